@@ -1,0 +1,81 @@
+"""Checks and conversions that every public function applies to its input."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+
+class InputError(ValueError):
+    """Input that Limner cannot use. The message is a plain sentence that names the cause, fit to show to a user."""
+
+
+def describe_shape(shape: Sequence[int]) -> str:
+    """A shape as people write it: ``512 × 640``."""
+    return " × ".join(map(str, shape)) or "a single number"
+
+
+def as_real(array: ArrayLike, name: str = "image", ndims: Collection[int] | None = (2, 3)) -> Array:
+    """`array` in its own dtype, once it is known to be real, finite, not empty and of an allowed dimension."""
+    array = np.asarray(array)
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"The {name} must hold real numbers, not {array.dtype}.")
+    if ndims is not None and array.ndim not in ndims:
+        allowed = " or ".join(f"{n}-D" for n in ndims)
+        raise InputError(f"The {name} must be {allowed}, but its shape is {describe_shape(array.shape)}.")
+    if array.size == 0:
+        raise InputError(f"The {name} is empty: its shape is {describe_shape(array.shape)}.")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        count = np.count_nonzero(~np.isfinite(array))
+        raise InputError(f"The {name} holds {count} NaN or infinite values; replace them with numbers first.")
+    return array
+
+
+def as_channels(
+    image: ArrayLike, channel_axis: int | None, ndims: Collection[int] = (2, 3), dtype: DTypeLike = None
+) -> Array:
+    """`image` with a channel axis first, even if it is grey. It may share memory with `image`: never write to it.
+
+    `ndims` are the allowed numbers of spatial axes. With a `dtype` the result is contiguous too.
+    """
+    image = as_real(image, ndims=None)
+    if channel_axis is not None and not -image.ndim <= channel_axis < image.ndim:
+        raise InputError(f"channel_axis={channel_axis} is not an axis of a {describe_shape(image.shape)} image.")
+    channels = image[None] if channel_axis is None else np.moveaxis(image, channel_axis, 0)
+    if channels.ndim - 1 not in ndims:
+        allowed = " or ".join(f"{n}-D" for n in ndims)
+        hint = " For a colour image, pass channel_axis=-1." if channel_axis is None and image.ndim == 3 else ""
+        raise InputError(f"The image must be {allowed}, but its shape is {describe_shape(image.shape)}.{hint}")
+    return channels if dtype is None else np.ascontiguousarray(channels, dtype)
+
+
+def as_mask(mask: ArrayLike, name: str = "mask", ndims: Collection[int] = (2, 3)) -> NDArray[np.bool_]:
+    """`mask` as booleans, true where it is not zero. It may share memory with `mask`: never write to it."""
+    return as_real(mask, name, ndims).astype(bool, copy=False)
+
+
+def as_spacing(spacing: ArrayLike | None, ndim: int) -> tuple[float, ...]:
+    """One positive step for each of `ndim` axes, from None (all ones), one number or a sequence."""
+    steps = np.atleast_1d(np.asarray(1 if spacing is None else spacing, float))
+    if steps.shape not in ((1,), (ndim,)) or not (np.isfinite(steps) & (steps > 0)).all():
+        raise InputError(f"The spacing must be one positive number, or one for each of {ndim} axes; got {spacing}.")
+    return tuple(np.broadcast_to(steps, ndim).tolist())
+
+
+def require_shape(array: Array, shape: Sequence[int], name: str, other: str = "image") -> None:
+    """Refuse an `array` whose shape is not `shape`, the shape of `other`."""
+    if array.shape != tuple(shape):
+        hint = " For a colour image, pass channel_axis=-1." if array.shape == tuple(shape[:-1]) else ""
+        raise InputError(
+            f"The {other} is {describe_shape(shape)} and the {name} {describe_shape(array.shape)}; "
+            f"they must be the same size.{hint}"
+        )
+
+
+def require_choice(value: object, choices: Collection[Any], name: str) -> None:
+    """Refuse a `value` that is not among `choices`."""
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")

@@ -1,0 +1,1 @@
+"""Operations on pixel grids that several methods share. Import from the modules, one job to each."""

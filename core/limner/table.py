@@ -1,0 +1,54 @@
+"""A small table of named columns, for measurements and experiments."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from limner.arrays import Array
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of equal length. ``pandas.DataFrame(table.columns)`` converts one."""
+
+    columns: dict[str, Array]
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Mapping[str, Any]]) -> "Table":
+        """A table from one mapping a row. A cell that a row lacks is NaN."""
+        rows = list(rows)
+        names = dict.fromkeys(name for row in rows for name in row)
+        return cls({name: np.array([row.get(name, np.nan) for row in rows]) for name in names})
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __getitem__(self, name: str) -> Array:
+        return self.columns[name]
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Each row as a dictionary of plain Python values."""
+        for cells in zip(*(column.tolist() for column in self.columns.values()), strict=True):
+            yield dict(zip(self.columns, cells, strict=True))
+
+    def to_csv(self) -> str:
+        """The table as CSV. Text that a spreadsheet would run as a formula gains a leading apostrophe."""
+        text = io.StringIO()
+        rows = (self.columns, *(row.values() for row in self.rows()))
+        csv.writer(text).writerows(map(_inert, row) for row in rows)
+        return text.getvalue()
+
+    def __str__(self) -> str:
+        """The table as Markdown, to four significant figures."""
+        body = [[f"{v:.4g}" if isinstance(v, float) else str(v) for v in row.values()] for row in self.rows()]
+        lines = [list(self.columns), ["---"] * len(self.columns), *body]
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _inert(cell: object) -> object:
+    risky = isinstance(cell, str) and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in tuple("\t\r"))
+    return f"'{cell}" if risky else cell
