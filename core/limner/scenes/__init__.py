@@ -1,0 +1,1 @@
+"""Synthetic scenes with known answers, for experiments, samples and lessons."""
