@@ -1,0 +1,129 @@
+"""The versioned zip of JSON and ``.npy`` files behind priors, bases and projects. Nothing in it is ever executed."""
+
+import io
+import json
+import math
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from limner.arrays import Array, InputError
+
+MAX_UNPACKED_BYTES = 2**30
+_MAX_MANIFEST_BYTES = 2**25
+_MANIFEST = "limner.json"
+_CHUNK = 2**22
+
+
+def pack(kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+    """The bytes of a file that holds `meta` (JSON data) and numeric `arrays`. Equal input gives equal bytes.
+
+    `kind` is a noun for messages, such as "project". Whatever this returns, `unpack` opens.
+    """
+    manifest = json.dumps({"kind": kind, "version": version, "arrays": list(arrays), "meta": meta}, default=_plain)
+    members = {_MANIFEST: manifest.encode()}
+    members |= {f"arrays/{index}.npy": _to_npy(array) for index, array in enumerate(arrays.values())}
+    unpacked = sum(map(len, members.values()))
+    if unpacked > MAX_UNPACKED_BYTES or len(manifest) > _MAX_MANIFEST_BYTES:
+        raise InputError(f"This {kind} is too large to save: it holds {unpacked / 2**20:,.0f} MiB.")
+    data = _zip(members, zipfile.ZIP_DEFLATED)
+    return data if unpacked <= _allowance(data) else _zip(members, zipfile.ZIP_STORED)
+
+
+def unpack(data: bytes, kind: str, newest_version: int) -> tuple[int, dict[str, Any], dict[str, Array]]:
+    """The version, the metadata and the arrays that `pack` wrote.
+
+    Raises `InputError` for another kind of file, damage, a version above `newest_version`, and a file that would
+    unpack to an implausible size. What `meta` and the arrays must hold is for the caller to check.
+    """
+    if data[:2] != b"PK":
+        raise InputError(f"This is not a Limner {kind} file.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_members(archive, kind, _allowance(data))
+            manifest = json.loads(_read(archive, _MANIFEST))
+            _check_manifest(manifest, kind, newest_version)
+            names = enumerate(manifest["arrays"])
+            arrays = {name: from_npy(_read(archive, f"arrays/{index}.npy")) for index, name in names}
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, zlib, json and NumPy's header parser raise a dozen types between them.
+        raise InputError(f"This {kind} file is damaged or incomplete; try another copy of it.") from error
+    return manifest["version"], manifest["meta"], arrays
+
+
+def from_npy(data: bytes | bytearray) -> Array:
+    """The array in the bytes of a ``.npy`` file, sharing their memory: a false header cannot claim any more."""
+    stream = io.BytesIO(data[: 2**16])
+    version = np.lib.format.read_magic(stream)
+    read_header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+    shape, fortran, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise InputError("The file holds pickled Python objects, which are not safe to load; save an array of numbers.")
+    if min(shape, default=0) < 0:
+        raise ValueError("an axis has a negative length")
+    return np.frombuffer(data, dtype, math.prod(shape), stream.tell()).reshape(shape, order="F" if fortran else "C")
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"{type(value).__name__} is not JSON data")
+
+
+def _to_npy(array: Array) -> bytes:
+    stream = io.BytesIO()
+    np.save(stream, np.asarray(array, order="C"), allow_pickle=False)
+    return stream.getvalue()
+
+
+def _zip(members: Mapping[str, bytes], method: int) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in members.items():
+            entry = zipfile.ZipInfo(name)  # Dated 1980, not now.
+            entry.create_system = 3
+            archive.writestr(entry, content, method, compresslevel=1)
+    return stream.getvalue()
+
+
+def _allowance(data: bytes) -> int:
+    """How far `data` may unpack. Our own compression of blank images reaches about 230 to 1."""
+    return min(MAX_UNPACKED_BYTES, 2**26 + 256 * len(data))
+
+
+def _check_members(archive: zipfile.ZipFile, kind: str, allowance: int) -> None:
+    entries = archive.infolist()
+    if _MANIFEST not in archive.namelist():
+        raise InputError(f"This is a zip file, but not a Limner {kind}.")
+    unpacked = sum(entry.file_size for entry in entries)
+    if unpacked > allowance or archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+        raise InputError(f"This file would unpack to {unpacked / 2**20:,.0f} MiB, too much for a {kind} of its size.")
+    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+        raise ValueError("only Deflate can be unpacked within a bound")
+
+
+def _check_manifest(manifest: Any, kind: str, newest_version: int) -> None:
+    for key, expected in {"kind": str, "version": int, "arrays": list, "meta": dict}.items():
+        if type(manifest[key]) is not expected:
+            raise ValueError(f"{key} is not a {expected.__name__}")
+    if manifest["version"] < 1 or not all(isinstance(name, str) for name in manifest["arrays"]):
+        raise ValueError("the version or an array's name is invalid")
+    if manifest["kind"] != kind:
+        raise InputError(f"This is a Limner {manifest['kind'][:40]} file, not a {kind} file.")
+    if manifest["version"] > newest_version:
+        raise InputError(
+            f"This {kind} was saved by a newer Limner (format {manifest['version']}; this one reads up to "
+            f"{newest_version}). Update Limner to open it."
+        )
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytearray:
+    """A member, in pieces, so that one that understates its size is cut off there and fails its checksum."""
+    content = bytearray()
+    with archive.open(name) as member:
+        while piece := member.read(_CHUNK):
+            content += piece
+    return content
