@@ -1,0 +1,20 @@
+"""An active contour with a learned distribution prior, after Dai, Zhou and Guo (2020)."""
+
+from limner.contour.model import Distributions
+from limner.contour.prior import Prior, train_prior
+from limner.contour.result import ContourResult, Frame
+from limner.contour.segment import MODES, SCHEMES, active_contour
+from limner.contour.starts import box, ellipse
+
+__all__ = [
+    "MODES",
+    "SCHEMES",
+    "ContourResult",
+    "Distributions",
+    "Frame",
+    "Prior",
+    "active_contour",
+    "box",
+    "ellipse",
+    "train_prior",
+]

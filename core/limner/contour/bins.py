@@ -1,0 +1,107 @@
+"""The space in which densities live: colour components, their bins and the Parzen kernel."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.grid.colour import LUMA
+
+# Bins along each component, and the kernel's width in bins, by the number of components.
+COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
+BANDWIDTH = {1: 1.5, 2: 0.8, 3: 0.6}
+_NAMES = {
+    1: ("brightness",),
+    2: ("brightness", "channel difference"),
+    3: ("brightness", "red − blue", "green − magenta"),
+}
+
+
+def mixing(channels: int) -> Array:
+    """The matrix from channels to at most three components: brightness, then cosine contrasts between channels.
+
+    The components are linear in the image, so they mean the same at any bit depth or intensity scale.
+    """
+    cosines = np.cos(np.pi * np.arange(min(channels, 3))[:, None] * (np.arange(channels) + 0.5) / channels)
+    matrix = cosines / abs(cosines).sum(1, keepdims=True)
+    matrix[2:] *= -1
+    if channels == 3:
+        matrix[0] = LUMA
+    return matrix
+
+
+def components(channels: Array, count: int = 3) -> Array:
+    """The first `count` components of an image whose channels come first, as float32."""
+    matrix = mixing(len(channels))[:count].astype(np.float32)
+    return np.einsum("kc,cij->kij", matrix, np.ascontiguousarray(channels, np.float32))
+
+
+def span(values: Array) -> tuple[Array, Array]:
+    """The low and high end of each component, without the outermost thousandth, where hot pixels lie."""
+    flat = values.reshape(len(values), -1)
+    sample = flat[:, :: flat.shape[1] // 4096 | 1]
+    tail = sample.shape[1] // 1000
+    low, high = np.partition(sample, (tail, -1 - tail))[:, [tail, -1 - tail]].T.astype(float)
+    if (low == high).all():
+        return flat.min(1).astype(float), flat.max(1).astype(float)
+    return low, high
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """A regular grid over the components. Values beyond it count in its outermost bins."""
+
+    low: Array
+    high: Array
+    shape: tuple[int, ...]
+
+    @classmethod
+    def covering(cls, low: Array, high: Array, shape: tuple[int, ...] | None = None) -> "Bins":
+        """Bins from `low` to `high` with a margin. A nearly constant component is widened, lest its noise count."""
+        width = 1.15 * np.maximum(high - low, 0.15 * (high - low).max() or abs(high).max() or 1)
+        return cls((low + high - width) / 2, (low + high + width) / 2, shape or COUNTS[len(low)])
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.shape))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What each component measures."""
+        return _NAMES[len(self.shape)]
+
+    @cached_property
+    def centres(self) -> tuple[Array, ...]:
+        """The middle of each bin along each component."""
+        ends = zip(self.low, self.high, self.shape, strict=True)
+        return tuple(low + (high - low) * (np.arange(count) + 0.5) / count for low, high, count in ends)
+
+    def index(self, values: Array) -> Array:
+        """The flat bin number of each point of `values`, whose components come first."""
+        index = np.zeros(values.shape[1:], np.intp)
+        for component, low, high, count in zip(values, self.low, self.high, self.shape, strict=True):
+            index *= count
+            index += np.clip((component - float(low)) * float(count / (high - low)), 0, count - 1).astype(np.intp)
+        return index
+
+    def density(self, counts: Array) -> Array:
+        """The Parzen density K h / Σh of a flat histogram; all zeros for an empty one."""
+        return self.smooth(counts) / (counts.sum() or 1)
+
+    def smooth(self, flat: Array, transpose: bool = False) -> Array:
+        """K, or its transpose, applied to one value a bin. The columns of K sum to 1."""
+        for kernel in self._kernels:  # Each product also turns the axes by one place.
+            flat = flat.reshape(len(kernel), -1).T @ (kernel if transpose else kernel.T)
+        return flat.ravel()
+
+    def marginals(self, flat: Array) -> tuple[Array, ...]:
+        """One curve a component: the sum over the other components. Leading axes of `flat` are kept."""
+        cube, axes = flat.reshape(*flat.shape[:-1], *self.shape), range(-len(self.shape), 0)
+        return tuple(cube.sum(tuple(other for other in axes if other != axis)) for axis in axes)
+
+    @cached_property
+    def _kernels(self) -> list[Array]:
+        offsets = (np.subtract.outer(np.arange(count), np.arange(count)) for count in self.shape)
+        kernels = [np.exp(-0.5 * np.minimum(abs(offset) / BANDWIDTH[len(self.shape)], 12) ** 2) for offset in offsets]
+        return [kernel / kernel.sum(0) for kernel in kernels]

@@ -1,0 +1,79 @@
+"""What a prior keeps of one image and its mask: densities and moments, never pixels."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_channels, as_mask, require_shape
+from limner.contour.bins import Bins, components, span
+from limner.contour.cues import cue_cell, measure_cues
+from limner.contour.starts import outline_length
+from limner.grid.resample import shrink
+
+_LEVELS = {1: (512,), 2: (96, 64), 3: (64, 32, 32)}
+_MOST_PIXELS = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """One outlined image, summarised.
+
+    Attributes
+    ----------
+    name : str
+    channels : int
+        The image's number of channels, 1 for grey.
+    dtype : str
+        The name of the image's dtype.
+    area, length : float
+        The object's share of the image, and its outline's length over the square root of the pixel count.
+    span : (2, components) array
+        The low and high end of the image's values.
+    colours : (components, n) array
+        A palette of the image's values, finer than any bins.
+    shares : (2, n) array
+        How much of the object, and of the background, has each colour.
+    moments : (sets, cues + 1, cues + 1) array
+        Mean products of the cues and, last, the mask: for the image in grey and, if it has any, in colour.
+    """
+
+    name: str
+    channels: int
+    dtype: str
+    area: float
+    length: float
+    span: Array = field(repr=False)
+    colours: Array = field(repr=False)
+    shares: Array = field(repr=False)
+    moments: Array = field(repr=False)
+
+
+def summarise(image: ArrayLike, mask: ArrayLike, channel_axis: int | None, name: str) -> Example:
+    """The example made of an image and a mask that is not zero on the objects."""
+    channels, mask = as_channels(image, channel_axis, (2,)), as_mask(mask, ndims=(2,))
+    require_shape(mask, channels.shape[1:], "mask")
+    if not mask.any():
+        raise InputError("The mask is empty; mark the object in it, or leave this example out.")
+    values = components(channels)
+    low, high = span(values)
+    sides = [values[:, side] for side in (mask, ~mask)]
+    sides = [side[:, :: side.shape[1] // _MOST_PIXELS | 1] for side in sides]
+    object_low, object_high = span(sides[0])  # A small object may lie wholly in the image's outermost thousandth.
+    low, high = np.minimum(low, object_low), np.maximum(high, object_high)
+    palette = Bins.covering(low, high, _LEVELS[len(values)])
+    indices = [palette.index(side) for side in sides]
+    counts = np.array([np.bincount(index, minlength=palette.size) for index in indices])
+    used, index = np.flatnonzero(counts.any(0)), np.concatenate(indices)
+    colours = np.array([np.bincount(index, plane)[used] for plane in np.hstack(sides)]) / counts.sum(0)[used]
+    shares = counts[:, used] / np.maximum(counts.sum(1, keepdims=True), 1)
+    target = shrink(mask, cue_cell(mask.shape))
+    moments = np.array([_moments(values[:count], target) for count in sorted({1, len(values)})])
+    area, length = float(mask.mean()), outline_length(mask) / mask.size**0.5
+    arrays = (array.astype(np.float32) for array in (np.array([low, high]), colours, shares, moments))
+    return Example(name, len(channels), channels.dtype.name, area, length, *arrays)
+
+
+def _moments(values: Array, target: Array) -> Array:
+    rows = np.concatenate([measure_cues(values), target[None]], dtype=float).reshape(-1, target.size)
+    return np.einsum("ip,jp->ij", rows, rows) / target.size

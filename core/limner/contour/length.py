@@ -1,0 +1,97 @@
+"""The edge-weighted length of an outline, and the region that best trades it against a cost for each cell."""
+
+import numpy as np
+
+from limner.arrays import Array
+
+# Links to four of a cell's eight neighbours, and Cauchy-Crofton weights that make the links cut add up to a length.
+_STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
+_SPANS = np.hypot(*_STEPS.T).astype(np.float32)[:, None]
+_CROFTON = np.float32(np.pi / 8) / _SPANS
+FLOOR = 0.1  # What a unit of length costs along the sharpest edge.
+CONTRAST = 2.0
+ROUNDS = 20
+BAL = 1.0
+
+
+class Length:
+    """∫ g ds on a grid of cells, where g falls from 1 towards `FLOOR` across a strong edge of the image.
+
+    `values` are the cells' components. `edge_weight` runs from 0, the plain length, to 1. Cells are numbered row by row.
+    """
+
+    def __init__(self, values: Array, edge_weight: float) -> None:
+        self.shape, self.values, self.edge_weight = values.shape[1:], values.reshape(len(values), -1), edge_weight
+        some = np.arange(0, self.values.shape[1], self.values.shape[1] // 2048 | 1)
+        self.typical = CONTRAST * float(self._contrast(some, self._neighbours(some, 1)).mean()) or 1.0
+
+    def of(self, mask: Array) -> float:
+        """The weighted length of the outline of `mask`, in cell sides."""
+        cells, flat = np.flatnonzero(near_outline(mask, 1)), mask.ravel()
+        ahead = self._neighbours(cells, 1)
+        return float(self._links(cells, ahead).sum(where=flat.take(ahead) != flat.take(cells), dtype=float))
+
+    def cut(self, mask: Array, free: Array, cost: Array) -> Array:
+        """A copy of `mask` whose `free` cells are moved towards the minimum of Σ cost inside + length.
+
+        Labels are relaxed to [0, 1], which makes the problem convex, improved by a few rounds of Chambolle and Pock's
+        preconditioned primal-dual method, and rounded.
+        """
+        mask = mask.copy()
+        flat = mask.ravel()
+        sure = abs(cost) > 2 * _CROFTON.sum()  # No choice of neighbours outweighs such a cost.
+        flat[free[sure]] = cost[sure] < 0
+        free, cost = free[~sure], cost[~sure]
+        count = len(free)
+        place = np.full(flat.size, -1, np.intp)
+        place[free] = own = np.arange(count)
+        sides = []
+        for direction in (1, -1):
+            others = self._neighbours(free, direction)
+            links, places = self._links(free, others) * (others != free), place.take(others)
+            held = places < 0
+            cost = cost + (links * held * (1 - 2 * flat.take(others).astype(np.float32))).sum(0)
+            sides.append((links * ~held, places, held | (others == free)))
+        (links, ahead, ends), (back_links, behind, starts) = sides
+        ahead = np.where(ends, own, ahead)
+        behind = np.where(starts, 4 * count, behind + count * np.arange(4)[:, None])
+        store = np.zeros(4 * count + 1, np.float32)  # The last flow stays 0, for the links that do not exist.
+        flow, dual_step, lowest = store[:-1].reshape(4, count), links * np.float32(0.5 * BAL), -links
+        step = 1 / (BAL * (links + back_links).sum(0) + np.float32(1e-6))
+        u = guess = flat.take(free).astype(np.float32)
+        for _ in range(ROUNDS):
+            flow += (guess - guess.take(ahead)) * dual_step
+            np.maximum(np.minimum(flow, links, out=flow), lowest, out=flow)
+            moved = np.minimum(np.maximum(u - step * ((flow - store.take(behind)).sum(0) + cost), 0), 1)
+            u, guess = moved, 2 * moved - u
+        flat[free] = u > 0.5
+        return mask
+
+    def _neighbours(self, cells: Array, direction: int) -> Array:
+        """The four neighbours ahead of each cell, or behind it. Beyond the frame a cell is its own neighbour."""
+        height, width = self.shape
+        down, right = (direction * _STEPS.T[:, :, None]).astype(np.intp)
+        others, cols = cells + (down * width + right), cells % width + right
+        return np.where((cols >= 0) & (cols < width) & (others >= 0) & (others < height * width), others, cells)
+
+    def _contrast(self, cells: Array, others: Array) -> Array:
+        return sum((plane.take(others) - plane.take(cells)) ** 2 for plane in self.values) / _SPANS
+
+    def _links(self, cells: Array, others: Array) -> Array:
+        contrast = self._contrast(cells, others)
+        return _CROFTON * (1 - self.edge_weight * (1 - FLOOR) * contrast / (contrast + self.typical))
+
+
+def near_outline(mask: Array, reach: int) -> Array:
+    """The cells within `reach` king's moves of a cell on the other side of the outline."""
+    return grow(mask, reach) & grow(~mask, reach)
+
+
+def grow(mask: Array, reach: int) -> Array:
+    """`mask` widened by `reach` king's moves."""
+    mask = mask.copy()
+    for view in (mask, mask.T):
+        for _ in range(reach):
+            view[1:] |= view[:-1].copy()
+            view[:-1] |= view[1:].copy()
+    return mask

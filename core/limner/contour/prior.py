@@ -1,0 +1,138 @@
+"""A prior: a list of examples, and what is learned from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import InputError
+from limner.contour.example import Example, summarise
+from limner.contour.model import Distributions, Model
+from limner.contour.storage import decode, encode
+from limner.steps import Progress, Steps, stepwise
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Examples of one kind of object. It never changes: each edit returns a new prior. ``Prior()`` is empty."""
+
+    examples: tuple[Example, ...] = ()
+    _models: dict[int, Model] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The examples' names, which are all different."""
+        return tuple(example.name for example in self.examples)
+
+    @property
+    def channels(self) -> int:
+        """The number of channels that every example has; 1 if any is grey or they differ."""
+        counts = {example.channels for example in self.examples}
+        return counts.pop() if len(counts) == 1 else 1
+
+    def add(
+        self, image: ArrayLike, mask: ArrayLike, *, channel_axis: int | None = None, name: str | None = None
+    ) -> "Prior":
+        """This prior with one more example. `mask` is not zero on the objects; it need not mark all of them."""
+        return self.merge(Prior((summarise(image, mask, channel_axis, name or f"example {len(self) + 1}"),)))
+
+    def merge(self, other: "Prior") -> "Prior":
+        """The examples of both priors. A name that is taken gains a number."""
+        examples = {example.name: example for example in self.examples}
+        for example in other.examples:
+            name, copy = example.name, 1
+            while name in examples:
+                copy += 1
+                name = f"{example.name} ({copy})"
+            examples[name] = replace(example, name=name)
+        return Prior(tuple(examples.values()))
+
+    def remove(self, which: str | int) -> "Prior":
+        """This prior without the example of that name or position."""
+        gone = self._find(which)
+        return Prior(tuple(example for example in self.examples if example is not gone))
+
+    def only(self, which: str | int) -> "Prior":
+        """The prior made of the example of that name or position."""
+        return Prior((self._find(which),))
+
+    def distributions(self, *, k: int = 4, colour: bool = True) -> Distributions:
+        """The mean density, up to `k` eigen-distributions and each example's density, as curves to plot."""
+        return self.model(min(self.channels, 3) if colour else 1).distributions(k)
+
+    def model(self, components: int) -> Model:
+        """What the examples teach about their first `components` colour components. It is worked out once."""
+        if not self.examples:
+            raise InputError("The prior has no examples; add one first.")
+        if components not in self._models:
+            self._models[components] = Model(self.examples, components)
+        return self._models[components]
+
+    def to_bytes(self) -> bytes:
+        """The prior as a small versioned file, with no pickle and no pixels."""
+        return encode(self.examples)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Prior":
+        """The prior that `to_bytes` wrote. A damaged or newer file raises `InputError`."""
+        return cls().merge(cls(decode(data)))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `to_bytes` to a file, by custom named ``*.limner-prior``."""
+        Path(path).write_bytes(self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Prior":
+        """Read a file that `save` wrote."""
+        return cls.from_bytes(Path(path).read_bytes())
+
+    def _find(self, which: str | int) -> Example:
+        if which in self.names:
+            return self.examples[self.names.index(which)]
+        if isinstance(which, int | np.integer) and -len(self) <= which < len(self):
+            return self.examples[which]
+        raise InputError(f"The prior has no example {which!r}; its examples are: {', '.join(self.names) or 'none'}.")
+
+
+@stepwise
+def train_prior(
+    images: Iterable[ArrayLike],
+    masks: Iterable[ArrayLike],
+    *,
+    channel_axis: int | None = None,
+    names: Sequence[str] | None = None,
+) -> Steps[Prior]:
+    """Learn what one kind of object looks like. One example is enough.
+
+    Parameters
+    ----------
+    images : sequence of 2-D images
+        Their sizes may differ.
+    masks : sequence of (rows, cols) arrays
+        Not zero on the objects. A mask need not mark every object of its image.
+    channel_axis : int, optional
+        The axis of the channels in colour images.
+    names : sequence of str, optional
+        What to call the examples.
+    """
+    images, masks = list(images), list(masks)
+    names = [f"example {number + 1}" for number in range(len(images))] if names is None else names
+    if not images:
+        raise InputError("There are no examples; give at least one image and its mask.")
+    if len(masks) != len(images) or len(names) != len(images):
+        other = f"{len(masks)} masks" if len(masks) != len(images) else f"{len(names)} names"
+        raise InputError(f"There are {len(images)} images and {other}; give lists of equal length.")
+    examples: list[Example] = []
+    for image, mask, name in zip(images, masks, names, strict=True):
+        yield Progress("Learning", len(examples) / len(images))
+        try:
+            examples.append(summarise(image, mask, channel_axis, str(name)))
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    return Prior().merge(Prior(tuple(examples)))
