@@ -1,0 +1,23 @@
+"""Reading and writing files. Each decoder package is imported on first use."""
+
+from limner.io.contrast import contrast_limits
+from limner.io.formats import Format, identify
+from limner.io.image import Image
+from limner.io.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
+from limner.io.reader import read_image
+from limner.io.writers import SUFFIXES, write_labels, write_map, write_picture
+
+__all__ = [
+    "MAX_FILE_BYTES",
+    "MAX_PIXELS",
+    "SUFFIXES",
+    "Format",
+    "Image",
+    "check_file_size",
+    "contrast_limits",
+    "identify",
+    "read_image",
+    "write_labels",
+    "write_map",
+    "write_picture",
+]

@@ -1,0 +1,42 @@
+"""The largest input that is read. Every reader checks its header against these before it decodes."""
+
+import math
+from collections.abc import Sequence
+
+from limner.arrays import InputError, describe_shape
+
+MAX_FILE_BYTES = 2**30
+MAX_PIXELS = 150_000_000
+MAX_DECODED_BYTES = 2**30
+
+
+def check_file_size(size: int) -> None:
+    """Refuse a file, or a series of files, of `size` bytes if that is past the limit."""
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"The input is {size / 2**20:,.0f} MiB, and the limit is {MAX_FILE_BYTES // 2**20:,} MiB. "
+            "Crop it or split it first."
+        )
+
+
+def check_shape(shape: Sequence[int], bytes_per_pixel: int) -> None:
+    """Refuse an image whose spatial `shape` is empty or past the limits."""
+    pixels, size = math.prod(map(int, shape)), describe_shape(shape)
+    if min(shape) < 1:
+        raise InputError(f"The image is empty: its size is {size}.")
+    if pixels > MAX_PIXELS:
+        raise InputError(
+            f"The image is too large: {size} is {pixels / 1e6:,.0f} million pixels, and the limit is "
+            f"{MAX_PIXELS / 1e6:.0f} million. Crop it or scale it down first."
+        )
+    if pixels * bytes_per_pixel > MAX_DECODED_BYTES:
+        raise InputError(
+            f"The image is too large: it would take {pixels * bytes_per_pixel / 2**20:,.0f} MiB, and the limit is "
+            f"{MAX_DECODED_BYTES // 2**20:,} MiB. Crop it or drop some channels first."
+        )
+
+
+def check_index(name: str, index: int, count: int) -> None:
+    """Refuse a choice of time point or series that the file does not have."""
+    if index not in range(count):
+        raise InputError(f"{name}={index} is not in this file, which has {count}; they are counted from 0.")

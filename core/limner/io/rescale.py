@@ -1,0 +1,21 @@
+"""The slope and intercept with which scanners turn stored integers into physical values."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array
+
+
+def rescale(values: Array, slope: ArrayLike, intercept: ArrayLike) -> Array:
+    """``values * slope + intercept``, as integers where both are whole (CT numbers) and otherwise as floats."""
+    slope, intercept = np.asarray(slope, float), np.asarray(intercept, float)
+    if (slope == 1).all() and (intercept == 0).all():
+        return values
+    dtype = np.result_type(values.dtype, np.float32)
+    if values.dtype.kind in "iu" and not (slope % 1).any() and not (intercept % 1).any():
+        reach = max(-int(values.min()), int(values.max())) * np.abs(slope).max() + np.abs(intercept).max()
+        dtype = np.dtype(np.int16 if reach < 2**15 else np.int32 if reach < 2**31 else np.float64)
+    scaled = values.astype(dtype)
+    scaled *= slope.astype(dtype)
+    scaled += intercept.astype(dtype)
+    return scaled

@@ -1,0 +1,91 @@
+"""Labels, maps and pictures as the bytes of a file."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_spacing, describe_shape, require_choice
+from limner.io.nifti import write_nifti
+from limner.measure.labels import as_labels
+
+SUFFIXES = {"png": ".png", "tiff": ".tif", "nifti": ".nii.gz"}
+
+
+def write_labels(
+    labels: ArrayLike,
+    *,
+    format: str = "png",
+    spacing: Sequence[float] | None = None,
+    unit: str | None = None,
+    geometry: dict[str, Any] | None = None,
+) -> bytes:
+    """Labels as a 16-bit "png", "tiff" or "nifti" (gzipped) file. Past 65,535, TIFF and NIfTI widen and PNG refuses.
+
+    TIFF and NIfTI keep `spacing` and `unit`. With the `geometry` of the input `Image`, a NIfTI file overlays it.
+    """
+    require_choice(format, SUFFIXES, "format")
+    labels = as_labels(labels)
+    highest = int(labels.max())
+    labels = labels.astype(np.uint16 if highest < 2**16 else np.int32)
+    steps = None if spacing is None else as_spacing(spacing, labels.ndim)
+    if format == "nifti":
+        return write_nifti(labels, steps, unit, geometry)
+    if format == "tiff":
+        # ImageJ's only wide type is float32, which holds whole numbers exactly up to 2**24.
+        return _write_tiff(labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels, steps, unit)
+    if labels.ndim == 3:
+        raise InputError("A PNG file cannot hold a volume. Save these labels as TIFF or NIfTI.")
+    if highest >= 2**16:
+        raise InputError(f"A PNG file holds labels up to 65,535, and these reach {highest:,}. Save them as TIFF.")
+    return _write_png(labels)
+
+
+def write_map(values: ArrayLike, *, spacing: Sequence[float] | None = None, unit: str | None = None) -> bytes:
+    """A 2-D or 3-D map, such as distances or probabilities, as a float32 TIFF. NaN and infinity are kept."""
+    values = np.asarray(values)
+    if values.dtype.kind not in "biuf" or values.ndim not in (2, 3) or values.size == 0:
+        raise InputError(f"A map must be 2-D or 3-D and real, not {describe_shape(values.shape)} {values.dtype}.")
+    return _write_tiff(values.astype(np.float32), None if spacing is None else as_spacing(spacing, values.ndim), unit)
+
+
+def write_picture(picture: ArrayLike) -> bytes:
+    """A uint8 picture, grey or with a last axis of RGB or RGBA, as PNG."""
+    picture = np.asarray(picture)
+    if picture.dtype != np.uint8 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,), (4,)) or not picture.size:
+        raise InputError(
+            f"A picture must be uint8 grey, RGB or RGBA, not {describe_shape(picture.shape)} {picture.dtype}."
+        )
+    return _write_png(picture)
+
+
+def _write_png(pixels: Array) -> bytes:
+    import imagecodecs
+
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3, filter=imagecodecs.PNG.FILTER.UP))
+
+
+def _write_tiff(array: Array, spacing: tuple[float, ...] | None, unit: str | None) -> bytes:
+    """Calibrated the way ImageJ does it, which Fiji, napari and Bio-Formats all read."""
+    import tifffile
+
+    tags: dict[str, Any] = {"images": len(array), "slices": len(array)} if array.ndim == 3 else {}
+    if spacing is not None:
+        tags["unit"] = "".join(c if c.isascii() and c.isalnum() else f"\\u{ord(c):04X}" for c in unit or "pixel")
+        tags |= {"spacing": spacing[0]} if array.ndim == 3 else {}
+    stream = io.BytesIO()
+    tifffile.imwrite(
+        stream,
+        array,
+        photometric="minisblack",
+        description="ImageJ=1.11a\n" + "".join(f"{key}={value}\n" for key, value in tags.items()),
+        metadata=None,
+        resolution=None if spacing is None else (1 / spacing[-1], 1 / spacing[-2]),
+        resolutionunit="NONE",
+        compression="zlib",
+        compressionargs={"level": 1},
+        maxworkers=1,
+    )
+    return stream.getvalue()

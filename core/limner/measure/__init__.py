@@ -1,0 +1,1 @@
+"""Measurements of labelled objects, and corrections by hand."""
