@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from limner.arrays import Array, InputError
+from limner.io.appearance import resolve_colours
 from limner.io.dicom_pixels import decode_frame
-from limner.io.image import Image, Stored
+from limner.io.image import NO_PLANE_SPACING, Image, Stored
 from limner.io.limits import check_index, check_shape
 from limner.io.rescale import rescale
 from limner.io.sources import File
@@ -81,11 +82,12 @@ def read_dicom(files: list[File], time: int, series: int) -> Steps[Stored]:
         np.reshape([float(f.get("PixelValueTransformationSequence", name, usual)) for f in frames], (-1, 1, 1, 1))
         for name, usual in (("RescaleSlope", 1), ("RescaleIntercept", 0))
     )
-    pixels = rescale(np.stack(planes), slopes, intercepts)
-    image = Image(pixels if len(frames) > 1 else pixels[0], rgb=pixels.shape[-1] == 3)
-    image = _place(replace(image, times=len(points), series_count=len(groups)), frames)
-    model: Any = "inverted" if first.get("PhotometricInterpretation") == "MONOCHROME1" else "plain"
-    return Stored(image, model, bits=first.get("BitsStored"), lossy=first.get("LossyImageCompression") == "01")
+    image = Image(np.stack(planes), rgb=planes[0].shape[-1] == 3, times=len(points), series_count=len(groups))
+    if first.PhotometricInterpretation == "MONOCHROME1":
+        image = resolve_colours(Stored(image, "inverted", bits=first.get("BitsStored"))).image
+    pixels = rescale(image.data, slopes, intercepts)
+    image = _place(replace(image, data=pixels if len(frames) > 1 else pixels[0]), frames)
+    return Stored(image, lossy=first.get("LossyImageCompression") == "01")
 
 
 def _parse(data: bytes) -> Any:
@@ -154,13 +156,14 @@ def _place(image: Image, frames: list[_Frame]) -> Image:
                 f"The slices are unevenly spaced, from {gaps.min():.3g} to {gaps.max():.3g} mm: some may be missing. "
                 f"Sizes are in pixels until you give a spacing; a pixel is {height:.4g} × {width:.4g} mm."
             )
-            return replace(image, notices=(notice,))
+            return replace(image, notices=(*image.notices, notice))
         step = (positions[-1] - positions[0]) / len(gaps)
     elif len(frames) > 1 and not stated:
-        image = replace(image, notices=("The files give no distance between slices; the pixel width is assumed.",))
+        image = replace(image, notices=(*image.notices, NO_PLANE_SPACING))
     affine = np.eye(4)
     affine[:3] = np.column_stack([across * width, down * height, step, positions[0] if len(positions) else np.zeros(3)])
     affine[:2] *= -1  # From DICOM's LPS to NIfTI's RAS.
-    geometry = {"affine": affine.tolist(), "shape": [first.dataset.Columns, first.dataset.Rows, len(frames)]}
+    shape = [first.dataset.Columns, first.dataset.Rows, len(frames)]
+    geometry = {"affine": affine.tolist(), "shape": shape, "placed": True}
     spacing = (round(float(step @ normal), 6), height, width)
     return replace(image, spacing=spacing[len(frames) == 1 :], unit="mm", geometry=geometry)

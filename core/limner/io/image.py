@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from limner.arrays import Array
 
+NO_PLANE_SPACING = "No distance between planes is recorded, so the pixel width is assumed."
+
 
 @dataclass(frozen=True, eq=False)
 class Image:

@@ -78,7 +78,7 @@ def _geometry(header: Any, lengths: tuple[int, int, int]) -> dict[str, Any]:
     fields = [name for name in header if name.startswith(("qform", "sform", "quatern", "qoffset", "srow", "xyzt"))]
     kept = {name: np.nan_to_num(header[name]).tolist() for name in (*fields, "pixdim")}
     original = {"flipped": flipped, "header": kept}
-    return {"affine": np.nan_to_num(affine).tolist(), "shape": list(lengths), "nifti": original}
+    return {"affine": np.nan_to_num(affine).tolist(), "shape": list(lengths), "placed": bool(placed), "nifti": original}
 
 
 def write_nifti(

@@ -10,7 +10,7 @@ import numpy as np
 from limner.arrays import InputError, describe_shape
 from limner.io.appearance import resolve_colours, to_picture
 from limner.io.dicom import read_dicom
-from limner.io.image import Image, Stored
+from limner.io.image import NO_PLANE_SPACING, Image, Stored
 from limner.io.limits import check_index, check_shape
 from limner.io.nifti import read_nifti
 from limner.io.npy import read_npy
@@ -109,6 +109,5 @@ def _read_stack(name: str, files: list[File], time: int, series: int) -> Steps[S
     planes = np.stack(np.broadcast_arrays(*(one.image.data for one in slices)))
     image = replace(image, data=planes, geometry=None)
     if image.spacing:
-        notice = "The files give no distance between planes; the pixel width is assumed."
-        image = replace(image, spacing=(image.spacing[1], *image.spacing), notices=(*image.notices, notice))
+        image = replace(image, spacing=(image.spacing[1], *image.spacing), notices=(*image.notices, NO_PLANE_SPACING))
     return replace(slices[0], image=image)

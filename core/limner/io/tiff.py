@@ -39,6 +39,12 @@ def _require_last_page(tiff: Any, data: bytes) -> None:
         raise EOFError
     if struct.unpack_from(tiff.tiff.offsetformat, data, tiff.pages.next_page_offset)[0] >= len(data):
         raise EOFError
+    # ImageJ may write one page and let the other planes follow its pixels.
+    page, planes = tiff.pages.first, (tiff.imagej_metadata or {}).get("images", 1)
+    if len(tiff.pages) == 1 and page.is_contiguous and page.offset < page.dataoffsets[0]:
+        held = len(data) - page.dataoffsets[0]
+        if page.nbytes + 16 < held < planes * page.nbytes:
+            raise EOFError
 
 
 def _read(tiff: Any, data: bytes, time: int, series: int) -> Stored:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
-from limner.io.image import Image
+from limner.io.image import NO_PLANE_SPACING, Image
 from limner.io.units import convert, unit_name
 
 # Software writes these whatever the picture shows.
@@ -27,7 +27,7 @@ def describe(image: Image, tiff: Any, number: int) -> Image:
             continue
         if image.data.ndim == 3:
             return replace(image, spacing=(height, width), unit=unit)
-        notices = () if depth else ("The file gives no distance between planes; the pixel width is assumed.",)
+        notices = () if depth else (NO_PLANE_SPACING,)
         return replace(image, spacing=(depth or width, height, width), unit=unit, notices=notices)
     return image
 

@@ -1,4 +1,4 @@
-"""The check that every function of a label image applies."""
+"""What functions of a label image share: a check, a crop and consecutive numbers."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,3 +19,28 @@ def as_labels(labels: ArrayLike, name: str = "label image") -> Array:
             f"to {2**31 - 1:,}."
         )
     return labels if labels.dtype.kind in "iu" and np.can_cast(labels.dtype, np.int32) else labels.astype(np.int32)
+
+
+def bounding_box(mask: Array) -> tuple[slice, ...]:
+    """The smallest window that holds every true pixel of `mask`, which has at least one."""
+    spans = (np.flatnonzero(mask.any(axis=tuple({*range(mask.ndim)} - {axis}))) for axis in range(mask.ndim))
+    return tuple(slice(span[0], span[-1] + 1) for span in spans)
+
+
+def compact(values: Array) -> tuple[Array, Array]:
+    """The distinct non-negative integers in flat `values`, ascending, and the rank of each value among them.
+
+    This is ``np.unique(values, return_inverse=True)``, without sorting the pixels.
+    """
+    if values.size == 0:
+        return values, np.zeros(0, np.intp)
+    if (highest := int(values.max())) < 4 * values.size + 2**16:
+        present = np.zeros(highest + 1, bool)
+        present[values] = True
+        distinct = np.flatnonzero(present)
+        ranks = np.zeros(highest + 1, np.intp)
+        ranks[distinct] = np.arange(len(distinct))
+        return distinct.astype(values.dtype), ranks[values]
+    starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    distinct, ranks = np.unique(values[starts], return_inverse=True)
+    return distinct, ranks.repeat(np.diff(starts, append=values.size))

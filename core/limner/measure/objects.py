@@ -1,0 +1,104 @@
+"""The table of objects."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_channels, as_mask, as_spacing, require_shape
+from limner.measure import shapes
+from limner.measure.borders import perimeters, surfaces
+from limner.measure.intensities import intensities
+from limner.measure.labels import as_labels
+from limner.measure.runs import Runs
+from limner.steps import Progress, Steps, part, stepwise
+from limner.table import Table
+
+
+@stepwise
+def measure_objects(
+    labels: ArrayLike,
+    image: ArrayLike | None = None,
+    *,
+    channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
+    unit: str | None = None,
+    channel_names: Sequence[str] | None = None,
+    missing: ArrayLike | None = None,
+) -> Steps[Table]:
+    """Measure each non-zero label of a 2-D or 3-D label image: one row a label, ascending.
+
+    Parameters
+    ----------
+    labels : array of int
+        Pixels with one number are one object, whether or not they touch.
+    image : array, optional
+        Adds the columns mean, std, min, max and sum; for several channels, each with the channel's name.
+    spacing : float or sequence of float, optional
+        Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels.
+    unit : str, optional
+        Added to the names of the scaled columns, as in "area (µm²)".
+    channel_names : sequence of str, optional
+        Left out, channels are numbered from 1.
+    missing : array of bool, optional
+        Pixels to leave out of the intensity statistics, such as `Image.missing`.
+    """
+    labels = as_labels(labels)
+    steps = as_spacing(spacing, labels.ndim)
+    channels = {} if image is None else _name_channels(as_channels(image, channel_axis), channel_names)
+    for channel in channels.values():
+        require_shape(labels, channel.shape, "label image")
+
+    runs = Runs.of(labels)
+    yield Progress("Measuring", 0.1)
+    border = yield from part((perimeters if labels.ndim == 2 else surfaces)(labels, runs.labels, steps), 0.1, 0.5)
+    columns = _shape_columns(runs, labels.shape, steps, border, unit)
+
+    known, known_runs = labels, runs
+    if missing is not None:
+        require_shape(missing := as_mask(missing), labels.shape, "mask of missing pixels")
+        known = np.where(missing, 0, labels)
+        known_runs = Runs.of(known)
+    inside, rows = known != 0, np.searchsorted(runs.labels, known_runs.labels)
+    for done, (suffix, channel) in enumerate(channels.items()):
+        start, stop = (0.5 + 0.5 * count / len(channels) for count in (done, done + 1))
+        for name, values in (yield from part(intensities(known_runs, channel[inside]), start, stop)).items():
+            columns[name + suffix] = np.full(len(runs.labels), np.nan)
+            columns[name + suffix][rows] = values
+    return Table(columns)
+
+
+def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
+    """Each channel under the suffix of its columns."""
+    if len(channels) == 1:
+        return {"": channels[0]}
+    names = names or [str(number + 1) for number in range(len(channels))]
+    if not len(names) == len(set(names)) == len(channels):
+        raise InputError(f"channel_names must be {len(channels)} different names; got {list(names)}.")
+    # "min_row" and its kin are taken by the box.
+    suffixes = (f"_channel_{name}" if name in ("plane", "row", "col") else f"_{name}" for name in names)
+    return dict(zip(suffixes, channels, strict=True))
+
+
+def _shape_columns(
+    runs: Runs, shape: tuple[int, ...], spacing: tuple[float, ...], border: Array, unit: str | None
+) -> dict[str, Array]:
+    flat, axes = len(shape) == 2, ("plane", "row", "col")[-len(shape) :]
+    length, area, volume = (f" ({unit}{power})" if unit else "" for power in ("", "²", "³"))
+    pixels = runs.total(runs.length)
+    centroid, covariance = shapes.moments(runs, shape, spacing)
+    lengths = shapes.axis_lengths(covariance)
+    columns = {
+        "label": runs.labels.astype(np.int32),
+        "pixels": pixels.astype(np.int64),
+        f"area{area}" if flat else f"volume{volume}": pixels * math.prod(spacing),
+        f"perimeter{length}" if flat else f"surface{area}": border,
+    }
+    columns |= {f"centroid_{axis}{length}": values for axis, values in zip(axes, centroid.T, strict=True)}
+    for end, corner in zip(("min", "max"), shapes.boxes(runs, shape), strict=True):
+        columns |= {f"{end}_{axis}": values for axis, values in zip(axes, corner, strict=True)}
+    names = ("major", "minor") if flat else ("major", "middle", "minor")
+    columns |= {f"{name}_axis{length}": values for name, values in zip(names, lengths.T, strict=True)}
+    columns["eccentricity"] = shapes.eccentricity(lengths)
+    return columns | ({"orientation": shapes.orientation(covariance)} if flat else {})

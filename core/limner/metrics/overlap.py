@@ -1,0 +1,96 @@
+"""Scores of how far a result and the truth cover the same pixels."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_mask, as_real, require_shape
+from limner.measure.labels import as_labels, compact
+from limner.table import Table
+
+TRUE_NEGATIVE, TRUE_POSITIVE, FALSE_POSITIVE, FALSE_NEGATIVE, IGNORED = range(5)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Scores from 0 to 1. All are 1 if both masks are empty, and 0 if only one is."""
+
+    dice: float
+    iou: float
+    precision: float
+    recall: float
+    f_measure: float
+
+
+def overlap_scores(
+    found: ArrayLike, truth: ArrayLike, *, ignore: ArrayLike | None = None, beta_squared: float = 1.0
+) -> Overlap:
+    """Score the non-zero pixels of `found` against those of `truth`, outside the mask `ignore`.
+
+    A `beta_squared` below 1 weights the F-measure towards precision; at 1 it is the Dice score.
+    """
+    found, truth = (mask != 0 for mask in comparable(found, truth, ignore))
+    counts = (np.array(float(np.count_nonzero(mask))) for mask in (found & truth, found, truth))
+    return Overlap(**{name: float(score) for name, score in _scores(counts, beta_squared).items()})
+
+
+def label_scores(
+    found: ArrayLike, truth: ArrayLike, *, ignore: ArrayLike | None = None, beta_squared: float = 1.0
+) -> Table:
+    """The `overlap_scores` of each non-zero label of either image, against the same number in the other."""
+    found, truth, pixels = label_pairs(*comparable(found, truth, ignore))
+    labels, ranks = compact(np.concatenate([found, truth]))
+    in_found, in_truth = ranks.reshape(2, -1)
+    parts = ((in_found, pixels * (found == truth)), (in_found, pixels), (in_truth, pixels))
+    counts = (np.bincount(rank, weights, len(labels))[labels > 0] for rank, weights in parts)
+    return Table({"label": labels[labels > 0], **_scores(counts, beta_squared)})
+
+
+def error_map(found: ArrayLike, truth: ArrayLike, *, ignore: ArrayLike | None = None) -> Array:
+    """uint8: `TRUE_NEGATIVE`, `TRUE_POSITIVE`, `FALSE_POSITIVE`, `FALSE_NEGATIVE` or `IGNORED` at each pixel."""
+    found, truth = (mask != 0 for mask in comparable(found, truth, ignore))
+    errors = np.where(truth, np.uint8(FALSE_NEGATIVE), np.uint8(TRUE_NEGATIVE))
+    errors[found] = FALSE_POSITIVE
+    errors[found & truth] = TRUE_POSITIVE
+    if ignore is not None:
+        errors[as_mask(ignore)] = IGNORED
+    return errors
+
+
+def comparable(found: ArrayLike, truth: ArrayLike, ignore: ArrayLike | None) -> tuple[Array, Array]:
+    """`found` and `truth`, checked to be of one size, and both set to 0 under `ignore`."""
+    found, truth = as_real(found, "result"), as_real(truth, "ground truth")
+    require_shape(truth, found.shape, "ground truth", "result")
+    if ignore is None:
+        return found, truth
+    counted = ~as_mask(ignore, "mask of ignored pixels")
+    require_shape(counted, found.shape, "mask of ignored pixels", "result")
+    return found * counted, truth * counted
+
+
+def label_pairs(found: Array, truth: Array) -> tuple[Array, Array, Array]:
+    """Each pair of labels that meets at some pixel, 0 included, and at how many pixels."""
+    found, truth = as_labels(found, "result").ravel(), as_labels(truth, "ground truth").ravel()
+    starts = np.flatnonzero(np.append(True, (found[1:] != found[:-1]) | (truth[1:] != truth[:-1])))
+    base = int(truth.max()) + 1
+    pairs, ranks = compact(found[starts].astype(np.int64) * base + truth[starts])
+    return pairs // base, pairs % base, np.bincount(ranks, np.diff(starts, append=found.size))
+
+
+def _scores(counts: Iterable[Array], beta_squared: float) -> dict[str, Array]:
+    if not 0 < beta_squared < np.inf:
+        raise InputError(f"beta_squared must be a positive number; got {beta_squared}.")
+    shared, found, true = counts
+    divisors = (
+        (found + true) / 2,
+        found + true - shared,
+        found,
+        true,
+        (found + beta_squared * true) / (1 + beta_squared),
+    )
+    return {
+        field.name: np.where(found + true == 0, 1.0, np.minimum(shared / np.where(divisor > 0, divisor, 1), 1))
+        for field, divisor in zip(fields(Overlap), divisors, strict=True)
+    }
