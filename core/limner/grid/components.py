@@ -85,7 +85,7 @@ def join_pairs(count: int, first: Array, second: Array) -> Array:
 def follow(parent: Array) -> Array:
     """The end of each node's chain of parents, by pointer doubling. A root is its own parent."""
     while True:
-        further = parent.take(parent)
+        further = parent[parent]
         if np.array_equal(further, parent):
             return parent
         parent = further

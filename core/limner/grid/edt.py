@@ -78,10 +78,10 @@ def _lower_envelope(cost: Array, step: float, sources: Array | None) -> None:
     winner = np.repeat(*_winners(at, flat[at] / step**2, length, cost.size))
     across = (winner - np.arange(cost.size)) * step
     across *= across
-    np.add(flat.take(winner), across, out=flat)
+    np.add(flat[winner], across, out=flat)
     cost[~finite.any(1)] = np.inf
     if sources is not None:
-        sources[:] = sources.take(winner).reshape(cost.shape)
+        sources[:] = sources.ravel()[winner].reshape(cost.shape)
 
 
 def _winners(at: Array, height: Array, length: int, size: int) -> tuple[Array, Array]:

@@ -52,14 +52,14 @@ def closing(mask: ArrayLike, radius: float = 1, *, spacing: ArrayLike | None = N
 
 
 def fill_holes(mask: ArrayLike, *, max_size: float | None = None) -> Array:
-    """`mask` with the background that cannot reach the frame filled in; only holes of up to `max_size` pixels if given."""
+    """`mask` with all background filled that cannot reach the frame; only holes of up to `max_size` pixels if given."""
     gaps, count = label_components(~np.asarray(mask, bool))
     filled = np.ones(count + 1, bool)
     if max_size is not None:
         filled &= np.bincount(gaps.ravel()) <= max_size
     filled[on_frame(gaps)] = False
     filled[0] = True
-    return filled.take(gaps)
+    return filled[gaps]
 
 
 def on_frame(array: Array) -> Array:
