@@ -1,0 +1,106 @@
+"""The paper's two models of coverage: uniform (§4.4), and kernel density with a soft threshold (§5)."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, as_mask, as_spacing, require_choice
+from limner.distance.checks import require_positive, require_range
+from limner.steps import Progress, Steps, stepwise
+
+_PROFILES: dict[str, Callable[[Array], Array]] = {
+    "uniform": np.ones_like,
+    "triangular": lambda z: 1 - z,
+    "epanechnikov": lambda z: 1 - z**2,
+    "biweight": lambda z: (1 - z**2) ** 2,
+    "triweight": lambda z: (1 - z**2) ** 3,
+    "tricube": lambda z: (1 - z**3) ** 3,
+    "cosine": lambda z: np.cos(np.pi * z / 2),
+}
+KERNELS = tuple(_PROFILES)
+
+
+def uniform_coverage(mask: ArrayLike, *, rho: float = 0.75) -> Array:
+    """Keep each pixel of `mask` with probability `rho` (eq. 25). Lower it to make stray pixels count for less."""
+    require_range(rho, "rho", 0, 1)
+    return as_mask(mask) * float(rho)
+
+
+@stepwise
+def kernel_density(
+    mask: ArrayLike, *, kernel: str = "triweight", radius: float = 9, spacing: ArrayLike | None = None
+) -> Steps[Array]:
+    """The weighted share of set pixels around each pixel (eq. 38), with mirrored borders.
+
+    `kernel` is one of `KERNELS`. `radius` is in pixels along the axis of finest `spacing`.
+    """
+    mask = as_mask(mask)
+    require_choice(kernel, KERNELS, "kernel")
+    require_positive(radius, "radius")
+    require_range(radius, "radius", 0, 100)
+    steps = np.array(as_spacing(spacing, mask.ndim))
+    steps /= steps.min()
+    reach = (radius / steps).astype(int).tolist()
+    z = np.sqrt(sum(axis**2 for axis in np.ix_(*(np.arange(-r, r + 1) * s for r, s in zip(reach, steps, strict=True)))))
+    weights = np.where(z <= radius, _PROFILES[kernel](np.minimum(z / radius, 1)), 0)
+    padded = np.pad(mask, [(r, r) for r in reach], "symmetric")
+    size, axes = [-(-length // 32) * 32 for length in padded.shape], range(mask.ndim)
+    spectrum = np.fft.rfftn(padded.astype(float), size, axes)
+    yield Progress("Density", 0.3)
+    spectrum *= np.fft.rfftn(weights / weights.sum(), size, axes)
+    yield Progress("Density", 0.6)
+    density = np.fft.irfftn(spectrum, size, axes)[tuple(map(slice, 2 * np.array(reach), padded.shape))]
+    return np.clip(density.round(12), 0, 1)  # Rounding restores the exact zeros and ones that the transform blurs.
+
+
+def soft_threshold(
+    density: ArrayLike, *, crossover: float = 0.315, width: float = 0.13, steepness: float = 2.15
+) -> Array:
+    """The curve τ (eqs. 39, 40): 0 up to ``crossover - width / 2``, ½ at `crossover`, 1 from ``crossover + width / 2``.
+
+    A `steepness` of 1 is a straight ramp, and a high one nears a hard threshold, which a `width` of 0 is.
+    """
+    require_range(crossover, "crossover", 0, 1)
+    require_range(width, "width", 0)
+    require_positive(steepness, "steepness")
+    above = np.asarray(density, float) - crossover
+    if width == 0:
+        return (above > 0).astype(float)
+    tail = np.asarray(np.maximum(1 - abs(above) * (2 / width), 0))
+    np.power(tail, steepness, out=tail, where=tail > 0)
+    return np.where(above > 0, 1 - tail / 2, tail / 2)
+
+
+@stepwise
+def kernel_coverage(
+    mask: ArrayLike,
+    *,
+    kernel: str = "triweight",
+    radius: float = 9,
+    crossover: float = 0.315,
+    width: float = 0.13,
+    steepness: float = 2.15,
+    normalise: bool = False,
+    p_min: float = 0.05,
+    within_mask: bool = False,
+    spacing: ArrayLike | None = None,
+) -> Steps[Array]:
+    """The paper's coverage (eq. 41): `kernel_density`, then `soft_threshold`. The defaults are its values for discs.
+
+    Parameters
+    ----------
+    normalise : bool
+        Stretch the density to run from 0 to 1 before the threshold (eq. 46). A constant density is left as it is.
+    p_min : float
+        Probabilities below this become 0. Raise it for speed.
+    within_mask : bool
+        Give no probability to pixels outside `mask`.
+    """
+    require_range(p_min, "p_min", 0, 1)
+    density = yield from kernel_density.steps(mask, kernel=kernel, radius=radius, spacing=spacing)
+    if normalise and (span := np.ptp(density)) > 0:
+        density = (density - density.min()) / span
+    p = soft_threshold(density, crossover=crossover, width=width, steepness=steepness)
+    p *= (p >= p_min) & as_mask(mask) if within_mask else p >= p_min
+    return p

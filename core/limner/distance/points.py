@@ -1,0 +1,80 @@
+"""From a cloud of localisations to a grid of pixels."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_real, as_spacing, describe_shape
+
+MAX_PIXELS = 1 << 25
+_MARGIN = 4  # Empty pixels around the cloud.
+
+
+@dataclass(frozen=True)
+class Raster:
+    """Localisations on a grid.
+
+    Attributes
+    ----------
+    counts : int32 array
+        The number of points in each pixel.
+    mask : bool array
+        The pixels that hold enough points; the input for `estimate_coverage`.
+    spacing, origin : tuple of float
+        A pixel's size, and the position of the first pixel's outer corner, in the points' units.
+    """
+
+    counts: Array
+    mask: Array
+    spacing: tuple[float, ...]
+    origin: tuple[float, ...]
+
+
+def rasterise(
+    points: ArrayLike, *, pixel_size: ArrayLike | None = None, min_count: int = 1, bounds: ArrayLike | None = None
+) -> Raster:
+    """Count `points` into pixels. Pass the result's `spacing` to `sdt` for distances in the points' units.
+
+    Parameters
+    ----------
+    points : (N, 2) or (N, 3) array
+        Positions in the order of the image's axes, (y, x) or (z, y, x), usually in nanometres.
+    pixel_size : float or sequence of float, optional
+        By default a round size that gives at most about 512 pixels a side, or 160 in 3-D.
+    min_count : int
+        The fewest points that set a pixel of the mask. Raise it when the background is crowded.
+    bounds : (2, ndim) array, optional
+        The lowest and highest corner of the field; points outside are left out. By default all points, with a margin.
+    """
+    points = as_real(points, "table of points", (2,)).astype(float)
+    ndim = points.shape[1]
+    if ndim not in (2, 3):
+        raise InputError(f"Points need 2 or 3 coordinates, one point a row; got {describe_shape(points.shape)}.")
+    corners = np.array([points.min(0), points.max(0)]) if bounds is None else as_real(bounds, "bounds", (2,))
+    if corners.shape != (2, ndim) or (corners[1] < corners[0]).any():
+        raise InputError(f"bounds must be the lowest corner and then the highest, with {ndim} coordinates each.")
+    if not min_count >= 1:
+        raise InputError(f"min_count must be at least 1; got {min_count!r}.")
+    low, high = corners.astype(float)
+    if pixel_size is None:
+        pixel_size = _round_up(float((high - low).max()) / (512 if ndim == 2 else 160) or 1)
+    size = np.array(as_spacing(pixel_size, ndim))
+    if bounds is None:
+        low, high = (np.floor(low / size) - _MARGIN) * size, (np.floor(high / size) + 1 + _MARGIN) * size
+    lengths = np.maximum(np.ceil((high - low) / size - 1e-9), 1).tolist()
+    if math.prod(lengths) > MAX_PIXELS:
+        raise InputError(
+            f"That pixel size gives an image of {' × '.join(f'{n:.0f}' for n in lengths)}, over the limit of "
+            f"{MAX_PIXELS:,} pixels. Choose larger pixels."
+        )
+    shape, cells = tuple(map(int, lengths)), np.floor((points - low) / size)
+    cells = cells[((cells >= 0) & (cells < shape)).all(1)].astype(np.intp)
+    counts = np.bincount(np.ravel_multi_index(tuple(cells.T), shape), minlength=math.prod(shape)).reshape(shape)
+    return Raster(counts.astype(np.int32), counts >= min_count, tuple(size.tolist()), tuple(low.tolist()))
+
+
+def _round_up(size: float) -> float:
+    decade = 10.0 ** math.floor(math.log10(size))
+    return next(step * decade for step in (1, 2, 2.5, 4, 5, 8, 10) if step * decade >= size * (1 - 1e-9))

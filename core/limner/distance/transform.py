@@ -1,0 +1,121 @@
+"""The deterministic stochastic distance transform: its bounds, its variance, and the distribution behind one pixel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_spacing, describe_shape
+from limner.distance.checks import as_coverage, as_d_max, require_range
+from limner.distance.nearest import distance_moments
+from limner.distance.ranking import Rule
+from limner.grid.edt import distance_to
+from limner.steps import Progress, Steps, stepwise
+
+_NEGLIGIBLE = 1e-9  # Mass that even the exact transform leaves out: it moves a distance by under 1e-9 d_max.
+
+
+@dataclass(frozen=True)
+class DistanceMaps:
+    """Maps of the coverage's shape, in the units of the spacing.
+
+    Attributes
+    ----------
+    lower, upper : array
+        The bounds d_L (eq. 24) and d_U (eq. 22) on the expected distance. They meet at ``p_max=1``.
+    variance : array
+        The variance over the same first `p_max` of mass; at ``p_max=1`` it is the variance transform (eq. 11).
+    d_max : float
+        The cap that was used.
+    """
+
+    lower: Array
+    upper: Array
+    variance: Array
+    d_max: float
+
+
+@dataclass(frozen=True)
+class DistanceDistribution:
+    """The `distances` that one pixel can have, ascending, their `probabilities`, and its exact `mean` and `variance`."""
+
+    distances: Array
+    probabilities: Array
+    mean: float
+    variance: float
+
+
+@stepwise
+def sdt(
+    coverage: ArrayLike, *, p_max: float = 0.95, d_max: float | None = None, spacing: ArrayLike | None = None
+) -> Steps[Array]:
+    """The expected distance from each pixel to a random set, as the paper's lower bound d_L.
+
+    Parameters
+    ----------
+    coverage : array, 2-D or 3-D
+        The probability, from 0 to 1, that each pixel belongs to the set; see `estimate_coverage`.
+    p_max : float
+        The share of each pixel's distance distribution that is averaged, nearest first. 1 is exact; less is faster,
+        and ignores the rare realisations in which every near point is missing.
+    d_max : float, optional
+        The cap on distances, and the distance to an empty set. By default the image's diagonal.
+    spacing : float or sequence of float, optional
+        The size of a pixel along each axis. Distances are in its units.
+    """
+    (mean,), _ = yield from _transform(coverage, p_max, d_max, spacing, spread=False)
+    return mean
+
+
+@stepwise
+def distance_maps(
+    coverage: ArrayLike, *, p_max: float = 0.95, d_max: float | None = None, spacing: ArrayLike | None = None
+) -> Steps[DistanceMaps]:
+    """Both bounds and the variance from one pass (the paper's algorithm 1). The options are those of `sdt`."""
+    (lower, variance), cap = yield from _transform(coverage, p_max, d_max, spacing, spread=True)
+    return DistanceMaps(lower, p_max * lower + (1 - p_max) * cap, variance, cap)
+
+
+def distance_distribution(
+    coverage: ArrayLike, pixel: Sequence[int], *, d_max: float | None = None, spacing: ArrayLike | None = None
+) -> DistanceDistribution:
+    """The whole distribution of the distance from `pixel` (row, column) to the random set (eq. 18)."""
+    p = as_coverage(coverage)
+    steps = as_spacing(spacing, p.ndim)
+    cap = as_d_max(d_max, p.shape, steps)
+    if len(pixel) != p.ndim or not all(0 <= i < n and i == int(i) for i, n in zip(pixel, p.shape, strict=True)):
+        raise InputError(f"{tuple(pixel)} is not a pixel of a {describe_shape(p.shape)} image.")
+    axes = np.ix_(*((np.arange(n) - i) * step for n, i, step in zip(p.shape, pixel, steps, strict=True)))
+    squared, radius = np.asarray(sum(axis**2 for axis in axes)), 8 * min(steps)
+    while True:  # Look no further than it takes to use up the mass.
+        near = (squared < min(radius, cap) ** 2) & (p > 0)
+        if radius >= cap or np.prod(1 - p[near]) <= _NEGLIGIBLE:
+            break
+        radius *= 2
+    order = np.argsort(squared[near])
+    distances = np.append(np.sqrt(squared[near][order]), cap)
+    left = np.append(np.cumprod(1 - p[near][order]), 0)
+    left[left <= _NEGLIGIBLE] = 0
+    last = np.append(np.diff(distances) > 1e-12 * cap, True)
+    mass = -np.diff(left[last], prepend=1)
+    distances, mass = distances[last][mass > 0], mass[mass > 0]
+    mean = float(mass @ distances)
+    return DistanceDistribution(distances, mass, mean, float(mass @ (distances - mean) ** 2))
+
+
+def _transform(
+    coverage: ArrayLike, p_max: float, d_max: float | None, spacing: ArrayLike | None, spread: bool
+) -> Steps[tuple[Array, float]]:
+    p = as_coverage(coverage)
+    require_range(p_max, "p_max", 0.001, 1)
+    steps = as_spacing(spacing, p.ndim)
+    cap = as_d_max(d_max, p.shape, steps)
+    yield Progress("Distances", 0)
+    certain = p >= p_max
+    if np.count_nonzero(certain) == np.count_nonzero(p):  # The nearest point always ends the walk.
+        result = np.zeros((1 + spread, *p.shape))
+        np.minimum(distance_to(certain, spacing=steps), cap, out=result[0])
+        return result, cap
+    rule = Rule(np.multiply, max(1 - p_max, _NEGLIGIBLE), cap)
+    return (yield from distance_moments(1 - p, steps, rule, spread=spread)), cap
