@@ -1,0 +1,99 @@
+"""Runs in the Web Worker: builds the page's Bokeh document and keeps it in step with its twin in the browser.
+
+This is the only module that touches private parts of Panel and Bokeh, whose versions are pinned for that reason.
+"""
+
+import asyncio
+import gc
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+from bokeh.core.serialization import Buffer, Serializer
+from bokeh.document import Document
+from bokeh.document.callbacks import _combine_document_events
+from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
+from bokeh.io.doc import set_curdoc
+from pyodide.ffi import to_js
+
+from .bridge import Letter, Shell
+
+FROM_PAGE: Any = "page"
+
+
+class WorkerPort:
+    """Converts between Python's values and those of the worker's script."""
+
+    def __init__(self, script: Any) -> None:
+        self._script = script
+        self.took, self.install = script.took, script.install
+
+    def post(self, kind: str, text: str, buffers: list[memoryview]) -> None:
+        flat = [view.cast("B") if view.c_contiguous and view.nbytes else view.tobytes() for view in buffers]
+        self._script.post(kind, text, to_js(flat))
+
+    async def read(self, path: str) -> bytes:
+        data: bytes = (await self._script.read(path)).to_bytes()
+        return data
+
+
+def _buffer_data(value: Any) -> Any:
+    return value.data if isinstance(value, Buffer) else value
+
+
+def _link(document: Document, shell: Shell) -> None:
+    changes: list[DocumentChangedEvent] = []
+
+    def changed(event: DocumentChangedEvent) -> None:
+        if isinstance(event, DocumentPatchedEvent) and event.setter != FROM_PAGE:
+            _combine_document_events(event, changes)
+            shell.document_changed()
+
+    def flush() -> None:
+        if not changes:
+            return
+        events, serializer = changes.copy(), Serializer(references=document.models.synced_references)
+        changes.clear()
+        shell.post("$patch", {"events": serializer.encode(events)}, _buffer_data)
+        document.models.flush_synced(lambda model: not serializer.has_ref(model))
+
+    def apply(patch: Any) -> None:
+        with shell.batch():
+            document.apply_json_patch(patch, setter=FROM_PAGE)
+
+    shell.flush_document = flush
+    shell.on("$patch", apply)
+    document.on_change(changed)
+
+
+def _catch_errors(shell: Shell) -> None:
+    def unawaited(loop: object, context: dict[str, Any]) -> None:
+        shell.report(context.get("exception") or RuntimeError(context["message"]))
+
+    pn.config.exception_handler = shell.report
+    asyncio.get_event_loop().set_exception_handler(unawaited)
+
+
+async def start(script: Any) -> Callable[..., None]:
+    """Build the page and send it. Returns the function that takes each letter from the page."""
+    from .views.page import build
+
+    shell, document = Shell(WorkerPort(script)), Document()
+    _catch_errors(shell)
+    # With no session, Panel applies each change at once. Inlined style sheets need no request.
+    set_curdoc(document)
+    pn.state._inline_stylesheets[document] = {}
+    slots = build(shell)
+    with document.models.freeze():
+        for view in slots.values():
+            document.add_root(view.get_root(document))
+    shell.post("$document", {"slots": list(slots), "document": document.to_json().content}, _buffer_data)
+    _link(document, shell)
+    shell.on("$ready", lambda payload: shell.send("$ready", payload))
+    gc.freeze()  # Collection was off while the packages loaded; what they made need never be scanned.
+    gc.enable()
+
+    def receive(number: int, kind: str, text: str, buffers: Any, subject: str) -> None:
+        shell.receive(Letter(number, kind, text, [buffer.to_bytes() for buffer in buffers], subject))
+
+    return receive

@@ -1,0 +1,132 @@
+"""A static host, a browser and a watched visitor, for the browser tests and the start-up benchmark."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from limner_app.site.server import QuietHandler
+from limner_app.site.toolchain import CHECKOUT, STATIC, cache_folder
+
+START_TIMEOUT = 120_000
+# Chromium can resolve no name and reach no address but loopback, whatever a page or a worker asks.
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+
+def build_probe(folder, edition="A"):
+    """Build a copy of the project whose page is the one in probe/, and return its site."""
+    probe, skip = Path(__file__).with_name("probe"), shutil.ignore_patterns("__pycache__", "views")
+    shutil.copytree(CHECKOUT / "app", folder / "app", ignore=skip)
+    shutil.copytree(STATIC, folder / "static", ignore=shutil.ignore_patterns("css", "page", "samples", "lessons"))
+    shutil.copy(CHECKOUT / "build.py", folder)
+    for name, data in {
+        "app/limner_app/views/page.py": (probe / "page.py").read_bytes() + f"EDITION = {edition!r}\n".encode(),
+        "static/js/page/main.js": (probe / "main.js").read_bytes() + f"window.edition = {edition!r};\n".encode(),
+        "static/index.html": (probe / "index.html").read_bytes(),
+        "static/samples/edition.txt": edition.encode(),
+    }.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+    command = [sys.executable, folder / "build.py", "site"]
+    subprocess.run(command, env=os.environ | {"LIMNER_CACHE": str(cache_folder())}, check=True)
+    return folder / "dist/site"
+
+
+class Host:
+    """Serves ``folders`` (by path prefix), records ``requests``, and answers 404 where ``refuse(path)`` is true."""
+
+    def __init__(self, folders):
+        self.folders, self.requests, self.refuse = folders, [], lambda path: False
+        host = self
+
+        class Handler(QuietHandler):
+            def send_head(self):
+                path = urlsplit(self.path).path
+                host.requests.append(path)
+                prefix = max((prefix for prefix in host.folders if path.startswith(prefix)), key=len, default=None)
+                if prefix is None or host.refuse(path):
+                    return self.send_error(404)
+                del self.headers["If-Modified-Since"]  # A test may swap in a folder that is older.
+                self.directory, self.path = str(host.folders[prefix]), "/" + path.removeprefix(prefix)
+                return super().send_head()
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __exit__(self, *error):
+        self.stop()
+
+
+def debian_package(name):
+    """The program of a Debian package, installed now if we are root."""
+    if not shutil.which(name) and shutil.which("apt-get") and os.geteuid() == 0:
+        quiet = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
+        subprocess.run(["apt-get", "update"], **quiet)
+        subprocess.run(["apt-get", "install", "-y", "--no-install-recommends", name], **quiet)
+    return shutil.which(name)
+
+
+def find_chromium(playwright):
+    """A Chromium on PATH, else Playwright's download, else Debian's package."""
+    for name in ("chromium", "chromium-browser", "google-chrome", "chrome"):
+        if found := shutil.which(name):
+            return found
+    own = Path(playwright.chromium.executable_path)
+    if not own.exists():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"])
+    if found := str(own) if own.exists() else debian_package("chromium"):
+        return found
+    raise RuntimeError("The browser tests need Chromium: put it on PATH, or let Playwright download it.")
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium(playwright), args=[LOOPBACK_ONLY])
+
+
+def wait_until_started(page):
+    """Wait for the page to be ready or to fail, and return which."""
+    page.wait_for_selector("html:is([data-state=ready], [data-state=failed])", state="attached", timeout=START_TIMEOUT)
+    return page.get_attribute("html", "data-state")
+
+
+class Visitor:
+    """A browser profile whose console errors and requests to other origins gather in ``problems``."""
+
+    def __init__(self, browser, **options):
+        self.context = browser.new_context(**{"viewport": {"width": 1400, "height": 900}} | options)
+        self.problems, self.origins = [], set()
+        self.context.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
+        self.context.on("weberror", lambda event: self.problems.append(f"{event.error.message}\n{event.error.stack}"))
+        self.context.on("request", self._check)
+
+    def _check(self, request):
+        address = urlsplit(request.url)
+        if address.scheme not in ("blob", "data", "file") and address[:2] not in self.origins:
+            self.problems.append(f"A request to another origin: {request.url}")
+
+    def open(self, url, *, wait=True):
+        self.origins.add(urlsplit(url)[:2])
+        page = self.context.new_page()
+        page.goto(url, timeout=START_TIMEOUT)
+        if wait:
+            assert wait_until_started(page) == "ready", "\n".join([page.inner_text("#boot"), *self.problems])
+        return page
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.context.close()
+        assert not self.problems, "\n".join(self.problems)

@@ -1,0 +1,130 @@
+"""The line between the page and Python, tested on the small page in probe/."""
+
+import pytest
+
+from browser.hosting import Host, Visitor
+
+SET_SLIDER = "value => [...bokehDocument.all_models].find(model => model.title === 'Level').value = value"
+
+
+@pytest.fixture(scope="module")
+def session(browser, probe_folder):
+    with Host({"/a/b/": probe_folder}) as host, Visitor(browser) as visitor:
+        page = visitor.open(f"{host.origin}/a/b/#lesson")
+        page.evaluate(f"() => {{ window.setSlider = {SET_SLIDER} }}")
+        yield page, visitor, page.evaluate("python('result = log')")
+
+
+@pytest.fixture
+def page(session):
+    session[0].evaluate("python('slider.value = 0; log.clear()')")
+    return session[0]
+
+
+def python(page, code):
+    return page.evaluate("code => python(code)", code)
+
+
+def test_start_comes_before_what_was_sent_during_loading(session):
+    assert session[2] == [["start", {"hash": "#lesson", "restarted": False}], ["note", "early", 0]]
+
+
+def test_each_root_replaces_the_contents_of_its_slot(page):
+    assert page.locator("[data-slot=controls]").get_by_role("button", name="Press").is_visible()
+    assert page.locator("[data-slot=plots] canvas").first.is_visible()
+    assert "stand-in" not in page.inner_text("[data-slot=plots]")
+
+
+def test_messages_to_a_busy_python_keep_their_order_and_never_overtake_a_slider(page):
+    page.evaluate("""() => {
+        python("sum(range(5_000_000))");
+        for (const number of [1, 2, 3]) {
+            for (let value = 1; value <= 10; value++) setSlider(10 * number + value);
+            bridge.send("note", { number });
+        }
+    }""")
+    log = python(page, "result = log")
+    assert [entry for entry in log if entry[0] == "note"] == [["note", 1, 20], ["note", 2, 30], ["note", 3, 40]]
+    assert len(log) < 20, "Superseded slider values should be dropped."
+
+
+def test_a_click_sees_the_text_typed_before_it(page):
+    page.get_by_label("Words").fill("hello")
+    page.get_by_role("button", name="Press").click()
+    assert python(page, "result = log") == [["press", "hello"]]
+
+
+def test_bytes_cross_both_ways_at_any_depth(page):
+    answer = page.evaluate("""async () => {
+        const deep = [{ view: Uint8Array.of(1, 2, 3, 4).subarray(1, 3), whole: Uint8Array.of(9).buffer, none: null }];
+        const code = "d = payload['deep'][0]; result = [repr(d), {'back': d['view'], 'empty': b''}, np.float32(2)]";
+        const [seen, { back, empty }, number] = await python(code, { deep });
+        return [seen, back.constructor.name, [...back], empty.length, number];
+    }""")
+    assert answer == [r"{'view': b'\x02\x03', 'whole': b'\t', 'none': None}", "Uint8Array", [2, 3], 0, 2]
+
+
+def test_a_message_follows_the_changes_made_before_it_even_in_a_batch(page):
+    seen = page.evaluate("""() => new Promise(resolve => {
+        bridge.on("look", () => {
+            const picture = bokehDocument.get_model_by_name("image").data.image[0];
+            resolve([picture.shape, [...picture]]);
+        });
+        python(`with shell.batch():
+            image.data = {"image": [np.arange(6, dtype=np.uint32).reshape(2, 3).T]}
+            shell.send("look", {})`);
+    })""")
+    assert seen == [[3, 2], [0, 3, 1, 4, 2, 5]]
+
+
+def test_a_batch_is_one_patch(page):
+    code = """
+kinds, post = [], shell._port.post
+shell._port.post = lambda kind, *rest: (kinds.append(kind), post(kind, *rest))
+with shell.batch():
+    slider.value, note.object = 7, "Batched"
+slider.value = 8
+shell._port.post, result = post, kinds"""
+    assert python(page, code) == ["$patch", "$patch"]
+    page.get_by_text("Batched").wait_for()
+
+
+def test_a_running_task_shows_its_changes_and_lets_input_in(page):
+    code = """
+async def work():
+    note.object = "Working"
+    while not log:
+        await shell.pause()
+    note.object = "Stopped"
+task = asyncio.ensure_future(work())"""
+    python(page, code)
+    page.get_by_text("Working").wait_for()
+    page.get_by_role("button", name="Press").click()
+    page.get_by_text("Stopped").wait_for()
+
+
+def test_widgets_added_later_work(page):
+    python(page, "late = pn.widgets.Button(label='Late'); late.on_click(log.append); column.append(late)")
+    page.get_by_role("button", name="Late").click()
+    assert python(page, "column.remove(late); result = len(log)") == 1
+
+
+def test_errors_are_reported_and_stall_nothing(page, session):
+    page.get_by_role("button", name="Break").click()
+    page.evaluate("bridge.send('note', {})")
+    python(page, "async def fail(): int('x')\nasyncio.ensure_future(fail())\nawait asyncio.sleep(0.05)")
+    page.evaluate("setSlider(5)")
+    errors = ["ZeroDivisionError", "KeyError", "ValueError"]
+    assert python(page, "result = log") == [*(["error", name] for name in errors), ["slider", 5]]
+    assert all(name in "".join(session[1].problems) for name in errors)
+    session[1].problems.clear()
+
+
+def test_files_and_optional_packages_load_on_first_use(page):
+    code = """
+names = ["imagecodecs", "tifffile", "nibabel", "pydicom", "roifile", "markdown"]
+await asyncio.gather(shell.require(*names), shell.require("imagecodecs"))
+import imagecodecs, markdown_it, nibabel, pydicom, roifile, tifffile
+picture = imagecodecs.png_decode(imagecodecs.png_encode(np.eye(2, dtype=np.uint8)))
+result = [picture, markdown_it.MarkdownIt().render("*a*"), (await shell.fetch("samples/edition.txt")).decode()]"""
+    assert python(page, code) == [[[1, 0], [0, 1]], "<p><em>a</em></p>\n", "A"]
