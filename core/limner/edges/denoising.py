@@ -1,0 +1,142 @@
+"""The first stage: every denoiser, by name."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_channels, require_choice
+from limner.edges.adaptive import shrink_adaptively
+from limner.edges.basis import Basis, dct_basis, shipped_basis
+from limner.edges.densities import DENSITIES
+from limner.edges.noise_level import plane_noise, root_mean_square
+from limner.edges.nonlocal_means import nonlocal_means
+from limner.edges.options import number, whole_number
+from limner.edges.patches import SIZE
+from limner.edges.planes import Planes
+from limner.edges.shrinkage import shrink_codes
+from limner.steps import Progress, Steps, part, stepwise
+
+DENOISERS = ("adaptive", "paper", "dct", "nlm", "none")
+
+_STEP = 2
+_FAINTEST, _STRONGEST = 1e-6, 1e3  # Of noise, as a share of the image's range.
+
+
+@dataclass(frozen=True)
+class Denoised:
+    """The result of `remove_noise`.
+
+    Attributes
+    ----------
+    image : array
+        In the input's layout and units. float32 where that holds the input's values exactly, and otherwise float64.
+    sigma : float
+        The noise's standard deviation, as given or as estimated.
+    step : int or None
+        The step between patches, for the methods that take one.
+    notices : tuple of str
+    """
+
+    image: Array
+    sigma: float
+    step: int | None
+    notices: tuple[str, ...]
+
+
+@stepwise
+def remove_noise(
+    image: ArrayLike,
+    *,
+    method: str = "adaptive",
+    sigma: float | None = None,
+    step: int | None = None,
+    density: str = "auto",
+    basis: Basis | None = None,
+    channel_axis: int | None = None,
+) -> Steps[Denoised]:
+    """Remove white Gaussian noise from a 2-D image. Previews are the image so far.
+
+    Parameters
+    ----------
+    image : array
+    method : {"adaptive", "paper", "dct", "nlm", "none"}
+        Shrinkage that adapts to each patch's surroundings; the paper's fixed shrinkage of ICA codes; the same on
+        cosines; non-local means; or the image as it is.
+    sigma : float, optional
+        The noise's standard deviation in the image's units, estimated if left out. Higher smooths more.
+    step : int, optional
+        For "paper" and "dct": the pixels between patches, from 1 to 8, and 2 if left out. Lower is better and slower.
+    density : {"auto", "strong", "mild"}
+        For "paper" and "dct": the model of sparseness. "auto" chooses for each component.
+    basis : Basis, optional
+        For "adaptive" and "paper": one from `train_basis`, in place of the shipped one.
+    channel_axis : int, optional
+        The colour axis. "adaptive" decorrelates the channels, "nlm" compares all at once, the others take each apart.
+    """
+    channels = as_channels(image, channel_axis, (2,))
+    require_choice(method, DENOISERS, "method")
+    require_choice(density, DENSITIES, "density")
+    step = _STEP if step is None else whole_number(step, "step", 1, SIZE)
+    if not isinstance(basis, Basis | None):
+        raise InputError("basis must come from train_basis or Basis.load.")
+    planes = Planes.of(channels, decorrelate=method == "adaptive")
+    dtype = np.result_type(channels.dtype, np.float32)
+
+    def so_far() -> Array:
+        result = np.empty(np.shape(image), dtype)
+        planes.write(result[None] if channel_axis is None else np.moveaxis(result, channel_axis, 0))
+        return result
+
+    yield Progress("Measuring noise", 0.0)
+    if sigma is None:
+        sigmas = [plane_noise(plane) for plane in planes.values]
+        sigma = planes.span * root_mean_square(sigmas)
+    else:
+        sigma = number(sigma, "sigma")
+        sigmas = _share_out(min(sigma / planes.span, _STRONGEST), planes.values)
+    noisy = [(plane, level) for plane, level in zip(planes.values, sigmas, strict=True) if level > _FAINTEST]
+    used_step = step if method in ("paper", "dct") else None
+    if method == "none" or not noisy:
+        notices = ("No noise was found, so the image is unchanged.",) if method != "none" else ()
+        return Denoised(np.array(image, dtype), sigma, used_step, notices)
+
+    if method == "adaptive":
+        for now in shrink_adaptively(noisy, basis or shipped_basis()):
+            yield Progress(now.stage, now.fraction, now.preview and so_far)
+    else:
+        basis = dct_basis() if method == "dct" else basis or shipped_basis()
+        jobs = (
+            [nonlocal_means(planes.values, root_mean_square(sigmas))]
+            if method == "nlm"
+            else [shrink_codes(plane, level, basis, step, density) for plane, level in noisy]
+        )
+        for index, job in enumerate(jobs):
+            for now in part(job, index / len(jobs), (index + 1) / len(jobs)):
+                yield Progress(now.stage, now.fraction, so_far)
+    return Denoised(so_far(), sigma, used_step, ())
+
+
+@stepwise
+def denoise(
+    image: ArrayLike,
+    sigma: float | None = None,
+    *,
+    method: str = "adaptive",
+    step: int | None = None,
+    density: str = "auto",
+    basis: Basis | None = None,
+    channel_axis: int | None = None,
+) -> Steps[Array]:
+    """`image` without its noise, as floats on its own scale. `remove_noise` describes the options, and reports σ."""
+    result = yield from remove_noise.steps(
+        image, method=method, sigma=sigma, step=step, density=density, basis=basis, channel_axis=channel_axis
+    )
+    return result.image
+
+
+def _share_out(sigma: float, planes: Array) -> list[float]:
+    """`sigma` for each plane. Flat planes leave their share to the others, as when grey is stored as RGB."""
+    varies = [float(np.ptp(plane)) > 10 * _FAINTEST for plane in planes]
+    return [sigma * math.sqrt(len(planes) / sum(varies)) if live else 0.0 for live in varies]

@@ -1,0 +1,67 @@
+"""The strength of white noise, from the finest detail of an image's flattest blocks."""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, as_channels
+from limner.edges.patches import SIZE, cosines
+from limner.edges.planes import Planes
+from limner.edges.products import transform
+
+_BLOCKS = 4096
+_FINE = 0.8  # Frequencies count as fine above this sum over both axes, each from 0 to 1.
+
+
+def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> float:
+    """The standard deviation of white noise in `image`, in its own units; for colour, the RMS over channels."""
+    planes = Planes.of(as_channels(image, channel_axis, (2,)), decorrelate=True)
+    return planes.span * root_mean_square([plane_noise(plane) for plane in planes.values])
+
+
+def root_mean_square(sigmas: list[float]) -> float:
+    """One figure for the noise of several planes, which no rotation of colour changes."""
+    return math.hypot(*sigmas) / math.sqrt(len(sigmas))
+
+
+def plane_noise(plane: Array) -> float:
+    """The noise in one plane.
+
+    Blocks are chosen by their coarse cosine coefficients and measured by their fine ones. White noise is independent
+    between the two, so picking the flattest blocks does not bias the result.
+    """
+    blocks = _unclipped(_sample_blocks(plane))
+    height, width, count = blocks.shape
+    if count == 0 or height * width < 16:
+        return 0.0
+    fine = np.add.outer(np.arange(height) / height, np.arange(width) / width).ravel()[1:] > _FINE
+    blocks = blocks.reshape(-1, count)
+    energy = transform(cosines(height, width), blocks - blocks[0]) ** 2
+    structure, detail = energy[~fine].mean(0), energy[fine].mean(0)
+    detail = detail[np.argsort(structure, kind="stable")]
+    median_to_mean, fewest = (1 - 2 / (9 * fine.sum())) ** -3, max(count // 20, 16)  # Of a χ² variable.
+    for _ in range(6):
+        variance = float(np.median(detail[:count]) * median_to_mean)
+        count = max(int(np.count_nonzero(structure <= variance)), fewest)
+    return math.sqrt(variance)
+
+
+def _sample_blocks(plane: Array) -> Array:
+    """Blocks spread evenly over `plane`, as (height, width, n): 8 × 8, or as near 64 pixels as a thin plane allows."""
+    rows, cols = plane.shape
+    width = min(cols, SIZE**2 // min(rows, SIZE))
+    windows = sliding_window_view(plane, (min(rows, SIZE**2 // max(width, 1)), width))
+    step = max(round(math.sqrt(plane.size / _BLOCKS)), 2)
+    return windows[::step, ::step].transpose(2, 3, 0, 1).reshape(*windows.shape[2:], -1)
+
+
+def _unclipped(blocks: Array) -> Array:
+    """Without blocks in which many neighbours are equal: saturation, blank borders and drawings hide the noise there.
+
+    If hardly any others are left, the image is a drawing, and none are returned.
+    """
+    pixels = blocks.reshape(-1, blocks.shape[2])
+    live = (pixels[1:] == pixels[:-1]).mean(0) < 0.4 if len(pixels) > 1 else np.zeros(1, bool)
+    return blocks[..., live & (live.mean() > 0.05)]

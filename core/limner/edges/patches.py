@@ -1,0 +1,90 @@
+"""Overlapping patches: cutting them out, and averaging corrections to them back in, a tile at a time."""
+
+import functools
+from collections.abc import Callable, Iterator
+from itertools import pairwise, product
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from limner.arrays import Array
+from limner.steps import Progress, Steps
+
+SIZE = 8
+_TILE = 66  # Patches along a side.
+
+
+def cut(plane: Array, step: int, size: int = SIZE) -> Array:
+    """The patches that start at multiples of `step`, as an array (size², rows, cols) of its own."""
+    windows = sliding_window_view(plane, (size, size))[::step, ::step]
+    return windows.transpose(2, 3, 0, 1).copy().reshape(size**2, *windows.shape[:2])
+
+
+def paste(patches: Array, plane: Array, step: int, size: int = SIZE) -> None:
+    """Add `patches` to `plane` where `cut` would take them from."""
+    _, rows, cols = patches.shape
+    for row, col in product(range(min(step, size)), repeat=2):
+        # Pixels that are `step` apart are summed densely first: strided arithmetic is slow.
+        target = plane[row::step, col::step]
+        total = np.zeros(target.shape, plane.dtype)
+        for down, across in product(range(row, size, step), range(col, size, step)):
+            total[down // step :, across // step :][:rows, :cols] += patches[down * size + across]
+        target += total
+
+
+def shares(step: int) -> Array:
+    """For each of a patch's 64 pixels, one over the number of patches that cover it."""
+    phase = np.arange(SIZE) % step
+    along = 1 / np.bincount(phase)[phase]
+    return np.outer(along, along).astype(np.float32).ravel()
+
+
+def margins(shape: tuple[int, ...], step: int, size: int, offset: int, halo: int) -> list[tuple[int, int]]:
+    """The padding by which patches cover a border pixel as often as any other, with `halo` more patches all round."""
+    before = size - step + offset
+    return [(before + halo * step, size - step + -(length + offset) % step + halo * step) for length in shape]
+
+
+def tiles(shape: tuple[int, ...], side: int) -> list[tuple[slice, ...]]:
+    """Windows of about equal size, and at most `side` along each axis, that cover `shape`."""
+
+    def spans(length: int) -> Iterator[slice]:
+        count = -(-length // side)
+        return (slice(*ends) for ends in pairwise(length * index // count for index in range(count + 1)))
+
+    return list(product(*map(spans, shape)))
+
+
+def subtract_patchwise(
+    plane: Array, correction: Callable[[Array], Array], step: int, *, size: int = SIZE, offset: int = 0, halo: int = 0
+) -> Steps[None]:
+    """Subtract from `plane`, in place, the sum of ``correction(patches)`` over all its patches. Borders are mirrored.
+
+    `offset` moves the grid of patches up and left. `correction` is given `halo` more patches on every side than it
+    returns, for context.
+    """
+    (top, _), (left, _) = widths = margins(plane.shape, step, size, offset, halo)
+    padded = np.pad(plane, widths, "symmetric")
+    windows = tiles(tuple((length - size) // step + 1 - 2 * halo for length in padded.shape), _TILE)
+    for done, window in enumerate(windows, 1):
+        source = padded[tuple(slice(s.start * step, (s.stop + 2 * halo - 1) * step + size) for s in window)]
+        total = np.zeros([length - 2 * halo * step for length in source.shape], plane.dtype)
+        paste(correction(cut(source, step, size)), total, step, size)
+        row, col = (window[0].start + halo) * step - top, (window[1].start + halo) * step - left
+        total = total[max(-row, 0) :, max(-col, 0) :]
+        target = plane[max(row, 0) :, max(col, 0) :][: total.shape[0], : total.shape[1]]
+        target -= total[: target.shape[0], : target.shape[1]]
+        yield Progress("Denoising", done / len(windows))
+
+
+@functools.cache
+def cosines(rows: int = SIZE, cols: int = SIZE) -> Array:
+    """The orthonormal DCT-II of a patch, one filter a row in reading order of frequency, less the constant one."""
+
+    def along(length: int) -> Array:
+        waves = np.cos(np.pi * np.outer(np.arange(length), np.arange(length) + 0.5) / length)
+        return waves / np.linalg.norm(waves, axis=1, keepdims=True)
+
+    matrix = np.kron(along(rows), along(cols))[1:].astype(np.float32)
+    matrix.flags.writeable = False
+    return matrix

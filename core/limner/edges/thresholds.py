@@ -1,0 +1,31 @@
+"""The automatic blur and thresholds of the edge detectors."""
+
+import math
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.grid.threshold import otsu
+
+LOW_OVER_HIGH = 0.5
+FAINTEST = 1e-5  # Of an edge, as a share of the image's range. Below it lies rounding.
+
+_SMOOTHING, _WIDEST = 1.0, 4.0
+
+
+def choose_smoothing(noise: float, variance: float) -> float:
+    """A blur in pixels that grows with the `noise` in an image against the rest of its `variance`."""
+    signal = max(variance - noise**2, 1e-12)
+    return round(min(math.sqrt(_SMOOTHING**2 + 1.5 * noise / math.sqrt(signal)), _WIDEST), 2)
+
+
+def choose_high(strengths: Array, noise: float, removed_noise: float) -> float:
+    """Otsu's split of the ridges' `strengths`, raised if need be above what noise alone reaches.
+
+    The two noises are in units of strength: that of the image, and that which a denoiser took out and left traces of.
+    """
+    floor = max(4.5 * noise, 2 * removed_noise, FAINTEST)
+    if len(strengths) == 0:
+        return floor
+    # Flat ground has no ridges, so zeros stand in for it: else a drawing's edges would be split among themselves.
+    return max(otsu(np.concatenate([strengths, np.zeros_like(strengths)])), floor)

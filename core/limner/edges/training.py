@@ -1,0 +1,138 @@
+"""Learning a basis from clean images: sample, whiten, FastICA, orthogonalise, measure."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_channels, describe_shape
+from limner.edges.basis import BIN_WIDTH, BINS, COMPONENTS, Basis
+from limner.edges.fastica import fixed_point_step, turn, whitening_matrix
+from limner.edges.options import whole_number
+from limner.edges.patches import SIZE, cosines
+from limner.edges.planes import to_unit_range
+from limner.edges.products import nearest_orthogonal, outer_sum, transform
+from limner.grid.colour import to_grey
+from limner.steps import Progress, Steps, drain, part, stepwise
+
+_BLOCK = 2500
+_SETTLED = 1e-3
+_FAINT = 0.1  # In image deviations. Patches of more contrast than this count alike, so that a few edges do not rule.
+
+
+@stepwise
+def train_basis(
+    images: Iterable[ArrayLike],
+    *,
+    patches: int = 50_000,
+    iterations: int = 70,
+    rng: np.random.Generator | int | None = 0,
+    channel_axis: int | None = None,
+) -> Steps[Basis]:
+    """Learn an orthogonal ICA basis from random 8 × 8 patches of clean `images`. Previews are the basis so far.
+
+    Parameters
+    ----------
+    images : list of arrays
+        Each gives an equal share of the patches. Colour is turned to grey.
+    patches : int
+        From 100 to 1,000,000. More give cleaner filters, and take longer.
+    iterations : int
+        The most FastICA steps. The first half use a quarter of the patches.
+    rng : Generator or seed
+    channel_axis : int, optional
+        The colour axis of those images that have three axes.
+    """
+    patches = whole_number(patches, "patches", 100, 1_000_000)
+    iterations = whole_number(iterations, "iterations", 1, 10_000)
+    rng = np.random.default_rng(rng)
+    samples = yield from part(sample_patches(images, patches, rng, channel_axis), 0, 0.02)
+    white, whitening = yield from part(_whiten(samples), 0.02, 0.05)
+
+    def filters(unmixing: Array) -> Array:
+        return nearest_orthogonal(unmixing @ whitening) @ cosines()
+
+    def sketch(unmixing: Array) -> Basis:
+        return drain(measure_basis(filters(unmixing), samples[:1]))
+
+    unmixing, settled = nearest_orthogonal(rng.standard_normal((COMPONENTS, COMPONENTS))), False
+    quarter = max(len(white) // 4, min(len(white), 4))
+    schedule = [quarter] * (iterations // 2) + [len(white)] * (iterations - iterations // 2)
+    marks = (0.05 + 0.92 * np.cumsum([0, *schedule]) / sum(schedule)).tolist()
+    for blocks, start, stop in zip(schedule, marks, marks[1:], strict=False):
+        before = unmixing
+        unmixing = yield from part(fixed_point_step(unmixing, white[:blocks]), start, stop)
+        yield Progress("Learning filters", stop, partial(sketch, unmixing))
+        settled = turn(before, unmixing) < _SETTLED
+        if blocks == len(white) and turn(before, unmixing) < _SETTLED / 100:
+            break
+    basis = yield from part(measure_basis(filters(unmixing), samples), 0.97, 1)
+    order = np.argsort(-basis.kurtosis, kind="stable")
+    ordered = {name: value[order] for name, value in vars(basis).items() if name != "converged"}
+    return replace(basis, **ordered, converged=settled)
+
+
+def sample_patches(
+    images: Iterable[ArrayLike], count: int, rng: np.random.Generator, channel_axis: int | None = None
+) -> Steps[list[Array]]:
+    """Random patches as (64, n) blocks. Each image is scaled to unit deviation, and has a share in every block."""
+    if isinstance(images, np.ndarray) and images.ndim == (2 if channel_axis is None else 3):
+        images = [images]
+    images = list(images)
+    if not images:
+        raise InputError("Training needs at least one image.")
+    samples = np.empty((count, SIZE, SIZE), np.float32)
+    for index, image in enumerate(images):
+        channels = as_channels(image, channel_axis if np.ndim(image) == 3 else None, (2,))
+        if min(channels.shape[1:]) < SIZE:
+            raise InputError(
+                f"Training image {index + 1} is {describe_shape(channels.shape[1:])}; it needs 8 × 8 pixels."
+            )
+        grey = to_grey(to_unit_range(channels)[0])
+        windows, share = sliding_window_view(grey, (SIZE, SIZE)), samples[index :: len(images)]
+        rows, cols = (rng.integers(length, size=len(share), dtype=np.int32) for length in windows.shape[:2])
+        share[...] = windows[rows, cols] / (grey.std() or 1)
+        yield Progress("Sampling patches", (index + 1) / len(images))
+    return [block.reshape(len(block), -1).T.copy() for block in np.array_split(samples, -(-count // _BLOCK))]
+
+
+def measure_basis(filters: Array, samples: Sequence[Array]) -> Steps[Basis]:
+    """`filters`, one a row and in their given order, with the statistics of their responses to `samples`."""
+    filters, count = filters.astype(np.float32), sum(block.shape[1] for block in samples)
+    codes, sums = [], np.zeros((3, COMPONENTS))
+    for block in samples:
+        codes.append(transform(filters, block))
+        squares = codes[-1] ** 2
+        sums += np.abs(codes[-1]).sum(1), squares.sum(1), (squares * squares).sum(1)
+        yield Progress("Fitting densities", 0.5 * len(codes) / len(samples))
+    mean_absolute, deviation = np.maximum([sums[0] / count, np.sqrt(sums[1] / count)], 1e-4).astype(np.float32)
+    counts, starts = np.zeros(COMPONENTS * (BINS + 2)), (BINS + 2) * np.arange(COMPONENTS)[:, None]
+    for done, block in enumerate(codes, 1):
+        bins = np.clip(block / (BIN_WIDTH * deviation[:, None]) + (BINS / 2 + 1), 0, BINS + 1).astype(np.intp)
+        counts += np.bincount((bins + starts).ravel(), minlength=len(counts))
+        yield Progress("Fitting densities", 0.5 + 0.5 * done / len(codes))
+    return Basis(
+        filters=filters.reshape(-1, SIZE, SIZE),
+        deviation=deviation,
+        mean_absolute=mean_absolute,
+        kurtosis=(sums[2] / count / deviation**4 - 3).astype(np.float32),
+        histograms=(counts.reshape(COMPONENTS, -1)[:, 1:-1] / count).astype(np.float32),
+    )
+
+
+def _whiten(samples: Sequence[Array]) -> Steps[tuple[list[Array], Array]]:
+    """White samples, and the matrix that makes them from cosine coefficients, which leave out each patch's mean."""
+    blocks, covariance = [], np.zeros((COMPONENTS, COMPONENTS))
+    for block in samples:
+        codes = transform(cosines(), block)
+        blocks.append(codes / np.sqrt((codes * codes).mean(0) + _FAINT**2))
+        covariance += outer_sum(blocks[-1], blocks[-1])
+        yield Progress("Whitening", 0.7 * len(blocks) / len(samples))
+    whitening = whitening_matrix(covariance / sum(block.shape[1] for block in blocks))
+    for index, block in enumerate(blocks):
+        blocks[index] = transform(whitening.astype(np.float32), block)
+        yield Progress("Whitening", 0.7 + 0.3 * (index + 1) / len(blocks))
+    return blocks, whitening

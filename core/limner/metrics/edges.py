@@ -1,0 +1,46 @@
+"""How well found edges match ideal ones. Scores are 1 if both maps are empty, and 0 if only one is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import InputError, as_mask, require_shape
+from limner.grid.edt import distance_to
+
+
+@dataclass(frozen=True)
+class EdgeScores:
+    """Scores from 0 to 1.
+
+    Attributes
+    ----------
+    pratt : float
+        Pratt's figure of merit: the sum of ``1 / (1 + d² / 9)`` over found pixels, each at a distance d from the ideal
+        edges, divided by the larger of the two pixel counts.
+    precision : float
+        The share of found pixels within the tolerance of an ideal one.
+    recall : float
+        The share of ideal pixels within the tolerance of a found one.
+    """
+
+    pratt: float
+    precision: float
+    recall: float
+
+
+def edge_scores(found: ArrayLike, ideal: ArrayLike, *, tolerance: float = 2.0) -> EdgeScores:
+    """Score the non-zero pixels of `found` against those of `ideal`, with a `tolerance` in pixels."""
+    found, ideal = as_mask(found, "edge map"), as_mask(ideal, "ideal edge map")
+    require_shape(ideal, found.shape, "ideal edge map", "edge map")
+    if not 0 <= tolerance < np.inf:
+        raise InputError(f"The tolerance must be a number of pixels, 0 or more; got {tolerance}.")
+    if not (found.any() and ideal.any()):
+        agree = float(found.any() == ideal.any())
+        return EdgeScores(agree, agree, agree)
+    stray, missed = distance_to(ideal)[found], distance_to(found)[ideal]
+    return EdgeScores(
+        pratt=float((1 / (1 + stray**2 / 9)).sum() / max(len(stray), len(missed))),
+        precision=float(np.mean(stray <= tolerance)),
+        recall=float(np.mean(missed <= tolerance)),
+    )

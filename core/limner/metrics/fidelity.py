@@ -1,0 +1,83 @@
+"""How close a restored image is to the clean one. All channels count together."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_channels, as_real, require_shape
+from limner.grid.filters import window_sum
+
+_WINDOW = 7
+_STRIP_PIXELS = 2**15
+
+
+def rms_error(image: ArrayLike, clean: ArrayLike) -> float:
+    """The root of the mean squared difference (eRMS), in the images' units."""
+    image, clean = _pair(image, clean)
+    return _rms(np.subtract(image, clean, dtype=float))
+
+
+def snr(image: ArrayLike, clean: ArrayLike) -> float:
+    """The power of `clean` over the power of the error, in dB. Infinite for equal images."""
+    return _decibels(_rms(_pair(image, clean)[1].astype(float)), rms_error(image, clean))
+
+
+def psnr(image: ArrayLike, clean: ArrayLike, *, data_range: float | None = None) -> float:
+    """The squared `data_range` over the power of the error, in dB. The range defaults to that of `clean`."""
+    return _decibels(_range(_pair(image, clean)[1], data_range), rms_error(image, clean))
+
+
+def ssim(
+    image: ArrayLike, clean: ArrayLike, *, data_range: float | None = None, channel_axis: int | None = None
+) -> float:
+    """Mean structural similarity (Wang et al., 2004) over every 7 × 7 window; 1 for equal images.
+
+    The window narrows to fit a smaller image. `data_range` defaults to the range of `clean`.
+    """
+    image, clean = (as_channels(array, channel_axis, (2,)) for array in _pair(image, clean))
+    unit = _range(clean, data_range)
+    _, rows, cols = clean.shape
+    window = min(_WINDOW, rows), min(_WINDOW, cols)
+    height = max(_STRIP_PIXELS // cols, 32)
+    total = 0.0
+    for top in range(0, rows - window[0] + 1, height):
+        strip = np.s_[:, top : top + height + window[0] - 1]
+        total += _similarity(image[strip].astype(float) / unit, clean[strip].astype(float) / unit, window).sum()
+    return float(total / (len(clean) * (rows - window[0] + 1) * (cols - window[1] + 1)))
+
+
+def _similarity(x: Array, y: Array, window: tuple[int, int]) -> Array:
+    count = math.prod(window)
+
+    def mean(values: Array) -> Array:
+        return window_sum(window_sum(values, window[0], 1), window[1], 2) / count
+
+    mean_x, mean_y, unbiased = mean(x), mean(y), count / max(count - 1, 1)
+    product, squares = mean_x * mean_y, mean_x**2 + mean_y**2
+    covariance, variances = unbiased * (mean(x * y) - product), unbiased * (mean(x * x + y * y) - squares)
+    return (2 * product + 0.01**2) * (2 * covariance + 0.03**2) / ((squares + 0.01**2) * (variances + 0.03**2))
+
+
+def _pair(image: ArrayLike, clean: ArrayLike) -> tuple[Array, Array]:
+    image, clean = as_real(image, ndims=None), as_real(clean, "clean image", None)
+    require_shape(clean, image.shape, "clean image")
+    return image, clean
+
+
+def _range(clean: Array, data_range: float | None) -> float:
+    if data_range is None:
+        return float(clean.max()) - float(clean.min()) or 1.0
+    if not 0 < data_range < math.inf:
+        raise InputError(f"data_range must be a positive number; got {data_range}.")
+    return data_range
+
+
+def _rms(values: Array) -> float:
+    return math.sqrt(np.square(values, out=values).mean())
+
+
+def _decibels(signal: float, error: float) -> float:
+    if error == 0:
+        return math.inf
+    return 20 * math.log10(signal / error) if signal else -math.inf

@@ -1,0 +1,48 @@
+"""Seeded noise for any image."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_real, require_choice
+
+NOISES = ("gaussian", "poisson", "salt-and-pepper")
+
+
+def add_noise(
+    image: ArrayLike, *, kind: str = "gaussian", level: float = 0.1, rng: np.random.Generator | int | None = 0
+) -> Array:
+    """A noisy copy of `image`, on its own scale and not clipped. Every value is drawn on its own, channels included.
+
+    Parameters
+    ----------
+    image : array
+        Any shape. Its range is its maximum less its minimum, or 1 if it is constant.
+    kind : {"gaussian", "poisson", "salt-and-pepper"}
+    level : float
+        Gaussian: the standard deviation as a share of the range. Poisson: the same at the brightest value, with photons
+        counted from the darkest. Salt and pepper: the share of values set to either end of the range.
+    rng : Generator or seed
+
+    Returns
+    -------
+    array
+        float32 where that holds the image's values exactly, and otherwise float64.
+    """
+    image = as_real(image, ndims=None)
+    require_choice(kind, NOISES, "kind")
+    if not 0 <= level <= 10 or (kind == "salt-and-pepper" and level > 1):
+        raise InputError(f"The noise level must be from 0 to 10, or to 1 for salt and pepper; got {level}.")
+    rng = np.random.default_rng(rng)
+    noisy = image.astype(np.result_type(image.dtype, np.float32))
+    darkest = float(noisy.min())
+    span = float(noisy.max()) - darkest or 1.0
+    if kind == "salt-and-pepper":
+        draw = rng.random(image.shape, np.float32)
+        noisy[draw < level] = darkest + span
+        noisy[draw < level / 2] = darkest
+    elif kind == "gaussian":
+        noisy += rng.standard_normal(image.shape, np.float32) * noisy.dtype.type(level * span)
+    elif level > 0:
+        photon = span * max(level**2, 1e-9)  # Counts are 32-bit in the browser.
+        noisy[...] = darkest + photon * rng.poisson((noisy - darkest) / photon)
+    return noisy
