@@ -1,6 +1,8 @@
 """Set up, build, serve, test and benchmark Limner. Needs Python 3.11 or later, and fetches the rest into .build/."""
 
 import argparse
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,19 +19,36 @@ def parser() -> argparse.ArgumentParser:
     site.add_argument("--quick", action="store_true", help="leave out the single file")
     for command in (serve, site):
         command.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder to write in place of dist")
+    test = commands.add_parser("test", help="run the checks and the tests")
+    test.add_argument(
+        "stages", nargs="*", help="any of lint, types, imports, app, core, pyodide, browser (default: all)"
+    )
+    commands.add_parser("bench", help="print the benchmark tables; further arguments go to tests/benchmarks/run.py")
     return top
 
 
+def hand_over(python: Path, script: str, arguments: list[str]) -> int:
+    paths = os.pathsep.join(str(ROOT / name) for name in ("core", "app", "tests"))
+    return subprocess.call([python, ROOT / script, *arguments], cwd=ROOT, env=os.environ | {"PYTHONPATH": paths})
+
+
 def main() -> int:
-    options = parser().parse_args()
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Limner needs Python 3.11 or later.")
+    options = parser().parse_args(sys.argv[1:2] if sys.argv[1:2] == ["bench"] else None)
     sys.path.insert(0, str(ROOT / "app"))
     from limner_app import site
+    from limner_app.site.toolchain import environment
 
     try:
         if options.command == "serve":
             site.serve(options.port, not options.no_browser, out=options.out)
         elif options.command == "site":
             print(f"Wrote {site.build(options.out, single_file=not options.quick)}")
+        elif options.command == "test":
+            return hand_over(Path(sys.executable), "tests/stages.py", options.stages)
+        else:
+            return hand_over(environment("bench"), "tests/benchmarks/run.py", sys.argv[2:])
     except site.BuildError as error:
         sys.exit(str(error))
     return 0

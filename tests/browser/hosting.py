@@ -9,6 +9,8 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from playwright.sync_api import sync_playwright
+
 from limner_app.site.server import QuietHandler
 from limner_app.site.toolchain import CHECKOUT, STATIC, cache_folder
 
@@ -89,6 +91,16 @@ def find_chromium(playwright):
     if found := str(own) if own.exists() else debian_package("chromium"):
         return found
     raise RuntimeError("The browser tests need Chromium: put it on PATH, or let Playwright download it.")
+
+
+def find_firefox():
+    return shutil.which("firefox") or debian_package("firefox-esr")
+
+
+def fetch_browsers():
+    """Install what is missing, before test files run side by side."""
+    with sync_playwright() as playwright:
+        print(find_chromium(playwright), find_firefox() or "No Firefox was found.", sep="\n")
 
 
 def launch_chromium(playwright):

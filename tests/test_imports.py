@@ -1,0 +1,79 @@
+"""Imports point one way: views -> state -> limner -> NumPy."""
+
+import ast
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+METHODS = ("limner.contour", "limner.distance", "limner.edges", "limner.walker")
+DECODERS = ("imagecodecs", "nibabel", "pydicom", "roifile", "tifffile")
+STATE = ("limner_app.state", "limner", "numpy", "param")
+VIEWS = (*STATE, "limner_app.views", "limner_app.bridge", "panel", "bokeh", "markdown_it")
+# What each part may import beside the standard library. The first name that a module lies within decides.
+ALLOWED = {
+    "limner.io": ("limner", "numpy", *DECODERS),
+    "limner": ("limner", "numpy"),
+    "limner_app.state": STATE,
+    "limner_app.views": VIEWS,
+    "limner_app.worker": (*VIEWS, "pyodide"),
+    "limner_app.bridge": (),
+    "limner_app.site": ("limner_app.site",),
+    "limner_app": ("limner_app", *STATE, "tqdm"),
+}
+
+
+def within(name, packages):
+    return next((package for package in packages if f"{name}.".startswith(f"{package}.")), None)
+
+
+def imported(source, package):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+def forbidden(module, source):
+    """The imports that this module may not have. A package is named as ``package.__init__``."""
+    part = within(module, ALLOWED)
+    barred = [method for method in METHODS if within(module, METHODS) not in (None, method)]
+    if part == "limner_app":  # The command line runs where there is no Panel.
+        barred = ["limner_app.views", "limner_app.worker"]
+    return [
+        name
+        for name in imported(source, module.rpartition(".")[0])
+        if within(name, barred) or not (name.split(".")[0] in sys.stdlib_module_names or within(name, ALLOWED[part]))
+    ]
+
+
+@pytest.mark.parametrize("root", ["core", "app"])
+def test_every_module_keeps_to_its_layer(root):
+    files = {
+        ".".join(file.relative_to(ROOT / root).with_suffix("").parts): file for file in (ROOT / root).rglob("*.py")
+    }
+    found = {module: forbidden(module, file.read_bytes()) for module, file in files.items()}
+    assert found
+    assert {module: names for module, names in found.items() if names} == {}
+
+
+@pytest.mark.parametrize(
+    ("module", "source"),
+    [
+        ("limner.grid.filters", "def f():\n    from scipy import ndimage"),
+        ("limner.grid.filters", "import tifffile"),
+        ("limner.steps", "import param"),
+        ("limner.steps", "import limner_app"),
+        ("limner.walker.solve", "from .. import edges"),
+        ("limner_app.state.jobs", "import bokeh.models"),
+        ("limner_app.state.jobs", "from ..views import page"),
+        ("limner_app.cli", "from .views.page import build"),
+        ("limner_app.site.parts", "import numpy"),
+    ],
+)
+def test_a_wrong_import_is_caught(module, source):
+    assert forbidden(module, source)
