@@ -1,0 +1,64 @@
+"""Large images: an answer from a reduced copy, solved again at full resolution where its labels meet."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.grid.filters import gaussian
+from limner.grid.resample import enlarge
+from limner.steps import Progress, Steps, drain
+from limner.walker.aggregation import build_hierarchy
+from limner.walker.dirichlet import solve_dirichlet
+from limner.walker.features import Scale
+from limner.walker.picture import Picture
+from limner.walker.result import Report, most_probable
+
+TILE = {2: 128, 3: 32}
+MARGIN = {2: 8, 3: 3}  # Solved with a tile and thrown away, so that no seam shows.
+ANCHOR = (
+    0.05  # The pull towards the coarse answer, for a reduction of 1. It keeps thin parts, which lie all in the band.
+)
+
+
+def refine(report: Report, coarse: Array) -> Steps[Array]:
+    """Full-size probabilities from the `coarse` ones, a tile at a time so that memory stays small."""
+    picture, seeds, factors, shape = report.picture, report.seeds, report.factors, report.picture.shape
+    small = report.network.picture.shape
+    x = report.full_size(coarse)
+    yield Progress("Refining", 0.0)
+    labels, changes = most_probable(coarse).reshape(small), np.zeros(small, bool)
+    for axis in range(len(small)):
+        changes |= np.diff(labels, axis=axis, append=labels.take([-1], axis)) != 0
+        changes |= np.diff(labels, axis=axis, prepend=labels.take([0], axis)) != 0
+    # A seed that lost its block to another label needs room too.
+    lost = np.unravel_index(seeds.pixels[x[seeds.labels, seeds.pixels] <= 0.5], shape)
+    changes[tuple(at // factor for at, factor in zip(lost, factors, strict=True))] = True
+    band = enlarge((gaussian(changes, 1, 1) > 0) & report.reached.reshape(small), shape, factors) & picture.inside
+    band.ravel()[seeds.pixels] = False
+    seeds.impose(x)
+    x = x.reshape(-1, *shape)
+    scale = Scale.of(picture.channels, picture.options.weights == "adaptive")
+    options = replace(picture.options, beta=report.network.weighting.beta)
+    side, margin, refined = TILE[len(shape)], MARGIN[len(shape)], x.copy()
+    corners = list(product(*(range(0, n, side) for n in shape)))
+    for done, corner in enumerate(corners):
+        where = np.nonzero(band[tuple(slice(c, c + side) for c in corner)])
+        if len(where[0]) == 0:
+            continue
+        core = [slice(c + at.min(), c + at.max() + 1) for c, at in zip(corner, where, strict=True)]
+        window = tuple(slice(max(s.start - margin, 0), s.stop + margin) for s in core)
+        tile = Picture(picture.channels[:, *window], picture.inside[window], picture.spacing, options, scale)
+        solved = _solve_tile(tile, x[:, *window], band[window], ANCHOR / max(factors) ** 2)
+        inner = (slice(s.start - w.start, s.stop - w.start) for s, w in zip(core, window, strict=True))
+        refined[:, *core] = solved[:, *inner]
+        yield Progress("Refining", done / len(corners))
+    return refined.reshape(len(x), -1)
+
+
+def _solve_tile(tile: Picture, guess: Array, free: Array, anchor: float) -> Array:
+    graph, x = drain(tile.network()).graph, guess.reshape(len(guess), -1).astype(float)
+    mergers = drain(build_hierarchy(graph, tile.shape, tile.spacing))
+    drain(solve_dirichlet(graph, mergers, x, free.ravel(), anchor * x, 0.02, 20))
+    return x.reshape(guess.shape)

@@ -1,0 +1,85 @@
+"""The values that weights and priors compare: scaled, in a perceptual colour space, and smoothed if they are noisy."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.grid.colour import to_lab
+from limner.grid.filters import gaussian
+from limner.grid.resample import shrink
+from limner.steps import Progress, Steps
+
+CHUNK = 1 << 16  # Pixels converted between two yields.
+LIGHTNESS = 0.5  # L* counts for less than a* and b*, because shading changes it within an object.
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How an image's values become features: `low` to `high` goes to [0, 1], and then perhaps to Lab."""
+
+    low: float
+    high: float
+    lab: bool
+
+    @classmethod
+    def of(cls, channels: Array, perceptual: bool) -> "Scale":
+        low, high = float(channels.min()), float(channels.max())
+        lab = perceptual and len(channels) == 3
+        return cls(min(low, 0) if lab else low, high, lab)  # Colour keeps its black.
+
+    def apply(self, values: Array, dtype: type = np.float32) -> Array:
+        """Features of (channels, pixels) `values`."""
+        span = self.high / 2 - self.low / 2 or 1.0  # Halved, so that the widest range of floats does not overflow.
+        if self.lab and values.dtype == np.uint8 and self.high == 255:
+            unit = values  # `to_lab` has a table for these.
+        else:
+            unit = ((values.astype(float) / 2 - self.low / 2) / span).astype(dtype, copy=False)
+        return to_lab(unit) * np.array([[LIGHTNESS / 100], [0.01], [0.01]], dtype) if self.lab else unit
+
+
+def measure(channels: Array, scale: Scale, dtype: type) -> Steps[Array]:
+    """The features of every pixel, channel axis first."""
+    flat = channels.reshape(len(channels), -1)
+    features = np.empty(flat.shape, dtype)
+    for start in range(0, flat.shape[1], CHUNK):
+        features[:, start : start + CHUNK] = scale.apply(flat[:, start : start + CHUNK], dtype)
+        yield Progress("Preparing", start / flat.shape[1])
+    return features.reshape(channels.shape)
+
+
+def smooth(features: Array, inside: Array, sigma: float, spacing: tuple[float, ...]) -> Steps[None]:
+    """Blur `features` in place by `sigma` pixels of the finest axis, using only pixels that are `inside`."""
+    if sigma > 0:
+        widths = [min(sigma * min(spacing) / step, n) for step, n in zip(spacing, inside.shape, strict=True)]
+        share = 1.0 if inside.all() else np.maximum(gaussian(inside, widths, 3), 1e-6)
+        for index, plane in enumerate(features):
+            plane[...] = gaussian(plane * inside, widths, 3) / share
+            yield Progress("Preparing", index / len(features))
+
+
+def choose_smoothing(features: Array, inside: Array) -> float:
+    """A blur, in pixels, that leaves the noise well below the contrast between regions."""
+    flat, kept = features.reshape(len(features), -1), inside.ravel()
+    here = np.arange(0, kept.size - 2, max(1, kept.size // 4096) | 1)
+    here = here[kept[here] & kept[here + 1] & kept[here + 2]]
+    if len(here) < 16:
+        return 0.0
+    bend = flat[:, here] - 2 * flat[:, here + 1] + flat[:, here + 2]
+    noise = np.square(np.median(abs(bend), axis=1) / (0.6745 * 6**0.5)).sum() ** 0.5
+    # Contrast is taken between block means, which have little noise left, and from their range: objects may be rare.
+    factors = [min(n, 4 if inside.ndim == 2 else 3) for n in inside.shape]
+    whole = shrink(inside, factors) == 1
+    if np.count_nonzero(whole) < 4:
+        return 0.0
+    means = shrink(features, [1, *factors])[:, whole]
+    rare = means.shape[1] // 200
+    ends = np.partition(means, [rare, -1 - rare], axis=1)
+    contrast = np.linalg.norm(ends[:, -1 - rare] - ends[:, rare]) - 4 * noise / prod(factors) ** 0.5
+    ratio = noise / max(contrast, noise / 4, 1e-30)
+    sigma = min((ratio / QUIET) ** (2 / inside.ndim) / 3.545, 3.0)  # A blur divides noise by (2√π σ)^(ndim / 2).
+    return round(float(sigma), 1) if sigma > 0.4 else 0.0
+
+
+QUIET = 0.03

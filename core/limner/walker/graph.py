@@ -1,0 +1,95 @@
+"""Weighted graphs whose edges come in bundles, so that one piece of code serves pixel lattices and irregular graphs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from limner.arrays import Array
+
+Ends = slice | Array
+
+
+class Bundle(NamedTuple):
+    """Undirected edges. On a lattice, those of one direction have slices as their ends, and so need no gathering."""
+
+    tail: Ends
+    head: Ends
+    weight: Array
+
+
+class Neighbours(NamedTuple):
+    """One row a node and one column a neighbour. Short rows are padded with the node itself, at weight 0."""
+
+    nodes: Array
+    weights: Array
+    back: Array  # The column in which the neighbour lists this node.
+
+
+def scatter_add(total: Array, ends: Ends, values: Array) -> None:
+    """``total[ends] += values``, counting every repeat of an index."""
+    if isinstance(ends, slice):
+        total[ends] += values
+    else:
+        total += np.bincount(ends, values, len(total))
+
+
+def scatter(best: np.ufunc, total: Array, ends: Ends, values: Array) -> None:
+    """``total[ends] = best(total[ends], values)``, counting every repeat of an index."""
+    if isinstance(ends, slice):
+        best(total[ends], values, out=total[ends])
+    else:
+        best.at(total, ends, values)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """`size` nodes and their edges. An edge of weight 0 is no edge."""
+
+    size: int
+    bundles: tuple[Bundle, ...]
+
+    def reweighted(self, weights: Iterable[Array]) -> "Graph":
+        """The same edges with other weights, one array a bundle."""
+        return Graph(self.size, tuple(b._replace(weight=w) for b, w in zip(self.bundles, weights, strict=True)))
+
+    def add_neighbours(self, x: Array, total: Array) -> Array:
+        """Add W x to `total` and return it, where W is the matrix of weights."""
+        for tail, head, weight in self.bundles:
+            scatter_add(total, tail, weight * x[head])
+            scatter_add(total, head, weight * x[tail])
+        return total
+
+    def among(self, kept: Array) -> "Graph":
+        """The same graph with weight 0 on each edge that touches a node where `kept` is false."""
+        return self.reweighted(weight * (kept[tail] & kept[head]) for tail, head, weight in self.bundles)
+
+    def degree(self) -> Array:
+        """The summed weight at each node."""
+        total = np.zeros(self.size)
+        for tail, head, weight in self.bundles:
+            scatter_add(total, tail, weight)
+            scatter_add(total, head, weight)
+        return total
+
+    def edges(self) -> tuple[Array, Array, Array]:
+        """The tail, head and weight of every edge, as three plain arrays."""
+        nodes = np.arange(self.size)
+        kept = [(nodes[tail][w > 0], nodes[head][w > 0], w[w > 0]) for tail, head, w in self.bundles]
+        tails, heads, weights = zip(*kept, (nodes[:0], nodes[:0], np.zeros(0)), strict=True)
+        return np.concatenate(tails), np.concatenate(heads), np.concatenate(weights)
+
+    def table(self) -> "Neighbours":
+        """The edges listed by node."""
+        tails, heads, weights = self.edges()
+        ends = np.concatenate([tails, heads])
+        order, counts = np.argsort(ends, kind="stable"), np.bincount(ends, minlength=self.size)
+        column = np.empty(len(ends), np.intp)
+        column[order] = np.arange(len(ends)) - np.repeat(np.cumsum(counts) - counts, counts)
+        nodes = np.repeat(np.arange(self.size)[:, None], max(counts.max(), 1), 1)
+        table = Neighbours(nodes, np.zeros(nodes.shape), np.zeros_like(nodes))
+        table.nodes[ends, column] = np.concatenate([heads, tails])
+        table.weights[ends, column] = np.tile(weights, 2)
+        table.back[ends, column] = np.roll(column, len(tails))
+        return table

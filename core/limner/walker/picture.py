@@ -1,0 +1,146 @@
+"""A checked image, and the weighted lattice that it becomes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, as_channels, as_mask, as_spacing, require_shape
+from limner.grid.components import join_pairs
+from limner.grid.resample import shrink
+from limner.steps import Progress, Steps, part
+from limner.walker.features import Scale, choose_smoothing, measure, smooth
+from limner.walker.graph import Bundle, Graph, scatter
+from limner.walker.lattice import Direction, directions
+from limner.walker.options import Options
+from limner.walker.seeds import Seeds
+from limner.walker.weights import Weighting, geometry, squared_differences
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image with its channel axis first, and the pixels that count."""
+
+    channels: Array
+    inside: Array
+    spacing: tuple[float, ...]
+    options: Options
+    scale: Scale | None = None  # None is the picture's own range.
+
+    @classmethod
+    def of(cls, image: ArrayLike, options: Options) -> "Picture":
+        image = np.array(image)  # A copy, since the caller may change the array between two solves.
+        inside = None if options.mask is None else as_mask(options.mask).copy()
+        if inside is not None and inside.any() and image.dtype.kind == "f" and not np.isfinite(image).all():
+            channels = as_channels(np.zeros_like(image, bool), options.channel_axis)
+            require_shape(inside, channels.shape[1:], "mask")
+            outside = ~inside if options.channel_axis is None else np.expand_dims(~inside, options.channel_axis)
+            np.copyto(image, 0, where=outside)
+        channels = as_channels(image, options.channel_axis)
+        if inside is None:
+            inside = np.ones(channels.shape[1:], bool)
+        else:
+            require_shape(inside, channels.shape[1:], "mask")
+            if not inside.any():
+                raise InputError("The mask is empty, so it leaves nothing to segment.")
+            # What is left out must not stretch the image's range.
+            channels[:, ~inside] = channels[(slice(None), *np.unravel_index(inside.argmax(), inside.shape))][:, None]
+        spacing = as_spacing(options.spacing, inside.ndim)
+        directions(inside.shape, options.connectivity, spacing)  # Refuses a wrong connectivity now.
+        return cls(channels, inside, spacing, options)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.inside.shape
+
+    @property
+    def directions(self) -> list[Direction]:
+        return directions(self.shape, self.options.connectivity, self.spacing)
+
+    def factors(self, limit: int) -> tuple[int, ...]:
+        """The least reduction that leaves at most `limit` pixels, and keeps them as near cubes as it can."""
+        factors, shape = np.ones(len(self.shape), np.int64), np.array(self.shape, np.int64)
+        while prod((-(-shape // factors)).tolist()) > limit:
+            sizes = np.where(factors < shape, factors * self.spacing, np.inf)
+            factors += sizes <= 1.2 * sizes.min()
+        return tuple(factors.tolist())
+
+    def reduced(self, factors: tuple[int, ...]) -> "Picture":
+        """Block means over the pixels that count. A block counts if any of its pixels does."""
+        if max(factors) == 1:
+            return self
+        share = shrink(self.inside, factors)
+        channels = np.array([shrink(plane * self.inside, factors) for plane in self.channels]) / np.maximum(share, 1e-9)
+        channels[:, share == 0] = channels[:, share > 0][:, :1]
+        spacing = tuple(step * factor for step, factor in zip(self.spacing, factors, strict=True))
+        blur = self.options.smoothing and self.options.smoothing * min(self.spacing) / min(spacing)
+        return Picture(channels, share > 0, spacing, replace(self.options, smoothing=blur))
+
+    def features(self) -> Steps[tuple[Array, Scale, float]]:
+        """(channels, pixels) features, the scale that made them, and the blur that they have had."""
+        adaptive, sigma = self.options.weights == "adaptive", self.options.smoothing
+        scale = self.scale or Scale.of(self.channels, adaptive)
+        features = yield from part(measure(self.channels, scale, np.float32 if adaptive else np.float64), 0, 0.7)
+        if sigma is None:
+            sigma = choose_smoothing(features, self.inside) if adaptive else 0.0
+        yield from part(smooth(features, self.inside, sigma, self.spacing), 0.7, 1)
+        return features.reshape(len(features), -1), scale, sigma
+
+    def network(self, power: int = 2) -> Steps["Network"]:
+        """The weighted lattice. `power` is that of `weights.geometry`."""
+        features, scale, sigma = yield from part(self.features(), 0, 0.6)
+        size, kept, bundles, total, count = self.inside.size, self.inside.ravel(), [], 0.0, 0
+        for direction in self.directions:
+            tail, head = slice(0, size - direction.offset), slice(direction.offset, size)
+            exists = direction.exists(self.shape)[tail] & kept[tail] & kept[head]
+            bundles.append((tail, head, squared_differences(features, tail, head) * exists, exists))
+            if direction.length == 1:
+                total, count = total + float(bundles[-1][2].sum(dtype=float)), count + int(np.count_nonzero(exists))
+            yield Progress("Preparing", 0.7)
+        weighting = Weighting.choose(self.options.weights, self.options.beta, total / max(count, 1))
+        weighted = []
+        for direction in self.directions:
+            tail, head, squares, exists = bundles.pop(0)
+            weighted.append(Bundle(tail, head, weighting(squares) * exists * geometry(direction, power)))
+            yield Progress("Preparing", 0.9)
+        return Network(self, Graph(size, tuple(weighted)), features, scale, sigma, weighting, power)
+
+
+@dataclass(frozen=True)
+class Network:
+    """A picture as a graph with one node a pixel, and the choices that made it."""
+
+    picture: Picture
+    graph: Graph
+    features: Array
+    scale: Scale
+    smoothing: float
+    weighting: Weighting
+    power: int
+
+    @cached_property
+    def parts(self) -> Array:
+        """A number for each pixel, equal within each piece that the mask leaves connected."""
+        if self.picture.inside.all():
+            return np.zeros(self.graph.size, np.uint8)
+        return join_pairs(self.graph.size, *self.graph.edges()[:2])
+
+    def reached(self, seeds: Seeds) -> Array:
+        """Whether a walker from each pixel can arrive at a seed."""
+        if self.picture.inside.all():
+            return self.picture.inside.ravel()
+        seeded = np.zeros(self.graph.size, bool)
+        seeded[self.parts[seeds.pixels]] = True
+        return seeded[self.parts]
+
+    @cached_property
+    def weakest_edges(self) -> Array:
+        """An image of each pixel's lightest edge, before the edge's length is allowed for."""
+        weakest = self.picture.inside.astype(np.float32).ravel()
+        for direction, (tail, head, weight) in zip(self.picture.directions, self.graph.bundles, strict=True):
+            plain = np.where(weight > 0, weight / geometry(direction, self.power), 1).astype(np.float32)
+            scatter(np.minimum, weakest, tail, plain)
+            scatter(np.minimum, weakest, head, plain)
+        return weakest.reshape(self.picture.shape)

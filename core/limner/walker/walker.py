@@ -1,0 +1,176 @@
+"""The random walker (Grady): weights, system, solve."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, describe_shape
+from limner.steps import Progress, Steps, part, stepwise
+from limner.walker.aggregation import Merger, build_hierarchy
+from limner.walker.appearance import Appearance
+from limner.walker.band import refine
+from limner.walker.dirichlet import solve_dirichlet
+from limner.walker.options import Options
+from limner.walker.palette import build_palette
+from limner.walker.picture import Network, Picture
+from limner.walker.prior import pixel_prior
+from limner.walker.regions import Regions, Survey, survey
+from limner.walker.result import Report, Stop, WalkerResult
+from limner.walker.seeds import as_seeds
+from limner.walker.sketch import sketch, solve_regions
+
+T = TypeVar("T")
+MAX_PIXELS = 2048**2  # The largest image that is solved whole.
+REDUCED_PIXELS = 1024**2  # The most that a larger one is reduced to.
+
+
+@stepwise
+def random_walker(
+    image: ArrayLike, seeds: ArrayLike | None, *, appearance: Appearance | None = None, **options: Any
+) -> Steps[WalkerResult]:
+    """Give each pixel the label whose seeds a random walker, setting out from it, is most likely to reach first.
+
+    Parameters
+    ----------
+    image : array
+        2-D or 3-D, with or without channels, of any real dtype and on any scale.
+    seeds : integer array
+        Of the image's size. 0 is unmarked, and each other number is a label. None is allowed with an `appearance`.
+    appearance : Appearance, optional
+        What the labels looked like in another image, from `learn_appearance`. It implies ``unseeded=True``.
+    **options
+        See `Options`. ``weights="gaussian", beta=90, prior=0`` is the textbook walker.
+    """
+    return (yield from Walker(image, **options).solve.steps(seeds, appearance))
+
+
+@stepwise
+def learn_appearance(image: ArrayLike, seeds: ArrayLike, **options: Any) -> Steps[Appearance]:
+    """Learn what each label looks like, so that `random_walker` can segment similar images that have no seeds."""
+    return (yield from Walker(image, **options).learn.steps(seeds))
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """Probabilities of pixels, and those of the regions' sketch that led to them."""
+
+    labels: Array
+    x: Array
+    sketched: Array
+
+
+class Walker:
+    """The random walker on one image, for seeds that change. It takes the options of `random_walker`.
+
+    It keeps what no stroke changes, and starts each solve from the last answer. Any call may be abandoned midway.
+    """
+
+    def __init__(self, image: ArrayLike, **options: Any) -> None:
+        self.options = Options(**options)
+        self._picture = Picture.of(image, self.options)
+        limit = self.options.max_pixels or MAX_PIXELS
+        self._factors = self._picture.factors(
+            limit if self._picture.inside.size <= limit else min(limit, REDUCED_PIXELS)
+        )
+        self._kept: dict[str, Any] = {}
+        self._last: _Answer | None = None
+
+    @property
+    def prepare(self) -> stepwise[[], None]:
+        """``prepare()`` does the set-up ahead of the first stroke."""
+        return stepwise(self._prepare)
+
+    @property
+    def solve(self) -> stepwise[..., WalkerResult]:
+        """``solve(seeds, appearance=None)`` segments the image. Its previews are results too."""
+        return stepwise(self._solve)
+
+    @property
+    def learn(self) -> stepwise[..., Appearance]:
+        """``learn(seeds)`` is `learn_appearance` on this image."""
+        return stepwise(self._learn)
+
+    def _once(self, name: str, steps: Callable[[], Steps[T]], start: float, stop: float) -> Steps[T]:
+        if name not in self._kept:
+            self._kept[name] = yield from part(steps(), start, stop)
+        return self._kept[name]
+
+    def _set_up(self, prior: bool) -> Steps[tuple[Network, list[Merger], Regions, Survey | None]]:
+        network = yield from self._once("network", lambda: self._picture.reduced(self._factors).network(), 0, 0.3)
+        shape, spacing = network.picture.shape, network.picture.spacing
+        mergers = yield from self._once("mergers", lambda: build_hierarchy(network.graph, shape, spacing), 0.3, 0.7)
+        if "regions" not in self._kept:
+            self._kept["regions"] = Regions.of(network, mergers)
+        if not prior:
+            return network, mergers, self._kept["regions"], None
+        palette = yield from self._once("palette", lambda: build_palette(network), 0.7, 0.9)
+        surveyed = yield from self._once("survey", lambda: survey(network, self._kept["regions"], palette), 0.9, 1)
+        return network, mergers, surveyed.regions, surveyed
+
+    def _prepare(self) -> Steps[None]:
+        yield from self._set_up(self.options.prior > 0)
+
+    def _solve(self, seeds: ArrayLike | None, appearance: Appearance | None = None) -> Steps[WalkerResult]:
+        options, picture = self.options, self._picture
+        if appearance is not None and not options.prior:
+            raise InputError("An appearance works through the prior; set prior above 0.")
+        painted = as_seeds(seeds, picture.inside, None if appearance is None else appearance.labels)
+        marks, unseeded = painted.reduced(picture.shape, self._factors), options.unseeded or appearance is not None
+        network, mergers, regions, surveyed = yield from part(self._set_up(options.prior > 0), 0, 0.4)
+        reached = network.picture.inside.ravel() if unseeded else network.reached(marks)
+        learned = pull = None
+        if appearance is not None and surveyed is not None:
+            learned, notices = yield from part(appearance.densities(network, surveyed.palette, marks.values), 0.4, 0.4)
+            painted = replace(painted, notices=painted.notices + notices)
+        report = Report(picture, network, self._factors, painted, reached)
+
+        def show(sketched: Array) -> WalkerResult:
+            return report.result(sketched.astype(np.float32).take(regions.of_pixel, 1, mode="clip"))
+
+        if surveyed is None:
+            sketched = solve_regions(regions, marks)
+            yield Progress("Sketching", 0.45, partial(show, sketched))
+        else:
+            rough = yield from part(sketch(surveyed, marks, options.prior, unseeded, learned), 0.4, 0.55, show)
+            pull = yield from part(pixel_prior(network.picture, surveyed, rough, marks, unseeded), 0.55, 0.6)
+            sketched = rough.x
+
+        x, free = self._first_guess(marks.values, sketched, regions), reached.copy()
+        marks.impose(x)
+        free[marks.pixels] = False
+        solving = solve_dirichlet(network.graph, mergers, x, free, pull, options.tolerance, options.max_iterations)
+        reduced = max(self._factors) > 1
+        iterations, converged = yield from part(solving, 0.6, 0.8 if reduced else 1, partial(report.result, x))
+        self._last = _Answer(marks.values, x, sketched)
+        stop: Stop = "converged" if converged else "iteration limit"
+        if not reduced:
+            return report.result(x, iterations, stop)
+        refined = yield from part(refine(report, x), 0.8, 1)
+        notice = (
+            f"Solved on a reduced copy of {describe_shape(network.picture.shape)}, then at full resolution near the "
+            "boundaries. The probabilities are approximate."
+        )
+        return report.finish(refined, iterations, stop, notice)
+
+    def _first_guess(self, labels: Array, sketched: Array, regions: Regions) -> Array:
+        """The sketch, with the last answer's detail wherever the sketch has not changed."""
+        last = self._last
+        if last is None or not np.array_equal(last.labels, labels):
+            return sketched.take(regions.of_pixel, 1, mode="clip")
+        x = (sketched - last.sketched).take(regions.of_pixel, 1, mode="clip")
+        x += last.x
+        return np.clip(x, 0, 1, out=x)
+
+    def _learn(self, seeds: ArrayLike) -> Steps[Appearance]:
+        marks = as_seeds(seeds, self._picture.inside).reduced(self._picture.shape, self._factors)
+        network, _, _, surveyed = yield from part(self._set_up(True), 0, 0.8)
+        assert surveyed is not None
+        rough = yield from part(sketch(surveyed, marks, self.options.prior or 1, True, None), 0.8, 1)
+        palette = surveyed.palette
+        return Appearance(
+            marks.values, palette.colours, palette.shares, rough.histograms, palette.bandwidth, network.scale
+        )
