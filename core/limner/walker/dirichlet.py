@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from math import log, sqrt
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,14 @@ from limner.walker.aggregation import Merger
 from limner.walker.graph import Graph
 from limner.walker.multigrid import Multigrid
 
+Stop = Literal["converged", "iteration limit", "running"]
+
 
 class Convergence(NamedTuple):
-    """The most iterations that a label took, and whether every label met the tolerance."""
+    """The most iterations that a label took, and why the solver stopped."""
 
     iterations: int
-    converged: bool
+    stop: Stop
 
 
 def solve_dirichlet(
@@ -59,7 +61,7 @@ def solve_dirichlet(
                 break
             done = max(done, log(min(left, 1)) / log(min(goal, 0.5)))
             yield Progress("Solving", (label + min(done, 1)) / count, partial(int, most))
-    return Convergence(most, converged)
+    return Convergence(most, "converged" if converged else "iteration limit")
 
 
 SAFETY = 1.5

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from limner.arrays import Array, describe_shape
 from limner.grid.resample import enlarge
+from limner.walker.dirichlet import Stop
 from limner.walker.picture import Network, Picture
 from limner.walker.seeds import Seeds
-
-Stop = Literal["converged", "iteration limit", "running"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,18 @@ class Seeds:
         slots = self.labels * size + bins[self.pixels]
         return np.bincount(slots, minlength=len(self.values) * size).reshape(-1, size)
 
+    def indicators(self, size: int) -> Array:
+        """(labels, size): true at each label's seeds."""
+        x = np.zeros((len(self.values), size), bool)
+        self.impose(x)
+        return x
+
+    def free(self, reached: Array) -> Array:
+        """The pixels that are `reached` and are not seeds."""
+        free = reached.copy()
+        free[self.pixels] = False
+        return free
+
     def impose(self, x: Array) -> None:
         """Make every seed certain in (labels, pixels) probabilities."""
         x[:, self.pixels] = 0

@@ -19,7 +19,7 @@ from limner.walker.palette import build_palette
 from limner.walker.picture import Network, Picture
 from limner.walker.prior import pixel_prior
 from limner.walker.regions import Regions, Survey, survey
-from limner.walker.result import Report, Stop, WalkerResult
+from limner.walker.result import Report, WalkerResult
 from limner.walker.seeds import as_seeds
 from limner.walker.sketch import sketch, solve_regions
 
@@ -139,14 +139,12 @@ class Walker:
             pull = yield from part(pixel_prior(network.picture, surveyed, rough, marks, unseeded), 0.55, 0.6)
             sketched = rough.x
 
-        x, free = self._first_guess(marks.values, sketched, regions), reached.copy()
+        x, free = self._first_guess(marks.values, sketched, regions), marks.free(reached)
         marks.impose(x)
-        free[marks.pixels] = False
         solving = solve_dirichlet(network.graph, mergers, x, free, pull, options.tolerance, options.max_iterations)
         reduced = max(self._factors) > 1
-        iterations, converged = yield from part(solving, 0.6, 0.8 if reduced else 1, partial(report.result, x))
+        iterations, stop = yield from part(solving, 0.6, 0.8 if reduced else 1, partial(report.result, x))
         self._last = _Answer(marks.values, x, sketched)
-        stop: Stop = "converged" if converged else "iteration limit"
         if not reduced:
             return report.result(x, iterations, stop)
         refined = yield from part(refine(report, x), 0.8, 1)

@@ -1,0 +1,50 @@
+"""The slides' study of weighting function and edge topology (49 and 50), on synthetic images and volumes.
+
+``python -m limner.walker.experiments`` prints the table.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from limner.arrays import InputError
+from limner.metrics.overlap import overlap_scores
+from limner.scenes.seeded import Rng, blob
+from limner.steps import Steps, part, stepwise
+from limner.table import Table
+from limner.walker.lattice import CONNECTIVITIES
+from limner.walker.options import WEIGHTS
+from limner.walker.walker import random_walker
+
+
+@stepwise
+def weights_and_connectivity(
+    *, size: int = 64, volume_size: int = 24, trials: int = 8, noise: float = 0.15, rng: Rng = None
+) -> Steps[Table]:
+    """Mean Dice, and its standard error, of the plain walker with each weighting function and connectivity.
+
+    Every row sees the same `trials` scenes, with no prior, no smoothing and the automatic β.
+    """
+    if min(size, volume_size) < 8 or trials < 1:
+        raise InputError("The experiment needs sizes of at least 8 and at least one trial.")
+    generator, rows = np.random.default_rng(rng), []
+    runs, done = trials * len(WEIGHTS) * sum(map(len, CONNECTIVITIES.values())), 0
+    for name, shape in (("image", (size,) * 2), ("volume", (volume_size,) * 3)):
+        scenes = [blob(shape, noise, generator) for _ in range(trials)]
+        for connectivity, weights in product(CONNECTIVITIES[len(shape)], WEIGHTS):
+            scores = []
+            for scene in scenes:
+                walk = random_walker.steps(
+                    scene.image, scene.seeds, weights=weights, connectivity=connectivity, prior=0, smoothing=0
+                )
+                result = yield from part(walk, done / runs, (done + 1) / runs)
+                scores.append(overlap_scores(result.labels == 1, scene.truth == 1)["dice"])
+                done += 1
+            error = np.std(scores, ddof=1) / trials**0.5 if trials > 1 else np.nan
+            setting = {"scene": name, "connectivity": connectivity, "weights": weights}
+            rows.append({**setting, "dice": np.mean(scores), "dice_error": error})
+    return Table.from_rows(rows)
+
+
+if __name__ == "__main__":
+    print(weights_and_connectivity(trials=20, rng=0))

@@ -1,0 +1,102 @@
+"""Walkers that really walk (slide 14), to set beside the probabilities that are solved for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, describe_shape
+from limner.steps import Progress, Steps, part, stepwise
+from limner.walker.options import Options
+from limner.walker.teaching import small_copy
+
+PIXELS = 96**2  # A walk's length grows with the number of pixels.
+MAX_COUNT = 100_000
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Walkers after some steps.
+
+    Attributes
+    ----------
+    positions : (walkers, axes) float array
+        In pixels of the image. On a reduced copy they are the centres of its blocks.
+    arrived : (walkers,) array
+        The label that each has reached, or 0 while it walks.
+    label_values, expected : (labels,) arrays
+        The seeds' numbers, ascending, and the solved probability of reaching each first.
+    """
+
+    positions: Array
+    arrived: Array
+    label_values: Array
+    expected: Array
+    steps: int
+    notices: tuple[str, ...]
+
+    @property
+    def tally(self) -> Array:
+        """How many have reached each label."""
+        return np.count_nonzero(self.arrived == self.label_values[:, None], axis=1)
+
+    @property
+    def shares(self) -> Array:
+        """Each label's share of the arrivals. Near labels lead at first; it nears `expected` as the last arrive."""
+        return self.tally / max(self.tally.sum(), 1)
+
+
+@stepwise
+def release_walkers(
+    image: ArrayLike,
+    seeds: ArrayLike,
+    start: Sequence[int],
+    *,
+    count: int = 200,
+    max_steps: int = 200_000,
+    stride: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    **options: Any,
+) -> Steps[Walk]:
+    """Let `count` walkers go from the pixel `start`. Each follows edges in proportion to weight until it meets a seed.
+
+    There is a preview every `stride` steps; None starts with every step and speeds up. It takes the options of
+    `random_walker`, without the prior, and reduces an image of more than 96² pixels.
+    """
+    if not 1 <= count <= MAX_COUNT or max_steps < 0 or (stride is not None and stride < 1):
+        raise InputError(f"count must be from 1 to {MAX_COUNT}, stride at least 1, and max_steps at least 0.")
+    copy = yield from part(small_copy(image, Options(**options), PIXELS, 2), 0, 0.02)
+    marks, report = copy.seeded(seeds)
+    shape, small, factors = copy.picture.shape, copy.network.picture.shape, np.array(copy.factors)
+    if len(start) != len(shape) or not all(0 <= at < n for at, n in zip(start, shape, strict=True)):
+        raise InputError(f"The start {tuple(start)} is not a pixel of the {describe_shape(shape)} image.")
+    origin = np.ravel_multi_index(tuple(np.array(start, np.intp) // factors), small)
+    if not report.reached[origin]:
+        raise InputError("No seed can be reached from the start; choose a pixel inside the mask.")
+    mergers = yield from part(copy.hierarchy(), 0.02, 0.03)
+    x, solved = yield from part(copy.walk(mergers, marks, report), 0.03, 0.05)
+
+    table = copy.network.graph.table()
+    label = np.zeros(len(table.nodes), marks.values.dtype)
+    label[marks.pixels] = marks.values[marks.labels]
+    table.nodes[marks.pixels] = marks.pixels[:, None]  # A walker that has arrived stays put.
+    total = table.weights.cumsum(1)
+    bounds = total / np.maximum(total[:, -1:], 1e-300)
+    bounds[:, -1] = 1
+    generator, nodes, steps = np.random.default_rng(rng), np.full(count, origin), 0
+
+    def now(*notices: str) -> Walk:
+        centres = np.column_stack(np.unravel_index(nodes, small)) * factors + (factors - 1) / 2
+        positions, expected = np.minimum(centres, np.array(shape) - 1), np.clip(x[:, origin], 0, 1)
+        return Walk(positions, label[nodes], marks.values, expected, steps, solved.notices + notices)
+
+    while len(walking := np.flatnonzero(label[nodes] == 0)) and steps < max_steps:
+        yield Progress("Walking", 1 - 0.95 * len(walking) / count, now)
+        burst = min(stride or min(1 + steps // 16, 1 + 400_000 // (len(walking) + 200)), max_steps - steps)
+        here = nodes[walking]
+        for _ in range(burst):
+            here = table.nodes[here, (bounds.take(here, 0) > generator.random((len(here), 1))).argmax(1)]
+        nodes[walking], steps = here, steps + burst
+    return now(f"{len(walking)} walkers had not arrived after {steps} steps.") if len(walking) else now()
