@@ -85,7 +85,7 @@ def _fill_missing(image: Image) -> Image:
         return image
     if not finite.any():
         raise InputError("Every value in the image is NaN or infinite.")
-    values, missing = image.data[finite], ~finite.all(-1)
+    values, missing = image.data[finite], np.logical_not(finite.all(-1))
     data = np.nan_to_num(image.data, nan=values.min(), neginf=values.min(), posinf=values.max())
     notice = f"{np.count_nonzero(missing):,} pixels are NaN or infinite. They are masked, and filled in for display."
     return replace(image, data=data, missing=missing, notices=(*image.notices, notice))

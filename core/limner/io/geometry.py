@@ -18,7 +18,7 @@ def reorient(image: Image, like: Image) -> Image:
     if len(set(order.tolist())) < 3:
         return image
     data = image.data.reshape(-1, *image.shape[-2:]).transpose(order)
-    data = np.flip(data, np.flatnonzero(cosines[range(3), order] < 0).tolist())
+    data = np.flip(data, tuple(np.flatnonzero(cosines[range(3), order] < 0).tolist()))
     if len(like.shape) == 2 and len(data) == 1:
         data = data[0]
     return replace(image, data=data, spacing=like.spacing, unit=like.unit, geometry=like.geometry)

@@ -15,6 +15,7 @@ from limner.measure.labels import as_labels, compact
 from limner.steps import Steps, stepwise
 
 _GREY = 0x010101
+_HARDENED = "The mask had compression noise or soft edges; each pixel took the nearest of its main colours."
 
 
 @stepwise
@@ -104,7 +105,7 @@ def _from_grey(values: Array, opaque: Array | None, peak: int, lossy: bool) -> t
         colours = _to_bytes(labels, peak) * _GREY
         if lossy or is_soft(colours):
             labels, peak, notices = harden(colours) & 255, 255, (_HARDENED,)
-            labels[labels == labels.min()] *= labels.min() > 16
+            labels[labels <= 16] = 0  # JPEG can lift a black background.
             if np.isin(labels, (0, labels.max())).all():
                 return labels > 0, notices
     if labels.max() == peak and np.isin(labels, (0, peak)).all():
@@ -115,10 +116,8 @@ def _from_grey(values: Array, opaque: Array | None, peak: int, lossy: bool) -> t
 def _from_colours(colours: Array, opaque: Array | None, lossy: bool) -> tuple[Array, tuple[str, ...]]:
     background = None
     if opaque is not None:
-        background = next(
-            c for c in (0, WHITE, 0x808080, 0x404040) if not (colours[opaque] == c).any() or c == 0x404040
-        )
-        background = background if _black_is_drawn(colours, opaque) else 0
+        unused = (colour for colour in (WHITE, 0x808080) if not (colours[opaque] == colour).any())
+        background = next(unused, 0x404040) if _black_is_drawn(colours, opaque) else 0
         colours = np.where(opaque, colours, background)
     soft = lossy or is_soft(colours)
     colours = harden(colours) if soft else colours
@@ -130,17 +129,18 @@ def _from_colours(colours: Array, opaque: Array | None, lossy: bool) -> tuple[Ar
         share = np.bincount(_frame(numbers), minlength=len(present)) + plain * float(colours.size)
         background = present[share.argmax()]
     objects = present != background
-    renumbered = np.cumsum(objects[::-1], dtype=np.int32)[::-1] * objects
+    # Ordered first by a coarse colour, so that JPEG noise does not change the numbers.
+    order = np.lexsort([-present, *(-(((present >> shift & 255) + 64) // 128) for shift in (0, 8, 16))])
+    renumbered = np.zeros(len(present), np.int32)
+    renumbered[order] = np.cumsum(objects[order]) * objects[order]
     notice = f"Colour #{background:06x} is the background, and {objects.sum()} other colours became labels."
     return renumbered.take(numbers), (_HARDENED, notice) if soft else (notice,)
 
 
-_HARDENED = "The mask had compression noise or soft edges; each pixel took the nearest of its main colours."
-
-
 def _black_is_drawn(values: Array, opaque: Array) -> bool:
     """Whether black is a stroke on a transparent layer, rather than the background."""
-    return np.count_nonzero(opaque & (values == 0)) > 0 and not _frame(opaque & (values == 0)).mean() > 0.5
+    black = opaque & (values == 0)
+    return bool(black.any() and (_frame(black).mean() <= 0.5 or np.array_equal(black, opaque)))
 
 
 def _to_bytes(values: Array, peak: int) -> Array:

@@ -17,7 +17,7 @@ from limner.steps import Progress, Steps, stepwise
 
 MAX_TABLE_BYTES = 2**28
 _HEADER_LINES = 1000
-_COMMENTS = ("#", "%", "//")
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?]\s*$)|%|//|```)")  # A spreadsheet's #DIV/0! is no comment.
 _WORD = r"(?:(?:pos(?:ition)?|coord(?:inate)?|loc|cent(?:er|re|roid))[ _.-]*)?"
 _COLUMN = re.compile(
     rf"{_WORD}([xyz])[ _.-]*{_WORD}(?:[(\[/] *([^)\]]*?) *[)\]]?|(?:in )?(nm|.m|px|pix|pixels?))?", re.I
@@ -61,7 +61,8 @@ def read_localisations(
             raise InputError("This is a workbook or a binary table, not text. Export it as CSV first.")
         lines = data.decode(json.detect_encoding(data), errors="replace").splitlines()
         header = _find_header(lines)
-        units, numbers, cells = list(header.units), [], []
+        cells: list[str] = []
+        units, numbers = header.units, []
         for number, row in _rows(lines, header):
             if not cells and all(_scale(cell.strip("[]() "), 1) for cell in row):  # A second header row, of units.
                 units = [cell.strip("[]() ") for cell in row]
@@ -120,7 +121,7 @@ def _rows(lines: list[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
         cells = _split(line, header.separator)
         if not line[:1].isdigit():
             filled = [cell for cell in cells if cell.strip(" \t\xa0\x1a\0-=")]
-            if not filled or filled[0].lstrip().startswith(_COMMENTS) or line.lstrip("\ufeff") == names:
+            if not filled or _COMMENT.match(filled[0]) or line.lstrip("\ufeff") == names:
                 continue
             if _SUMMARY.match(filled[0]) or (len(filled) == 1 and filled[0].strip()[:1].isalpha()):
                 continue

@@ -48,7 +48,7 @@ def read_nifti(data: bytes, time: int) -> Stored:
     voxels = rescale(np.concatenate(volumes, -1), slope or 1, intercept or 0)
 
     geometry = _geometry(header, (cols, rows, planes))
-    voxels = np.flip(voxels, [2 - axis for axis in geometry["nifti"]["flipped"]])
+    voxels = np.flip(voxels, tuple(2 - axis for axis in geometry["nifti"]["flipped"]))
     steps = tuple(float(str(abs(step))) for step in header["pixdim"][3 if planes > 1 else 2 : 0 : -1])
     calibrated = all(0 < step < math.inf for step in steps)
     image = Image(

@@ -1,6 +1,7 @@
 """Masks whose edges were blurred by anti-aliasing or JPEG. Colours are packed as 0xRRGGBB, and grey has R = G = B."""
 
 from collections.abc import Callable
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +12,7 @@ WHITE = 0xFFFFFF
 
 _CALM = 24  # The most that a channel varies within 3 × 3 pixels inside a region.
 _APART = {True: 20, False: 56}  # The least difference between two labels, in grey and in colour.
+_SAME_HUE = 0.85  # The least cosine between two shades of one colour, seen from the background.
 _MOST_COLOURS = 32
 _NOT_A_MASK = "This looks like a photograph, or a mask whose labels JPEG has run together. Use a mask saved as PNG."
 
@@ -27,7 +29,7 @@ def is_soft(colours: Array) -> bool:
         return False
     counts = np.bincount(numbers)
     numbered = (np.diff(present) == 0x010101).all() and counts[-1] <= 8 * np.median(counts)
-    if numbered and (present[-1] < WHITE or colours.size < 4096):  # Objects 1, 2, 3..., however small they are.
+    if numbered and min(len(present), np.median(counts)) <= 32:  # Objects 1, 2, 3..., either few or small.
         return False
     low, high = _around(colours, np.minimum).ravel(), _around(colours, np.maximum).ravel()
     thin = np.bincount(numbers[low == high], minlength=len(present)) == 0
@@ -44,24 +46,23 @@ def harden(colours: Array) -> Array:
     channels = channels[:1] if grey else channels
     calm = np.all([_around(c, np.maximum) - _around(c, np.minimum) <= _CALM for c in channels], axis=0)
     main = _main_colours(colours[calm], _APART[grey]) or [int(colours.min())]
-    if len(main) == 1:  # Strokes too thin to have an inside: the colour furthest from the background is theirs.
-        distance = _distance(channels, main[0])
-        if distance.max() > _APART[grey]:
-            main.append(int(colours.ravel()[distance.argmax()]))
-        elif distance.any():
-            raise InputError(_NOT_A_MASK)
+    strokes = _stroke_colours(colours, channels, main) if len(main) == 1 or not grey else []
+    if len(main + strokes) == 1 and _distance(channels, main[0]).any():
+        raise InputError(_NOT_A_MASK)
 
     result, least = np.empty_like(colours), np.full(colours.shape, 2**14, np.int16)
-    for colour in main:
+    for colour in main + strokes:
         distance = _distance(channels, colour)
-        if len(main) > 2:  # Half-way from black to white is not the grey label, unless that label lies near by.
-            near = calm & (distance <= _APART[grey] // 2)
+        if len(main + strokes) > 2:  # Half-way from black to white is the grey label only if that lies near by.
+            near = (
+                (distance <= _APART[grey]) if colour in strokes or not grey else calm & (distance <= _APART[grey] // 2)
+            )
             for _ in range(4):
                 near = _around(near, np.maximum)
             distance[~near] += 128
         np.copyto(result, colour, where=distance < least)
         np.minimum(least, distance, out=least)
-    if np.count_nonzero(least <= 5) < 0.65 * least.size:
+    if np.count_nonzero(least <= (6 if grey else 12)) < 0.65 * least.size:
         raise InputError(_NOT_A_MASK)
     return result
 
@@ -75,12 +76,35 @@ def _main_colours(colours: Array, apart: int) -> list[int]:
     while left.any():
         colour, count = int(present[left.argmax()]), left.max()
         alike = _distance(channels, colour) <= apart
-        if left[alike].sum() >= 4 and counts[alike].max() <= 2 * count:  # A peak, not the tail of another colour.
+        if left[alike].sum() >= 8 and counts[alike].max() <= 2 * count:  # A peak, not the tail of another colour.
             main.append(colour)
         left[alike] = 0
         if len(main) > _MOST_COLOURS:
             raise InputError(_NOT_A_MASK)
     return main
+
+
+def _stroke_colours(colours: Array, channels: list[Array], main: list[int]) -> list[int]:
+    """The colours of strokes too thin to have an inside: far from the background, each in its own direction."""
+    strong = colours[_distance(channels, main[0]) > 64]
+
+    def from_background(packed: Array) -> Array:
+        return np.column_stack([(packed >> shift & 255) - (main[0] >> shift & 255) for shift in (16, 8, 0)]) * 1.0
+
+    strokes: list[int] = []
+    offsets = from_background(strong)
+    lengths = np.linalg.norm(offsets, axis=1)
+    known = from_background(np.array(main[1:], np.int32))
+    blends = [*known, *(one + other for one, other in combinations(known, 2))]
+    for direction in blends:
+        lengths[offsets @ direction > _SAME_HUE * lengths * np.linalg.norm(direction)] = 0
+    while lengths.max(initial=0) > (100 if len(main + strokes) > 1 else 0) and len(strokes) < _MOST_COLOURS:
+        furthest = lengths.argmax()
+        alike = (offsets @ offsets[furthest] > _SAME_HUE * lengths * lengths[furthest]) & (lengths > 0)
+        if np.count_nonzero(alike) >= 16 or len(main + strokes) == 1:
+            strokes.append(int(strong[furthest]))
+        lengths[alike] = 0
+    return strokes
 
 
 def _distance(channels: list[Array], colour: int) -> Array:

@@ -64,7 +64,8 @@ def gather(source: Source) -> tuple[str, list[File], int]:
 def _expand(file: File) -> list[File]:
     if isinstance(file.content, bytes) or not file.content.is_dir():
         return [file]
-    paths = (path for path in file.content.iterdir() if path.is_file() and not path.name.startswith("."))
+    entries = file.content.glob("**/*" if (file.content / "DICOMDIR").exists() else "*")
+    paths = (path for path in entries if path.is_file() and not path.name.startswith("."))
     return [File(path) for path in sorted(paths, key=_natural)]
 
 

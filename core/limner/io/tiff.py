@@ -2,7 +2,6 @@
 
 import io
 import math
-import struct
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -12,10 +11,11 @@ from limner.arrays import Array, InputError
 from limner.io.image import Image, Stored
 from limner.io.limits import check_index, check_shape
 from limner.io.orientation import upright
+from limner.io.tiff_checks import require_whole
 from limner.io.tiff_metadata import describe
 
 _MIN_IS_WHITE, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 2, 3, 5, 6
-_JPEG = (6, 7, 33007, 34892)
+_FAX, _JPEG = (2, 3, 4), (6, 7, 33007, 34892)
 _ALPHA: dict[int, Literal["straight", "premultiplied"]] = {1: "premultiplied", 2: "straight"}
 
 
@@ -24,27 +24,13 @@ def read_tiff(data: bytes, time: int, series: int) -> Stored:
 
     # _multifile stops tifffile from opening the other files that OME metadata names.
     with tifffile.TiffFile(io.BytesIO(data), _multifile=False) as tiff:
-        _require_last_page(tiff, data)
+        require_whole(tiff, data)
         if not (tiff.is_ome and any(page is None for stack in tiff.series for page in stack)):
             return _read(tiff, data, time, series)
     with tifffile.TiffFile(io.BytesIO(data), is_ome=False, is_mmstack=False, is_imagej=False) as tiff:
         stored = _read(tiff, data, time, series)
     notice = "The file is one part of a larger OME data set; its own pages were read as planes."
     return replace(stored, image=replace(stored.image, notices=(*stored.image.notices, notice)))
-
-
-def _require_last_page(tiff: Any, data: bytes) -> None:
-    """Refuse a chain of pages that runs off the end: tifffile would return the part that is there."""
-    if not len(tiff.pages):
-        raise EOFError
-    if struct.unpack_from(tiff.tiff.offsetformat, data, tiff.pages.next_page_offset)[0] >= len(data):
-        raise EOFError
-    # ImageJ may write one page and let the other planes follow its pixels.
-    page, planes = tiff.pages.first, (tiff.imagej_metadata or {}).get("images", 1)
-    if len(tiff.pages) == 1 and page.is_contiguous and page.offset < page.dataoffsets[0]:
-        held = len(data) - page.dataoffsets[0]
-        if page.nbytes + 16 < held < planes * page.nbytes:
-            raise EOFError
 
 
 def _read(tiff: Any, data: bytes, time: int, series: int) -> Stored:
@@ -97,13 +83,20 @@ def _decode(tiff: Any, stack: Any, data: bytes, choice: dict[str, int]) -> Array
         numbers = np.arange(len(stack)).reshape(stack.shape[:outer])[tuple(index[:outer])]
         pixels = np.empty((numbers.size, *stack.shape[outer:]), page.dtype)
         for plane, number in zip(pixels, numbers.ravel().tolist(), strict=True):
-            frame = stack[number]
-            if max(map(sum, zip(frame.dataoffsets, frame.databytecounts, strict=True))) > len(data):
-                raise EOFError
-            plane[...] = frame.asarray().reshape(plane.shape)
+            plane[...] = _decode_page(stack[number], data).reshape(plane.shape)
         pixels = pixels.reshape(*numbers.shape, *stack.shape[outer:])[(..., *index[outer:])]
     kept = [role for role in roles if role not in choice]
     return pixels.transpose(sorted(range(len(kept)), key=lambda at: "ZYXC".index(kept[at]))).reshape(*shape, samples)
+
+
+def _decode_page(page: Any, data: bytes) -> Array:
+    import imagecodecs
+
+    if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > len(data):
+        raise EOFError
+    if page.keyframe.compression in _FAX:  # The decoder that tifffile uses leaves parts of some pages blank.
+        return imagecodecs.tiff_decode(data, index=page.index)
+    return page.asarray()
 
 
 def _interpret(image: Image, tiff: Any, page: Any) -> Stored:

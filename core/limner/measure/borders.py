@@ -27,7 +27,8 @@ def perimeters(labels: Array, present: Array, spacing: tuple[float, ...]) -> Ste
     own = flat[at]
 
     def neighbours(*steps: int) -> Array:
-        return sum(((flat[at + s] == own) & border[at + s]).view(np.uint8) for step in steps for s in (step, -step))
+        around = (at + offset for step in steps for offset in (step, -step))
+        return np.add.reduce([(flat[there] == own) & border[there] for there in around], dtype=np.uint8)
 
     case = (neighbours(width) * 3 + neighbours(1)) * 5 + neighbours(width - 1, width + 1)
     return np.bincount(np.searchsorted(present, own), _path_lengths(*spacing).ravel()[case], len(present)).astype(float)

@@ -89,7 +89,7 @@ def _shape_columns(
     pixels = runs.total(runs.length)
     centroid, covariance = shapes.moments(runs, shape, spacing)
     lengths = shapes.axis_lengths(covariance)
-    columns = {
+    columns: dict[str, Array] = {
         "label": runs.labels.astype(np.int32),
         "pixels": pixels.astype(np.int64),
         f"area{area}" if flat else f"volume{volume}": pixels * math.prod(spacing),

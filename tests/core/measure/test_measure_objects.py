@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from limner import InputError
+from limner.grid.filters import gaussian
+from limner.measure import intensities, measure_objects
+from peers import skimage
+
+
+def blobs(rng, shape):
+    """Ragged objects with holes, that touch each other and the frame."""
+    regions = np.indices(shape).sum(axis=0) // 9 * 100 + np.indices(shape)[-1] // 13 + 1
+    return np.where(gaussian(rng.normal(size=shape), 1) > -0.1, regions, 0)
+
+
+@pytest.mark.parametrize(("shape", "spacing"), [((50, 61), (1, 1)), ((50, 61), (0.5, 3)), ((9, 14, 20), (2.5, 1, 0.7))])
+def test_against_regionprops(rng, reference, monkeypatch, shape, spacing):
+    monkeypatch.setattr(intensities, "_BLOCK", 100)
+    labels, image, axes = blobs(rng, shape), rng.normal(1e6, 1, shape), ("plane", "row", "col")[-len(shape) :]
+    table = measure_objects(labels, image, spacing=spacing)
+    pairs = {
+        "label": ["label"],
+        "num_pixels": ["pixels"],
+        "area": ["area" if len(shape) == 2 else "volume"],
+        "centroid": [f"centroid_{axis}" for axis in axes],
+        "bbox": [f"{end}_{axis}" for end in ("min", "max") for axis in axes],
+        "axis_major_length": ["major_axis"],
+        "axis_minor_length": ["minor_axis"],
+    }
+    pairs |= {f"intensity_{name}": [name] for name in ("mean", "std", "min", "max")}
+    pairs |= {"eccentricity": ["eccentricity"]} if len(shape) == 2 else {}
+    pairs |= {"perimeter": ["perimeter"]} if spacing == (1, 1) else {}
+
+    def peer(name):
+        return [np.ravel(region[name]) for region in skimage.measure.regionprops(labels, image, spacing=spacing)]
+
+    for name, columns in pairs.items():
+        ours = np.column_stack([table[column] for column in columns])
+        np.testing.assert_allclose(ours, reference(lambda name=name: peer(name)), 1e-9, 1e-6, err_msg=name)
+    if len(shape) == 2:
+        turn = table["orientation"] - reference(lambda: peer("orientation"))[:, 0]
+        assert np.abs(np.sin(turn)[table["eccentricity"] > 0.1]).max() < 1e-6
+
+
+@pytest.mark.parametrize("spacing", [(1, 1), (0.5, 1), (1, 1, 1), (2, 0.7, 1)])
+def test_borders_of_discs_and_balls(spacing):
+    squares = sum(
+        np.square(axis) for axis in np.meshgrid(*(np.arange(-23, 23, step) for step in spacing), indexing="ij")
+    )
+    table = measure_objects(squares < 20**2, spacing=spacing, unit="mm")
+    if len(spacing) == 2:
+        assert table["perimeter (mm)"] == pytest.approx([2 * np.pi * 20], rel=0.06)
+    else:
+        assert table["surface (mm²)"] == pytest.approx([4 * np.pi * 20**2], rel=0.01)
+
+
+def test_channels_and_missing_pixels():
+    labels, image = [[1, 1, 1, 2]], np.array([[[250, 1], [254, 3], [0, 0], [9, 9]]], np.uint8)
+    table = measure_objects(labels, image, channel_axis=-1, channel_names=["a", "row"], missing=[[0, 0, 1, 1]])
+    np.testing.assert_array_equal([table["sum_a"], table["std_channel_row"]], [[504, np.nan], [1, np.nan]])
+    assert table["pixels"].tolist() == [3, 1] and table["min_row"].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, np.uint64, np.float16, np.float32, ">u2"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 7), (7, 1), (1, 1, 1), (4, 5)])
+def test_any_dtype_and_size(dtype, shape):
+    ones = np.broadcast_to(np.ones((), dtype), shape)
+    table = measure_objects(ones, ones)
+    assert (table["pixels"].tolist(), table["mean"].tolist(), table["std"].tolist()) == ([ones.size], [1], [0])
+    empty = measure_objects(np.zeros(shape, dtype), ones)
+    assert len(empty) == 0 and list(empty.columns) == list(table.columns)
+
+
+def test_transposing_and_renumbering_change_nothing(rng):
+    labels = blobs(rng, (30, 41))
+    table, other = measure_objects(labels, spacing=(1, 2)), measure_objects(labels.T * 10**6, spacing=(2, 1))
+    for name in ("area", "perimeter", "major_axis"):
+        np.testing.assert_allclose(table[name], other[name])
+
+
+def test_bad_input():
+    with pytest.raises(InputError, match="channel_axis"):
+        measure_objects(np.ones((4, 5)), np.ones((4, 5, 3)))
+    with pytest.raises(InputError, match="NaN"):
+        measure_objects([[1]], [[np.nan]])
