@@ -1,5 +1,6 @@
 """The space in which densities live: colour components, their bins and the Parzen kernel."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from limner.grid.colour import LUMA
 
 # Bins along each component, and the kernel's width in bins, by the number of components.
 COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
-BANDWIDTH = {1: 1.5, 2: 0.8, 3: 0.6}
+_BANDWIDTH = {1: 1.5, 2: 0.8, 3: 0.6}
 _NAMES = {
     1: ("brightness",),
     2: ("brightness", "channel difference"),
@@ -32,9 +33,10 @@ def mixing(channels: int) -> Array:
 
 
 def components(channels: Array, count: int = 3) -> Array:
-    """The first `count` components of an image whose channels come first, as float32."""
-    matrix = mixing(len(channels))[:count].astype(np.float32)
-    return np.einsum("kc,cij->kij", matrix, np.ascontiguousarray(channels, np.float32))
+    """The first `count` components of an image whose channels come first, in floats wide enough for its dtype."""
+    dtype = np.result_type(channels.dtype, np.float32)
+    matrix = mixing(len(channels))[:count].astype(dtype)
+    return np.einsum("kc,cij->kij", matrix, np.ascontiguousarray(channels, dtype))
 
 
 def span(values: Array) -> tuple[Array, Array]:
@@ -64,7 +66,7 @@ class Bins:
 
     @property
     def size(self) -> int:
-        return int(np.prod(self.shape))
+        return math.prod(self.shape)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -78,11 +80,13 @@ class Bins:
         return tuple(low + (high - low) * (np.arange(count) + 0.5) / count for low, high, count in ends)
 
     def index(self, values: Array) -> Array:
-        """The flat bin number of each point of `values`, whose components come first."""
-        index = np.zeros(values.shape[1:], np.intp)
+        """The flat bin number, below 2¹⁶, of each point of `values`, whose components come first."""
+        index = np.zeros(values.shape[1:], np.uint16)
         for component, low, high, count in zip(values, self.low, self.high, self.shape, strict=True):
+            place = component - float(low)
+            place *= float(count / (high - low))
             index *= count
-            index += np.clip((component - float(low)) * float(count / (high - low)), 0, count - 1).astype(np.intp)
+            index += place.clip(0, count - 1, out=place).astype(np.uint16)
         return index
 
     def density(self, counts: Array) -> Array:
@@ -91,9 +95,11 @@ class Bins:
 
     def smooth(self, flat: Array, transpose: bool = False) -> Array:
         """K, or its transpose, applied to one value a bin. The columns of K sum to 1."""
-        for kernel in self._kernels:  # Each product also turns the axes by one place.
-            flat = flat.reshape(len(kernel), -1).T @ (kernel if transpose else kernel.T)
-        return flat.ravel()
+        return _apply(self._kernels if transpose else [kernel.T for kernel in self._kernels], flat)
+
+    def spread(self, density: Array) -> Array:
+        """`density` blurred far more widely than by K: by a sixth of each component's range."""
+        return _apply([_kernel(count, count / SPREAD).T for count in self.shape], density)
 
     def marginals(self, flat: Array) -> tuple[Array, ...]:
         """One curve a component: the sum over the other components. Leading axes of `flat` are kept."""
@@ -102,6 +108,19 @@ class Bins:
 
     @cached_property
     def _kernels(self) -> list[Array]:
-        offsets = (np.subtract.outer(np.arange(count), np.arange(count)) for count in self.shape)
-        kernels = [np.exp(-0.5 * np.minimum(abs(offset) / BANDWIDTH[len(self.shape)], 12) ** 2) for offset in offsets]
-        return [kernel / kernel.sum(0) for kernel in kernels]
+        return [_kernel(count, _BANDWIDTH[len(self.shape)]) for count in self.shape]
+
+
+SPREAD = 6
+
+
+def _kernel(count: int, width: float) -> Array:
+    offsets = np.subtract.outer(np.arange(count), np.arange(count))
+    kernel = np.exp(-0.5 * np.minimum(abs(offsets) / width, 12) ** 2)
+    return kernel / kernel.sum(0)
+
+
+def _apply(matrices: list[Array], flat: Array) -> Array:
+    for matrix in matrices:  # Each product also turns the axes by one place.
+        flat = flat.reshape(len(matrix), -1).T @ matrix
+    return flat.ravel()

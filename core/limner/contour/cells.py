@@ -7,6 +7,8 @@ import numpy as np
 from limner.arrays import Array
 from limner.contour.bins import Bins
 
+_PLACES = ((0.125, 0.375), (0.375, 0.875), (0.625, 0.125), (0.875, 0.625))
+
 
 def cell_size(shape: tuple[int, ...], side: float) -> int:
     """The cell size that leaves about `side` × `side` cells."""
@@ -23,34 +25,45 @@ def sample(array: Array, cell: int, place: tuple[float, float] = (0.5, 0.5)) -> 
     return array
 
 
+def regrid(array: Array, old: int, new: int, shape: tuple[int, ...]) -> Array:
+    """An array of cells of size `old` over an image of `shape`, as cells of size `new`."""
+    rows, cols = (np.minimum(np.arange(0, length, new) + new // 2, length - 1) // old for length in shape)
+    return array.take(cols, 1).take(rows, 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """The bins of a few pixels from each cell. Unlike cell means, they keep the image's densities at every size.
 
     Attributes
     ----------
+    size : int
+        A cell's side in pixels.
     index : (samples, rows, cols) array
         Bin numbers.
     everywhere : (bins,) array
         The density of all the samples.
     """
 
+    size: int
     index: Array
     everywhere: Array
 
     @classmethod
-    def of(cls, values: Array, bins: Bins, cell: int) -> "Cells":
-        places = [(0.125, 0.375), (0.375, 0.875), (0.625, 0.125), (0.875, 0.625)] if cell > 1 else [(0, 0)]
-        index = np.stack([bins.index(sample(values, cell, place)) for place in places])
-        return cls(index, bins.density(np.bincount(index.ravel(), minlength=bins.size) * 1.0))
+    def of(cls, values: Array, bins: Bins, size: int) -> "Cells":
+        """The cells of an image with the components `values`."""
+        places = _PLACES if size > 1 else _PLACES[:1]
+        index = np.array([bins.index(sample(values, size, place)) for place in places], np.intp)
+        return cls(size, index, bins.density(np.bincount(index.ravel(), minlength=bins.size) * 1.0))
 
     def histogram(self, where: Array) -> Array:
-        """The histogram of the cells numbered in `where`, as shares of the whole image."""
-        return np.bincount(self._at(where).ravel(), minlength=len(self.everywhere)) / self.index.size
+        """The number of samples in each bin, among the cells numbered in `where`."""
+        return np.bincount(self._at(where).ravel(), minlength=len(self.everywhere))
 
-    def look_up(self, table: Array, where: Array) -> Array:
-        """The mean of `table`, one value a bin, over each of the cells numbered in `where`."""
-        return table.astype(np.float32).take(self._at(where)).mean(0)
+    def look_up(self, table: Array, where: Array | None = None) -> Array:
+        """The mean of `table`, one value a bin, over each cell, or over each of those numbered in `where`."""
+        found = table.astype(np.float32).take(self.index if where is None else self._at(where))
+        return found.mean(0) if len(found) > 1 else found[0]
 
     def _at(self, where: Array) -> Array:
         return self.index.reshape(len(self.index), -1).take(where, axis=1)

@@ -1,37 +1,23 @@
 """The default scheme: descent by convex cuts, from coarse cells to single pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.cells import Cells, cell_size, sample
-from limner.contour.energy import Energy, Fit
-from limner.contour.evidence import Evidence
+from limner.contour.cells import Cells, regrid, sample
+from limner.contour.energy import Fit
 from limner.contour.length import Length, grow, near_outline
-from limner.contour.result import Recorder
-from limner.grid.resample import enlarge, shrink
-from limner.steps import Progress, Steps
+from limner.contour.problem import Problem
+from limner.contour.result import Outcome, Recorder
+from limner.grid.components import label_components
+from limner.grid.resample import shrink
+from limner.steps import Steps
 
-SIDE = 96  # The search runs on about this many cells a side.
-REACH = 4  # Cells that the outline may advance in one iteration of the search.
-CLIP = 3.0
-DAMP = 0.05
-TOL = 2e-4
-FINE = 3
-RATIO = 2
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """The whole energy: `energy` + `length_cost` × weighted length in pixels − `evidence_gain` × evidence inside."""
-
-    values: Array
-    energy: Energy
-    length_cost: float
-    edge_weight: float
-    evidence: Evidence | None
-    evidence_gain: float
+TOLERANCE = 1e-3  # An iteration that lowers the energy by less ends the work on one size of cell.
+CLIP = 2.0  # Rare colours give huge forces, which hold only for the first few pixels that move.
+PRICES = (0, 0.05, 0.2, 0.8)
+CONNECT = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,72 +33,94 @@ class _Region:
 
 
 class _Level:
-    """The problem on cells of one size."""
+    """The problem on cells of one size. On the first, the outline may travel; on the others it is only refined."""
 
-    def __init__(self, problem: Problem, cell: int) -> None:
-        self.energy, self.cells = problem.energy, Cells.of(problem.values, problem.energy.bins, cell)
-        self.length = Length(shrink(problem.values, (1, cell, cell)), problem.edge_weight)
-        self.length_cost = problem.length_cost * cell
-        self.count = self.cells.index[0].size
-        self.gain = problem.evidence_gain * problem.values[0].size
-        self.evidence = None if problem.evidence is None else problem.evidence.on(self.cells, cell).ravel()
+    def __init__(self, problem: Problem, cells: Cells) -> None:
+        self.problem, self.cells, self.first = problem, cells, cells.size == problem.cell
+        values = problem.values if cells.size == 1 else shrink(problem.values, (1, cells.size, cells.size))
+        self.length = Length(values, problem.options.edge_weight)
+        self.length_cost = problem.length_cost * cells.size
+        self.evidence = None if problem.evidence is None else problem.evidence.on(cells)
 
-    def region(self, mask: Array, omega: Array | None, before: _Region | None = None) -> _Region:
-        histogram = self.cells.histogram(np.flatnonzero(mask))
+    def begin(self, mask: Array, omega: Array | None) -> _Region:
+        """The region `mask`, with its energy."""
+        inside = np.flatnonzero(mask)
+        return self._region(mask, self.cells.histogram(inside), self._evidence(inside), omega)
+
+    def iterate(self, now: _Region) -> tuple[_Region, bool]:
+        """Move the outline, then the weights. Also says whether the outline has settled."""
+        tolerance = TOLERANCE * max(1, abs(now.total))
+        reach = max(2, round(now.mask.size**0.5 / 18)) if self.first else 2
+        moved = self._improve(now, near_outline(now.mask, reach))
+        if self.first and now.total - moved.total < tolerance and moved.fit.split:
+            moved = self._improve(moved, grow(moved.mask, 2 * reach))  # Holes may open, and the outline may leap.
+        return replace(moved, fit=self.problem.energy.adapt(moved.fit)), now.total - moved.total < tolerance
+
+    def _improve(self, now: _Region, band: Array) -> _Region:
+        """A region of lower energy that differs from `now` only in `band`, or `now` if none is found.
+
+        The cut sees the density terms only to first order, so one that raises the true energy is tried again with a
+        price on every change. An empty or full region, from which there is no way back, is the last resort.
+        """
+        free, scale, fallback = np.flatnonzero(band), 1 / min(now.fit.share, 1 - now.fit.share), now
+        cost = self.cells.look_up(np.clip(self.problem.energy.force(now.fit), -CLIP * scale, CLIP * scale), free)
+        if self.evidence is not None:
+            cost -= self.problem.gain * self.evidence.take(free)
+        stay, unit = np.where(now.mask.take(free), np.float32(-scale), np.float32(scale)), self.length_cost * band.size
+        for price in PRICES if self.first else PRICES[::2]:
+            mask = self.length.cut(now.mask, free, (cost + price * stay) / (unit + 1e-9))
+            if self.first and CONNECT:
+                mask = _touching(mask, now.mask)
+            changed = free[mask.take(free) != now.mask.take(free)]
+            if not len(changed):
+                break
+            joined, left = changed[mask.take(changed)], changed[now.mask.take(changed)]
+            histogram = now.histogram + self.cells.histogram(joined) - self.cells.histogram(left)
+            evidence = now.terms.get("evidence", 0) + self._evidence(joined) - self._evidence(left)
+            trial = self._region(mask, histogram, evidence, now.fit.omega)
+            if trial.total < now.total:
+                if trial.fit.split:
+                    return trial
+                fallback = trial
+        return fallback
+
+    def _evidence(self, where: Array) -> float:
+        if self.evidence is None:
+            return 0
+        return -self.problem.gain * float(self.evidence.take(where).sum(dtype=float)) / self.evidence.size
+
+    def _region(self, mask: Array, histogram: Array, evidence: float, omega: Array | None) -> _Region:
         terms = {"length": self.length_cost * self.length.of(mask)}
         if self.evidence is not None:
-            terms["evidence"] = -self.gain * float(self.evidence[mask.ravel()].sum(dtype=float)) / self.count
-        return _Region(mask, histogram, self.energy.fit(histogram, self.cells.everywhere, omega), terms)
-
-    def improve(self, now: _Region, free: Array) -> _Region:
-        """A region of lower energy that differs from `now` only at `free` cells, or `now` if none is found.
-
-        The cut sees the density terms only to first order, so a cut that raises the true energy is tried again with a
-        price on every change.
-        """
-        scale = 1 / min(now.fit.share, 1 - now.fit.share)
-        cost = self.cells.look_up(np.clip(self.energy.force(now.fit), -CLIP * scale, CLIP * scale), free)
-        if self.evidence is not None:
-            cost -= self.gain * self.evidence.take(free)
-        stay = 1 - 2 * now.mask.ravel().take(free).astype(np.float32)
-        for price in (0, DAMP, 4 * DAMP, 16 * DAMP):
-            mask = self.length.cut(
-                now.mask, free, (cost + price * scale * stay) / (self.length_cost * self.count + 1e-9)
-            )
-            if np.array_equal(mask, now.mask):
-                break
-            trial = self.region(mask, now.fit.omega)
-            if trial.total < now.total:
-                return trial
-        return now
+            terms["evidence"] = evidence
+        return _Region(mask, histogram, self.problem.energy.fit(histogram, self.cells, omega), terms)
 
 
-def descend(problem: Problem, start: Array, coarsest: int, limit: int, record: Recorder) -> Steps[str]:
-    """Lower the energy from `start`, recording each iteration, and return the reason for stopping."""
-    sizes = [coarsest]
-    while sizes[-1] > 1:
-        sizes.append(max(sizes[-1] // RATIO, 1))
-    mask, omega, stopped = start, None, "stationary"
+def descend(problem: Problem, record: Recorder) -> Steps[Outcome]:
+    """Lower the energy from the problem's start, recording each iteration."""
+    sizes = [problem.cell >> halvings for halvings in range(problem.cell.bit_length())]
+    mask, omega, all_settled = sample(problem.start, problem.cell), None, True
     for stage, cell in enumerate(sizes):
-        level = _Level(problem, cell)
+        name = "Refining" if stage else "Evolving"
+        cells = Cells.of(problem.values, problem.energy.bins, cell)
         if stage:
-            mask = sample(enlarge(mask, start.shape, sizes[stage - 1]), cell)
-        else:
-            mask = sample(start, cell)
-        now = level.region(mask, omega)
-        frame = record.add(now.mask, cell, now.fit, now.terms)
-        for done in range(FINE if stage else limit):
-            fraction = (stage + done / (done + 8)) / len(sizes)
-            yield Progress("Refining" if stage else "Evolving", fraction, lambda frame=frame: frame)  # type: ignore[misc]
-            if now.mask.all() or not now.mask.any():
+            yield record.progress(name, stage / len(sizes))
+            mask = regrid(mask, sizes[stage - 1], cell, problem.start.shape)
+        level = _Level(problem, cells)
+        now, settled = level.begin(mask, omega), False
+        for done in range(problem.options.max_iterations + 1):
+            record.add(now.mask, cell, now.fit, now.terms)
+            yield record.progress(name, (stage + done / (done + 4)) / len(sizes))
+            if settled or not now.fit.split or done == problem.options.max_iterations:
                 break
-            free = near_outline(now.mask, 2) if stage else grow(now.mask, REACH)
-            before, now = now, level.improve(now, np.flatnonzero(free))
-            now = _Region(now.mask, now.histogram, problem.energy.adapt(now.fit), now.terms)
-            frame = record.add(now.mask, cell, now.fit, now.terms)
-            if before.total - now.total < TOL:
-                break
-        else:
-            stopped = stopped if stage else "iteration limit"
-        mask, omega = now.mask, now.fit.omega
-    return stopped
+            now, settled = level.iterate(now)
+        mask, omega, all_settled = now.mask, now.fit.omega, all_settled and settled
+    return Outcome(all_settled, evidence=level.evidence)
+
+
+def _touching(mask: Array, before: Array) -> Array:
+    """The parts of `mask` that overlap `before`: an outline moves, splits and merges, but none is born afar."""
+    labels, count = label_components(mask, connectivity=2)
+    keep = np.zeros(count + 1, bool)
+    keep[labels[before]] = True
+    return mask & keep.take(labels)

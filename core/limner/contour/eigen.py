@@ -50,11 +50,12 @@ class Family:
         v, _ = self._positive(omega)
         return v / v.sum()
 
-    def pull_back(self, omega: Array, gradient: Array) -> Array:
-        """The gradient in ω of a function whose gradient in T is `gradient`."""
+    def tangents(self, omega: Array) -> Array:
+        """∂T/∂ω, one row to a weight."""
         v, root = self._positive(omega)
         total = v.sum()
-        return np.einsum("kb,b->k", self.vectors, v / root * (gradient - (gradient * v).sum() / total)) / total
+        rises = self.vectors * (v / (root * total))
+        return rises - rises.sum(1, keepdims=True) * (v / total)
 
     def constraint(self, omega: Array) -> tuple[float, Array]:
         """C(ω) = −log of a kernel density around the examples' weights, and its gradient."""

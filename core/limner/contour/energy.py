@@ -6,6 +6,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.contour.bins import Bins
+from limner.contour.cells import Cells
 from limner.contour.eigen import Family
 from limner.contour.terms import Measure
 
@@ -20,6 +21,11 @@ class Fit:
     omega: Array
     template: Array | None
     terms: dict[str, float]
+
+    @property
+    def split(self) -> bool:
+        """Whether there is both an inside and an outside."""
+        return 0 < self.share < 1
 
     @property
     def total(self) -> float:
@@ -37,15 +43,12 @@ class Energy:
     prior_weight: float
     constraint_weight: float
 
-    def fit(self, inside: Array, everywhere: Array, omega: Array | None = None) -> Fit:
-        """The fit of the region whose histogram is `inside`, in an image whose density is `everywhere`.
-
-        Both are shares of the whole image: `everywhere` sums to 1. ω starts at 0, the mean density.
-        """
-        share = float(inside.sum())
-        split = 0 < share < 1 - 1e-12
-        p = self.bins.density(inside) if split else everywhere
-        q = np.maximum(everywhere - share * p, 0) / (1 - share) if split else everywhere
+    def fit(self, histogram: Array, cells: Cells, omega: Array | None = None) -> Fit:
+        """The fit of the region that has this `histogram` among `cells`. ω starts at 0, the mean density."""
+        share, p, q = float(histogram.sum()) / cells.index.size, cells.everywhere, cells.everywhere
+        if 0 < share < 1:
+            p = self.bins.density(histogram * 1.0)
+            q = np.maximum(q - share * p, 0) / (1 - share)
         fit = Fit(p, q, share, np.zeros(0), None, {"separation": self.separation(p, q)[0]})
         if self.family is None:
             return fit
@@ -64,16 +67,17 @@ class Energy:
         """The energy's gradient in ω."""
         if self.family is None or fit.template is None:
             return fit.omega
-        pulled = self.family.pull_back(fit.omega, self.chi2(fit.inside, fit.template)[2])
+        pulled = np.einsum("kb,b->k", self.family.tangents(fit.omega), self.chi2(fit.inside, fit.template)[2])
         return self.prior_weight * pulled + self.constraint_weight * self.family.constraint(fit.omega)[1]
 
     def adapt(self, fit: Fit) -> Fit:
-        """One step of ω down the energy. The problem is stiff, so the step is sized by its curvature and halved."""
+        """One step of ω down the energy. The problem is stiff, so it is a Gauss-Newton step, halved as needed."""
         if self.family is None or fit.template is None or not fit.omega.size:
             return fit
-        vectors = self.family.vectors
-        curvature = 2 * self.prior_weight * np.einsum("kb,kb->k", vectors / (fit.inside + fit.template), vectors)
-        step = self.weight_gradient(fit) / (curvature + self.constraint_weight / self.family.variance + 1e-12)
+        vectors = self.family.tangents(fit.omega)
+        hessian = 2 * self.prior_weight * np.einsum("kb,lb->kl", vectors / (fit.inside + fit.template), vectors)
+        hessian += np.eye(len(vectors)) * (self.constraint_weight / self.family.variance + 1e-9)
+        step = np.linalg.solve(hessian, self.weight_gradient(fit))
         for halvings in range(6):
             trial = self._with_weights(fit, self.family, fit.omega - step / 2**halvings)
             if trial.total <= fit.total:

@@ -9,31 +9,35 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
+from limner.contour.bins import Bins
 from limner.contour.cells import Cells, sample
 from limner.contour.cues import cue_cell, measure_cues
 from limner.grid.resample import enlarge
 
-THRESHOLD = 0.55  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
-RIDGE = 3e-4
-LIMIT = 0.5
-SOFT = 0.05
+THRESHOLD = 0.48  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
+RIDGE = 1e-4
+BROAD = 0.5
 _FEWEST_IMAGES = 4
 _FOLDS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A score for each pixel of one image, positive for the object: `table` at its bin plus `layout` at its place."""
+    """A score for each pixel of one image, positive for the object: `table` at its bin plus `layout` at its place.
+
+    `area` is the share of the image that the object is expected to cover.
+    """
 
     table: Array
-    layout: Array
+    layout: Array | None
+    area: float
 
-    def on(self, cells: Cells, cell: int) -> Array:
-        """The score of each of `cells`, which are `cell` pixels wide."""
-        return self.at(cells.index, cell)
-
-    def at(self, index: Array, cell: int) -> Array:
-        return np.clip(self.table.take(index).mean(0) + sample(self.layout, cell), -LIMIT, LIMIT)
+    def on(self, cells: Cells) -> Array:
+        """The score of each cell, from −0.5 to 0.5."""
+        score = cells.look_up(self.table)
+        if self.layout is not None:
+            score += sample(self.layout, cells.size)
+        return score.clip(-0.5, 0.5, out=score)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,28 +47,33 @@ class Predictor:
     table: Array
     coefficients: Array
     trust: float
+    area: float
 
     @classmethod
-    def fit(cls, objects: Array, backgrounds: Array, moments: Array) -> "Predictor":
+    def fit(cls, bins: Bins, objects: Array, backgrounds: Array, moments: Array) -> "Predictor":
         """Learn from each example's object density, background density and moments."""
-        trust = _trust(objects, backgrounds, moments)
-        table = (1 - trust) * _colour_score(objects.mean(0), backgrounds.mean(0)) - THRESHOLD
-        return cls(table.astype(np.float32), (trust * _cue_score(moments.mean(0))).astype(np.float32), trust)
+        trust, mean = _trust(bins, objects, backgrounds, moments), moments.mean(0)
+        table = (1 - trust) * _colour_score(bins, objects.mean(0), backgrounds.mean(0)) - THRESHOLD
+        coefficients = trust * _cue_score(mean) if trust else np.zeros(0)
+        return cls(table.astype(np.float32), coefficients.astype(np.float32), trust, float(mean[-1, 0]))
 
     def evidence(self, values: Array) -> Evidence:
         """The evidence in an image with the components `values`."""
-        shape = values.shape[1:]
         if not self.trust:
-            return Evidence(self.table, np.broadcast_to(np.float32(0), shape))
-        layout = np.einsum("c,cij->ij", self.coefficients, measure_cues(values))
-        return Evidence(self.table, enlarge(layout, shape, cue_cell(shape), order=1))
+            return Evidence(self.table, None, self.area)
+        layout, shape = np.einsum("c,cij->ij", self.coefficients, measure_cues(values)), values.shape[1:]
+        return Evidence(self.table, enlarge(layout, shape, cue_cell(shape), order=1), self.area)
 
 
-def _colour_score(inside: Array, outside: Array) -> Array:
-    unseen = 0.02 / len(inside)  # A colour that no example shows leans to the background.
-    chance = (inside + 0.3 * unseen) / (inside + outside + unseen)
+def _colour_score(bins: Bins, inside: Array, outside: Array) -> Array:
+    # Broad tails let a colour a little beyond the examples' go to the nearer side. One far from both is background.
+    like, unlike = (density + BROAD * bins.spread(density) for density in (inside, outside))
+    chance = like / (like + unlike + UNSEEN / bins.size)
     low, high = (chance * outside).sum(), (chance * inside).sum()
     return (chance - low) / max(high - low, 0.05)
+
+
+UNSEEN = 0.01
 
 
 def _cue_score(moments: Array) -> Array:
@@ -76,7 +85,7 @@ def _cue_score(moments: Array) -> Array:
     return weights / max(high - low, 0.05)
 
 
-def _trust(objects: Array, backgrounds: Array, moments: Array) -> float:
+def _trust(bins: Bins, objects: Array, backgrounds: Array, moments: Array) -> float:
     """The cues' share, from each predictor's correlation with the masks of images that were held out."""
     # Examples from one image share their cues' moments. They are held out together, or position would seem to predict.
     seen: dict[bytes, int] = {}
@@ -86,7 +95,7 @@ def _trust(objects: Array, backgrounds: Array, moments: Array) -> float:
     sums = np.zeros((2, 3))  # For each predictor s and the mask y: the means of s, s² and sy.
     for fold in np.unique(folds):
         held = folds == fold
-        table = _colour_score(objects[~held].mean(0), backgrounds[~held].mean(0))
+        table = _colour_score(bins, objects[~held].mean(0), backgrounds[~held].mean(0))
         weights, total, areas = _cue_score(moments[~held].mean(0)), moments[held].sum(0), moments[held, -1, 0]
         inside = areas @ objects[held]
         whole = inside + (1 - areas) @ backgrounds[held]

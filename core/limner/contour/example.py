@@ -11,7 +11,7 @@ from limner.contour.cues import cue_cell, measure_cues
 from limner.contour.starts import outline_length
 from limner.grid.resample import shrink
 
-_LEVELS = {1: (512,), 2: (96, 64), 3: (64, 32, 32)}
+_LEVELS = {1: (256,), 2: (96, 64), 3: (64, 32, 32)}
 _MOST_PIXELS = 2**18
 
 
@@ -30,10 +30,10 @@ class Example:
         The object's share of the image, and its outline's length over the square root of the pixel count.
     span : (2, components) array
         The low and high end of the image's values.
-    colours : (components, n) array
-        A palette of the image's values, finer than any bins.
-    shares : (2, n) array
-        How much of the object, and of the background, has each colour.
+    colours : (components, n) uint8 array
+        A palette of the image's values, finer than any bins, from 0 at the low end of the span to 255 at the high end.
+    counts : (2, n) uint32 array
+        How many pixels of the object, and of the background, have each colour.
     moments : (sets, cues + 1, cues + 1) array
         Mean products of the cues and, last, the mask: for the image in grey and, if it has any, in colour.
     """
@@ -45,8 +45,13 @@ class Example:
     length: float
     span: Array = field(repr=False)
     colours: Array = field(repr=False)
-    shares: Array = field(repr=False)
+    counts: Array = field(repr=False)
     moments: Array = field(repr=False)
+
+    def palette(self) -> Array:
+        """`colours` on the image's own scale."""
+        low, high = self.span[:, :, None]
+        return low + (high - low) / 255 * self.colours
 
 
 def summarise(image: ArrayLike, mask: ArrayLike, channel_axis: int | None, name: str) -> Example:
@@ -66,11 +71,11 @@ def summarise(image: ArrayLike, mask: ArrayLike, channel_axis: int | None, name:
     counts = np.array([np.bincount(index, minlength=palette.size) for index in indices])
     used, index = np.flatnonzero(counts.any(0)), np.concatenate(indices)
     colours = np.array([np.bincount(index, plane)[used] for plane in np.hstack(sides)]) / counts.sum(0)[used]
-    shares = counts[:, used] / np.maximum(counts.sum(1, keepdims=True), 1)
+    colours = np.clip((colours.T - low) / np.where(high > low, high - low, 1), 0, 1).T * 255
     target = shrink(mask, cue_cell(mask.shape))
-    moments = np.array([_moments(values[:count], target) for count in sorted({1, len(values)})])
+    moments = np.array([_moments(values[:count], target) for count in sorted({1, len(values)})], np.float32)
     area, length = float(mask.mean()), outline_length(mask) / mask.size**0.5
-    arrays = (array.astype(np.float32) for array in (np.array([low, high]), colours, shares, moments))
+    arrays = np.array([low, high]), colours.round().astype(np.uint8), counts[:, used].astype(np.uint32), moments
     return Example(name, len(channels), channels.dtype.name, area, length, *arrays)
 
 

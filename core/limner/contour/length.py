@@ -23,7 +23,8 @@ class Length:
     def __init__(self, values: Array, edge_weight: float) -> None:
         self.shape, self.values, self.edge_weight = values.shape[1:], values.reshape(len(values), -1), edge_weight
         some = np.arange(0, self.values.shape[1], self.values.shape[1] // 2048 | 1)
-        self.typical = CONTRAST * float(self._contrast(some, self._neighbours(some, 1)).mean()) or 1.0
+        self.unit = float(np.ptp(self.values.take(some, 1), axis=1).max()) or float(np.ptp(self.values)) or 1.0
+        self.typical = CONTRAST * float(self._contrast(some, self._neighbours(some, 1)).mean()) + 1e-6
 
     def of(self, mask: Array) -> float:
         """The weighted length of the outline of `mask`, in cell sides."""
@@ -75,7 +76,13 @@ class Length:
         return np.where((cols >= 0) & (cols < width) & (others >= 0) & (others < height * width), others, cells)
 
     def _contrast(self, cells: Array, others: Array) -> Array:
-        return sum((plane.take(others) - plane.take(cells)) ** 2 for plane in self.values) / _SPANS
+        return (
+            sum(
+                ((plane.take(others) - plane.take(cells)) / self.unit).astype(np.float32, copy=False) ** 2
+                for plane in self.values
+            )
+            / _SPANS
+        )
 
     def _links(self, cells: Array, others: Array) -> Array:
         contrast = self._contrast(cells, others)

@@ -55,8 +55,8 @@ class Model:
         self.bins = bins = Bins.covering(spans[:, 0].min(0), spans[:, 1].max(0))
         densities = []
         for factor, example in zip(factors, examples, strict=True):
-            index = bins.index(factor * example.colours[:components])
-            densities.append([bins.density(np.bincount(index, shares, bins.size)) for shares in example.shares])
+            index = bins.index(factor * example.palette()[:components])
+            densities.append([bins.density(np.bincount(index, counts, bins.size)) for counts in example.counts])
         self.objects, self.backgrounds = np.swapaxes(densities, 0, 1)
         self.area = float(np.mean([example.area for example in examples]))
         self.length = float(np.mean([example.length for example in examples]))
@@ -84,7 +84,7 @@ class Model:
     @cached_property
     def predictor(self) -> Predictor:
         moments = np.array([example.moments[-1 if len(self.bins.shape) > 1 else 0] for example in self.examples], float)
-        return Predictor.fit(self.objects, self.backgrounds, moments)
+        return Predictor.fit(self.bins, self.objects, self.backgrounds, moments)
 
     def distributions(self, k: int) -> Distributions:
         family, bins = self.family(k), self.bins

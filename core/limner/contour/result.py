@@ -8,6 +8,7 @@ from limner.arrays import Array
 from limner.contour.bins import Bins
 from limner.contour.energy import Fit
 from limner.grid.resample import enlarge
+from limner.steps import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ class Recorder:
     shape: tuple[int, ...]
     frames: list[Frame] = field(default_factory=list)
 
-    def add(self, mask: Array, cell: int, fit: Fit, terms: dict[str, float]) -> Frame:
+    def add(self, mask: Array, cell: int, fit: Fit, terms: dict[str, float]) -> None:
         """Record a region of cells, with its `fit` and the `terms` that depend on its shape."""
         energy, bins = fit.terms | terms, self.bins
         curves = bins.marginals(fit.inside), bins.marginals(fit.outside)
@@ -68,7 +69,19 @@ class Recorder:
             np.packbits(mask, axis=1), self.shape,
         )  # fmt: skip
         self.frames.append(frame)
-        return frame
+
+    def progress(self, stage: str, fraction: float) -> Progress:
+        """Progress whose preview is the latest frame."""
+        return Progress(stage, fraction, lambda: self.frames[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a scheme knows beyond its frames."""
+
+    settled: bool
+    phi: Array | None = None
+    evidence: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +103,7 @@ class ContourResult:
     phi : (rows, cols) float32 array or None
         The level set's signed distance in pixels, negative inside. None for the other scheme.
     evidence : (rows, cols) float32 array or None
-        How like the examples' objects each pixel is: positive for, negative against. None where it is not used.
+        What each pixel says by itself, from −0.5 (background) to 0.5 (object). None where the energy has no such term.
     notices : tuple of str
         Sentences for the user.
     """

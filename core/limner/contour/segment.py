@@ -1,23 +1,20 @@
 """The active contour's entry point."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import InputError, as_channels, as_mask, require_choice, require_shape
-from limner.contour import descent, terms
-from limner.contour.bins import Bins, components, span
-from limner.contour.cells import cell_size
-from limner.contour.descent import Problem, descend
-from limner.contour.energy import Energy
+from limner.arrays import InputError, as_channels, as_mask, require_shape
+from limner.contour.descent import descend
 from limner.contour.level_set import evolve
 from limner.contour.prior import Prior
+from limner.contour.problem import Options, pose
 from limner.contour.result import ContourResult, Recorder
-from limner.contour.starts import box, outline_length
-from limner.grid.filters import box_mean
-from limner.steps import Progress, Steps, stepwise
+from limner.steps import Steps, part, stepwise
 
-MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
-SCHEMES = ("cuts", "level set")
+_NOTICES = {
+    "vanished": "The region vanished. Start closer to the object, or lower the smoothness.",
+    "filled": "The region fills the whole image. Start inside the object, or add examples of it.",
+    "iteration limit": "The contour was still moving at the last iteration allowed; allow more.",
+}
 
 
 @stepwise
@@ -40,52 +37,84 @@ def active_contour(
     time_step: float = 0.45,
     max_iterations: int = 1000,
 ) -> Steps[ContourResult]:
-    """Evolve an outline."""
-    require_choice(mode, MODES, "mode")
+    """Move an outline until the densities inside and outside it differ most, and the inside is like the prior's objects.
+
+    Each preview is the latest `Frame`.
+
+    Parameters
+    ----------
+    image : 2-D image
+        Of any real dtype and intensity scale.
+    start : (rows, cols) array, optional
+        Not zero inside the first outline; see `box` and `ellipse`. The outline finds objects that it touches. By
+        default it is the central box or, with a prior, every place that looks like the examples' objects.
+    prior : Prior, optional
+        From `train_prior`. If it is grey and the image is not, or the reverse, brightness alone is compared.
+    channel_axis : int, optional
+        The axis of the channels in a colour image.
+    mode : str
+        "default"; "paper", the model as published; or one of the paper's comparisons: "bhattacharyya" and
+        "misclassification", which ignore the prior, and "template", which holds the inside to one fixed example.
+    colour : bool
+        False uses brightness alone, as the paper does.
+    k : int
+        The number of eigen-distributions. More let the template follow the image further; 0 fixes it at the mean.
+    template : str or int
+        The name or position of the example that the "template" mode uses.
+    smoothness : float
+        The weight of the length, as a multiple of the usual one. Raise it for a rounder outline with fewer parts.
+    prior_weight, constraint_weight : float
+        Multiples of the usual λ and ν. The first holds the inside density to the template; the second holds the
+        template near the examples.
+    evidence_weight : float
+        A multiple of the usual weight of the evidence of single pixels. Lower it to rely on the densities instead.
+    edge_weight : float
+        From 0, where all length costs the same, to 1, where the outline is drawn to edges. For the cuts only.
+    scheme : str, optional
+        "cuts" or "level set". By default the paper's mode uses the level set and the others use cuts.
+    time_step : float
+        The level set's Δt: the furthest that the outline moves in an iteration, in pixels, from 0.01 to 1.
+    max_iterations : int
+        The most iterations on cells of any one size.
+    """
+    options = Options(
+        mode, colour, k, template, smoothness, prior_weight, evidence_weight, constraint_weight, edge_weight,
+        scheme or ("level set" if mode == "paper" else "cuts"), time_step, max_iterations,
+    )  # fmt: skip
     channels = as_channels(image, channel_axis, (2,))
-    shape, notices = channels.shape[1:], []
-    scheme = scheme or ("level set" if mode == "paper" else "cuts")
-    if mode == "template":
-        prior = prior.only(template)
-    if mode in ("bhattacharyya", "misclassification"):
-        prior = None
-    count = min(len(channels), 3) if colour and (not prior or prior.channels == len(channels)) else 1
-    values = components(channels, count)
-    model = prior.model(count) if prior else None
-    bins = model.bins if model else Bins.covering(*span(values))
-    family = model.family(k) if model else None
-    evidence = model.predictor.evidence(values) if model and scheme == "cuts" and evidence_weight else None
-    score = None if evidence is None else evidence.at(bins.index(values)[None], 1)
-    if start is None:
-        start = box(shape) if score is None else box_mean(score, 3) > 0
-    start = as_mask(start, "start", (2,))
-    require_shape(start, shape, "start")
-    root = start.size**0.5
-    energy = Energy(
-        bins,
-        terms.misclassification if mode == "misclassification" else terms.bhattacharyya,
-        terms.pearson if mode == "paper" else terms.symmetric_chi2,
-        family,
-        prior_weight * (0.01 if mode == "paper" else 0.3),
-        constraint_weight * 0.01,
+    if prior is not None and not isinstance(prior, Prior):
+        raise InputError(f"The prior must come from train_prior or Prior.load, not be a {type(prior).__name__}.")
+    if start is not None:
+        start = as_mask(start, "start", (2,)).copy()
+        require_shape(start, channels.shape[1:], "start")
+        if not start.any():
+            raise InputError("The start is empty; mark a region that overlaps the object.")
+        if start.all():
+            raise InputError("The start covers the whole image; leave some background outside it.")
+    problem = yield from part(pose(channels, start, prior, options), 0, 0.1)
+    record = Recorder(problem.energy.bins, channels.shape[1:])
+    steps = (descend if options.scheme == "cuts" else evolve)(problem, record)
+    outcome = yield from part(steps, 0.1, 1, lambda frame: frame)
+    mask, family = record.frames[-1].mask, problem.energy.family
+    stopped = (
+        "vanished"
+        if not mask.any()
+        else "filled"
+        if mask.all()
+        else "stationary"
+        if outcome.settled
+        else "iteration limit"
     )
-    length_cost = smoothness * (0.3 / (model.length * root) if evidence else 0.1 / max(outline_length(start), 2 * root))
-    record, phi = Recorder(bins, shape), None
-    if scheme == "cuts":
-        gain = 2 * evidence_weight / (model.area * start.size) if model else 0
-        problem = Problem(values, energy, length_cost, edge_weight, evidence, gain)
-        stopped = yield from descend(problem, start, cell_size(shape, descent.SIDE), max_iterations, record)
-    else:
-        stopped, phi = yield from evolve(
-            values, energy, length_cost, start, cell_size(shape, 384), time_step, max_iterations, record
+    notices = [*problem.notices]
+    if stopped != "stationary" and (channels == channels[:, :1, :1]).all():
+        notices.append("The image is constant, so it has no outline to find.")
+    elif not problem.start.any() and prior:
+        notices.append(
+            "Nothing in this image looks like the examples' objects. Add an example from it, or give a start."
         )
+    elif stopped != "stationary":
+        notices.append(_NOTICES[stopped])
+    used = len(family.vectors) if family else 0
     return ContourResult(
-        record.frames[-1].mask,
-        start,
-        tuple(record.frames),
-        stopped,
-        len(family.vectors) if family else 0,
-        phi,
-        score,
-        tuple(notices),
+        mask, problem.start, tuple(record.frames), stopped, used, outcome.phi, outcome.evidence, tuple(notices)
     )

@@ -28,6 +28,11 @@ def outline_length(mask: Array) -> float:
     return np.pi / 4 * (np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1]))
 
 
+def thickness(mask: Array) -> float:
+    """A mask's area over its outline's length, in pixels: half a disc's radius, or half a stroke's width."""
+    return np.count_nonzero(mask) / max(outline_length(mask), 1)
+
+
 def _offsets(shape: Sequence[int], bounds: Sequence[float] | None) -> tuple[Array, Array]:
     """Pixel centres, measured so that the bounds lie at ±1."""
     corners = np.outer((0.25, 0.75), shape[:2]).ravel() if bounds is None else np.asarray(bounds, float)

@@ -10,9 +10,8 @@ from limner.contour import cues
 from limner.contour.example import Example
 
 VERSION = 1
-MOST_EXAMPLES = 2000
 _FACTS = {"name": str, "channels": int, "dtype": str, "area": float, "length": float}
-_ARRAYS = ("span", "colours", "shares", "moments")
+_ARRAYS = {"span": np.float64, "colours": np.uint8, "counts": np.uint32, "moments": np.float32}
 
 
 def encode(examples: Sequence[Example]) -> bytes:
@@ -42,17 +41,17 @@ def _is_sound(example: Example) -> bool:
     arrays = [getattr(example, key) for key in _ARRAYS]
     if not all(isinstance(getattr(example, key), kind) for key, kind in _FACTS.items()):
         return False
-    components, colours, side = min(example.channels, 3), example.shares.size // 2, cues.COUNT + 1
+    components, colours, side = min(example.channels, 3), example.counts.size // 2, cues.COUNT + 1
     shapes = [(2, components), (components, colours), (2, colours), (min(components, 2), side, side)]
     return bool(
         components > 0
         and [array.shape for array in arrays] == shapes
-        and all(array.dtype == np.float32 and np.isfinite(array).all() for array in arrays)
+        and [array.dtype for array in arrays] == list(_ARRAYS.values())
+        and all(np.isfinite(array).all() for array in arrays)
         and 0 < example.area <= 1
         and 0 <= example.length < 1e6
         and (example.span[0] <= example.span[1]).all()
-        and (example.shares >= 0).all()
-        and example.shares[0].any()
+        and example.counts[0].any()
         and (example.moments[:, 0, 0] == 1).all()
         and (example.moments[:, -1, 0] > 0).all()
     )

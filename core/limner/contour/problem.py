@@ -1,0 +1,150 @@
+"""From the caller's image, start, prior and options to the energy that a scheme lowers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from limner.arrays import Array, InputError, require_choice
+from limner.contour import terms
+from limner.contour.bins import Bins, components, span
+from limner.contour.cells import Cells, cell_size, sample
+from limner.contour.energy import Energy
+from limner.contour.evidence import Evidence
+from limner.contour.model import Model
+from limner.contour.prior import Prior
+from limner.contour.standout import standout
+from limner.contour.starts import box, outline_length, thickness
+from limner.grid.resample import enlarge
+from limner.steps import Progress, Steps
+
+MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
+SCHEMES = ("cuts", "level set")
+
+# The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's.
+LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.1, 0.2, 0.02
+PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.01, 0.01
+EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
+SIDE = 72
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `active_contour`, checked."""
+
+    mode: str
+    colour: bool
+    k: int
+    template: str | int
+    smoothness: float
+    prior_weight: float
+    evidence_weight: float
+    constraint_weight: float
+    edge_weight: float
+    scheme: str
+    time_step: float
+    max_iterations: int
+
+    def __post_init__(self) -> None:
+        require_choice(self.mode, MODES, "mode")
+        require_choice(self.scheme, SCHEMES, "scheme")
+        weights = dict.fromkeys(("smoothness", "prior_weight", "evidence_weight", "constraint_weight"), (0, 1000))
+        for name, (low, high) in (weights | {"edge_weight": (0, 1), "time_step": (0.01, 1)}).items():
+            value = getattr(self, name)
+            if not isinstance(value, int | float | np.number) or not low <= value <= high:
+                raise InputError(f"{name} must be a number from {low} to {high}; got {value!r}.")
+        if not isinstance(self.max_iterations, int | np.integer) or self.max_iterations < 1:
+            raise InputError(f"max_iterations must be a whole number, 1 or more; got {self.max_iterations!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The energy, `energy` + `length_cost` × length in pixels − `gain` × the image's mean of the evidence inside.
+
+    `values` are the image's components, and `cell` is the size of the cells on which to begin.
+    """
+
+    values: Array
+    start: Array
+    cell: int
+    energy: Energy
+    length_cost: float
+    evidence: Evidence | None
+    gain: float
+    options: Options
+    notices: tuple[str, ...]
+
+
+def pose(channels: Array, start: Array | None, prior: Prior | None, options: Options) -> Steps[Problem]:
+    """The problem of segmenting an image whose channels come first."""
+    mode, shape, notices = options.mode, channels.shape[1:], list[str]()
+    if mode == "template":
+        if not prior:
+            raise InputError("The template mode needs a prior with at least one example; add one first.")
+        prior = prior.only(options.template)
+    values, model = _match(
+        channels, None if mode in ("bhattacharyya", "misclassification") else prior, options, notices
+    )
+    yield Progress("Preparing", 0.3)
+    bins = model.bins if model else Bins.covering(*span(values))
+    family = model.family(options.k) if model else None
+    if family and mode != "template" and len(family.vectors) < options.k and len(family.weights) > 1:
+        notices.append(f"The examples differ in too few ways for k = {options.k}, so k is {len(family.vectors)}.")
+    energy = Energy(
+        bins,
+        terms.misclassification if mode == "misclassification" else terms.bhattacharyya,
+        terms.pearson if mode == "paper" else terms.symmetric_chi2,
+        family,
+        options.prior_weight * (PRIOR_OF_PEARSON if mode == "paper" else PRIOR),
+        options.constraint_weight * CONSTRAINT,
+    )
+    cuts, root = options.scheme == "cuts", values[0].size ** 0.5
+    guided = cuts and mode in ("default", "template") and options.evidence_weight > 0
+    cell, evidence = cell_size(shape, SIDE if cuts else 384), None
+    if model and cuts:  # Cells must be small enough to show objects like the examples'.
+        cell = min(cell, max(int(root * model.area / (model.length + 1e-9)), cell_size(shape, 1024)))
+    if model and (guided or start is None):
+        predictor = model.predictor
+        yield Progress("Preparing", 0.6)
+        evidence = predictor.evidence(values)
+    if start is None:
+        start = box(shape) if evidence is None else enlarge(evidence.on(Cells.of(values, bins, cell)) > 0, shape, cell)
+    elif cuts:
+        cell = min(cell, max(int(thickness(start)), cell_size(shape, 288)))
+    while cell > 1 and start.any() and not sample(start, cell).any():
+        cell //= 2
+    if guided and not model:
+        yield Progress("Preparing", 0.6)
+        evidence = standout(values, bins, start, cell)
+    if model and guided:
+        length_cost = LENGTH_WITH_PRIOR / max(model.length * root, 4)
+    else:
+        length_cost = (LENGTH if cuts else LENGTH_OF_LEVEL_SET) / max(outline_length(start), 2 * root)
+    evidence = evidence if guided else None
+    gain = options.evidence_weight * (EVIDENCE_WITH_PRIOR if model else EVIDENCE) / evidence.area if evidence else 0
+    return Problem(
+        values, start, cell, energy, options.smoothness * length_cost, evidence, gain, options, tuple(notices)
+    )
+
+
+def _match(channels: Array, prior: Prior | None, options: Options, notices: list[str]) -> tuple[Array, Model | None]:
+    """The components that the image and the prior have in common, on the prior's scale, and the prior's model of them."""
+    count = min(len(channels), 3) if options.colour else 1
+    if not prior:
+        return components(channels, count), None
+    if options.colour and prior.channels != len(channels):
+        ours, theirs = ("is grey" if n == 1 else f"has {n} channels" for n in (prior.channels, len(channels)))
+        notices.append(f"The prior {ours} and the image {theirs}, so only brightness is compared.")
+        count = 1
+    values, model = components(channels, count), prior.model(count)
+    ends = np.array(span(values[:1]))
+    factor = model.depth_factor(channels.dtype.name, ends)
+    if factor != 1:
+        values *= factor
+        notices.append(f"The image's bit depth is not the examples', so its values were multiplied by {factor:.4g}.")
+    (low, high), bins = factor * ends[:, 0], model.bins
+    if min(high, bins.high[0]) - max(low, bins.low[0]) < 0.25 * (high - low):
+        notices.append(
+            f"The image's brightness ({low:.4g} to {high:.4g}) lies mostly outside the prior's range "
+            f"({bins.low[0]:.4g} to {bins.high[0]:.4g}). Add an example from an image like this one."
+        )
+    return values, model

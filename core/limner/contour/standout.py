@@ -1,0 +1,38 @@
+"""Evidence without examples: which colours stand out in and around the starting region."""
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.contour.bins import Bins
+from limner.contour.cells import Cells
+from limner.contour.cues import cell_colours, colour_steps, frame_depth, squash
+from limner.contour.evidence import Evidence
+from limner.contour.starts import thickness
+from limner.grid.filters import box_mean
+from limner.grid.resample import shrink
+
+THRESHOLD = 0.35
+OFF = 0.05
+
+
+def standout(values: Array, bins: Bins, start: Array, cell: int) -> Evidence:
+    """Score each bin by how much its pixels gather at places that are near `start` and cut off from the frame.
+
+    The score depends on colour alone, so it neither holds the outline to the start nor keeps it from the frame.
+    """
+    cells, width = Cells.of(values, bins, cell), int(1.6 * thickness(start) / cell) | 1
+    index = cells.index
+
+    def by_bin(cue: Array) -> Array:
+        sums = np.bincount(index.ravel(), np.tile(cue.ravel(), len(index)), bins.size)
+        return bins.smooth(sums) / (cells.everywhere * index.size + 0.05)
+
+    near = box_mean(box_mean(shrink(start, cell), width), width)
+    enclosed = squash(frame_depth(*colour_steps(cell_colours(values, cell)))) + OFF
+    salient = np.maximum(enclosed * by_bin(enclosed).take(index).mean(0) * near, 0)
+    table = by_bin(box_mean(salient, width))
+    score, far = table.take(index).mean(0), near < 0.3 * near.max()
+    high, low = np.average(score, weights=salient**2), score[far].mean() if far.any() else score.min()
+    table = (table - low) / max(high - low, 0.1 * high) - THRESHOLD
+    area = max(float((table.take(index).mean(0) > 0).mean()), min(float(start.mean()), 0.01))
+    return Evidence(table.astype(np.float32), None, area)
