@@ -11,7 +11,7 @@ from limner.distance.objects import find_objects
 from limner.distance.points import Raster, rasterise
 from limner.distance.rivals import RIVALS, rival_distance
 from limner.distance.sampling import MonteCarlo, monte_carlo, realisation
-from limner.distance.splitting import filter_objects, split_objects
+from limner.distance.splitting import filter_objects, speck_size, split_objects
 from limner.distance.transform import DistanceDistribution, DistanceMaps, distance_distribution, distance_maps, sdt
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "rival_distance",
     "sdt",
     "soft_threshold",
+    "speck_size",
     "split_objects",
     "uniform_coverage",
 ]

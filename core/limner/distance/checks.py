@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_real
+from limner.arrays import Array, InputError, as_real, as_spacing
 
 
 def as_coverage(coverage: ArrayLike) -> Array:
@@ -40,3 +40,9 @@ def require_positive(value: float, name: str) -> None:
     """Refuse a `value` that is not a finite number above 0."""
     if not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise InputError(f"{name} must be a finite number above 0; got {value!r}.")
+
+
+def relative_spacing(spacing: ArrayLike | None, ndim: int) -> Array:
+    """A pixel's size along each axis, in units of the finest."""
+    steps = np.array(as_spacing(spacing, ndim))
+    return steps / steps.min()

@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_mask, as_spacing
+from limner.distance.chains import long_chains
 from limner.distance.checks import require_range
-from limner.distance.density import soft_threshold
-from limner.distance.evidence import dense_parts, thin_parts
-from limner.distance.noise import P, Noise, is_clean, measure_noise
+from limner.distance.detection import Blurs, choose_threshold, dense_regions, first_guess
+from limner.distance.noise import Noise, is_clean, measure_noise
+from limner.distance.streaks import faint_lines
 from limner.grid.filters import gaussian
 from limner.grid.morphology import dilate
-from limner.grid.threshold import otsu
-from limner.steps import Progress, Steps, stepwise
+from limner.steps import Progress, Steps, part, stepwise
+
+_P_MIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -86,78 +88,47 @@ def fit_coverage(
     require_range(smoothing, "smoothing", 0, 50)
     if (salt or 0) + (pepper or 0) >= 1:
         raise InputError("With salt + pepper of 1 or more, objects are no denser than the background; lower one.")
-    steps = np.array(as_spacing(spacing, mask.ndim))
+    blurs = Blurs(mask, as_spacing(spacing, mask.ndim))
     if not (salt or pepper or smoothing) and (salt == pepper == 0 or is_clean(mask)):
         return CoverageFit(mask.astype(float))
-    blurs = _Blurs(mask, np.exp(np.log(steps).mean()) / steps)
-    density = blurs.at(2.0 ** (2 / mask.ndim))
-    yield Progress("Measuring noise", 0.1)
-    objects = density > otsu(density[(slice(None, None, 2),) * mask.ndim])
-    rounds = int(P["rounds"])
-    for done in range(rounds):
+
+    objects = first_guess(blurs)
+    for start in (0.05, 0.4):  # The noise is measured around the objects, and the objects are found given the noise.
+        yield Progress("Measuring noise", start)
         noise = measure_noise(mask, objects, salt, pepper)
-        sigma, crossover, width = _choose(noise, smoothing, done == 0)
-        yield Progress("Measuring noise", 0.15 + 0.2 * done)
-        density = blurs.blend(sigma, noise)
-        a, b, level = (noise.at_pixels(field) for field in (noise.salt, noise.fill, crossover))
-        yield Progress("Measuring noise", 0.25 + 0.2 * done)
-        objects = dense_parts(density > level, mask, a, b)
-    yield Progress("Coverage", 0.8)
-    p = soft_threshold(0.5 + (density - level) / noise.at_pixels(width), crossover=0.5, width=1, steepness=1)
-    p *= dilate(objects, 1.5)
-    if P["ref"]:
-        odds = np.where(mask, np.log(b / a), np.log((1 - b) / (1 - a)))
-        for _ in range(2):
-            vote = gaussian(p.astype(np.float32), P["ref"], 2.5)
-            p = np.clip(0.5 + 0.25 * (odds + P["beta"] * (2 * vote - 1)), 0, 1) * (vote > 0.15)
-            p[vote > 0.85] = 1
-    yield Progress("Coverage", 0.9)
-    objects = p > 0.5
-    p[thin_parts(mask & ~objects, a)] = 1
-    p[thin_parts(objects & ~mask, 1 - b)] = 0
-    p[p < 0.05] = 0
-    if not (p > 0.5).any():
-        notice = "Nothing in the mask is denser than its surroundings, so every pixel was kept."
+        threshold = choose_threshold(noise, smoothing)
+        objects, excess = yield from part(dense_regions(blurs, noise, threshold), start, start + 0.3)
+    yield Progress("Outlining", 0.7)
+    p = np.clip(0.5 + excess / noise.at_pixels(threshold.width), 0, 1) * dilate(objects, 1.5)
+    p[objects & (excess <= 0)] = 0.6
+    if smoothing is None:  # Smoothing that the user asked for is not undone.
+        p = yield from part(_restore_detail(p, mask, noise), 0.7, 1)
+    p[p < _P_MIN] = 0
+
+    if mask.any() and not (p > 0.5).any() and salt is None and pepper is None:
+        notice = "No part of the mask is denser than its surroundings, so every pixel of it was kept."
         return CoverageFit(mask.astype(float), notices=(notice,))
-    means = (float(field.mean()) for field in (noise.salt, 1 - noise.fill, sigma, crossover, width))
-    return CoverageFit(p.astype(float), *means)
+    chosen = (noise.salt, 1 - noise.fill, threshold.sigma, threshold.crossover, threshold.width)
+    salt, pepper, smoothing, crossover, width = (round(float(field.mean(dtype=float)), 6) for field in chosen)
+    return CoverageFit(p.astype(float), salt, pepper, smoothing, crossover, width)
 
 
-def _choose(noise: Noise, smoothing: float | None, first: bool) -> tuple[Array, Array, Array]:
-    """For each block: the least smoothing that tells object from background, and the soft threshold's place and width."""
-    a, b, ndim = noise.salt, noise.fill, len(noise.shape)
-    information = -np.log(np.sqrt(a * b) + np.sqrt((1 - a) * (1 - b)))  # Bhattacharyya's distance, for one pixel.
-    root = 2 * np.sqrt(np.pi)  # A Gaussian averages (root · sigma)ⁿ pixels.
-    sigma = np.clip((P["z"] / np.maximum(information, 1e-4)) ** (1 / ndim) / root, P["lo"], P["top"] ** (2 / ndim))
-    if smoothing is not None:
-        sigma[:] = smoothing
-    pixels = np.maximum(root * sigma, 1) ** ndim
-    middle = a + P["mid"] * (b - a)
-    # Faint objects are sought just above what salt can reach, which is even on the arcsine scale.
-    reach = np.sin(np.minimum(np.arcsin(np.sqrt(a)) + P["zt"] / (2 * np.sqrt(pixels)), np.pi / 2)) ** 2
-    crossover = np.minimum(middle, reach)
-    return sigma, crossover, P["soft"] * (crossover - a)
-
-
-class _Blurs:
-    """The mask blurred by a ladder of Gaussians, each made when first needed."""
-
-    def __init__(self, mask: Array, stretch: Array) -> None:
-        self._mask, self._stretch = mask, stretch
-        self._made: dict[float, Array] = {}
-
-    def at(self, sigma: float) -> Array:
-        if sigma not in self._made:
-            self._made[sigma] = gaussian(self._mask, sigma * self._stretch, 3)
-        return self._made[sigma]
-
-    def blend(self, sigma: Array, noise: Noise) -> Array:
-        """The blur whose width follows `sigma`, one value a block, mixed from the two nearest rungs."""
-        if sigma.min() == sigma.max():
-            return self.at(float(sigma.max()))
-        rung = 2 * np.log2(sigma)
-        low, high = int(np.floor(rung.min())), int(np.ceil(rung.max()))
-        rung, result = noise.at_pixels(rung), self.at(2 ** (low / 2)).copy()
-        for k in range(low, high):
-            result += np.clip(rung - k, 0, 1) * (self.at(2 ** ((k + 1) / 2)) - self.at(2 ** (k / 2)))
-        return result
+def _restore_detail(p: Array, mask: Array, noise: Noise) -> Steps[Array]:
+    """Put back what smoothing lost: corners, chains and cracks one pixel wide, and faint straight lines."""
+    evidence = noise.evidence(mask, noise.salt, noise.fill)
+    for done in range(2):  # Along the outline, each pixel's own value is weighed against its neighbours' vote.
+        yield Progress("Outlining", done / 5)
+        vote = gaussian(p, 1, 2.5)
+        p = np.clip(0.5 + evidence / 4 + 4 * (vote - 0.5), 0, 1) * (vote > 0.15)
+        p[vote > 0.85] = 1
+    yield Progress("Outlining", 0.4)
+    objects = p > 0.5
+    p[long_chains(mask & ~objects, noise.at_pixels(noise.salt))] = 1
+    p[long_chains(objects & ~mask, noise.at_pixels(1 - noise.fill))] = 0
+    if mask.ndim == 2:
+        yield Progress("Outlining", 0.5)
+        salt = 1.1 * noise.salt  # A long window would notice even a small underestimate.
+        evidence = noise.evidence(mask, salt, np.clip(noise.fill, salt + 0.05, np.minimum(salt + 0.2, 0.99)))
+        evidence[dilate(p > 0.5, 2)] = 0.02  # A line that continues an object is a little likelier than a new one.
+        p[(yield from part(faint_lines(evidence, np.log(mask.size) + 3), 0.6, 1))] = 1
+    return p

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_mask, as_spacing, require_choice
-from limner.distance.checks import require_positive, require_range
+from limner.arrays import Array, as_mask, require_choice
+from limner.distance.checks import relative_spacing, require_positive, require_range
 from limner.steps import Progress, Steps, stepwise
 
 _PROFILES: dict[str, Callable[[Array], Array]] = {
@@ -39,8 +39,7 @@ def kernel_density(
     require_choice(kernel, KERNELS, "kernel")
     require_positive(radius, "radius")
     require_range(radius, "radius", 0, 100)
-    steps = np.array(as_spacing(spacing, mask.ndim))
-    steps /= steps.min()
+    steps = relative_spacing(spacing, mask.ndim)
     reach = (radius / steps).astype(int).tolist()
     z = np.sqrt(sum(axis**2 for axis in np.ix_(*(np.arange(-r, r + 1) * s for r, s in zip(reach, steps, strict=True)))))
     weights = np.where(z <= radius, _PROFILES[kernel](np.minimum(z / radius, 1)), 0)

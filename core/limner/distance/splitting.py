@@ -1,14 +1,12 @@
 """Splitting touching objects: a watershed of their depth, then merging of the pieces that belong together."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_mask, as_real, as_spacing, require_shape
-from limner.distance.checks import require_range
+from limner.arrays import Array, InputError, as_mask, as_real, require_shape
+from limner.distance.checks import as_coverage, relative_spacing, require_range
 from limner.distance.coverage import estimate_coverage
-from limner.distance.merging import Q, merge_pieces
+from limner.distance.merging import merge_pieces, typical_size
 from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
 from limner.grid.morphology import on_frame
@@ -23,33 +21,92 @@ def split_objects(
     split: float = 0.5,
     coverage: ArrayLike | None = None,
     image: ArrayLike | None = None,
+    depth: ArrayLike | None = None,
     min_size: float | None = None,
     max_size: float | None = None,
     keep_border: bool = True,
     spacing: ArrayLike | None = None,
 ) -> Steps[Array]:
+    """Number the objects in a clean or noisy `mask`, parting those that touch: int32 labels from 1, background 0.
+
+    Parameters
+    ----------
+    split : float
+        From 0, which parts nothing, to 1, which parts at every neck. Raise it if neighbours stay joined.
+    coverage : array, optional
+        Objects are where this is above ½. By default `estimate_coverage` of the mask.
+    image : array, optional
+        Brightness above the background, such as `Foreground.flattened`. A dark seam then argues for a split.
+    depth : array, optional
+        The landscape for the watershed, such as `sdt` of the background. By default the exact distance to the
+        background, lightly smoothed.
+    min_size, max_size, keep_border
+        See `filter_objects`.
+    spacing : float or sequence of float, optional
+        The size of a pixel along each axis.
+    """
     mask = as_mask(mask)
-    steps = np.array(as_spacing(spacing, mask.ndim))
-    steps /= steps.min()
+    require_range(split, "split", 0, 1)
+    steps = relative_spacing(spacing, mask.ndim)
+    for name, given in (("coverage", coverage), ("image", image), ("depth", depth)):
+        if given is not None:
+            require_shape(as_real(given, name), mask.shape, name, "mask")
     if coverage is None:
-        coverage = yield from part(estimate_coverage.steps(mask, spacing=steps), 0, 0.4)
-    inside = np.asarray(coverage) > 0.5
-    depth = gaussian(
-        np.minimum(distance_to(~inside, spacing=steps), sum(mask.shape)).astype(np.float32), Q["sig"] / steps, 3
-    )
-    pieces, count = basins(-depth, mask=inside, connectivity=mask.ndim)
-    labels = yield from merge_pieces(pieces, count, depth, image, steps, split)
-    return filter_objects(labels, min_size=min_size or 0, max_size=max_size, keep_border=keep_border)
+        coverage = yield from part(estimate_coverage.steps(mask, spacing=steps), 0, 0.5)
+    inside = as_coverage(coverage) > 0.5
+    yield Progress("Splitting", 0.5)
+    if depth is None:
+        depth = np.minimum(distance_to(~inside, spacing=steps), np.dot(mask.shape, steps)).astype(np.float32)
+        yield Progress("Splitting", 0.6)
+        depth = gaussian(depth, (1 / steps).tolist(), 3)
+    depth = np.asarray(depth, np.float32)
+    pieces, _ = basins(-depth, mask=inside, connectivity=mask.ndim)
+    yield Progress("Splitting", 0.8)
+    light = None if image is None else np.asarray(image, np.float32)
+    labels = yield from part(merge_pieces(pieces, depth, light, steps, split), 0.85, 1)
+    return filter_objects(labels, min_size=min_size, max_size=max_size, keep_border=keep_border)
 
 
 def filter_objects(
-    labels: ArrayLike, *, min_size: float = 0, max_size: float | None = None, keep_border: bool = True
+    labels: ArrayLike, *, min_size: float | None = None, max_size: float | None = None, keep_border: bool = True
 ) -> Array:
-    """`labels` without the objects of under `min_size` or over `max_size` pixels, numbered from 1 again, as int32."""
-    labels = np.asarray(labels).astype(np.intp)
-    sizes = np.bincount(labels.ravel())
-    kept = (sizes >= max(min_size, 1)) & (sizes <= (np.inf if max_size is None else max_size))
+    """`labels` with some objects dropped and the rest numbered from 1 again, as int32.
+
+    Parameters
+    ----------
+    min_size, max_size : float, optional
+        The fewest and most pixels that an object may have. By default only specks are dropped; see `speck_size`.
+    keep_border : bool
+        Whether to keep objects that touch the frame, and so may be cut off.
+    """
+    require_range(min_size, "min_size", 0)
+    require_range(max_size, "max_size", 0)
+    labels, sizes = _counted(labels)
+    kept = sizes >= max(_speck(sizes) if min_size is None else min_size, 1)
+    if max_size is not None:
+        kept &= sizes <= max_size
     if not keep_border:
-        kept[on_frame(labels)] = False
-    kept[0] = False
+        kept[on_frame(labels.squeeze() if labels.size > 1 else labels)] = False
     return (np.cumsum(kept, dtype=np.int32) * kept)[labels]
+
+
+def speck_size(labels: ArrayLike) -> int:
+    """The default `min_size`: a fifth of the typical object, but no more than 16 pixels."""
+    return _speck(_counted(labels)[1])
+
+
+def _speck(sizes: Array) -> int:
+    return int(min(typical_size(sizes) / 5, 16))
+
+
+def _counted(labels: ArrayLike) -> tuple[Array, Array]:
+    """Labels that can index an array, and the size of each; the background's is given as 0."""
+    labels = as_real(labels, "label image")
+    if labels.dtype.kind == "f" or labels.min() < 0:
+        raise InputError("Labels must be of an integer type, with 0 for background and no negative values.")
+    if labels.max() > labels.size:
+        labels = np.searchsorted(np.union1d(labels, np.zeros(1, labels.dtype)), labels)
+    labels = labels.astype(np.intp, copy=False)
+    sizes = np.bincount(labels.ravel())
+    sizes[0] = 0
+    return labels, sizes

@@ -80,3 +80,16 @@ def boundary(labels: ArrayLike, *, frame: bool = False) -> Array:
         edge[here] |= differs
         edge[there] |= differs
     return edge & (labels != 0)
+
+
+def local_maximum(array: Array, reach: ArrayLike) -> Array:
+    """The largest value within `reach` pixels along each axis (one number, or one an axis): a grey dilation by a box."""
+    result = np.array(array)
+    for axis, left in enumerate(np.broadcast_to(reach, result.ndim).astype(int).tolist()):
+        view, step = result.swapaxes(0, axis), 1
+        while left > 0:  # Each pass doubles the window.
+            step, before = min(step, left), view.copy(order="K")
+            np.maximum(view[step:], before[:-step], out=view[step:])
+            np.maximum(view[:-step], before[step:], out=view[:-step])
+            left, step = left - step, 2 * step
+    return result
