@@ -1,34 +1,50 @@
 """The default denoiser: sparse code shrinkage whose strength follows each patch's surroundings."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from limner.arrays import Array
 from limner.edges.basis import Basis
-from limner.edges.patches import SIZE, shares, subtract_patchwise
+from limner.edges.gates import CENTRE, Gate
+from limner.edges.patches import shares, subtract_patchwise
 from limner.edges.products import transform
 from limner.grid.filters import window_sum
-from limner.steps import Progress, Steps
+from limner.steps import Steps
+
+_STEP = 4
+_OWN, _AROUND = 0.04, 0.15  # The weights of a code's energy, and of its mean over 3 × 3 patches, in units of σ².
 
 
-def shrink_adaptively(noisy: Sequence[tuple[Array, float]], basis: Basis) -> Steps[None]:
-    """Denoise each (plane, σ) in place."""
-    for plane, sigma in noisy:
-        yield from first_pass(plane, sigma, basis)
-        yield Progress("Denoising", 1, lambda: None)
+def adaptive_passes(noisy: Sequence[tuple[Array, float]], basis: Basis, gates: Sequence[Gate]) -> list[Steps[None]]:
+    """The jobs that, run in order, denoise each (plane, σ) in place. Every plane has its first pass before any other."""
+    originals = [plane.copy() for plane, _ in noisy]
+    return [first_pass(plane, sigma, basis) for plane, sigma in noisy] + [
+        gated_pass(plane, original, sigma, gate)
+        for gate in gates
+        for (plane, sigma), original in zip(noisy, originals, strict=True)
+    ]
 
 
 def first_pass(plane: Array, sigma: float, basis: Basis) -> Steps[None]:
-    """Shrink each code by its own energy and that of the same code in the eight patches around."""
-    hill = np.sin(np.pi * (np.arange(SIZE) + 0.5) / SIZE) ** 2
+    """Shrink each ICA code by its own energy and that of the same code in the patches around."""
     analysis = basis.matrix / np.float32(sigma)
-    synthesis = (basis.matrix.T * (sigma * np.outer(hill, hill).reshape(-1, 1))).astype(np.float32)
+    synthesis = basis.matrix.T * shares(_STEP, tapered=True) * np.float32(sigma)
 
     def noise(patches: Array) -> Array:
         codes = transform(analysis, patches)
         energy = codes * codes
-        pooled = 0.15 * energy[:, 1:-1, 1:-1] + (0.1 / 9) * window_sum(window_sum(energy, 3, 1), 3, 2)
-        return transform(synthesis, codes[:, 1:-1, 1:-1] / (1 + pooled * pooled * pooled))
+        pooled = _OWN * energy[CENTRE] + _AROUND / 9 * window_sum(window_sum(energy, 3, 1), 3, 2)
+        return transform(synthesis, codes[CENTRE] / (1 + pooled * pooled))
 
-    return subtract_patchwise(plane, noise, 4, halo=1)
+    return subtract_patchwise(plane, noise, _STEP, halo=1)
+
+
+def gated_pass(
+    plane: Array, original: Array, sigma: float, gate: Gate, trace: dict[str, Array] | None = None
+) -> Steps[None]:
+    """Put back part of what `plane` has lost from `original`, and shrink it again with `gate`."""
+    plane += gate.weights["feedback"] * (original - plane)
+    noise = partial(gate.noise, sigma=sigma, trace=trace)
+    yield from subtract_patchwise(plane, noise, gate.step, size=gate.size, offset=gate.offset, halo=1)

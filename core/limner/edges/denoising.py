@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, require_choice
-from limner.edges.adaptive import shrink_adaptively
+from limner.edges.adaptive import adaptive_passes
 from limner.edges.basis import Basis, dct_basis, shipped_basis
 from limner.edges.densities import DENSITIES
+from limner.edges.gates import shipped_gates
 from limner.edges.noise_level import plane_noise, root_mean_square
 from limner.edges.nonlocal_means import nonlocal_means
 from limner.edges.options import number, whole_number
@@ -102,19 +103,18 @@ def remove_noise(
         notices = ("No noise was found, so the image is unchanged.",) if method != "none" else ()
         return Denoised(np.array(image, dtype), sigma, used_step, notices)
 
+    basis = dct_basis() if method == "dct" else basis or shipped_basis()
     if method == "adaptive":
-        for now in shrink_adaptively(noisy, basis or shipped_basis()):
-            yield Progress(now.stage, now.fraction, now.preview and so_far)
+        jobs = adaptive_passes(noisy, basis, shipped_gates())
+    elif method == "nlm":
+        jobs = [nonlocal_means(planes.values, root_mean_square(sigmas))]
     else:
-        basis = dct_basis() if method == "dct" else basis or shipped_basis()
-        jobs = (
-            [nonlocal_means(planes.values, root_mean_square(sigmas))]
-            if method == "nlm"
-            else [shrink_codes(plane, level, basis, step, density) for plane, level in noisy]
-        )
-        for index, job in enumerate(jobs):
-            for now in part(job, index / len(jobs), (index + 1) / len(jobs)):
-                yield Progress(now.stage, now.fraction, so_far)
+        jobs = [shrink_codes(plane, level, basis, step, density) for plane, level in noisy]
+    for index, job in enumerate(jobs):
+        for now in part(job, index / len(jobs), (index + 1) / len(jobs)):
+            # Half an adaptive pass looks worse than the whole one before it; the other methods fill in tile by tile.
+            yield Progress(now.stage, now.fraction, None if method == "adaptive" else so_far)
+        yield Progress("Denoising", (index + 1) / len(jobs), so_far)
     return Denoised(so_far(), sigma, used_step, ())
 
 

@@ -12,7 +12,7 @@ from limner.edges.planes import Planes
 from limner.edges.products import transform
 
 _BLOCKS = 4096
-_FINE = 0.8  # Frequencies count as fine above this sum over both axes, each from 0 to 1.
+_BANDS = (0.8, 1.2)  # Where middle and fine frequencies begin, as the sum over both axes, each from 0 to 1.
 
 
 def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> float:
@@ -36,16 +36,22 @@ def plane_noise(plane: Array) -> float:
     height, width, count = blocks.shape
     if count == 0 or height * width < 16:
         return 0.0
-    fine = np.add.outer(np.arange(height) / height, np.arange(width) / width).ravel()[1:] > _FINE
+    band = np.digitize(np.add.outer(np.arange(height) / height, np.arange(width) / width).ravel()[1:], _BANDS)
     blocks = blocks.reshape(-1, count)
     energy = transform(cosines(height, width), blocks - blocks[0]) ** 2
-    structure, detail = energy[~fine].mean(0), energy[fine].mean(0)
-    detail = detail[np.argsort(structure, kind="stable")]
-    median_to_mean, fewest = (1 - 2 / (9 * fine.sum())) ** -3, max(count // 20, 16)  # Of a χ² variable.
-    for _ in range(6):
-        variance = float(np.median(detail[:count]) * median_to_mean)
-        count = max(int(np.count_nonzero(structure <= variance)), fewest)
-    return math.sqrt(variance)
+    coarse = energy[band == 0].mean(0)
+    energy = energy[:, np.argsort(coarse, kind="stable")]
+    detail, fewest = energy[band > 0].mean(0), max(count // 20, 16)
+    for _ in range(5):  # Keep the blocks that are no busier than noise alone would make them.
+        count = max(int(np.count_nonzero(coarse <= detail[:count].mean())), fewest)
+    middle, fine = (_typical(energy[band == index, :count]) for index in (1, 2))
+    # Noise is as strong in both bands. Texture fades, so an excess in the middle tells of some in the fine band too.
+    return math.sqrt(max(fine - 0.75 * max(middle - 1.2 * fine, 0), fine / 4) if fine else middle)
+
+
+def _typical(energy: Array) -> float:
+    """The mean of (frequencies, blocks) of squared Gaussian values, by way of the median over blocks."""
+    return float(np.median(energy.mean(0))) / (1 - 2 / (9 * len(energy))) ** 3 if len(energy) else 0.0
 
 
 def _sample_blocks(plane: Array) -> Array:

@@ -11,7 +11,7 @@ from limner.arrays import Array
 from limner.steps import Progress, Steps
 
 SIZE = 8
-_TILE = 66  # Patches along a side.
+_TILE = 68  # Patches along a side.
 
 
 def cut(plane: Array, step: int, size: int = SIZE) -> Array:
@@ -32,11 +32,15 @@ def paste(patches: Array, plane: Array, step: int, size: int = SIZE) -> None:
         target += total
 
 
-def shares(step: int) -> Array:
-    """For each of a patch's 64 pixels, one over the number of patches that cover it."""
-    phase = np.arange(SIZE) % step
-    along = 1 / np.bincount(phase)[phase]
-    return np.outer(along, along).astype(np.float32).ravel()
+def shares(step: int, size: int = SIZE, *, tapered: bool = False) -> Array:
+    """A column of weights for a patch's pixels that sum to 1 over the patches covering any pixel.
+
+    They are equal, or `tapered` towards the patch's border, where its estimate is worst.
+    """
+    position = np.arange(size)
+    along = np.sin(np.pi * (position + 0.5) / size) if tapered else np.ones(size)
+    along /= np.bincount(position % step, along)[position % step]
+    return np.outer(along, along).astype(np.float32).reshape(-1, 1)
 
 
 def margins(shape: tuple[int, ...], step: int, size: int, offset: int, halo: int) -> list[tuple[int, int]]:

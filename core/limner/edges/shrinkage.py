@@ -15,7 +15,7 @@ def shrink_codes(plane: Array, sigma: float, basis: Basis, step: int, density: s
     """Denoise `plane` in place: ``x ← Wᵀ g(W x)`` for every patch, averaged where patches overlap."""
     # The densities are of clean images of unit deviation, so the codes are scaled to match.
     scale = math.sqrt(max(float(plane.var()) - sigma**2, (0.1 * sigma) ** 2))
-    analysis, synthesis = basis.matrix / np.float32(scale), basis.matrix.T * (scale * shares(step)[:, None])
+    analysis, synthesis = basis.matrix / np.float32(scale), basis.matrix.T * (scale * shares(step))
     densities = basis.densities(density)
 
     def noise(patches: Array) -> Array:
