@@ -54,6 +54,22 @@ def unpack(data: bytes, kind: str, newest_version: int) -> tuple[int, dict[str, 
     return manifest["version"], manifest["meta"], arrays
 
 
+def kind_of(data: bytes) -> str | None:
+    """The kind that a file from `pack` claims to be, or None if `data` is no zip file of ours."""
+    if data[:2] != b"PK":
+        return None
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if _MANIFEST not in archive.namelist():
+                return None
+            _check_members(archive, "file", _allowance(data))
+            return str(json.loads(_read(archive, _MANIFEST))["kind"])
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError("This file is damaged or incomplete; try another copy of it.") from error
+
+
 def from_npy(data: bytes | bytearray) -> Array:
     """The array in the bytes of a ``.npy`` file, sharing their memory: a false header cannot claim any more."""
     stream = io.BytesIO(data[: 2**16])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_spacing, describe_shape, require_choice
+from limner.arrays import Array, InputError, as_channels, as_spacing, describe_shape, require_choice
 from limner.io.nifti import write_nifti
 from limner.measure.labels import as_labels
 
@@ -43,8 +43,20 @@ def write_labels(
     return _write_png(labels)
 
 
-def write_map(values: ArrayLike, *, spacing: Sequence[float] | None = None, unit: str | None = None) -> bytes:
-    """A 2-D or 3-D map, such as distances or probabilities, as a float32 TIFF. NaN and infinity are kept."""
+def write_map(
+    values: ArrayLike,
+    *,
+    channel_axis: int | None = None,
+    spacing: Sequence[float] | None = None,
+    unit: str | None = None,
+) -> bytes:
+    """A 2-D or 3-D map, such as distances or probabilities, as a float32 TIFF. NaN and infinity are kept.
+
+    With a `channel_axis` it is a 2-D image of several channels, such as a denoised photograph.
+    """
+    if channel_axis is not None:
+        channels = as_channels(values, channel_axis, (2,), np.float32)
+        return _write_tiff(channels, None if spacing is None else as_spacing(spacing, 2), unit, "channels")
     values = np.asarray(values)
     if values.dtype.kind not in "biuf" or values.ndim not in (2, 3) or values.size == 0:
         raise InputError(f"A map must be 2-D or 3-D and real, not {describe_shape(values.shape)} {values.dtype}.")
@@ -67,14 +79,14 @@ def _write_png(pixels: Array) -> bytes:
     return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3, filter=imagecodecs.PNG.FILTER.UP))
 
 
-def _write_tiff(array: Array, spacing: tuple[float, ...] | None, unit: str | None) -> bytes:
+def _write_tiff(array: Array, spacing: tuple[float, ...] | None, unit: str | None, pages: str = "slices") -> bytes:
     """Calibrated the way ImageJ does it, which Fiji, napari and Bio-Formats all read."""
     import tifffile
 
-    tags: dict[str, Any] = {"images": len(array), "slices": len(array)} if array.ndim == 3 else {}
+    tags: dict[str, Any] = {"images": len(array), pages: len(array)} if array.ndim == 3 else {}
     if spacing is not None:
         tags["unit"] = "".join(c if c.isascii() and c.isalnum() else f"\\u{ord(c):04X}" for c in unit or "pixel")
-        tags |= {"spacing": spacing[0]} if array.ndim == 3 else {}
+        tags |= {"spacing": spacing[0]} if len(spacing) == 3 else {}
     stream = io.BytesIO()
     tifffile.imwrite(
         stream,

@@ -1,0 +1,1 @@
+"""What the app knows and does, with no user interface: the page and the command line both drive it."""

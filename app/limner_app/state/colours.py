@@ -1,0 +1,47 @@
+"""Colour-blind-safe label colours and perceptual colour maps, as packed RGBA."""
+
+from functools import cache
+
+import numpy as np
+
+from limner.arrays import Array
+
+# Okabe and Ito's palette, ordered so that the first two differ most, then two of Paul Tol's.
+LABELS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#0072b2", "#aa4499", "#bbcc33")
+HIGHLIGHT = "#ffffff"
+
+# Evenly spaced stops. Viridis and magma are by van der Walt and Smith (CC0).
+MAPS = {
+    "viridis": ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"),
+    "magma": ("#000004", "#1d1147", "#51127c", "#832681", "#b73779", "#e75263", "#fc8961", "#fec488", "#fcfdbf"),
+    "diverging": ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b"),
+    "grey": ("#000000", "#ffffff"),
+}
+
+
+def label_colour(label: int) -> str:
+    return LABELS[(label - 1) % len(LABELS)]
+
+
+def rgb(*colours: str) -> Array:
+    """One row of bytes for each "#rrggbb"."""
+    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours], np.uint8).reshape(-1, 3)
+
+
+@cache
+def ramp(name: str) -> Array:
+    """The 256 rows of a colour map."""
+    stops = rgb(*MAPS[name])
+    positions = np.linspace(0, len(stops) - 1, 256)
+    return np.stack([np.interp(positions, np.arange(len(stops)), x) for x in stops.T], 1).round().astype(np.uint8)
+
+
+def pack(colours: Array, opacity: float) -> Array:
+    """Bytes with red, green and blue on the last axis, as one 32-bit RGBA number each."""
+    packed = np.empty((*colours.shape[:-1], 4), np.uint8)
+    packed[..., :3], packed[..., 3] = colours, round(255 * min(opacity, 1))
+    return packed.view(np.uint32)[..., 0]
+
+
+def unpack(packed: Array) -> Array:
+    return np.ascontiguousarray(packed)[..., None].view(np.uint8)

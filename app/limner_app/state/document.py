@@ -1,0 +1,150 @@
+"""Everything that the user has made, as plain immutable data. Results are never stored: they follow from it."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from limner.arrays import InputError
+from limner.objects import Correction
+from limner.strokes import Stroke
+
+VERSION = 1
+
+
+def stem(name: str) -> str:
+    """A file's name without its ending, which may be a double one such as ".nii.gz"."""
+    return name.removesuffix(".gz").rpartition(".")[0] or name
+
+
+@dataclass(frozen=True)
+class File:
+    """A file as the user gave it, or as the app would save it."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()[:32]
+
+    @property
+    def stem(self) -> str:
+        return stem(self.name)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One workspace's share of the document.
+
+    Attributes
+    ----------
+    parameters : values by name; one that is left out has its default
+    strokes : what was drawn, in order
+    corrections : edits of the objects found, in order
+    files : by role, such as "seeds" or "prior"
+    sources : the workspace whose result stands in for the "image", or gives the "mask"
+    """
+
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    strokes: tuple[Stroke, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    files: Mapping[str, File] = field(default_factory=dict)
+    sources: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Document:
+    """An image and the work done on it.
+
+    Attributes
+    ----------
+    image : one file, or the slices of a series
+    workspace : the key of the workspace that is showing
+    truth : a ground truth, as labels
+    clean : the image without its noise
+    sample : the key of the bundled sample that it began as
+    steps : by workspace key; the step `IMAGE` holds how the image is read, such as its channel
+    """
+
+    image: tuple[File, ...]
+    workspace: str
+    truth: File | None = None
+    clean: File | None = None
+    sample: str | None = None
+    steps: Mapping[str, Step] = field(default_factory=dict)
+
+    def step(self, key: str) -> Step:
+        return self.steps.get(key, Step())
+
+    def with_step(self, key: str, **changes: Any) -> "Document":
+        return replace(self, steps={**self.steps, key: replace(self.step(key), **changes)})
+
+    def with_entries(self, key: str, part: str, entries: Mapping[str, Any]) -> "Document":
+        """With `entries` put into the "parameters", "files" or "sources" of a step. None takes out a file or source."""
+        merged = {**getattr(self.step(key), part), **entries}
+        return self.with_step(key, **{part: {k: v for k, v in merged.items() if v is not None or part == "parameters"}})
+
+    def files(self) -> Iterator[File]:
+        yield from self.image
+        yield from filter(None, (self.truth, self.clean))
+        for step in self.steps.values():
+            yield from step.files.values()
+
+
+IMAGE = "image"
+
+
+def to_json(document: Document) -> dict[str, Any]:
+    """JSON data that names each file by its digest."""
+
+    def named(file: File | None) -> dict[str, str] | None:
+        return None if file is None else {"name": file.name, "digest": file.digest}
+
+    steps = {
+        key: {
+            "parameters": dict(step.parameters),
+            "strokes": [vars(stroke) for stroke in step.strokes],
+            "corrections": [{"kind": edit.kind, "stroke": vars(edit.stroke)} for edit in step.corrections],
+            "files": {role: named(file) for role, file in step.files.items()},
+            "sources": dict(step.sources),
+        }
+        for key, step in document.steps.items()
+    }
+    files = {"image": [*map(named, document.image)], "truth": named(document.truth), "clean": named(document.clean)}
+    return {"workspace": document.workspace, "sample": document.sample, **files, "steps": steps}
+
+
+def from_json(data: Any, content: Callable[[Mapping[str, str]], bytes]) -> Document:
+    """The inverse of `to_json`, where empty parts may be left out. `content` gives the bytes of a named file."""
+
+    def file(named: Mapping[str, str]) -> File:
+        return File(_text(named["name"]), content(named))
+
+    try:
+        steps = {key: step_from_json(step, file) for key, step in data.get("steps", {}).items()}
+        truth, clean = (file(data[role]) if data.get(role) else None for role in ("truth", "clean"))
+        image = tuple(map(file, data["image"]))
+        sample = None if data.get("sample") is None else _text(data["sample"])
+        return Document((image[0], *image[1:]), _text(data["workspace"]), truth, clean, sample, steps)
+    except InputError:
+        raise
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+        raise InputError("The saved work is damaged: part of it is missing or of the wrong kind.") from error
+
+
+def step_from_json(step: Any, file: Callable[[Any], File]) -> Step:
+    return Step(
+        dict(step.get("parameters", {})),
+        tuple(Stroke(**stroke) for stroke in step.get("strokes", ())),
+        tuple(Correction(edit["kind"], Stroke(**edit["stroke"])) for edit in step.get("corrections", ())),
+        {role: file(named) for role, named in step.get("files", {}).items()},
+        {role: _text(key) for role, key in step.get("sources", {}).items()},
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{value!r} is not text")
+    return value

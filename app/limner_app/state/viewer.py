@@ -1,0 +1,215 @@
+"""Keeps the result in step with the document: plans, computes what is being looked at, and publishes it."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import param
+
+from limner.steps import Steps
+from limner.table import Table
+from limner_app.state import colours
+from limner_app.state.document import IMAGE, Document
+from limner_app.state.exports import figures
+from limner_app.state.graph import Node, Partial, Results, ancestry, view
+from limner_app.state.grid import Grid
+from limner_app.state.host import Host
+from limner_app.state.jobs import Runner, Status
+from limner_app.state.pictures import Photo, Regions
+from limner_app.state.planning import Plan, plan
+from limner_app.state.scene import Focus
+from limner_app.state.scoring import OBJECTS
+from limner_app.state.session import Session
+from limner_app.state.sheets import Sheet
+from limner_app.state.source import reading
+from limner_app.state.workspace import Layer
+
+PLAIN, PINNED = "Image", "Pinned"
+_SECONDS_BETWEEN_PREVIEWS = 0.08
+
+
+@dataclass(frozen=True)
+class Report:
+    """What stands beside the image. `pinned` holds the figures of the pinned result."""
+
+    figures: Mapping[str, float] = field(default_factory=dict)
+    pinned: Mapping[str, float] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    frames: int = 0
+    table: Table | None = None
+
+
+class Viewer(param.Parameterized):
+    """Set `focus`, `layer` and `compare`; watch the rest."""
+
+    focus: Any = param.Parameter(Focus())
+    layer: Any = param.String(None, doc="The chosen layer; None is the workspace's first.")
+    compare: Any = param.String(None, doc="What shows left of the swipe: a layer, `PLAIN` or `PINNED`.")
+    pinned: Any = param.Parameter(None, doc="A document and the name of a layer, kept for comparing.")
+
+    plan: Any = param.Parameter(None)
+    limits: Any = param.Parameter(None, doc="The image's automatic contrast.")
+    base: Any = param.Parameter(None, doc="The sheet of the image itself.")
+    marks: Any = param.Parameter(None, doc="The sheet of what was drawn.")
+    result: Any = param.Parameter(None, doc="The sheet of the chosen layer, or of a preview of it.")
+    compared: Any = param.Parameter(None)
+    charts: Any = param.Parameter(())
+    report: Any = param.Parameter(Report())
+    status: Any = param.Parameter(Status())
+
+    def __init__(self, session: Session, host: Host) -> None:
+        super().__init__()
+        self.session, self.results = session, Results()
+        self.runner = Runner(host, lambda status: self.param.update(status=status))
+        self._needed: dict[str, list[Node]] = {}
+        self._seen: Document = session.document
+        self._previewed = 0.0
+        session.param.watch(self._follow, "document")
+        self.param.watch(self.refresh, ["focus", "layer", "compare", "pinned"])
+
+    def refresh(self, *_: object) -> None:
+        if self.session.document.image:
+            self.runner.start(self._update(), "Updating")
+
+    def look(self, **changes: Any) -> None:
+        """Change fields of `focus`."""
+        if replace(self.focus, **changes) != self.focus:
+            self.focus = replace(self.focus, **changes)
+
+    def pin(self) -> None:
+        self.param.update(pinned=(self.session.document, self.layer_name()), compare=PINNED)
+
+    def show_objects(self) -> None:
+        """Turn to a layer that shows the corrections, unless the one that is showing does."""
+        if self.plan and self.plan.recipe.objects and self.layer_name() not in (OBJECTS, "Errors"):
+            self.layer = OBJECTS
+
+    def layer_name(self) -> str | None:
+        layers = self.plan.recipe.layers if self.plan else {}
+        return self.layer if self.layer in layers else next(iter(layers), None)
+
+    def _follow(self, _: object) -> None:
+        before, now = self._seen, self.session.document
+        self._seen = now
+        changes: dict[str, Any] = {}
+        if now.image != before.image:
+            self._needed.clear()
+            changes = {"focus": Focus(), "pinned": None, "compare": None, "layer": None}
+        elif now.workspace != before.workspace:
+            changes = {"focus": Focus(), "layer": None, "compare": PINNED if self.compare == PINNED else None}
+        elif now.step(now.workspace) != before.step(now.workspace):
+            corrected = now.step(now.workspace).corrections != before.step(now.workspace).corrections
+            changes = {"focus": Focus(self.focus.full and corrected, self.focus.probe)}
+        self.param.update(**changes)
+        self.refresh()
+
+    def _update(self) -> Steps[None]:
+        self._previewed = 0
+        document = self.session.document
+        if self.plan and (self.plan.document.image, self.plan.workspace.key) != (document.image, document.workspace):
+            self._show_nothing()
+        try:
+            yield from self.results.steps(reading(document))
+            yield from self._show(*self._prepare(document))
+        except Exception:
+            self._show_nothing()
+            raise
+
+    def _show_nothing(self) -> None:
+        self.param.update(result=None, compared=None, charts=(), report=Report())
+
+    def _prepare(self, document: Document) -> tuple[Plan, Plan | None]:
+        """Plan, forget the results that no workspace needs any more, and publish the image and the strokes."""
+        current = plan(document, self.results.value, self.focus)
+        pinned = self.pinned and plan(_at_slice_of(document, self.pinned[0]), self.results.value, Focus())
+        scene, source = current.scene, current.scene.source
+        self._needed = {key: nodes for key, nodes in self._needed.items() if key != PINNED and not scene.grid.reduced}
+        self._needed[document.workspace] = [*current.nodes(), source.extremes, source.limits]
+        self._needed[PINNED] = pinned.nodes() if pinned else []
+        self.results.keep(node for nodes in self._needed.values() for node in nodes)
+
+        whole = Grid(source.shape, None, (1,) * len(source.shape))
+        photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
+        marks = scene.marks()
+        drawn = marks and Layer(view(Regions, marks, palette=colours.LABELS, fill=1, outline=0))
+        for node in (photo.node, *([drawn.node] if drawn else [])):
+            self.results.value(node)
+        sheets = {
+            "base": self._sheet(photo, whole, current),
+            "marks": drawn and self._sheet(drawn, scene.grid, current),
+        }
+        if self.plan and _plane(self.plan) != source.plane:
+            sheets |= {"result": None, "compared": None}  # Another slice's result must not lie over this one.
+        self._publish(plan=current, limits=self.results.value(source.limits), **sheets)
+        return current, pinned
+
+    def _show(self, current: Plan, pinned: Plan | None) -> Steps[None]:
+        recipe, grid = current.recipe, current.scene.grid
+        layer = recipe.layers.get(self.layer_name() or "")
+        if layer:
+            yield from self._previewing(layer.node, current, layer)
+        self._publish(result=layer and self._sheet(layer, grid, current))
+
+        other = recipe.layers.get(self.compare)
+        if self.compare == PINNED and pinned:
+            other, grid = pinned.recipe.layers.get(self.pinned[1]), pinned.scene.grid
+        if other:
+            yield from self.results.steps(other.node)
+        self._publish(compared=other and self._sheet(other, grid, current))
+
+        for node in current.report():
+            yield from self.results.steps(node)
+        peek = self.results.peek
+        report = Report(
+            (yield from figures(current, self.results)),
+            (yield from figures(pinned, self.results)) if pinned else {},
+            (*current.scene.source.facts.notices, *(text for node in recipe.notices for text in peek(node))),
+            {name: peek(node) for name, node in recipe.chosen.items()},
+            peek(recipe.frames) or 0,
+            peek(current.table),
+        )
+        self.param.update(charts=tuple(filter(None, peek(recipe.charts))), report=report)
+
+    def _previewing(self, node: Node, current: Plan, layer: Layer) -> Steps[None]:
+        """Compute `node`, and meanwhile show what can be drawn from its previews, as often as that stays cheap."""
+        for progress in self.results.steps(node):
+            if progress.preview and time.perf_counter() >= self._previewed:
+                started = time.perf_counter()
+                self._show_partial(progress.preview(), current, layer)
+                cost = time.perf_counter() - started
+                self._previewed = time.perf_counter() + max(_SECONDS_BETWEEN_PREVIEWS, 3 * cost)
+            yield progress
+
+    def _show_partial(self, partial: Partial, current: Plan, layer: Layer) -> None:
+        def drawable(node: Node) -> bool:
+            return partial.node in ancestry([node]) and self.results.is_ready(node, partial)
+
+        recipe, changes = current.recipe, {}
+        if shown := next((x for x in (layer, recipe.interim) if x and drawable(x.node)), None):
+            changes["result"] = Sheet.cut(self.results.peek(shown.node, partial), current.scene.grid, _plane(current))
+        if any(map(drawable, recipe.charts)) and all(self.results.is_ready(node, partial) for node in recipe.charts):
+            changes["charts"] = tuple(filter(None, self.results.peek(recipe.charts, partial)))
+        self.param.update(**changes)
+
+    def _sheet(self, layer: Layer, grid: Grid, current: Plan) -> Sheet:
+        return Sheet.cut(self.results.peek(layer.node), grid, _plane(current), (layer.node, _plane(current)))
+
+    def _publish(self, **values: Any) -> None:
+        """Set parameters, but for sheets that show what is showing already."""
+
+        def is_new(name: str, value: Any) -> bool:
+            old = getattr(self, name)
+            return not (isinstance(value, Sheet) and isinstance(old, Sheet) and value.origin == old.origin)
+
+        self.param.update(**{name: value for name, value in values.items() if is_new(name, value)})
+
+
+def _plane(planned: Plan) -> tuple[int, int] | None:
+    return planned.scene.source.plane
+
+
+def _at_slice_of(current: Document, pinned: Document) -> Document:
+    shown = current.step(IMAGE).parameters
+    return pinned.with_entries(IMAGE, "parameters", {"axis": shown.get("axis", 0), "slice": shown.get("slice")})

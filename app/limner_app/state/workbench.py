@@ -1,0 +1,198 @@
+"""What the user can ask for: opening, saving, exporting and the workspaces' own buttons."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import param
+
+import limner
+from limner import archive
+from limner.arrays import InputError
+from limner.steps import Progress, Steps
+from limner_app.state import exports, opening, project
+from limner_app.state.document import Document, File
+from limner_app.state.graph import Node, Results
+from limner_app.state.host import Host
+from limner_app.state.jobs import Runner, Status, explain
+from limner_app.state.planning import Plan, plan
+from limner_app.state.samples import Samples
+from limner_app.state.scene import Focus
+from limner_app.state.session import Session
+from limner_app.state.source import is_table, reading
+from limner_app.state.viewer import Viewer
+from limner_app.state.workspace import Action
+from limner_app.state.workspaces import WORKSPACES
+
+
+class Workbench(param.Parameterized):
+    """The live result is the `viewer`'s job. Everything else is a task: tasks wait their turn, and none is dropped."""
+
+    status: Any = param.Parameter(Status(), doc="Of the task in progress.")
+    watched: Any = param.Parameter(None, doc="A chart or tile that shows the task in progress.")
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self.host, self.samples, self.session = host, Samples(host.fetch), Session()
+        self.viewer = Viewer(self.session, host)
+        self._runner = Runner(host, self._report)
+        self._turn = asyncio.Lock()
+        self._waiting: set[asyncio.Task[None]] = set()
+
+    def run(self, stage: str, steps: Callable[[], Steps[Any]], packages: Iterable[str] = ()) -> None:
+        """Queue a task that needs the decoder `packages`."""
+
+        async def in_turn() -> None:
+            async with self._turn:
+                try:
+                    await self.host.require(*packages)
+                except Exception as error:
+                    self._report(Status("failed", explain(error)))
+                else:
+                    self._runner.start(steps(), stage)
+                    await self._runner.finished()
+
+        if not self._turn.locked():
+            self.status = Status("running", stage, 0)
+        task = asyncio.ensure_future(in_turn())
+        self._waiting.add(task)
+        task.add_done_callback(self._waiting.discard)
+
+    def cancel(self) -> None:
+        """Stop the tasks if there are any, and otherwise the live result."""
+        if not self._waiting:
+            self.viewer.runner.cancel()
+            return
+        for task in self._waiting:
+            task.cancel()
+        self._runner.cancel()
+        self._report(Status("cancelled"))
+
+    async def tasks_finished(self) -> None:
+        while self._waiting:
+            await asyncio.wait(self._waiting)
+
+    def _report(self, status: Status) -> None:
+        self.param.update(status=status, watched=self.watched if status.state == "running" else None)
+        if status.state == "failed":
+            self.host.tell(status.text, error=True)
+
+    # Opening
+
+    def open(self, files: tuple[File, ...]) -> None:
+        """Open whatever `files` are: a project, a workspace's own file, or an image."""
+        file = files[0]
+        with opening.naming(file.name):
+            kind = archive.kind_of(file.data)
+            if kind == project.KIND:
+                return self.open_document(project.read_project(file.data))
+        for key, workspace in WORKSPACES.items():
+            for role, stored in workspace.stored.items():
+                if kind and stored.kind == kind:
+                    self.session.show(key)
+                    return self.load(role, file)
+        return self.open_image(files)
+
+    def open_image(self, files: tuple[File, ...]) -> None:
+        """Begin new work on one image, or on a stack with one slice in each file."""
+
+        def steps() -> Steps[None]:
+            results = Results()
+            document = yield from opening.with_image(files, self.session.document, self.samples.files(), results)
+            self._begin(document, results)
+
+        self.run("Opening", steps, opening.decoders(files))
+
+    def open_document(self, document: Document, work: str | None = None) -> None:
+        def steps() -> Steps[None]:
+            results = Results()
+            yield from results.steps(reading(document))
+            self._begin(document, results, work)
+
+        self.run("Opening", steps, opening.decoders(document.files()))
+
+    async def open_sample(self, key: str) -> None:
+        self.open_document(await self.samples.document(key))
+
+    def _begin(self, document: Document, results: Results, work: str | None = None) -> None:
+        self.viewer.results.known |= results.known
+        self.session.open(document, work)
+
+    def load(self, role: str, file: File) -> None:
+        """Load a "truth", a "clean" image, or a file in one of the roles of the workspace that is showing."""
+        key = self.session.key
+
+        def steps() -> Steps[None]:
+            results = self._results()
+            while True:  # Edits may arrive while it is read; none of them is lost.
+                before = self.session.document
+                document = yield from opening.with_file(before, key, role, file, results)
+                if self.session.document is before:
+                    return self.session.edit(document)
+
+        self.run("Opening", steps, opening.decoders([file]))
+
+    def unload(self, role: str) -> None:
+        if role in ("truth", "clean"):
+            self.session.edit(replace(self.session.document, **{role: None}))  # type: ignore[arg-type]
+        else:
+            self.session.store(self.session.key, role, None)
+
+    # Saving
+
+    def save_project(self) -> None:
+        self.host.save(project.write_project(self.session.document))
+
+    def export(self, key: str) -> None:
+        """Save one of `exports.exports`, computed at full resolution from the document as it is now."""
+        results = self._results()
+        offered = exports.exports(self.full_plan(results))
+        if key not in offered:
+            raise InputError("There is no such result to export yet.")
+
+        def steps() -> Steps[None]:
+            while self.viewer.status.state == "running":  # The live job may be computing the very same thing.
+                yield Progress("Waiting for the result", self.viewer.status.fraction)
+            results.known |= self.viewer.results.known
+            for file in (yield from offered[key].write(results)):
+                self.host.save(file)
+
+        self.run("Exporting", steps, offered[key].packages)
+
+    def full_plan(self, results: Results | None = None) -> Plan:
+        return plan(self.session.document, (results or self._results()).value, Focus(full=True))
+
+    # The workspaces' own buttons
+
+    def act(self, label: str, files: tuple[File, ...] = ()) -> None:
+        """Carry out an `Action` of the workspace that is showing, after those before it."""
+        key = self.session.key
+
+        def steps() -> Steps[None]:
+            results = self._results()
+            document = replace(self.session.document, workspace=key)
+            actions = plan(document, results.value, self.viewer.focus).recipe.actions
+            if action := next((action for action in actions if action.label == label), None):
+                made = action.make and (yield from self._watching(action, action.make(files), results))
+                self.session.store(key, action.role, made)
+
+        self.run(label.rstrip("…"), steps, opening.decoders(files))
+
+    def _watching(self, action: Action, target: Node, results: Results) -> Steps[File | None]:
+        for progress in results.steps(target):
+            if action.watch and progress.preview:
+                self.watched = action.watch(progress.preview().value)
+            yield progress
+        return results.peek(target)
+
+    def _results(self) -> Results:
+        """A task's own results, which begin with all that the viewer knows."""
+        return Results(self.viewer.results.known)
+
+
+def is_batch(files: tuple[File, ...]) -> bool:
+    """Whether `files` are separate images, and not the slices of one DICOM series."""
+    return len(files) > 1 and not any(
+        not is_table(f) and "pydicom" in limner.io.identify(f.data).packages for f in files
+    )

@@ -1,0 +1,215 @@
+"""The Seeds workspace: Grady's random walker, and the methods that it is compared with."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+import limner
+from limner.arrays import Array
+from limner.objects import connected_objects
+from limner_app.state.charts import Chart, histogram
+from limner_app.state.colours import label_colour
+from limner_app.state.graph import Node, call, view
+from limner_app.state.pictures import Map, Regions
+from limner_app.state.scene import Scene
+from limner_app.state.settings import choice, slider, switch
+from limner_app.state.workspace import Layer, Output, Recipe, Stored, Workspace
+
+_MOST_PROBABILITY_LAYERS = 12
+
+
+def _is_walker(settings: Any, _: Scene) -> bool:
+    return settings.algorithm == "walker"
+
+
+def _neighbourhoods(scene: Scene) -> dict[str, int | None]:
+    first, *others = limner.walker.CONNECTIVITIES[scene.ndim]
+    return {f"{first} neighbours": None} | {f"{count} neighbours": count for count in others}
+
+
+class Seeds(Workspace):
+    key, title, method = "seeds", "Seeds", "Random walker"
+    tools = ("labels", "brush", "eraser")
+    volumes = True
+    stored: ClassVar = {"marks": Stored("Seeds")}
+
+    prior = slider(
+        "Colour prior",
+        1.0,
+        (0, 10),
+        "Higher lets pixels join the label whose seeds they look like. At 0 only edges and nearness count.",
+        step=0.1,
+        when=_is_walker,
+    )
+    beta = slider(
+        "Edge sensitivity β",
+        None,
+        (0.1, 10_000),
+        "Higher stops the walker at fainter edges. Lower gives smoother outlines, nearer to midway between the seeds.",
+        log=True,
+        offer=lambda scene: (
+            (0.3, 30) if scene.step.parameters.get("weights", "adaptive") == "adaptive" else (1, 10_000)
+        ),
+    )
+    unseeded = switch(
+        "Find similar objects too",
+        False,
+        "Also label objects that hold no seed but look like a seeded one.",
+        when=lambda settings, scene: _is_walker(settings, scene) and settings.prior > 0,
+    )
+    algorithm = choice(
+        "Method",
+        {"Random walker": "walker", "Minimum cut": "cut", "Shortest paths": "paths", "Eigenvectors": "eigenvectors"},
+        "The walker's relatives, for comparing. The minimum cut and the eigenvectors run on a reduced copy.",
+        advanced=True,
+    )
+    eigenvectors = slider(
+        "Eigenvectors K",
+        40,
+        (2, 100),
+        "More eigenvectors come closer to the exact answer.",
+        step=1,
+        advanced=True,
+        when=lambda settings, _: settings.algorithm == "eigenvectors",
+    )
+    weights = choice(
+        "Edge weights",
+        {"Adaptive": "adaptive", "Gaussian": "gaussian", "Reciprocal": "reciprocal"},
+        "Adaptive weights scale themselves to the image's contrast and noise. The other two are the textbook's.",
+        advanced=True,
+    )
+    connectivity = choice(
+        "Connectivity",
+        {"Nearest": None},
+        "More neighbours give less blocky outlines, and take longer.",
+        advanced=True,
+        offer=_neighbourhoods,
+    )
+    smoothing = slider(
+        "Smoothing",
+        None,
+        (0, 6),
+        "Blur before edges are weighed. Raise it for noisy images, and lower it for fine detail.",
+        step=0.1,
+        unit="px",
+        advanced=True,
+    )
+    background = slider(
+        "Background label",
+        2,
+        (0, 9),
+        "The label that is no object: it is left out of measurements and scores. At 0 every label is measured.",
+        step=1,
+        advanced=True,
+    )
+
+    def recipe(self, scene: Scene) -> Recipe:
+        seeds = scene.marks("seeds")
+        present = scene.know(call("present", _labels_in, seeds)) if seeds else ()
+        if seeds is None or not present:
+            return Recipe("Paint over the object with label 1, then over the background with label 2.")
+        if len(present) == 1:
+            return Recipe(f"Only label {present[0]} has seeds. Choose another label and paint with it.")
+        result, recipe = self._solve(scene, seeds)
+        labels = result.dot("labels")
+        probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
+        shown = dict(list(probabilities.items())[:_MOST_PROBABILITY_LAYERS])
+        objects = call("objects", connected_objects, labels, background=self.background)
+        layers = {
+            "Labels": Layer(view(Regions, labels, "label"), opacity=0.35),
+            "Outlines": Layer(view(Regions, labels, "label", fill=0), opacity=1),
+            **recipe.layers,
+            **{f"Probability of label {label}": _unit_map(node, "probability") for label, node in shown.items()},
+            "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", "magma"),
+            "Edge weights": _unit_map(result.dot("edge_weights"), "weight", "grey"),
+        }
+        outputs = {
+            "labels": Output("Labels", labels),
+            **{f"probability_{n}": Output(f"Probability of label {n}", node, "map") for n, node in shown.items()},
+        }
+        figures = (view(_effort, result), *recipe.figures)
+        truth = scene.truth and call("truth", _objects_only, scene.truth, self.background)
+        if truth and len(set(present) - {self.background}) > 1:
+            figures = (call("by_label", _dice_by_label, labels, truth), *figures)
+        return replace(
+            recipe,
+            layers=layers,
+            outputs=outputs,
+            mask=objects,
+            objects=objects,
+            truth=truth,
+            figures=figures,
+            charts=(call("chart", _probability_chart, result),),
+            notices=(result.dot("notices"),),
+            chosen={"beta": result.dot("beta"), "smoothing": result.dot("smoothing")},
+        )
+
+    def _solve(self, scene: Scene, seeds: Node) -> tuple[Node, Recipe]:
+        """The node of the chosen method's result, and what only that method shows."""
+        options = self.options(scene, "weights", "beta", "smoothing", "prior", "unseeded")
+        options |= {"channel_axis": scene.channel_axis, "spacing": scene.spacing}
+        if self.connectivity in limner.walker.CONNECTIVITIES[scene.ndim]:
+            options["connectivity"] = self.connectivity
+        recipe = Recipe("Paint more where the outline is wrong. The Uncertainty layer shows where it would help most.")
+        if self.algorithm == "walker":
+            walker = call("walker", limner.walker.Walker, scene.image, **options)
+            return call("result", walker.dot("solve"), seeds), recipe
+        if self.algorithm != "eigenvectors":
+            method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
+            return call("result", method, scene.image, seeds, **options), recipe
+        basis = call("basis", limner.walker.precompute_eigenvectors, scene.image, **options)
+        both = call("result", basis.dot("solve"), seeds, count=self.eigenvectors)
+        layers = {
+            "Exact labels": Layer(view(Regions, both.dot("exact").dot("labels"), "label"), opacity=0.35),
+            "Eigenvector K": Layer(view(_eigenvector, basis, both), opacity=0.9),
+        }
+        hint = "Compare with the Exact labels layer, and raise K until the two agree."
+        return both.dot("approximate"), Recipe(hint, layers, figures=(view(_agreement, both),))
+
+
+def _unit_map(node: Node, name: str, colours: str = "viridis") -> Layer:
+    return Layer(view(Map, node, name, colours, (0, 1)), opacity=0.85)
+
+
+def _labels_in(seeds: Array) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(np.bincount(seeds[seeds > 0])).tolist())
+
+
+def _objects_only(truth: Array, background: int) -> Array:
+    """A truth that labels every pixel is numbered as the seeds are, so it has their background."""
+    return truth * (truth != background) if truth.all() else truth
+
+
+def _dice_by_label(labels: Array, truth: Array) -> dict[str, float]:
+    from limner.metrics.overlap import label_scores
+
+    wanted = _labels_in(truth)
+    if len(wanted) < 2 or not set(wanted) <= set(_labels_in(labels)):
+        return {}
+    rows = label_scores(labels, truth).rows()
+    return {f"Dice, label {row['label']}": row["dice"] for row in rows if row["label"] in wanted}
+
+
+def _effort(result: Any) -> dict[str, float]:
+    return {"Iterations": result.iterations}
+
+
+def _agreement(both: Any) -> dict[str, float]:
+    return {"Agreement with exact": both.agreement}
+
+
+def _eigenvector(basis: Any, both: Any) -> Map:
+    return Map(basis.vector(both.count - 1), "eigenvector", "diverging")
+
+
+def _probability_chart(result: Any) -> Chart:
+    """How sure each label is of its own pixels, from a sample of them."""
+    stride = 1 + result.labels.size // 20_000
+    labels = result.labels.ravel()[::stride]
+    curves = []
+    for label, probability in zip(result.label_values[:_MOST_PROBABILITY_LAYERS], result.probabilities, strict=False):
+        counts = histogram(f"label {label}", probability.ravel()[::stride][labels == label], 20, (0, 1))
+        shares = 100 * np.asarray(counts.y) / max(1, np.count_nonzero(labels == label))
+        curves.append(replace(counts, y=shares, style="line", colour=label_colour(int(label))))
+    return Chart("Confidence, % of each label's pixels", "probability", tuple(curves))

@@ -1,0 +1,120 @@
+"""The plots beside the image. A few Bokeh plots are made, and then given whatever there is to show."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import panel as pn
+from bokeh import models
+
+from limner_app.state import colours
+from limner_app.state.charts import Chart, Curve, Tile
+from limner_app.views.markup import pane, show, tag
+from limner_app.views.widgets import WIDE
+
+_INK = "#7d8590"  # Reads on the light theme and on the dark one.
+_PLAIN: dict[str, Any] = {
+    "toolbar_location": None,
+    "background_fill_color": None,
+    "border_fill_color": None,
+    "outline_line_color": None,
+}
+
+
+class Charts:
+    def __init__(self, height: int = 130) -> None:
+        self.layout = pn.Column(css_classes=["charts"], **WIDE)
+        self._made: dict[type, list[Any]] = {Chart: [], Tile: []}
+        self._height = height
+
+    def show(self, charts: Sequence[Chart | Tile]) -> None:
+        used: list[Any] = []
+        for chart in charts:
+            pool = self._made[type(chart)]
+            if all(view in used for view in pool):
+                pool.append(_ChartView(self._height) if isinstance(chart, Chart) else _TileView())
+            used.append(next(view for view in pool if view not in used))
+            used[-1].show(chart)
+        if (layouts := [view.layout for view in used]) != self.layout.objects:
+            self.layout.objects = layouts
+
+
+class _ChartView:
+    def __init__(self, height: int) -> None:
+        self._caption, self._shown = pane(), None
+        self._lines = _source("xs", "ys", "colour", "dash")
+        self._bars = _source("left", "right", "top", "colour")
+        self._dots = _source("x", "y", "colour")
+        plot = models.Plot(height=height, sizing_mode="stretch_width", min_border=6, min_border_right=14, **_PLAIN)
+        plot.x_range.range_padding = 0.02
+        bars = models.Quad(left="left", right="right", top="top", bottom=0, fill_color="colour", line_color=None)
+        plot.add_glyph(self._bars, bars)
+        plot.add_glyph(self._dots, models.Scatter(x="x", y="y", size=4, fill_color="colour", line_color=None))
+        lines = models.MultiLine(xs="xs", ys="ys", line_color="colour", line_dash="dash", line_width=2)
+        plot.add_glyph(self._lines, lines)
+        self._marker = models.Span(dimension="height", line_color=_INK, line_dash="dotted", line_width=2, visible=False)
+        self._x_axis = _axis(5)
+        for part, place in ((self._marker, "center"), (self._x_axis, "below"), (_axis(3), "left")):
+            plot.add_layout(part, place)
+        self.layout = pn.Column(self._caption, pn.pane.Bokeh(plot, **WIDE), **WIDE)
+
+    def show(self, chart: Any) -> None:
+        if chart is self._shown:
+            return
+        self._shown = chart
+        coloured = [(curve, curve.colour or colours.label_colour(n)) for n, curve in enumerate(chart.curves, 1)]
+        keys = (tag("li", tag("i", style=f"background:{colour}"), curve.name) for curve, colour in coloured)
+        show(self._caption, tag("h3", chart.title), tag("ul", *keys, class_="keys") if len(coloured) > 1 else None)
+        lines = [(curve, colour) for curve, colour in coloured if curve.style in ("line", "dashed")]
+        self._lines.data = {
+            "xs": [np.asarray(curve.x, np.float64) for curve, _ in lines],
+            "ys": [np.asarray(curve.y, np.float64) for curve, _ in lines],
+            "colour": [colour for _, colour in lines],
+            "dash": ["dashed" if curve.style == "dashed" else "solid" for curve, _ in lines],
+        }
+        x, y, colour = _points(coloured, "bars")
+        half = 0.45 * float(np.median(np.diff(x))) if len(x) > 1 else 0.5
+        self._bars.data = {"left": x - half, "right": x + half, "top": y, "colour": colour}
+        self._dots.data = dict(zip(("x", "y", "colour"), _points(coloured, "dots"), strict=True))
+        self._x_axis.axis_label = chart.x_label
+        self._marker.update(visible=chart.marker is not None, location=float(chart.marker or 0))
+
+
+class _TileView:
+    def __init__(self) -> None:
+        self._caption, self._source = pane(), _source("image")
+        ranges = {"x_range": models.Range1d(0, 1), "y_range": models.Range1d(1, 0)}
+        plot = models.Plot(width=219, height=219, min_border=0, **ranges, **_PLAIN)
+        plot.add_glyph(self._source, models.ImageRGBA(image="image", x=0, y=0, dw=1, dh=1))
+        self.layout = pn.Column(self._caption, pn.pane.Bokeh(plot, margin=(4, 0), align="center"), **WIDE)
+
+    def show(self, tile: Tile) -> None:
+        show(self._caption, tag("h3", tile.title))
+        levels = (np.clip(tile.array, 0, 1) * 255).astype(np.uint8)
+        self._source.data = {"image": [colours.pack(colours.ramp("grey"), 1).take(levels)]}
+
+
+def _source(*columns: str) -> models.ColumnDataSource:
+    return models.ColumnDataSource({column: [] for column in columns}, syncable=False)
+
+
+def _points(coloured: list[tuple[Curve, str]], style: str) -> tuple[Any, Any, list[str]]:
+    chosen = [(curve, colour) for curve, colour in coloured if curve.style == style]
+    x, y = (np.concatenate([[], *(getattr(curve, axis) for curve, _ in chosen)]) for axis in "xy")
+    return x, y, [colour for curve, colour in chosen for _ in range(np.size(curve.x))]
+
+
+def _axis(ticks: int) -> models.LinearAxis:
+    return models.LinearAxis(
+        ticker=models.BasicTicker(desired_num_ticks=ticks, num_minor_ticks=0),
+        axis_line_color=_INK,
+        major_tick_line_color=_INK,
+        major_tick_in=0,
+        major_tick_out=3,
+        major_label_text_color=_INK,
+        major_label_text_font_size="11px",
+        axis_label_text_color=_INK,
+        axis_label_text_font_size="11px",
+        axis_label_text_font_style="normal",
+        axis_label_standoff=2,
+    )

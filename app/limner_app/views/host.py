@@ -1,0 +1,47 @@
+"""The page around the views: its downloads, its messages and its status line."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+from limner_app.bridge import Shell
+from limner_app.state.document import File
+from limner_app.state.jobs import Status
+from limner_app.state.workbench import Workbench
+
+
+class PageHost:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+
+    async def fetch(self, path: str) -> bytes:
+        return await self._shell.fetch(path)
+
+    def together(self) -> AbstractContextManager[None]:
+        return self._shell.batch()
+
+    async def require(self, *packages: str) -> None:
+        await self._shell.require(*packages)
+
+    async def pause(self) -> None:
+        await self._shell.pause()
+
+    def save(self, file: File) -> None:
+        self._shell.send("download", {"name": file.name, "data": file.data})
+
+    def tell(self, text: str, *, error: bool = False) -> None:
+        self._shell.send("tell", {"text": text, "error": error})
+
+
+class StatusLine:
+    """One line for the live result and the tasks. A task in progress has the word."""
+
+    def __init__(self, shell: Shell, bench: Workbench) -> None:
+        self._shell, self._bench = shell, bench
+        bench.param.watch(self._update, "status")
+        bench.viewer.param.watch(self._update, "status")
+
+    def _update(self, *_: Any) -> None:
+        live: Status = self._bench.viewer.status
+        shown: Status = self._bench.status if self._bench.status.state == "running" else live
+        error = live.text if live.state == "failed" else None
+        self._shell.send("status", {**vars(shown), "live": live.state, "error": error})

@@ -1,0 +1,104 @@
+"""What each message from the page's buttons, keys and pointer asks of the state."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import limner
+from limner.steps import Progress, Steps
+from limner_app.state import exports, project, sharing
+from limner_app.state.document import File
+from limner_app.state.workbench import is_batch
+
+if TYPE_CHECKING:
+    from limner_app.views.page import Page
+
+Message = dict[str, Any]
+
+
+def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
+    """A button's message holds its "value", and the "files" that it asked for."""
+    bench, shell = page.bench, page.shell
+    session, viewer = bench.session, bench.viewer
+
+    def open_files(message: Message) -> None:
+        files = _files(message)
+        if is_batch(files):
+            bench.run_batch(files)
+        else:
+            bench.open(files)
+
+    def select(message: Message) -> None:
+        if pixel := page.display.select(int(message["value"])):
+            shell.send("reveal", {"pixel": pixel})
+
+    def hover(message: Message) -> None:
+        shell.send("readout", {"pixel": message["pixel"], "text": page.display.read(*message["pixel"])})
+
+    def export_view(_: Message) -> None:
+        def steps() -> Steps[None]:
+            yield Progress("Exporting", 0)
+            picture = limner.io.write_picture(page.canvas.picture())
+            bench.host.save(File(exports.file_name(viewer.plan, "view.png"), picture))
+
+        bench.run("Exporting", steps, ["imagecodecs"])
+
+    def save_script(_: Message) -> None:
+        plan = bench.full_plan()
+        script = exports.script(plan)
+        files = (File("run.py", script.text.encode()), *script.files)
+        bench.host.save(exports.zipped(exports.file_name(plan, "python.zip"), files))
+
+    async def share(_: Message) -> None:
+        fragment, left_out = await sharing.write_fragment(session.document, bench.samples)
+        shell.send("link", {"fragment": fragment, "leftOut": left_out})
+
+    async def follow_link(message: Message) -> None:
+        bench.open_document(await sharing.read_fragment(message["value"], bench.samples))
+
+    def nudge_slice(message: Message) -> None:
+        if viewer.plan and (plane := viewer.plan.scene.source.plane):
+            last = viewer.plan.scene.source.shape[plane[0]] - 1
+            session.go_to(slice=min(max(plane[1] + message["value"], 0), last))
+
+    return {
+        "open": open_files,
+        "stack": lambda m: bench.open_image(_files(m)),
+        "batch": lambda m: bench.run_batch(_files(m)),
+        "sample": lambda m: bench.open_sample(m["value"]),
+        "reopen": lambda m: bench.open_document(project.recover(m["record"], m["files"]), m["record"]["work"]),
+        "follow": follow_link,
+        "load": lambda m: bench.load(m["value"], _files(m)[0]),
+        "unload": lambda m: bench.unload(m["value"]),
+        "act": lambda m: bench.act(m["value"], _files(m)),
+        "save": lambda _: bench.save_project(),
+        "save-stored": lambda m: bench.host.save(session.document.step(session.key).files[m["value"]]),
+        "export": lambda m: bench.export(m["value"]),
+        "export-view": export_view,
+        "script": lambda _: shell.send("script", {"text": exports.script(bench.full_plan()).text}),
+        "save-script": save_script,
+        "share": share,
+        "stroke": page.stage.receive,
+        "undo": lambda _: session.undo(),
+        "redo": lambda _: session.redo(),
+        "clear": lambda _: session.clear(),
+        "reset": lambda _: session.reset(),
+        "feed": lambda m: session.feed(*m["value"].split(":")),
+        "detach": lambda m: session.detach(m["value"]),
+        "slice": nudge_slice,
+        "hover": hover,
+        "click": lambda m: page.display.click(*m["pixel"]),
+        "swipe": lambda m: page.display.param.update(swipe=m["value"]),
+        "select": select,
+        "sort": lambda m: page.table.sort(m["value"]),
+        "page": lambda m: page.table.turn(int(m["value"])),
+        "pin": lambda _: viewer.pin(),
+        "unpin": lambda _: viewer.param.update(pinned=None, compare=None),
+        "full": lambda _: viewer.look(full=True),
+        "cancel": lambda _: bench.cancel(),
+        "resume": lambda _: viewer.refresh(),
+        "fold": lambda m: [part.fold(m["folded"]) for part in page.foldable[m["value"]]],
+    }
+
+
+def _files(message: Message) -> tuple[File, ...]:
+    return tuple(File(file["name"], file["data"]) for file in message.get("files", ()))

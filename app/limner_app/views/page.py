@@ -1,0 +1,96 @@
+"""Puts the page together: the state, a view for each slot of the HTML shell, and the messages between them."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from limner.arrays import InputError
+from limner_app.bridge import Shell
+from limner_app.state import project, sharing
+from limner_app.state.display import Display
+from limner_app.state.document import IMAGE
+from limner_app.state.jobs import explain
+from limner_app.state.workbench import Workbench
+from limner_app.views.autosave import Autosave
+from limner_app.views.bar import LayerBar, PositionBar
+from limner_app.views.canvas import Canvas
+from limner_app.views.controls import Controls
+from limner_app.views.host import PageHost, StatusLine
+from limner_app.views.menus import Menus
+from limner_app.views.messages import Message, handlers
+from limner_app.views.objects import ObjectTable
+from limner_app.views.results import ResultPanel
+from limner_app.views.sidebar import ImageFacts, Sidebar
+from limner_app.views.stage import Stage
+
+
+def build(shell: Shell) -> dict[str, Any]:
+    """The Panel object for each slot."""
+    return Page(shell).slots
+
+
+class Page:
+    def __init__(self, shell: Shell) -> None:
+        self.shell, self.bench = shell, Workbench(PageHost(shell))
+        bench, viewer = self.bench, self.bench.viewer
+        self.display = Display(viewer)
+        self.canvas, self.table = Canvas(viewer, self.display), ObjectTable(viewer, self.display)
+        self.stage = Stage(shell, viewer, self.display)
+        sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
+        advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
+        facts = ImageFacts(bench, self.display)
+        self.foldable: dict[str, tuple[Controls | ImageFacts, ...]] = {"advanced": (advanced,), "image": (facts, image)}
+        self.slots = {
+            "samples": menus.samples,
+            "exports": menus.exports,
+            "tabs": sidebar.tabs,
+            "hint": sidebar.hint,
+            "controls": Controls(viewer).layout,
+            "files": sidebar.files,
+            "advanced": advanced.layout,
+            "facts": facts.layout,
+            "image": image.layout,
+            "canvas": self.canvas.layout,
+            "legend": bar.legend,
+            "layers": bar.layout,
+            "position": PositionBar(viewer).layout,
+            "figures": results.figures,
+            "charts": results.charts,
+            "objects": self.table.layout,
+            "next": results.next,
+        }
+        StatusLine(shell, bench)
+        Autosave(shell, bench.session, self.stage)
+        shell.on_error(lambda error: bench.host.tell(explain(error), error=True))
+        for kind, handler in {"begin": self._begin, **handlers(self)}.items():
+            shell.on(kind, self._telling_errors(handler))
+
+    async def _begin(self, message: Message) -> None:
+        """Open a share link, or else the work that this tab had open, or else the first sample."""
+        bench, record = self.bench, message["record"]
+        await bench.samples.load()
+        try:
+            if message["hash"].startswith(sharing.PREFIX):
+                bench.open_document(await sharing.read_fragment(message["hash"], bench.samples))
+            elif record:
+                self.stage.last_stroke = record["stroke"]
+                bench.open_document(project.recover(record, message["files"]), message["work"])
+        except InputError as error:
+            bench.host.tell(str(error), error=True)
+        await bench.tasks_finished()
+        if not bench.session.document.image:
+            first = await bench.samples.document(next(iter(bench.samples.entries)))
+            bench.open_document(first, None if record else message["work"])
+            await bench.tasks_finished()
+
+    def _telling_errors(self, handler: Callable[[Message], object]) -> Callable[[Message], object]:
+        async def handle(message: Message) -> None:
+            try:
+                with self.shell.batch():
+                    outcome = handler(message)
+                if inspect.isawaitable(outcome):
+                    await outcome
+            except InputError as error:
+                self.bench.host.tell(str(error), error=True)
+
+        return handle

@@ -1,0 +1,82 @@
+"""The right side: figures, notices, charts, the table of objects, and where to take the result next."""
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+
+from limner_app.state.pictures import number
+from limner_app.state.planning import Plan
+from limner_app.state.viewer import Report
+from limner_app.state.workbench import Workbench
+from limner_app.state.workspaces import WORKSPACES
+from limner_app.views.charts import Charts
+from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
+
+_REFERENCES = {"truth": "ground truth", "clean": "clean image"}
+
+
+class ResultPanel:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self.figures, self.next, self._charts = pane(), pane(), Charts()
+        self.charts = self._charts.layout
+        bench.viewer.param.watch(self._update, ["report", "pinned"])
+        bench.viewer.param.watch(self._update_charts, "charts")
+        bench.param.watch(self._update_charts, "watched")
+
+    def _update_charts(self, *_: object) -> None:
+        self._charts.show([self._bench.watched] if self._bench.watched else self._bench.viewer.charts)
+
+    def _update(self, *_: object) -> None:
+        viewer = self._bench.viewer
+        if viewer.plan is None:
+            return
+        report: Report = viewer.report
+        notices = (tag("p", text, class_="notice") for text in dict.fromkeys(report.notices))
+        show(self.figures, _figures(report), *notices, *_references(viewer.plan))
+        show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.outputs else ()))
+
+
+def _figures(report: Report) -> Markup:
+    if not report.figures:
+        return tag("p", "Figures appear here once there is a result.", class_="hint")
+    cells = []
+    for name, value in report.figures.items():
+        pinned = tag("small", f"pinned {number(report.pinned[name])}") if name in report.pinned else None
+        cells.append(tag("div", tag("dt", name), tag("dd", number(value), pinned, data_figure=name)))
+    return tag("dl", *cells, class_="figures")
+
+
+def _references(plan: Plan) -> Iterator[Markup]:
+    """What the scores are measured against, or how to get some."""
+    files = {role: file for role in _REFERENCES if (file := getattr(plan.document, role))}
+    if plan.scene.grid.reduced:
+        yield tag("p", "Scores and measurements need the full resolution. Exports always use it.", class_="hint")
+        yield tag("div", button("Compute at full resolution", "full"), class_="buttons")
+    elif not (plan.scene.truth or getattr(plan.scene, plan.workspace.reference)):
+        role = plan.workspace.reference
+        yield tag("div", picker(f"Load a {_REFERENCES[role]} to score against…", "load", role), class_="buttons")
+    if files:
+        chips = (
+            chip(
+                f"{_REFERENCES[role].capitalize()}: {file.name}",
+                cross("unload", role, f"Remove the {_REFERENCES[role]}"),
+            )
+            for role, file in files.items()
+        )
+        yield tag("ul", *chips, class_="chips")
+
+
+def _next(plan: Plan, pinned: bool) -> Iterator[Markup]:
+    uses = [
+        button(f"{taker.title} {taker.takes_mask if role == 'mask' else role}", "feed", f"{key}:{role}")
+        for role in plan.workspace.gives
+        for key, taker in WORKSPACES.items()
+        if key != plan.workspace.key and (role == "image" or taker.takes_mask)
+    ]
+    yield tag("h3", "Use as input")
+    yield tag("div", *uses, class_="buttons")
+    yield tag("h3", "Explore and repeat")
+    pin = button("Pin again" if pinned else "Pin", "pin", title="Keep this result, to compare it with the next.")
+    unpin = button("Unpin", "unpin") if pinned else None
+    yield tag("div", pin, unpin, button("Copy as Python", "script"), class_="buttons")

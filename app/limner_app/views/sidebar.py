@@ -1,0 +1,100 @@
+"""The left side, but for the parameters: the tabs, what to do next, the workspace's files, and the image's facts."""
+
+from typing import Any
+
+import panel as pn
+
+from limner.arrays import describe_shape
+from limner_app.state.display import Display
+from limner_app.state.pictures import number
+from limner_app.state.planning import Plan
+from limner_app.state.workbench import Workbench
+from limner_app.state.workspaces import WORKSPACES
+from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
+from limner_app.views.widgets import WIDE, Bound, helped
+
+
+class Sidebar:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, session = bench, bench.session
+        tabs = {workspace.title: key for key, workspace in WORKSPACES.items()}
+        group = pn.widgets.RadioButtonGroup(options=tabs, value=session.key, css_classes=["tabs"], **WIDE)
+        self._tabs = Bound(group, session.show)
+        self.tabs, self.hint, self.files = group, pane(), pane()
+        session.param.watch(self._update, "document")
+        bench.viewer.param.watch(self._update, "plan")
+        self._update()
+
+    def _update(self, *_: object) -> None:
+        document, plan = self._bench.session.document, self._bench.viewer.plan
+        workspace, step = WORKSPACES[document.workspace], document.step(document.workspace)
+        recipe = plan.recipe if plan and plan.workspace.key == workspace.key else None
+        self._tabs.update(value=workspace.key)
+        inputs = [
+            chip(
+                f"{workspace.takes_mask if role == 'mask' else role} from {WORKSPACES[source].title}".capitalize(),
+                cross("detach", role, "Detach this input"),
+            )
+            for role, source in step.sources.items()
+        ]
+        hint = tag("p", recipe.hint if recipe else "", class_="hint")
+        show(self.hint, tag("h2", workspace.method), hint, tag("ul", *inputs, class_="chips") if inputs else None)
+
+        actions = recipe.actions if recipe else ()
+        items = [chip(a.item, cross("act", a.label, a.label)) for a in actions if a.item is not None]
+        buttons = [
+            picker(a.label, "act", a.label, many=True, title=a.help)
+            if a.picks
+            else button(a.label, "act", a.label, title=a.help)
+            for a in actions
+            if a.item is None
+        ]
+        for role, stored in workspace.stored.items():
+            file, title = step.files.get(role), stored.title.lower()
+            if file and not any(action.item is not None and action.role == role for action in actions):
+                items.append(chip(f"{stored.title}: {file.name}", cross("unload", role, f"Remove the {title}")))
+            buttons.append(picker(f"Load {title}…", "load", role))
+            if file and stored.kind:
+                buttons.append(button(f"Save {title}", "save-stored", role))
+        show(
+            self.files,
+            tag("h3", recipe.actions_title) if recipe and recipe.actions_title else None,
+            tag("ul", *items, class_="chips") if items else None,
+            tag("div", *buttons, class_="buttons") if buttons else None,
+        )
+
+
+class ImageFacts:
+    """What is open, and the contrast that it is shown with."""
+
+    def __init__(self, bench: Workbench, display: Display) -> None:
+        self._bench, self._display, self._text = bench, display, pane()
+        self._contrast: Bound | None = None
+        self.layout = pn.Column(self._text, css_classes=["controls"], **WIDE)
+
+    def fold(self, folded: bool) -> None:
+        if not folded and self._contrast is None:
+            help = "The intensities that show as black and as white. It changes the display only."
+            slider = pn.widgets.RangeSlider(label="Contrast", show_value=False, **WIDE, **helped(help))
+            self._contrast = Bound(slider, lambda limits: self._display.param.update(contrast=tuple(limits)))
+            self.layout.append(slider)
+            self._bench.viewer.param.watch(self._update, "plan")
+            self._display.param.watch(self._update, "contrast")
+            self._update()
+
+    def _update(self, *_: object) -> None:
+        viewer = self._bench.viewer
+        plan: Plan | None = viewer.plan
+        if plan is None or self._contrast is None:
+            return
+        document, source = plan.document, plan.scene.source
+        facts: list[Any] = [f"{describe_shape(source.shape)} pixels, {source.facts.data.dtype.name}"]
+        if source.spacing:
+            facts.append(f" of {' × '.join(map(number, source.spacing))} {source.unit or 'units'}")
+        credit = self._bench.samples.entries.get(document.sample or "", {}).get("credit")
+        show(self._text, tag("p", tag("b", document.image[0].name)), tag("p", *facts), credit and tag("p", credit))
+        low, high = self._display.contrast or viewer.limits
+        darkest, brightest = viewer.results.value(source.extremes)
+        start, end = min(darkest, low), max(brightest, high)
+        label = f"Contrast: {number(float(low))} to {number(float(high))}"
+        self._contrast.update(start=start, end=end, step=(end - start) / 500, value=(low, high), label=label)

@@ -1,0 +1,64 @@
+"""Python's side of the pointer: what the page's script must know to draw, and the strokes that come back."""
+
+from typing import Any
+
+from limner.objects import Correction
+from limner.strokes import Stroke
+from limner_app.bridge import Shell
+from limner_app.state import colours
+from limner_app.state.display import Display
+from limner_app.state.grid import without
+from limner_app.state.planning import Plan
+from limner_app.state.viewer import Viewer
+
+
+class Stage:
+    """`last_stroke` is the number of the newest stroke that has arrived. One that is sent twice counts once."""
+
+    def __init__(self, shell: Shell, viewer: Viewer, display: Display) -> None:
+        self._shell, self._viewer, self._display = shell, viewer, display
+        self.last_stroke = 0
+        viewer.param.watch(self._describe, "plan")
+        display.param.watch(self._describe, "swipe")
+
+    def receive(self, message: dict[str, Any]) -> None:
+        session = self._viewer.session
+        if message["id"] <= self.last_stroke:
+            return
+        self.last_stroke, before = message["id"], session.document
+        try:
+            if message["work"] != session.work:
+                return  # It was drawn on an image that has since been closed.
+            stroke, key = Stroke(**message["stroke"]), message["workspace"]
+            if message["correction"]:
+                session.correct(Correction(message["correction"], stroke), key)
+                self._viewer.show_objects()
+            else:
+                session.draw(stroke, key, alone=message["alone"])
+        finally:
+            if session.document is before:
+                self._shell.send("refused", {"id": message["id"]})
+
+    def _describe(self, *_: object) -> None:
+        viewer = self._viewer
+        plan: Plan = viewer.plan
+        source, history = plan.scene.source, viewer.session.history
+        marks = plan.scene.marks()
+        description = {
+            "work": viewer.session.work,
+            "workspace": plan.workspace.key,
+            "title": plan.document.image[0].name,
+            "shape": without(source.shape, source.plane),
+            "steps": without(source.steps, source.plane),
+            "plane": source.plane,
+            "upwards": bool(source.facts.geometry and source.plane and source.plane[0] > 0),
+            "tools": [*plan.workspace.tools, *(["corrections"] if plan.recipe.objects else [])],
+            "colours": colours.LABELS,
+            "highest": int(viewer.results.value(marks).max()) if marks else 0,
+            "reduced": plan.scene.grid.factors if plan.scene.grid.reduced else None,
+            "swipe": self._display.swipe if viewer.compare else None,
+            "undo": bool(history.past),
+            "redo": bool(history.future),
+            "drawn": self.last_stroke if plan.document is viewer.session.document else 0,
+        }
+        self._shell.send("stage", description)

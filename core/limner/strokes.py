@@ -1,0 +1,112 @@
+"""Marks drawn with a pointer, as plain data, and the pixels that they cover."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from limner.arrays import Array, InputError, require_choice, require_shape
+
+TOOLS = ("brush", "box", "ellipse")
+MAX_SIZE = 1000
+_MAX_COORDINATE = 10**6
+_STAMPS_AT_ONCE = 2**18
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One drag of the pointer.
+
+    Attributes
+    ----------
+    label : int
+        What it paints, from 1 to 255; 0 erases.
+    size : int
+        The brush's diameter in pixels.
+    points : sequence of (row, col)
+        The pixels that the pointer passed through, which may lie outside the image.
+    tool : {"brush", "box", "ellipse"}
+        A box, or the ellipse inside it, is filled between the first point and the last.
+    plane : (axis, index), optional
+        The slice of a volume that it was drawn on.
+    """
+
+    label: int
+    size: int
+    points: Sequence[tuple[int, int]]
+    tool: str = "brush"
+    plane: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        require_choice(self.tool, TOOLS, "A stroke's tool")
+        points = tuple((int(row), int(col)) for row, col in self.points)
+        if not points or max(abs(x) for point in points for x in point) > _MAX_COORDINATE:
+            raise InputError("A stroke needs at least one point, and none of them far outside the image.")
+        if self.label not in range(256) or self.size not in range(1, MAX_SIZE + 1):
+            raise InputError(f"A stroke's label is a whole number from 0 to 255, and its size from 1 to {MAX_SIZE}.")
+        plain = {"label": int(self.label), "size": int(self.size), "points": points}
+        if self.plane is not None:
+            axis, index = self.plane
+            plain["plane"] = (int(axis), int(index))
+        for name, value in plain.items():
+            object.__setattr__(self, name, value)
+
+
+def paint(shape: Sequence[int], strokes: Iterable[Stroke], *, over: Array | None = None) -> Array:
+    """An image of `shape` that holds each stroke's label, later strokes on top, and 0 or `over` elsewhere."""
+    if over is None:
+        marks = np.zeros(shape, np.uint8)
+    else:
+        require_shape(over, shape, "file of marks")
+        marks = over.astype(np.promote_types(over.dtype, np.uint8))
+    for stroke in strokes:
+        plane = _plane_of(marks, stroke)
+        window, covered = _footprint(stroke, plane.shape)
+        plane[window][covered] = stroke.label
+    return marks
+
+
+def _plane_of(marks: Array, stroke: Stroke) -> Array:
+    if stroke.plane is None and marks.ndim == 2:
+        return marks
+    if stroke.plane is not None and marks.ndim == 3:
+        axis, index = stroke.plane
+        if 0 <= axis < 3 and 0 <= index < marks.shape[axis]:
+            return np.moveaxis(marks, axis, 0)[index]
+    raise InputError(f"A stroke with plane={stroke.plane} does not fit an image of shape {marks.shape}.")
+
+
+@lru_cache(maxsize=256)
+def _footprint(stroke: Stroke, shape: tuple[int, int]) -> tuple[tuple[slice, slice], Array]:
+    """The window of the plane that the stroke touches, and its pixels there."""
+    points = np.array(stroke.points)
+    if stroke.tool != "brush":
+        points = points[[0, -1]]
+    reach = stroke.size // 2 if stroke.tool == "brush" else 0
+    first, last = points.min(0), points.max(0)
+    (top, left), (bottom, right) = np.clip([first - reach, last + reach + 1], 0, shape).tolist()
+    window = slice(top, bottom), slice(left, right)
+    if stroke.tool == "brush":
+        return window, _sweep(points - (top, left), stroke.size, (bottom - top, right - left))
+    (row, col), (height, width) = (first + last) / 2, (last - first + 1) / 2
+    rows, cols = ((np.arange(top, bottom)[:, None] - row) / height) ** 2, ((np.arange(left, right) - col) / width) ** 2
+    return window, (rows + cols if stroke.tool == "ellipse" else np.maximum(rows, cols)) <= 1
+
+
+def _sweep(points: Array, size: int, shape: tuple[int, int]) -> Array:
+    """The pixels under a disc moved along `points`. Each row of each disc is a run, added as +1 and −1 at its ends."""
+    travelled = np.append(0, np.cumsum(abs(np.diff(points, axis=0)).max(1), dtype=float))
+    if travelled[-1] > _MAX_COORDINATE:
+        raise InputError(f"A stroke is over {_MAX_COORDINATE:,} pixels long.")
+    path = np.stack([np.interp(np.arange(travelled[-1] + 1), travelled, x) for x in points.T]).round().astype(np.intp)
+    down = np.arange(-(size // 2), size // 2 + 1)
+    across = np.sqrt((size / 2) ** 2 - down**2).astype(np.intp)
+    height, width = shape
+    ends = np.zeros(height * (width + 1), np.intp)
+    for rows, cols in np.array_split(path[..., None], 1 + path.shape[1] * size // _STAMPS_AT_ONCE, axis=1):
+        rows = rows + down
+        inside = (rows >= 0) & (rows < height)
+        for sign, end in ((1, cols - across), (-1, cols + across + 1)):
+            ends += sign * np.bincount(rows[inside] * (width + 1) + np.clip(end, 0, width)[inside], minlength=ends.size)
+    return ends.reshape(height, width + 1).cumsum(1)[:, :-1] > 0

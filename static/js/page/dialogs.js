@@ -1,0 +1,45 @@
+// The help, and text to copy: a script or a share link.
+import { on, send } from "../boot/bridge.js";
+import { $ } from "./dom.js";
+
+const dialog = $("#text");
+const [area, copy] = [dialog.querySelector("textarea"), $("#copy")];
+
+async function copyText() {
+  area.select();
+  try {
+    await navigator.clipboard.writeText(area.value);
+    copy.textContent = "Copied";
+  } catch {
+    copy.textContent = "Copy"; // The text is selected, so the usual keys copy it.
+  }
+}
+
+function offer(title, note, text, isScript) {
+  $("#text-title").textContent = title;
+  dialog.querySelector(".hint").textContent = note;
+  dialog.querySelector("[data-send]").hidden = !isScript;
+  Object.assign(area, { value: text, wrap: isScript ? "off" : "soft", rows: Math.min(22, text.split("\n").length + 3) });
+  dialog.showModal();
+  copyText();
+}
+
+copy.onclick = copyText;
+$("#help").onclick = () => $("#shortcuts").showModal();
+
+on("script", ({ text }) => offer("This result in Python", "Run it in the folder that holds the files it names.", text, true));
+
+on("link", ({ fragment, leftOut }) => {
+  const note = "The link holds the sample's name, your settings and your strokes. It never carries an image of yours.";
+  const omitted = leftOut.length ? ` It leaves out ${leftOut.join(", ")}.` : "";
+  offer("Share a link", note + omitted, new URL(fragment, location.href).href, false);
+});
+
+/** The fragment that the page was given. It is taken only once, so that a reload restores the work since. */
+export function takeFragment() {
+  const { hash } = location;
+  if (hash) history.replaceState(null, "", location.href.split("#")[0]);
+  return hash;
+}
+
+addEventListener("hashchange", () => location.hash && send("follow", { value: takeFragment() }));

@@ -1,0 +1,79 @@
+// What is drawn at once, over Bokeh's picture: strokes that Python has yet to show, the brush's ring, the swipe line.
+import { on } from "../boot/bridge.js";
+import { $, root } from "./dom.js";
+import { colourOf, onPen, pen } from "./tools.js";
+import { onView, scale, scene, toScreen } from "./view.js";
+
+const canvas = $("#ink");
+const context = canvas.getContext("2d");
+
+/** `pending` holds stroke messages, `drawing` the one under the pointer, and `cursor` the pointer's screen position. */
+export const ink = { pending: [], drawing: null, cursor: null };
+let due = false;
+
+export function repaint() {
+  root.toggleAttribute("data-pending", ink.pending.length > 0);
+  if (!due) requestAnimationFrame(paint);
+  due = true;
+}
+
+function paint() {
+  due = false;
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.lineCap = context.lineJoin = "round";
+  for (const message of [...ink.pending, ink.drawing]) if (message && isShowing(message)) paintStroke(message);
+  if (scene.swipe !== null) paintSwipe(height);
+  if (ink.cursor && (pen.tool === "brush" || pen.tool === "eraser")) {
+    context.beginPath();
+    context.ellipse(ink.cursor[1], ink.cursor[0], ...scale().map((n) => (Math.abs(n) * pen.size) / 2).reverse(), 0, 0, 7);
+    contrast(1);
+  }
+}
+
+const isShowing = ({ workspace, stroke }) => workspace === scene.workspace && `${stroke.plane}` === `${scene.plane}`;
+
+/** Stroke the path in white on black, which shows on any image. */
+function contrast(width) {
+  for (const [strokeStyle, lineWidth] of [["#000a", width + 2], ["#fff", width]]) Object.assign(context, { strokeStyle, lineWidth }).stroke();
+}
+
+function paintStroke({ stroke: { points, tool, label, size }, correction }) {
+  const [[top, left], [down, across]] = [toScreen([0.5, 0.5]), scale()];
+  const [[r0, c0], [r1, c1]] = [points[0], points.at(-1)];
+  context.save();
+  context.transform(across, 0, 0, down, left, top);
+  context.beginPath();
+  if (tool === "box") context.rect(c0, r0, c1 - c0, r1 - r0);
+  else if (tool === "ellipse") context.ellipse((c0 + c1) / 2, (r0 + r1) / 2, Math.abs(c1 - c0) / 2, Math.abs(r1 - r0) / 2, 0, 0, 7);
+  else for (const [row, col] of [[r0, c0 - 0.001], ...points]) context.lineTo(col, row);
+  const painted = tool === "brush" && !correction;
+  if (painted) Object.assign(context, { lineWidth: size, strokeStyle: label ? colourOf(label) : "#fff9" }).stroke();
+  context.restore();
+  if (!painted) contrast(2);
+}
+
+export const swipePosition = () => toScreen([0, scene.swipe * scene.shape[1]])[1];
+
+function paintSwipe(height) {
+  const x = swipePosition();
+  context.beginPath();
+  context.moveTo(x, 0);
+  context.lineTo(x, height);
+  context.moveTo(x + 7, height / 2);
+  context.arc(x, height / 2, 7, 0, 7);
+  contrast(2);
+  Object.assign(context, { fillStyle: "#fff" }).fill();
+}
+
+function forget(gone) {
+  ink.pending = ink.pending.filter((message) => !gone(message));
+  repaint();
+}
+
+// Two frames pass first, so that Bokeh has drawn a stroke before it goes from here.
+on("stage", ({ drawn }) => requestAnimationFrame(() => requestAnimationFrame(() => forget(({ id }) => id <= drawn))));
+on("refused", (refused) => forget(({ id }) => id === refused.id));
+onView(repaint);
+onPen(repaint);

@@ -1,0 +1,56 @@
+// Keyboard shortcuts. The help dialog in index.html lists them.
+import { send } from "../boot/bridge.js";
+import { closeMenus } from "./buttons.js";
+import { $, hit, root } from "./dom.js";
+import { dropStroke, held } from "./pointer.js";
+import { chooseLabel, chooseSize, chooseTool, pen } from "./tools.js";
+import { fit, magnify, showOverlay } from "./view.js";
+
+const TOOLS = { b: "brush", e: "eraser", v: "inspect", r: "box", o: "ellipse" };
+
+const PLAIN = {
+  "[": () => chooseSize(Math.min(pen.size - 1, pen.size / 1.25)),
+  "]": () => chooseSize(Math.max(pen.size + 1, pen.size * 1.25)),
+  "+": () => magnify(1.25),
+  "=": () => magnify(1.25),
+  "-": () => magnify(0.8),
+  ",": () => send("slice", { value: -1 }),
+  ".": () => send("slice", { value: 1 }),
+  "?": () => $("#help").click(),
+  " ": () => (held.space = true),
+  f: fit,
+  h: () => showOverlay(false),
+  escape: () => (dropStroke(), closeMenus()),
+  ...Object.fromEntries(Object.entries(TOOLS).map(([key, tool]) => [key, () => chooseTool(tool)])),
+  ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8, 9].map((label) => [label, () => chooseLabel(label)])),
+};
+
+const WITH_CONTROL = {
+  z: (event) => send(event.shiftKey ? "redo" : "undo"),
+  y: () => send("redo"),
+  s: () => send("save"),
+  o: () => $('[data-send="open"]').click(),
+};
+
+addEventListener("keydown", (event) => {
+  if (hit(event, 'dialog, textarea, input[type="text"]')) return;
+  const key = event.key?.toLowerCase();
+  const control = (event.ctrlKey || event.metaKey) && !event.altKey;
+  // Someone who reached a control by keyboard presses it with the space bar, and picks from a list by typing.
+  if (!control && "keyboard" in root.dataset && hit(event, key === " " ? "button, summary, input, select" : "select")) return;
+  const act = (control ? WITH_CONTROL : PLAIN)[key];
+  if (!act) return;
+  event.preventDefault();
+  act(event);
+});
+
+function release(key) {
+  if (key === " ") held.space = false;
+  if (key === "h") showOverlay(true);
+}
+
+addEventListener("keyup", (event) => {
+  if (event.key === " " && held.space) event.preventDefault(); // Or the last button clicked would be pressed.
+  release(event.key?.toLowerCase());
+});
+addEventListener("blur", () => [" ", "h"].forEach(release));

@@ -1,0 +1,10 @@
+// The page's own script: pointer, keys, files and storage. Everything that is computed is computed in Python.
+import "./widgets.js";
+import "./buttons.js";
+import "./files.js";
+import "./status.js";
+import "./dialogs.js";
+import "./pointer.js";
+import "./keys.js";
+import "./autosave.js";
+import "./recent.js";

@@ -1,0 +1,144 @@
+// Mouse, pen and touch on the image: drawing, moving, zooming, swiping, and the read-out under the pointer.
+import { on, onDocument, send } from "../boot/bridge.js";
+import { currentWork, keepStroke } from "./autosave.js";
+import { $ } from "./dom.js";
+import { ink, repaint, swipePosition } from "./ink.js";
+import { CORRECTIONS, offers, pen } from "./tools.js";
+import { magnify, pan, scene, toImage } from "./view.js";
+
+const CLICK_REACH = 4;
+const SWIPE_REACH = 10;
+const canvas = $("#ink");
+const pointers = new Map(); // The screen position of each pointer that is down.
+
+export const held = { space: false };
+let gesture = null; // {kind: "draw" | "move" | "pinch" | "swipe", ...}
+let hovered = null;
+let asking = false;
+
+function position(event) {
+  const { top, left } = canvas.getBoundingClientRect();
+  return [event.clientY - top, event.clientX - left];
+}
+
+const pixelAt = (point) => toImage(point).map(Math.floor);
+const onSwipe = (point) => scene.swipe !== null && Math.abs(point[1] - swipePosition()) < SWIPE_REACH;
+
+function beginStroke(event, point) {
+  const correction = CORRECTIONS.includes(pen.tool) ? pen.tool : null;
+  const tool = pen.tool === "box" || pen.tool === "ellipse" ? pen.tool : "brush";
+  const erases = pen.tool === "eraser" || event.button === 5; // The far end of a pen.
+  const label = erases && !correction ? 0 : offers("labels") && !correction ? pen.label : 1;
+  const stroke = { label, size: correction ? 1 : pen.size, points: [pixelAt(point)], tool, plane: scene.plane };
+  const alone = tool !== "brush" && !event.shiftKey;
+  ink.drawing = { work: scene.work ?? currentWork(), workspace: scene.workspace, stroke, correction, alone };
+}
+
+function extendStroke(pixel) {
+  const { points, tool } = ink.drawing.stroke;
+  const [before, last] = [points.at(-2), points.at(-1)];
+  const [down, across] = [pixel[0] - last[0], pixel[1] - last[1]];
+  if (!down && !across) return;
+  const [downBefore, acrossBefore] = before ? [last[0] - before[0], last[1] - before[1]] : [0, 0];
+  const straightOn = down * acrossBefore === across * downBefore && down * downBefore + across * acrossBefore > 0;
+  if (before && (straightOn || tool !== "brush")) points.pop();
+  points.push(pixel);
+}
+
+export function dropStroke() {
+  gesture = ink.drawing = null;
+  repaint();
+}
+
+canvas.addEventListener("pointerdown", (event) => {
+  const point = position(event);
+  if (event.pointerType === "touch" && gesture?.type === "pen") return; // A palm beside the pen.
+  canvas.setPointerCapture(event.pointerId);
+  document.activeElement.blur();
+  pointers.set(event.pointerId, point);
+  const moves = held.space || event.button === 1 || event.button === 2 || pen.tool === "inspect";
+  if (pointers.size > 1) dropStroke();
+  const kind = pointers.size > 1 ? "pinch" : onSwipe(point) ? "swipe" : moves ? "move" : "draw";
+  gesture = { kind, start: point, type: event.pointerType, clicks: kind === "move" && event.button === 0 && !held.space };
+  if (kind === "draw") beginStroke(event, point);
+  repaint();
+});
+
+canvas.addEventListener("pointermove", (event) => {
+  const [point, before] = [position(event), pointers.get(event.pointerId)];
+  const kind = before && gesture?.kind;
+  if (kind === "draw") {
+    for (const each of [...(event.getCoalescedEvents?.() ?? []), event]) extendStroke(pixelAt(position(each)));
+  } else if (kind === "move") {
+    gesture.clicks &&= Math.hypot(...point.map((x, axis) => x - gesture.start[axis])) < CLICK_REACH;
+    if (!gesture.clicks) pan(point.map((x, axis) => x - before[axis]));
+  } else if (kind === "pinch" && pointers.size === 2) {
+    const [, other] = [...pointers].find(([id]) => id !== event.pointerId);
+    const apart = (from) => Math.hypot(from[0] - other[0], from[1] - other[1]) || 1;
+    pan(point.map((x, axis) => (x - before[axis]) / 2));
+    magnify(apart(point) / apart(before), point.map((x, axis) => (x + other[axis]) / 2));
+  } else if (kind === "swipe") {
+    scene.swipe = Math.min(Math.max(toImage(point)[1] / scene.shape[1], 0), 1);
+  }
+  if (before) pointers.set(event.pointerId, point);
+  const grabs = held.space || kind === "move";
+  canvas.style.cursor = kind === "swipe" || onSwipe(point) ? "ew-resize" : grabs ? "grab" : pen.tool === "inspect" ? "default" : "";
+  ink.cursor = event.pointerType === "touch" || canvas.style.cursor ? null : point;
+  hover(pixelAt(point));
+  repaint();
+});
+
+// A stroke that the browser cuts short counts as far as it went.
+for (const type of ["pointerup", "pointercancel"]) {
+  canvas.addEventListener(type, (event) => {
+    if (!pointers.delete(event.pointerId)) return;
+    const slip = ink.drawing && ink.drawing.stroke.tool !== "brush" && ink.drawing.stroke.points.length < 2;
+    if (ink.drawing && !slip) ink.pending.push(keepStroke(ink.drawing));
+    else if (gesture?.clicks) send("click", { pixel: pixelAt(gesture.start) });
+    else if (gesture?.kind === "swipe") send("swipe", { value: scene.swipe });
+    dropStroke();
+  });
+}
+
+canvas.addEventListener("pointerleave", () => {
+  ink.cursor = hovered = null;
+  $("#readout").textContent = "";
+  repaint();
+});
+canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+canvas.addEventListener(
+  "wheel",
+  (event) => {
+    event.preventDefault();
+    const rate = event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002;
+    magnify(Math.exp(-Math.max(Math.min(event.deltaY * rate, 0.5), -0.5)), position(event));
+  },
+  { passive: false },
+);
+
+// The position shows at once. Python adds the values there, and is asked one question at a time.
+const where = ([row, col]) => `row ${row}, col ${col}`;
+
+function hover(pixel) {
+  if (`${pixel}` === `${hovered}` && gesture?.kind !== "swipe") return;
+  hovered = pixel;
+  const inside = pixel.every((x, axis) => x >= 0 && x < scene.shape[axis]);
+  const values = $("#readout").textContent.replace(/^[^:]*/, "");
+  $("#readout").textContent = inside ? where(pixel) + ("busy" in document.documentElement.dataset ? "" : values) : "";
+  if (asking || !("title" in scene)) return;
+  asking = true;
+  if (gesture?.kind === "swipe") send("swipe", { value: scene.swipe });
+  send("hover", { pixel });
+}
+
+on("readout", ({ pixel, text }) => {
+  const now = hovered;
+  asking = false;
+  if (`${pixel}` === `${now}`) {
+    if (text) $("#readout").textContent = `${where(pixel)}: ${text}`;
+  } else if (now) {
+    hovered = null;
+    hover(now);
+  }
+});
+onDocument(() => (asking = false));

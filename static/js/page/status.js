@@ -1,0 +1,51 @@
+// The status line, the badges on the image, and messages to the user.
+import { on } from "../boot/bridge.js";
+import { $, button, element, root } from "./dom.js";
+
+const [words, progress, cancel] = $("#status").children;
+let lateBadge = null;
+let lastTime = "";
+
+/** Show a sentence. An error or an offer stays until it is dismissed, or the next one takes its place. */
+export function tell(text, error = false, ...offers) {
+  const close = button("×", () => message.remove(), { className: "cross", ariaLabel: "Dismiss" });
+  const message = element("p", { className: error ? "error" : "" }, element("span", {}, text), ...offers, close);
+  for (const offer of offers) offer.addEventListener("click", () => message.remove());
+  $("#messages").replaceChildren(message);
+  if (!error) setTimeout(() => message.remove(), offers.length ? 20_000 : 7000);
+}
+
+on("tell", ({ text, error }) => {
+  tell(text, error);
+  root.dataset.told = Number(root.dataset.told ?? 0) + 1;
+});
+
+function badge(text, resumable) {
+  const [label, resume] = $("#stale").children;
+  $("#stale").hidden = !text;
+  label.textContent = text;
+  resume.hidden = !resumable;
+}
+
+on("status", ({ state, text, fraction, seconds, live, error }) => {
+  const busy = state === "running";
+  if (state === "done" && seconds >= 0.05) lastTime = `${seconds.toFixed(2)} s`;
+  words.textContent = busy ? text : state === "done" ? lastTime : "";
+  progress.hidden = cancel.hidden = !busy;
+  progress.value = fraction;
+  Object.assign($("#failure"), { hidden: !error, textContent: error });
+  if (live !== root.dataset.live) {
+    clearTimeout(lateBadge);
+    badge(live === "cancelled" ? "Stopped: this result is not up to date." : "", true);
+    if (live === "running") lateBadge = setTimeout(() => badge("Updating…", false), 300);
+  }
+  root.dataset.live = live;
+  root.toggleAttribute("data-busy", busy);
+  if (!busy) root.dataset.settled = Number(root.dataset.settled ?? 0) + 1;
+});
+
+on("stage", ({ title, reduced }) => {
+  $("#title").textContent = title;
+  const text = reduced && `Working on a copy reduced by ${reduced.join(" × ")}. Exports are at full resolution.`;
+  Object.assign($("#reduced"), { hidden: !reduced, textContent: text });
+});

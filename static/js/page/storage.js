@@ -1,0 +1,64 @@
+// Saved work in IndexedDB: a record for each piece of work, and its files under [work, digest].
+import { kept } from "./dom.js";
+
+const done = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+
+let opened = null;
+
+async function open() {
+  const request = indexedDB.open(kept("localStorage", "work").key, 1);
+  request.onupgradeneeded = () => {
+    request.result.createObjectStore("records", { keyPath: "work" });
+    request.result.createObjectStore("files");
+  };
+  return done(request);
+}
+
+/** Run `use(records, files)` as one transaction, and give its result once that is safely stored. */
+async function transact(mode, use) {
+  const transaction = (await (opened ??= open())).transaction(["records", "files"], mode);
+  const complete = new Promise((resolve, reject) => {
+    transaction.oncomplete = resolve;
+    transaction.onabort = () => reject(transaction.error);
+  });
+  const [result] = await Promise.all([use(transaction.objectStore("records"), transaction.objectStore("files")), complete]);
+  return result;
+}
+
+const filesOf = (work) => IDBKeyRange.bound([work], [work, []]);
+
+export const listRecords = () => transact("readonly", (records) => done(records.getAll()));
+
+/** `{record, files}` of a piece of work, or null. */
+export const load = (work) =>
+  transact("readonly", async (records, files) => {
+    const record = await done(records.get(work));
+    if (!record) return null;
+    const contents = await Promise.all(record.digests.map((digest) => done(files.get([work, digest]))));
+    return { record, files: Object.fromEntries(record.digests.map((digest, index) => [digest, contents[index]])) };
+  });
+
+/** Store `record`, unless the stored one has a revision other than `seen`: then another tab wrote it. */
+export const save = (record, contents, seen) =>
+  transact("readwrite", async (records, files) => {
+    const stored = await done(records.get(record.work));
+    if (stored && stored.revision !== seen) return false;
+    const had = stored?.digests ?? [];
+    for (const digest of had) if (!record.digests.includes(digest)) files.delete([record.work, digest]);
+    for (const digest of record.digests) if (!had.includes(digest)) files.put(contents[digest], [record.work, digest]);
+    const bytes = record.digests.reduce((sum, digest) => sum + contents[digest].byteLength, 0);
+    records.put({ ...record, bytes, worth: record.worth || Boolean(stored?.worth) });
+    return true;
+  });
+
+export const remove = (works) =>
+  transact("readwrite", (records, files) => {
+    for (const work of works) {
+      records.delete(work);
+      files.delete(filesOf(work));
+    }
+  });

@@ -1,0 +1,156 @@
+"""Uses the page as a person does: with the pointer, the keys and the file dialog."""
+
+from contextlib import contextmanager
+
+TIMEOUT = 120_000
+_MARGIN = 14  # Around an image that is fitted to the stage.
+
+
+class App:
+    """Each action waits until the page has settled after it."""
+
+    def __init__(self, page):
+        self.page = page
+        page.set_default_timeout(TIMEOUT)
+        self.wait()
+
+    def wait(self, settled=0):
+        self.page.wait_for_function(
+            """(before) => {
+                const { dataset } = document.documentElement;
+                return Number(dataset.settled) > before && !("busy" in dataset || "pending" in dataset);
+            }""",
+            arg=settled,
+        )
+
+    @contextmanager
+    def settling(self):
+        """For a block that starts a computation."""
+        before = int(self.page.get_attribute("html", "data-settled"))
+        yield
+        self.wait(before)
+
+    @contextmanager
+    def telling(self):
+        """For a block that ends in a message. Gives a list, which then holds its text."""
+        told, before = [], self.page.get_attribute("html", "data-told")
+        yield told
+        self.page.wait_for_function(
+            "(before) => (document.documentElement.dataset.told ?? null) !== before", arg=before
+        )
+        told.append(self.page.inner_text("#messages span"))
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        with self.settling():
+            self.button(name).click()
+
+    def menu(self, name):
+        self.page.locator(".menu > summary", has_text=name).click()
+
+    def unfold(self, name):
+        section = self.page.locator(f"[data-fold={name}]")
+        if section.get_attribute("open") is None:
+            section.locator("> summary").click()
+
+    def pick(self, name, *paths):
+        """Press a button that asks for files, and choose them. This alone does not wait."""
+        with self.page.expect_file_chooser() as chooser:
+            self.button(name).click()
+        chooser.value.set_files(paths)
+
+    def load(self, name, *paths):
+        with self.settling():
+            self.pick(name, *paths)
+
+    def open(self, *paths):
+        self.load("Open", *paths)
+
+    def sample(self, key):
+        self.menu("Samples")
+        with self.settling():
+            self.page.locator(f"[data-send=sample][data-value={key}]").click()
+
+    def workspace(self, title):
+        tab = self.page.locator("[data-slot=tabs]").get_by_role("button", name=title)
+        if "bk-active" not in tab.get_attribute("class"):
+            with self.settling():
+                tab.click()
+
+    def choose(self, label, option):
+        with self.settling():
+            self.page.get_by_label(label, exact=True).select_option(label=option)
+
+    def tick(self, label):
+        with self.settling():
+            self.page.get_by_role("checkbox", name=label).click()
+
+    def type(self, label, value):
+        field = self.page.get_by_label(label)
+        field.fill(str(value))
+        with self.settling():
+            field.press("Enter")
+
+    def slider(self, label):
+        return self.page.locator(f'.noUi-handle[aria-label^="{label}"]').first
+
+    def slide(self, label, share):
+        """Click a slider's track at a share of its length, and return the number that it then shows."""
+        track = self.slider(label).locator("xpath=../..")
+        track.scroll_into_view_if_needed()
+        box = track.bounding_box()
+        with self.settling():
+            self.page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        return self.reading(label)
+
+    def reading(self, label):
+        return float(self.slider(label).get_attribute("aria-label").rpartition(": ")[2].split()[0])
+
+    def screen(self, shape, pixel):
+        """Where the centre of a pixel is, while an image of `shape` with square pixels is fitted to the stage."""
+        box = self.page.locator("#stage").bounding_box()
+        zoom = min((box["height"] - 2 * _MARGIN) / shape[0], (box["width"] - 2 * _MARGIN) / shape[1])
+        row, col = (zoom * (x + 0.5 - n / 2) for x, n in zip(pixel, shape, strict=False))
+        return box["x"] + box["width"] / 2 + col, box["y"] + box["height"] / 2 + row
+
+    def drag(self, shape, *pixels):
+        """Drag the mouse through pixels of the image. This does not wait."""
+        first, *rest = (self.screen(shape, pixel) for pixel in pixels)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for point in rest:
+            self.page.mouse.move(*point)
+        self.page.mouse.up()
+
+    def draw(self, shape, *pixels, label=None):
+        if label:
+            self.button(f"Label {label}").click()
+        with self.settling():
+            self.drag(shape, *pixels)
+
+    def brush_size(self):
+        return int(self.page.inner_text("#size-shown"))
+
+    def figure(self, name):
+        return float(self.page.locator(f'[data-figure="{name}"]').inner_text().split("pinned")[0])
+
+    def download(self, click, name=lambda name: True):
+        """The bytes of the file that `click()` saves."""
+        with self.page.expect_download(lambda download: name(download.suggested_filename)) as download:
+            click()
+        return download.value.path().read_bytes()
+
+    def export(self, key):
+        """The file under a key of the Export menu, such as "labels.png"."""
+        self.menu("Export")
+        entry = self.page.locator(f'[data-send=export][data-value="{key}"]')
+        with self.settling():
+            return self.download(entry.click, lambda name: "preview" not in name)
+
+    def script(self):
+        self.button("Copy as Python").click()
+        text = self.page.locator("#text[open] textarea").input_value()
+        self.page.keyboard.press("Escape")
+        return text
