@@ -10,7 +10,7 @@ from limner.arrays import Array
 from limner.grid.colour import LUMA
 
 # Bins along each component, and the kernel's width in bins, by the number of components.
-COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
+_COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
 _BANDWIDTH = {1: 1.5, 2: 0.8, 3: 0.6}
 _NAMES = {
     1: ("brightness",),
@@ -62,7 +62,7 @@ class Bins:
     def covering(cls, low: Array, high: Array, shape: tuple[int, ...] | None = None) -> "Bins":
         """Bins from `low` to `high` with a margin. A nearly constant component is widened, lest its noise count."""
         width = 1.15 * np.maximum(high - low, 0.15 * (high - low).max() or abs(high).max() or 1)
-        return cls((low + high - width) / 2, (low + high + width) / 2, shape or COUNTS[len(low)])
+        return cls((low + high - width) / 2, (low + high + width) / 2, shape or _COUNTS[len(low)])
 
     @property
     def size(self) -> int:
@@ -99,7 +99,7 @@ class Bins:
 
     def spread(self, density: Array) -> Array:
         """`density` blurred far more widely than by K: by a sixth of each component's range."""
-        return _apply([_kernel(count, count / SPREAD).T for count in self.shape], density)
+        return _apply([_kernel(count, count / 6).T for count in self.shape], density)
 
     def marginals(self, flat: Array) -> tuple[Array, ...]:
         """One curve a component: the sum over the other components. Leading axes of `flat` are kept."""
@@ -109,9 +109,6 @@ class Bins:
     @cached_property
     def _kernels(self) -> list[Array]:
         return [_kernel(count, _BANDWIDTH[len(self.shape)]) for count in self.shape]
-
-
-SPREAD = 6
 
 
 def _kernel(count: int, width: float) -> Array:

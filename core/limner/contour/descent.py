@@ -14,10 +14,9 @@ from limner.grid.components import label_components
 from limner.grid.resample import shrink
 from limner.steps import Steps
 
-TOLERANCE = 1e-3  # An iteration that lowers the energy by less ends the work on one size of cell.
-CLIP = 2.0  # Rare colours give huge forces, which hold only for the first few pixels that move.
-PRICES = (0, 0.05, 0.2, 0.8)
-CONNECT = 1
+_TOLERANCE = 1e-3  # An iteration that lowers the energy by less ends the work on one size of cell.
+_CLIP = 2.0  # Rare colours give huge forces, which hold only for the first few pixels that move.
+_PRICES = (0, 0.05, 0.2, 0.8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +40,9 @@ class _Level:
         self.length = Length(values, problem.options.edge_weight)
         self.length_cost = problem.length_cost * cells.size
         self.evidence = None if problem.evidence is None else problem.evidence.on(cells)
+        self.rival: _Region | None = None
+        # From a mere dab of a large object, small steps would only purify the dab.
+        self.dab = self.first and problem.evidence is not None and problem.evidence.area > 8 * problem.start.mean()
 
     def begin(self, mask: Array, omega: Array | None) -> _Region:
         """The region `mask`, with its energy."""
@@ -49,12 +51,25 @@ class _Level:
 
     def iterate(self, now: _Region) -> tuple[_Region, bool]:
         """Move the outline, then the weights. Also says whether the outline has settled."""
-        tolerance = TOLERANCE * max(1, abs(now.total))
+        tolerance = _TOLERANCE * max(1, abs(now.total))
         reach = max(2, round(now.mask.size**0.5 / 18)) if self.first else 2
-        moved = self._improve(now, near_outline(now.mask, reach))
+        moved = self._leap(now) if self.dab else now
+        self.dab = False
+        moved = self._improve(now, near_outline(now.mask, reach)) if moved is now else moved
         if self.first and now.total - moved.total < tolerance and moved.fit.split:
-            moved = self._improve(moved, grow(moved.mask, 2 * reach))  # Holes may open, and the outline may leap.
+            moved = self._improve(moved, grow(moved.mask, 2 * reach))  # Holes may open.
+            moved = self._leap(moved)
         return replace(moved, fit=self.problem.energy.adapt(moved.fit)), now.total - moved.total < tolerance
+
+    def _leap(self, now: _Region) -> _Region:
+        """The region that the evidence alone would give around the start, if its energy is lower; or else `now`."""
+        if self.evidence is None:
+            return now
+        if self.rival is None:
+            cost = self.evidence.ravel() * (-self.problem.gain / (self.length_cost * self.evidence.size + 1e-9))
+            mask = self.length.cut(self.evidence > 0, np.arange(cost.size), cost)
+            self.rival = self.begin(_touching(mask, sample(self.problem.start, self.cells.size)), now.fit.omega)
+        return self.rival if self.rival.fit.split and self.rival.total < now.total else now
 
     def _improve(self, now: _Region, band: Array) -> _Region:
         """A region of lower energy that differs from `now` only in `band`, or `now` if none is found.
@@ -63,13 +78,13 @@ class _Level:
         price on every change. An empty or full region, from which there is no way back, is the last resort.
         """
         free, scale, fallback = np.flatnonzero(band), 1 / min(now.fit.share, 1 - now.fit.share), now
-        cost = self.cells.look_up(np.clip(self.problem.energy.force(now.fit), -CLIP * scale, CLIP * scale), free)
+        cost = self.cells.look_up(np.clip(self.problem.energy.force(now.fit), -_CLIP * scale, _CLIP * scale), free)
         if self.evidence is not None:
             cost -= self.problem.gain * self.evidence.take(free)
         stay, unit = np.where(now.mask.take(free), np.float32(-scale), np.float32(scale)), self.length_cost * band.size
-        for price in PRICES if self.first else PRICES[::2]:
+        for price in _PRICES if self.first else _PRICES[::2]:
             mask = self.length.cut(now.mask, free, (cost + price * stay) / (unit + 1e-9))
-            if self.first and CONNECT:
+            if self.first:
                 mask = _touching(mask, now.mask)
             changed = free[mask.take(free) != now.mask.take(free)]
             if not len(changed):

@@ -34,7 +34,11 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Energy:
-    """separation(P, Q) + λ χ²(P, T(ω)) + ν C(ω). Without a `family` only the first term is left."""
+    """separation(P, Q) + λ χ²(P, T(ω)) + ν C(ω). Without a `family` only the first term is left.
+
+    P is mixed with the whole image's density, as if from a share `shrinkage` more of the pixels. Otherwise a speck of
+    a rare colour would be the best separated region of all.
+    """
 
     bins: Bins
     separation: Measure
@@ -42,13 +46,15 @@ class Energy:
     family: Family | None
     prior_weight: float
     constraint_weight: float
+    shrinkage: float = 0
 
     def fit(self, histogram: Array, cells: Cells, omega: Array | None = None) -> Fit:
         """The fit of the region that has this `histogram` among `cells`. ω starts at 0, the mean density."""
         share, p, q = float(histogram.sum()) / cells.index.size, cells.everywhere, cells.everywhere
         if 0 < share < 1:
-            p = self.bins.density(histogram * 1.0)
-            q = np.maximum(q - share * p, 0) / (1 - share)
+            mass = self.bins.smooth(histogram / cells.index.size)
+            p = (mass + self.shrinkage * p) / (share + self.shrinkage)
+            q = np.maximum(q - mass, 0) / (1 - share)
         fit = Fit(p, q, share, np.zeros(0), None, {"separation": self.separation(p, q)[0]})
         if self.family is None:
             return fit
@@ -59,7 +65,7 @@ class Energy:
         _, in_p, in_q = self.separation(fit.inside, fit.outside)
         if fit.template is not None:
             in_p = in_p + self.prior_weight * self.chi2(fit.inside, fit.template)[1]
-        gained = (in_p - (in_p * fit.inside).sum()) / fit.share
+        gained = (in_p - (in_p * fit.inside).sum()) / (fit.share + self.shrinkage)
         lost = (in_q - (in_q * fit.outside).sum()) / (1 - fit.share)
         return self.bins.smooth(gained - lost, transpose=True)
 

@@ -14,9 +14,8 @@ from limner.contour.cells import Cells, sample
 from limner.contour.cues import cue_cell, measure_cues
 from limner.grid.resample import enlarge
 
-THRESHOLD = 0.48  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
-RIDGE = 1e-4
-BROAD = 0.5
+_THRESHOLD = 0.53  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
+_RIDGE = 1e-4
 _FEWEST_IMAGES = 4
 _FOLDS = 8
 
@@ -53,7 +52,7 @@ class Predictor:
     def fit(cls, bins: Bins, objects: Array, backgrounds: Array, moments: Array) -> "Predictor":
         """Learn from each example's object density, background density and moments."""
         trust, mean = _trust(bins, objects, backgrounds, moments), moments.mean(0)
-        table = (1 - trust) * _colour_score(bins, objects.mean(0), backgrounds.mean(0)) - THRESHOLD
+        table = (1 - trust) * _colour_score(bins, objects.mean(0), backgrounds.mean(0)) - _THRESHOLD
         coefficients = trust * _cue_score(mean) if trust else np.zeros(0)
         return cls(table.astype(np.float32), coefficients.astype(np.float32), trust, float(mean[-1, 0]))
 
@@ -67,18 +66,15 @@ class Predictor:
 
 def _colour_score(bins: Bins, inside: Array, outside: Array) -> Array:
     # Broad tails let a colour a little beyond the examples' go to the nearer side. One far from both is background.
-    like, unlike = (density + BROAD * bins.spread(density) for density in (inside, outside))
-    chance = like / (like + unlike + UNSEEN / bins.size)
+    like, unlike = (density + bins.spread(density) / 2 for density in (inside, outside))
+    chance = like / (like + unlike + 0.01 / bins.size)
     low, high = (chance * outside).sum(), (chance * inside).sum()
     return (chance - low) / max(high - low, 0.05)
 
 
-UNSEEN = 0.01
-
-
 def _cue_score(moments: Array) -> Array:
     products, with_mask = moments[:-1, :-1], moments[-1, :-1]
-    ridge = np.diag([0] + [RIDGE] * (len(products) - 1))
+    ridge = np.diag([0] + [_RIDGE] * (len(products) - 1))
     weights, area = np.linalg.solve(products + ridge, with_mask), with_mask[0]
     low, high = weights @ (products[0] - with_mask) / max(1 - area, 1e-6), weights @ with_mask / area
     weights[0] -= low

@@ -8,14 +8,12 @@ from limner.arrays import Array
 _STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 _SPANS = np.hypot(*_STEPS.T).astype(np.float32)[:, None]
 _CROFTON = np.float32(np.pi / 8) / _SPANS
-FLOOR = 0.1  # What a unit of length costs along the sharpest edge.
-CONTRAST = 2.0
-ROUNDS = 20
-BAL = 1.0
+_FLOOR = 0.1  # What a unit of length costs along the sharpest edge.
+_ROUNDS = 14
 
 
 class Length:
-    """∫ g ds on a grid of cells, where g falls from 1 towards `FLOOR` across a strong edge of the image.
+    """∫ g ds on a grid of cells, where g falls from 1 towards a tenth across a strong edge of the image.
 
     `values` are the cells' components. `edge_weight` runs from 0, the plain length, to 1. Cells are numbered row by row.
     """
@@ -24,7 +22,7 @@ class Length:
         self.shape, self.values, self.edge_weight = values.shape[1:], values.reshape(len(values), -1), edge_weight
         some = np.arange(0, self.values.shape[1], self.values.shape[1] // 2048 | 1)
         self.unit = float(np.ptp(self.values.take(some, 1), axis=1).max()) or float(np.ptp(self.values)) or 1.0
-        self.typical = CONTRAST * float(self._contrast(some, self._neighbours(some, 1)).mean()) + 1e-6
+        self.typical = 2 * float(self._contrast(some, self._neighbours(some, 1)).mean()) + 1e-6
 
     def of(self, mask: Array) -> float:
         """The weighted length of the outline of `mask`, in cell sides."""
@@ -57,10 +55,10 @@ class Length:
         ahead = np.where(ends, own, ahead)
         behind = np.where(starts, 4 * count, behind + count * np.arange(4)[:, None])
         store = np.zeros(4 * count + 1, np.float32)  # The last flow stays 0, for the links that do not exist.
-        flow, dual_step, lowest = store[:-1].reshape(4, count), links * np.float32(0.5 * BAL), -links
-        step = 1 / (BAL * (links + back_links).sum(0) + np.float32(1e-6))
+        flow, dual_step, lowest = store[:-1].reshape(4, count), links * 0.5, -links
+        step = 1 / ((links + back_links).sum(0) + np.float32(1e-6))
         u = guess = flat.take(free).astype(np.float32)
-        for _ in range(ROUNDS):
+        for _ in range(_ROUNDS):
             flow += (guess - guess.take(ahead)) * dual_step
             np.maximum(np.minimum(flow, links, out=flow), lowest, out=flow)
             moved = np.minimum(np.maximum(u - step * ((flow - store.take(behind)).sum(0) + cost), 0), 1)
@@ -86,7 +84,7 @@ class Length:
 
     def _links(self, cells: Array, others: Array) -> Array:
         contrast = self._contrast(cells, others)
-        return _CROFTON * (1 - self.edge_weight * (1 - FLOOR) * contrast / (contrast + self.typical))
+        return _CROFTON * (1 - self.edge_weight * (1 - _FLOOR) * contrast / (contrast + self.typical))
 
 
 def near_outline(mask: Array, reach: int) -> Array:
@@ -96,9 +94,13 @@ def near_outline(mask: Array, reach: int) -> Array:
 
 def grow(mask: Array, reach: int) -> Array:
     """`mask` widened by `reach` king's moves."""
-    mask = mask.copy()
-    for view in (mask, mask.T):
-        for _ in range(reach):
-            view[1:] |= view[:-1].copy()
-            view[:-1] |= view[1:].copy()
-    return mask
+    height, width = mask.shape
+    padded = np.zeros((height + 2 * reach + 1, width + 2 * reach), bool)
+    padded[reach : reach + height, reach : reach + width] = mask
+    flat = padded.ravel()  # Shifts of a flat array are the fastest, and the padding keeps the rows apart.
+    for stride in (1, width + 2 * reach):
+        covered = 1
+        while covered <= 2 * reach:
+            shift = min(covered, 2 * reach + 1 - covered)
+            flat, covered = flat[: -shift * stride] | flat[shift * stride :], covered + shift
+    return flat[: height * (width + 2 * reach)].reshape(height, -1)[:, :width]

@@ -14,7 +14,7 @@ from limner.steps import Steps
 
 _WIDTH = 4.0  # δ(φ) is a raised cosine that ends this many cells from the outline.
 _ROUND = 8  # Steps between two restorations of φ to a signed distance.
-STILL = 0.05  # Stationary: in two rounds, the outline has moved by less than this many cells on average.
+_STILL = 0.05  # Stationary: in two rounds, the outline has moved by less than this many cells on average.
 
 
 def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
@@ -29,7 +29,7 @@ def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
         record.add(mask, cell, fit, {"length": problem.length_cost * cell * length})
         yield record.progress("Evolving", step / (step + 150))
         if step and step % (2 * _ROUND) == 0:
-            settled, checked = np.count_nonzero(mask != checked) <= STILL * length, mask.copy()
+            settled, checked = np.count_nonzero(mask != checked) <= _STILL * length, mask.copy()
         if settled or not fit.split or step == problem.options.max_iterations:
             break
         if step % _ROUND == 0:

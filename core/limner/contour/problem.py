@@ -21,10 +21,10 @@ MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
 SCHEMES = ("cuts", "level set")
 
 # The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's.
-LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.1, 0.2, 0.02
-PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.01, 0.01
+LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.2, 0.012
+PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.8, 0.01  # Pearson's term grows with the bins, so √bins divides its weight.
 EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
-SIDE = 72
+SHRINKAGE = 1e-3  # See `Energy`.
 
 
 @dataclass(frozen=True)
@@ -94,12 +94,13 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
         terms.misclassification if mode == "misclassification" else terms.bhattacharyya,
         terms.pearson if mode == "paper" else terms.symmetric_chi2,
         family,
-        options.prior_weight * (PRIOR_OF_PEARSON if mode == "paper" else PRIOR),
+        options.prior_weight * (PRIOR_OF_PEARSON / bins.size**0.5 if mode == "paper" else PRIOR),
         options.constraint_weight * CONSTRAINT,
+        SHRINKAGE if options.scheme == "cuts" else 0,
     )
     cuts, root = options.scheme == "cuts", values[0].size ** 0.5
     guided = cuts and mode in ("default", "template") and options.evidence_weight > 0
-    cell, evidence = cell_size(shape, SIDE if cuts else 384), None
+    cell, evidence = cell_size(shape, 72 if cuts else 384), None
     if model and cuts:  # Cells must be small enough to show objects like the examples'.
         cell = min(cell, max(int(root * model.area / (model.length + 1e-9)), cell_size(shape, 1024)))
     if model and (guided or start is None):

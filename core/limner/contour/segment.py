@@ -114,6 +114,8 @@ def active_contour(
         )
     elif stopped != "stationary":
         notices.append(_NOTICES[stopped])
+    elif record.frames[-1].energy["separation"] > 0.95:
+        notices.append("The inside and the outside look almost alike, so this outline may follow nothing but noise.")
     used = len(family.vectors) if family else 0
     return ContourResult(
         mask, problem.start, tuple(record.frames), stopped, used, outcome.phi, outcome.evidence, tuple(notices)

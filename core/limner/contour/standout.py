@@ -11,8 +11,8 @@ from limner.contour.starts import thickness
 from limner.grid.filters import box_mean
 from limner.grid.resample import shrink
 
-THRESHOLD = 0.35
-OFF = 0.05
+_THRESHOLD = 0.28  # On a scale from the score far from the start, 0, to that of the most salient places, 1.
+_OPEN = 0.05  # What a place counts for if nothing parts it from the frame.
 
 
 def standout(values: Array, bins: Bins, start: Array, cell: int) -> Evidence:
@@ -20,7 +20,7 @@ def standout(values: Array, bins: Bins, start: Array, cell: int) -> Evidence:
 
     The score depends on colour alone, so it neither holds the outline to the start nor keeps it from the frame.
     """
-    cells, width = Cells.of(values, bins, cell), int(1.6 * thickness(start) / cell) | 1
+    cells, width = Cells.of(values, bins, cell), max(int(1.6 * thickness(start) / cell) | 1, 5)
     index = cells.index
 
     def by_bin(cue: Array) -> Array:
@@ -28,11 +28,11 @@ def standout(values: Array, bins: Bins, start: Array, cell: int) -> Evidence:
         return bins.smooth(sums) / (cells.everywhere * index.size + 0.05)
 
     near = box_mean(box_mean(shrink(start, cell), width), width)
-    enclosed = squash(frame_depth(*colour_steps(cell_colours(values, cell)))) + OFF
+    enclosed = squash(frame_depth(*colour_steps(cell_colours(values, cell)))) + _OPEN
     salient = np.maximum(enclosed * by_bin(enclosed).take(index).mean(0) * near, 0)
-    table = by_bin(box_mean(salient, width))
+    table = by_bin(box_mean(salient, width) + 2 * salient)
     score, far = table.take(index).mean(0), near < 0.3 * near.max()
     high, low = np.average(score, weights=salient**2), score[far].mean() if far.any() else score.min()
-    table = (table - low) / max(high - low, 0.1 * high) - THRESHOLD
+    table = (table - low) / max(high - low, 0.1 * high) - _THRESHOLD
     area = max(float((table.take(index).mean(0) > 0).mean()), min(float(start.mean()), 0.01))
     return Evidence(table.astype(np.float32), None, area)

@@ -1,0 +1,107 @@
+"""Unusual images give the right result, and bad input a clear message."""
+
+import numpy as np
+import pytest
+
+import limner
+from limner.contour import MODES, Prior, box
+
+
+@pytest.fixture
+def image(disc, rng):
+    return np.clip(40 + 50 * disc(22, 44, 52) + rng.normal(0, 8, (96, 96)), 0, 127).round()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "scale", "offset"),
+    [
+        ("u1", 1, 0),
+        ("i1", 1, -100),
+        ("u2", 257, 0),
+        (">i4", 1, 10**9),
+        ("f2", 1, 0),
+        ("f4", 1e30, 0),
+        ("f8", 1e-200, 0),
+    ],
+)
+def test_any_dtype_and_scale(image, disc, iou, dtype, scale, offset):
+    image, truth = (image * scale + offset).astype(dtype), disc(22, 44, 52)
+    assert iou(limner.active_contour(image).mask, truth) > 0.97
+    assert (
+        iou(limner.active_contour(image, None, Prior.from_bytes(Prior().add(image, truth).to_bytes())).mask, truth)
+        > 0.97
+    )
+
+
+def test_booleans_hot_pixels_flips_and_read_only_views(image, disc, iou):
+    truth = disc(22, 44, 52)
+    assert iou(limner.active_contour(truth).mask, truth) > 0.99
+    image[3, 3], start = 65535, box((96, 96))
+    image.flags.writeable = start.flags.writeable = False
+    for turn in (np.asarray, np.flipud, np.transpose):
+        for scheme in ("cuts", "level set"):
+            assert iou(turn(limner.active_contour(turn(image), turn(start), scheme=scheme).mask), truth) > 0.97
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 5])
+def test_any_number_of_channels_on_any_axis(image, disc, iou, rng, channels):
+    stack = np.stack([image, *rng.normal(60, 5, (channels - 1, 96, 96))])
+    prior = limner.train_prior([stack], [disc(22, 44, 52)], channel_axis=0)
+    for each in (None, prior):
+        assert (
+            iou(limner.active_contour(np.moveaxis(stack, 0, -1), None, each, channel_axis=-1).mask, disc(22, 44, 52))
+            > 0.97
+        )
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (1, 40), (40, 1), (2, 2)])
+def test_tiny_and_thin_images(mode, shape):
+    image = np.zeros(shape)
+    image.flat[image.size // 3 : image.size * 2 // 3 + 1] = 1
+    result = limner.active_contour(image, None, Prior().add(image, image), mode=mode)
+    assert result.mask.shape == shape
+    assert np.isfinite(result.energies["total"]).all()
+    if image.size == 40 and mode != "paper":
+        np.testing.assert_array_equal(result.mask, image)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("value", [0, 60])
+def test_a_constant_image_has_no_outline(image, disc, mode, value):
+    for prior in (Prior().add(image, disc(22, 44, 52)), None)[: 1 if mode == "template" else 2]:
+        result = limner.active_contour(np.full((40, 50), float(value)), box((40, 50)), prior, mode=mode)
+        assert (result.stopped, result.mask.any()) == ("vanished", False)
+        assert "constant" in result.notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"image": np.full((8, 8), np.nan)}, "NaN"),
+        ({"image": np.zeros((8, 8, 3))}, "channel_axis=-1"),
+        ({"start": np.zeros((96, 96))}, "start is empty"),
+        ({"start": np.ones((96, 96))}, "whole image"),
+        ({"start": np.eye(8)}, "same size"),
+        ({"prior": "leaves"}, "train_prior"),
+        ({"mode": "snake"}, "mode must be one of"),
+        ({"mode": "template"}, "needs a prior"),
+        ({"scheme": "x"}, "scheme must be one of"),
+        ({"smoothness": -1}, "smoothness must be"),
+        ({"prior_weight": np.nan}, "prior_weight must be"),
+        ({"time_step": 5}, "time_step must be"),
+        ({"max_iterations": 0}, "max_iterations must be"),
+    ],
+)
+def test_bad_input_is_named(image, change, message):
+    with pytest.raises(limner.InputError, match=message):
+        limner.active_contour(**({"image": image} | change))
+
+
+def test_every_weight_may_be_zero(leaf_prior, autumn):
+    zeros = dict.fromkeys(("smoothness", "prior_weight", "evidence_weight", "constraint_weight", "edge_weight"), 0)
+    for scheme in ("cuts", "level set"):
+        result = limner.active_contour(
+            autumn.image, None, leaf_prior, channel_axis=-1, scheme=scheme, max_iterations=20, **zeros
+        )
+        assert result.mask[autumn.mask].mean() > 0.8

@@ -1,0 +1,128 @@
+"""Training, editing, plotting and storing a prior."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import limner
+from limner import archive
+from limner.contour import Prior
+from limner.grid.colour import to_grey
+
+
+def grey(image):
+    return to_grey(np.moveaxis(image, -1, 0)).round().astype(np.uint8)
+
+
+def test_examples_are_added_named_merged_and_removed(leaves, leaf_prior):
+    first = Prior().add(leaves[0].image, leaves[0].mask, channel_axis=-1, name="=<green>")
+    merged = first.merge(first).merge(leaf_prior.remove(0))
+    assert merged.names[:3] == ("=<green>", "=<green> (2)", "example 2")
+    assert (len(first), len(merged), merged.only(-1).names) == (1, 9, ("example 8",))
+    np.testing.assert_array_equal(
+        merged.remove("=<green>").distributions().eigen[1], leaf_prior.distributions().eigen[1]
+    )
+    with pytest.raises(limner.InputError, match="no example 'red'"):
+        merged.remove("red")
+    with pytest.raises(limner.InputError, match="no examples"):
+        first.remove(0).distributions()
+
+
+def test_distributions_describe_the_examples(leaves, leaf_prior):
+    curves = leaf_prior.distributions(k=3)
+    assert [eigen.shape for eigen in curves.eigen] == [(3, len(axis)) for axis in curves.values]
+    assert (np.diff(curves.explained) < 0).all()
+    assert leaf_prior.distributions(k=7).explained.sum() == pytest.approx(1)
+    plain = leaf_prior.distributions(colour=False)
+    expected = [grey(leaf.image)[leaf.mask].mean() for leaf in leaves]
+    np.testing.assert_allclose(plain.examples[0] @ plain.values[0], expected, atol=1)
+
+
+@pytest.mark.parametrize(("copies", "k"), [((6,), 0), ((6, 6, 6), 0), ((5, 5, 7, 7), 1), ((5, 6, 7), 2)])
+def test_duplicates_and_a_k_above_the_examples(leaves, autumn, iou, copies, k):
+    prior = limner.train_prior([leaves[n].image for n in copies], [leaves[n].mask for n in copies], channel_axis=-1)
+    result = limner.active_contour(autumn.image, None, prior, channel_axis=-1, k=9)
+    assert iou(result.mask, autumn.mask) > 0.95
+    assert result.k == len(prior.distributions(k=9).explained) == k
+    assert len(copies) == 1 or f"k is {k}" in result.notices[0]
+
+
+def test_grey_meets_colour(leaves, leaf_prior, autumn):
+    grey_prior = limner.train_prior([grey(leaf.image) for leaf in leaves], [leaf.mask for leaf in leaves])
+    expected = limner.active_contour(grey(autumn.image), None, grey_prior).mask
+    for result in (
+        limner.active_contour(autumn.image, None, grey_prior, channel_axis=-1),
+        limner.active_contour(grey(autumn.image), None, leaf_prior),
+        limner.active_contour(autumn.image, None, leaf_prior.merge(grey_prior), channel_axis=-1),
+    ):
+        assert (result.mask == expected).mean() > 0.98
+        assert "only brightness" in result.notices[0]
+
+
+def test_bins_mean_the_same_at_every_depth(leaves, leaf_prior, autumn, iou):
+    for image in (autumn.image.astype(np.uint16) * 257, autumn.image / 255):
+        result = limner.active_contour(image, None, leaf_prior, channel_axis=-1)
+        assert iou(result.mask, autumn.mask) > 0.96
+        assert "bit depth" in result.notices[0]
+    mixed = leaf_prior.add(leaves[0].image.astype(np.uint16) * 257, leaves[0].mask, channel_axis=-1).distributions()
+    np.testing.assert_allclose(mixed.examples[0][-1], mixed.examples[0][0], atol=0.01)
+
+
+def test_16_bit_levels_are_absolute_not_stretched(disc, iou, rng):
+    left, right, noise = disc(14, 48, 25), disc(14, 48, 70), rng.normal(0, 12, (96, 96))
+    prior = Prior().add((1000 + 200 * right + 400 * left + noise).astype("u2"), right)
+    assert iou(limner.active_contour((1000 + 200 * left + noise).astype("u2"), None, prior).mask, left) > 0.97
+    assert "outside the prior's range" in limner.active_contour((9000 + noise).astype("u2"), None, prior).notices[0]
+
+
+@pytest.mark.parametrize(
+    ("images", "masks", "message"),
+    [
+        ([], [], "no examples"),
+        ([np.eye(4)] * 2, [np.eye(4)], "2 images and 1 masks"),
+        ([np.eye(4)] * 2, [np.eye(4), np.zeros((4, 4))], "example 2: The mask is empty"),
+        ([np.eye(4)], [np.eye(5)], "same size"),
+    ],
+)
+def test_bad_examples_are_named(images, masks, message):
+    with pytest.raises(limner.InputError, match=message):
+        limner.train_prior(images, masks)
+
+
+def test_a_saved_prior_gives_the_same_result(leaf_prior, autumn, tmp_path):
+    leaf_prior.save(tmp_path / "leaves.limner-prior")
+    loaded = Prior.load(tmp_path / "leaves.limner-prior")
+    assert loaded.to_bytes() == leaf_prior.to_bytes()
+    assert len(loaded.to_bytes()) < 15_000 * len(loaded)
+    one, other = (limner.active_contour(autumn.image, None, prior, channel_axis=-1) for prior in (leaf_prior, loaded))
+    assert one.history[-1].energy == other.history[-1].energy
+    assert not Prior.from_bytes(Prior().to_bytes())
+
+
+def test_a_version_1_file_opens_and_its_moments_keep_their_meaning(leaves, autumn, iou):
+    prior = Prior.load(Path(__file__).with_name("version-1.limner-prior"))
+    assert prior.names == ("green", "red")
+    assert iou(limner.active_contour(autumn.image, None, prior, channel_axis=-1).mask, autumn.mask) > 0.9
+    fresh = Prior().add(leaves[0].image, leaves[0].mask, channel_axis=-1)
+    np.testing.assert_allclose(prior.examples[0].moments, fresh.examples[0].moments, atol=2e-3)
+
+
+def test_damaged_and_newer_files_are_refused(leaf_prior):
+    data = leaf_prior.only(0).to_bytes()
+    _, meta, arrays = archive.unpack(data, "prior", 1)
+    facts = meta["examples"][0]
+    metas = [{}, {"examples": 3}, {"examples": [facts, facts]}]
+    metas += [{"examples": [facts | change]} for change in ({"channels": 1}, {"name": 3}, {"area": 0.0})]
+    changes = [{name: array[1:]} for name, array in arrays.items()]
+    changes += [
+        {"0/span": arrays["0/span"] * np.nan},
+        {"0/counts": arrays["0/counts"] * 0},
+        {"0/moments": -arrays["0/moments"]},
+    ]
+    files = [archive.pack("prior", 1, each, arrays) for each in metas]
+    for file in [data[:-9], *files, *(archive.pack("prior", 1, meta, arrays | change) for change in changes)]:
+        with pytest.raises(limner.InputError, match="damaged"):
+            Prior.from_bytes(file)
+    with pytest.raises(limner.InputError, match="newer"):
+        Prior.from_bytes(archive.pack("prior", 2, meta, arrays))
