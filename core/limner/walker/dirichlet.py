@@ -45,23 +45,20 @@ def solve_dirichlet(
     system = Multigrid(graph, mergers, free, 0.0 if pull is None else pull.sum(0))
     count, most, converged = len(x) - 1, 0, True
     yield Progress("Solving", 0.0)
-    goal = tolerance / sqrt(max(count, 1))  # The last label inherits the errors of all the others.
+    # The error left is mostly a third of the last step, and can exceed it where no prior damps the slowest modes.
+    # The last label inherits the errors of all the others.
+    goal = tolerance / (2 if pull is None else 1.2) / sqrt(max(count, 1))
     for label, row in enumerate(x[:-1]):
         fixed, unknown = row * ~free, row * free
         b = graph.add_neighbours(fixed, np.zeros(graph.size) if pull is None else pull[label].astype(float)) * free
-        others, done, previous = 1 - x[:-1].sum(0) + row, 0.0, 0.0
-        for iteration, error in enumerate(system.solve(b, unknown), 1):
+        shared, done = 1 - x[:-1].sum(0) + row, 0.0  # What this label and the last have between them.
+        for iteration, step in enumerate(system.solve(b, unknown), 1):
             np.add(fixed, unknown, out=row)
-            np.copyto(x[-1], others - row, where=free)
-            # `error` dates from before this step. What is left follows from the rate at which errors have been falling.
-            rate = min(max(error / previous, 0.4), 0.9) if previous else 0.7
-            left, previous, most = SAFETY * error * rate / (1 - rate), error, max(most, iteration)
-            if left <= goal or iteration >= max_iterations:
-                converged &= left <= goal
+            np.subtract(shared, row, out=x[-1], where=free)
+            most = max(most, iteration)
+            if step <= goal or iteration >= max_iterations:
+                converged &= step <= goal
                 break
-            done = max(done, log(min(left, 1)) / log(min(goal, 0.5)))
+            done = max(done, log(min(step, 1)) / log(min(goal, 0.5)))
             yield Progress("Solving", (label + min(done, 1)) / count, partial(int, most))
     return Convergence(most, "converged" if converged else "iteration limit")
-
-
-SAFETY = 1.5

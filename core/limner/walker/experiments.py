@@ -38,7 +38,7 @@ def weights_and_connectivity(
                     scene.image, scene.seeds, weights=weights, connectivity=connectivity, prior=0, smoothing=0
                 )
                 result = yield from part(walk, done / runs, (done + 1) / runs)
-                scores.append(overlap_scores(result.labels == 1, scene.truth == 1)["dice"])
+                scores.append(overlap_scores(result.labels == 1, scene.truth == 1).dice)
                 done += 1
             error = np.std(scores, ddof=1) / trials**0.5 if trials > 1 else np.nan
             setting = {"scene": name, "connectivity": connectivity, "weights": weights}

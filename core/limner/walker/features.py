@@ -17,7 +17,10 @@ LIGHTNESS = 0.5  # L* counts for less than a* and b*, because shading changes it
 
 @dataclass(frozen=True)
 class Scale:
-    """How an image's values become features: `low` to `high` goes to [0, 1], and then perhaps to Lab."""
+    """How an image's values become features: `low` to `high` goes to [0, 1], and then perhaps to Lab.
+
+    Values beyond that range are compressed logarithmically.
+    """
 
     low: float
     high: float
@@ -27,15 +30,25 @@ class Scale:
     def of(cls, channels: Array, perceptual: bool) -> "Scale":
         low, high = float(channels.min()), float(channels.max())
         lab = perceptual and len(channels) == 3
+        if perceptual:  # A few hot pixels must not flatten everything else.
+            sample = channels.flat[:: channels.size // 8192 | 1].astype(float)
+            rare = len(sample) // 1000
+            bottom, top = np.partition(sample, [rare, -1 - rare])[[rare, -1 - rare]].tolist()
+            if top > bottom:
+                low, high = max(low, bottom - 2 * (top - bottom)), min(high, top + 2 * (top - bottom))
         return cls(min(low, 0) if lab else low, high, lab)  # Colour keeps its black.
 
     def apply(self, values: Array, dtype: type = np.float32) -> Array:
         """Features of (channels, pixels) `values`."""
         span = self.high / 2 - self.low / 2 or 1.0  # Halved, so that the widest range of floats does not overflow.
-        if self.lab and values.dtype == np.uint8 and self.high == 255:
+        if self.lab and values.dtype == np.uint8 and (self.low, self.high) == (0, 255):
             unit = values  # `to_lab` has a table for these.
         else:
-            unit = ((values.astype(float) / 2 - self.low / 2) / span).astype(dtype, copy=False)
+            unit = (values.astype(float) / 2 - self.low / 2) / span
+            if unit.min() < 0 or unit.max() > 1:
+                within = np.clip(unit, 0, 1)
+                unit = within + np.copysign(np.log1p(abs(unit - within) * 10) / 10, unit - within)
+            unit = unit.astype(dtype, copy=False)
         return to_lab(unit) * np.array([[LIGHTNESS / 100], [0.01], [0.01]], dtype) if self.lab else unit
 
 
@@ -82,4 +95,4 @@ def choose_smoothing(features: Array, inside: Array) -> float:
     return round(float(sigma), 1) if sigma > 0.4 else 0.0
 
 
-QUIET = 0.03
+QUIET = 0.1

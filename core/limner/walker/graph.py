@@ -54,11 +54,14 @@ class Graph:
         """The same edges with other weights, one array a bundle."""
         return Graph(self.size, tuple(b._replace(weight=w) for b, w in zip(self.bundles, weights, strict=True)))
 
-    def add_neighbours(self, x: Array, total: Array) -> Array:
-        """Add W x to `total` and return it, where W is the matrix of weights."""
+    def add_neighbours(self, x: Array, total: Array, scratch: Array | None = None) -> Array:
+        """Add W x to `total` and return it, where W is the matrix of weights. `scratch` holds any one bundle."""
         for tail, head, weight in self.bundles:
-            scatter_add(total, tail, weight * x[head])
-            scatter_add(total, head, weight * x[tail])
+            flow = np.empty(len(weight)) if scratch is None else scratch[: len(weight)]
+            for here, there in ((tail, head), (head, tail)):
+                # A mode spares `take` its bounds check, which doubles its time under WebAssembly.
+                values = x[there] if isinstance(there, slice) else x.take(there, out=flow, mode="wrap")
+                scatter_add(total, here, np.multiply(values, weight, out=flow))
         return total
 
     def among(self, kept: Array) -> "Graph":

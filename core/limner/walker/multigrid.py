@@ -15,22 +15,20 @@ from limner.walker.graph import Graph
 
 DAMPING = 0.8  # Of Jacobi's smoother.
 GROUNDED = 2.0  # A node with this many times more conductance to ground than to neighbours needs only smoothing.
-# Two visits to a level turn its eigenvalue t into t (LINEAR - QUADRATIC t), which never exceeds 1.1. Fixed
+# Two visits to a level turn its eigenvalue t into t (LINEAR - QUADRATIC t), which stays near 1. Fixed
 # coefficients, unlike a K-cycle's, also suit nearly cut-off regions, which no inner product can see.
-LINEAR, QUADRATIC = 3.0, 2.05
+LINEAR, QUADRATIC = 3.3, 2.4
+BOOST = 1.25  # The first coarse level is the dearest, so it has one visit, scaled up: aggregates are too stiff.
 
 
 @dataclass(frozen=True)
 class Level:
-    """The matrix diag(`diagonal`) − W, and the way down from it."""
+    """The matrix A = diag(`diagonal`) − W, and the way down from it."""
 
     graph: Graph
     diagonal: Array
     smoother: Array
     aggregate: Array  # Of each node; the slot after the last for a node that takes no coarse correction.
-
-    def residual(self, x: Array, b: Array) -> Array:
-        return self.graph.add_neighbours(x, b - self.diagonal * x)
 
 
 class Multigrid:
@@ -48,7 +46,7 @@ class Multigrid:
 
     def __init__(self, graph: Graph, mergers: Sequence[Merger], free: Array, ground: Array | float = 0.0) -> None:
         self.levels: list[Level] = []
-        leak = graph.add_neighbours(~free, np.zeros(graph.size) + ground) * free
+        leak = graph.add_neighbours(1.0 - free, np.zeros(graph.size) + ground) * free
         graph = graph.among(free)
         degree = graph.degree()
         for merger in mergers:
@@ -56,48 +54,57 @@ class Multigrid:
             kept, diagonal = leak < GROUNDED * degree, degree + leak
             smoother = DAMPING / np.where(diagonal > 0, diagonal, np.inf)
             self.levels.append(Level(graph, diagonal, smoother, np.where(kept, merger.nodes, merger.graph.size)))
-            leak = merger.total(graph.add_neighbours(~kept, leak) * kept)
+            leak = merger.total(graph.add_neighbours(1.0 - kept, leak) * kept)
             graph = merger.coarsen(graph.among(kept))
             degree = graph.degree()
         self.levels.append(Level(graph, degree + leak, np.empty(0), np.empty(0)))
         self._inverse = _invert(graph, degree + leak)
+        # Fresh memory for each product would cost as much as the arithmetic.
+        self._work = [np.empty((2, level.graph.size)) for level in self.levels]
+        longest = (len(bundle.weight) for level in self.levels for bundle in level.graph.bundles)
+        self._scratch = np.empty(max(longest, default=0))
 
     def solve(self, b: Array, x: Array) -> Generator[float, None, None]:
-        """Improve `x` in place without end, yielding an estimate of its largest error after each iteration.
+        """Improve `x` in place without end, yielding the size of each step: about the largest error before it.
 
         `b` and `x` are 0 at fixed nodes.
         """
-        top = self.levels[0]
-        residual, last = top.residual(x, b), None
+        top, spare = self.levels[0], self._work[0][1]
+        residual = top.graph.add_neighbours(x, b - top.diagonal * x, self._scratch)
+        direction, change, curvature = np.zeros(len(x)), np.zeros(len(x)), 0.0
         while True:
-            direction = self._cycle(0, residual)
-            # The preconditioned residual is the error itself, to a small factor, however light a pixel's edges are.
-            error = max(direction.max(), -direction.min())
-            if last is not None:
-                direction -= (direction @ last[1] / last[2]) * last[0]
-            change = top.graph.add_neighbours(direction, -top.diagonal * direction)  # Minus A times the direction.
-            curvature = direction @ change
-            last = None
-            if curvature < 0:
-                length = -(direction @ residual) / curvature
-                x += length * direction
-                residual += length * change
-                last = direction, change, curvature
-            yield float(error)
+            estimate = self._cycle(0, residual)
+            direction *= -(estimate @ change) / curvature if curvature < 0 else 0
+            direction += estimate
+            np.negative(np.multiply(top.diagonal, direction, out=change), out=change)
+            curvature = direction @ top.graph.add_neighbours(direction, change, self._scratch)  # change = −A direction
+            length = -(direction @ residual) / curvature if curvature < 0 else 0
+            x += np.multiply(direction, length, out=spare)
+            residual += np.multiply(change, length, out=spare)
+            # Unlike the residual, the step measures every pixel's error alike, however light its edges are.
+            yield float(max(abs(length), 1) * max(direction.max(), -direction.min()))
 
     def _cycle(self, depth: int, b: Array) -> Array:
-        """An approximate solution on one level: smooth, correct from below, smooth."""
+        """An approximate solution on one level, good until the next call: smooth, correct from below, smooth."""
         if depth == len(self.levels) - 1:
             return self._inverse @ b
-        level, below = self.levels[depth : depth + 2]
-        x = level.smoother * b
-        coarse = np.bincount(level.aggregate, level.graph.add_neighbours(x, (1 - DAMPING) * b), below.graph.size + 1)
+        (level, below), (x, total) = self.levels[depth : depth + 2], self._work[depth]
+        np.multiply(level.smoother, b, out=x)
+        residual = level.graph.add_neighbours(x, np.multiply(b, 1 - DAMPING, out=total), self._scratch)
+        coarse = np.bincount(level.aggregate, residual, below.graph.size + 1)
         coarse[-1], rest = 0, coarse[:-1]
-        if depth + 2 < len(self.levels):
-            rest = below.residual(QUADRATIC * self._cycle(depth + 1, rest), LINEAR * rest)
-        coarse[:-1] = self._cycle(depth + 1, rest)
-        x += coarse[level.aggregate]
-        total = level.graph.add_neighbours(x, b.copy())
+        if depth == 0:
+            rest *= BOOST
+        elif depth + 2 < len(self.levels):
+            first = self._cycle(depth + 1, rest)
+            first *= QUADRATIC
+            rest *= LINEAR
+            rest -= below.diagonal * first
+            below.graph.add_neighbours(first, rest, self._scratch)
+        rest[:] = self._cycle(depth + 1, rest)
+        x += coarse.take(level.aggregate, out=total, mode="wrap")
+        total[:] = b
+        level.graph.add_neighbours(x, total, self._scratch)
         total *= level.smoother
         x *= 1 - DAMPING
         x += total

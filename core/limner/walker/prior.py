@@ -34,5 +34,13 @@ def pixel_prior(picture: Picture, survey: Survey, sketch: Sketch, seeds: Seeds, 
         parts, count = label_components(favourite)
         seeded = np.zeros(count + 1, bool)
         seeded[parts.ravel()[seeds.pixels]] = True
-        pull *= seeded[parts.ravel()]
+        keep = seeded[parts.ravel()]
+        if BACK:
+            frame = np.concatenate([favourite.take([0, -1], axis).ravel() for axis in range(favourite.ndim)])
+            votes = np.bincount(frame)
+            keep |= favourite.ravel() == votes.argmax()
+        pull *= keep
     return pull * np.float32((UG if unseeded else GAMMA) * picture.options.prior) + np.float32(1e-14)
+
+
+BACK = 1
