@@ -13,11 +13,12 @@ from limner.grid.threshold import otsu
 
 
 def objects_are_bright(grey: Array) -> bool:
-    """Whether the darker pixels look like the background: more of them, better connected, and more often on the frame."""
+    """Whether the darker pixels look like background: more of them, better connected, more often on the frame."""
     small = shrink(grey, _factors(grey.shape, 1 << 15))
-    detail = small - _quadratic(small, 1) * 0.8
-    low, high = np.quantile(detail, [0.001, 0.999])
-    bright = detail > otsu(np.clip(detail, low, high) if low < high else detail)
+    low, high = np.quantile(small, [0.0005, 0.9995])  # A few hot or dead pixels must not decide.
+    small = np.clip(small, low, high) if low < high else small
+    detail = small - _quadratic(small, 1) * 0.9
+    bright = detail > otsu(detail)
 
     def like_background(side: Array) -> float:
         sizes = np.bincount(label_components(side)[0].ravel(), minlength=2)[1:]
@@ -28,17 +29,19 @@ def objects_are_bright(grey: Array) -> bool:
 
 def rough_background(grey: Array) -> Array:
     """A quadratic surface that runs under bright objects of any size."""
-    factors = _factors(grey.shape, 1 << 12)
-    return enlarge(_quadratic(shrink(grey, factors), 8), grey.shape, factors, order=1)
+    return _quadratic(grey, 8)
 
 
-def local_background(grey: Array, empty: Array, sigmas: Array) -> Array:
-    """The Gaussian-weighted mean of the `empty` pixels around each pixel, reaching further where none is near."""
+def local_background(grey: Array, sigmas: Array, empty: Array | None = None) -> Array:
+    """The Gaussian-weighted mean of the `empty` pixels (by default all), reaching further where none is near."""
+    sigmas = np.minimum(sigmas, 2 * np.array(grey.shape))
     factors = np.maximum(sigmas / 2, 1).astype(int).tolist()
+    widths = sigmas / factors
+    if empty is None:
+        return enlarge(gaussian(shrink(grey, factors), widths.tolist(), 3), grey.shape, factors, order=1)
     total, weight = shrink(grey * empty, factors), shrink(empty, factors)
     level = np.full_like(total, total.sum() / max(weight.sum(), 1e-6))
-    for widening in (3, 1):
-        width = (widening * sigmas / factors).tolist()
+    for width in ((3 * widths).tolist(), widths.tolist()):
         level = (gaussian(total, width, 3) + 0.01 * level) / (gaussian(weight, width, 3) + 0.01)
     return enlarge(level, grey.shape, factors, order=1)
 
@@ -49,18 +52,25 @@ def _factors(shape: tuple[int, ...], pixels: int) -> list[int]:
     return [max(min(factor, length // 8), 1) for length in shape]
 
 
-def _quadratic(small: Array, rounds: int) -> Array:
-    """A least-squares quadratic. Each round after the first leaves out the pixels that stand well above the last fit."""
-    axes = np.meshgrid(*(np.linspace(-1, 1, length) for length in small.shape), indexing="ij")
-    factors = [np.ones(small.size), *(axis.ravel() for axis in axes)]
-    terms = np.array([a * b for a, b in combinations_with_replacement(factors, 2)])
-    values = small.ravel().astype(float)
-    used, fit = np.ones(small.size, bool), np.median(values)
+def _quadratic(grey: Array, rounds: int) -> Array:
+    """A least-squares quadratic. Each round after the first leaves out the pixels that stand above the last fit."""
+    axes = [np.ones((1,) * grey.ndim), *np.ix_(*(np.linspace(-1, 1, length) for length in grey.shape))]
+    pairs, factors = list(combinations_with_replacement(axes, 2)), _factors(grey.shape, 1 << 12)
+    values = shrink(grey, factors).astype(float)
+    reduced = [shrink(axis, factors) for axis in axes]
+    terms = np.array(
+        [np.broadcast_to(a * b, values.shape).ravel() for a, b in combinations_with_replacement(reduced, 2)]
+    )
+    values, used = values.ravel(), np.ones(values.size, bool)
     for done in range(rounds):
-        if done:
-            below = (fit - values)[values <= fit]
-            used = values - fit <= (2 * np.median(below) if done > 3 and len(below) else 1e-9 * np.ptp(values))
         chosen = terms[:, used]
-        normal = np.einsum("ik,jk->ij", chosen, chosen) + 1e-6 * np.eye(len(terms))
-        fit = np.linalg.solve(normal, chosen @ values[used]) @ terms
-    return np.reshape(fit, small.shape).astype(np.float32)
+        normal = np.einsum("ik,jk->ij", chosen, chosen) + 1e-9 * np.eye(len(terms))
+        weights = np.linalg.solve(normal, chosen @ values[used])
+        above = values - weights @ terms
+        # The first rounds sink below the objects, and the later ones settle in the middle of the background's noise.
+        tolerance = 2 * np.median(-above[above <= 0]) if done > 2 and (above <= 0).any() else 0
+        used = above <= max(tolerance, np.quantile(above, 0.15))
+    surface = np.zeros(grey.shape, np.float32)
+    for weight, (a, b) in zip(weights, pairs, strict=True):
+        surface += (weight * a * b).astype(np.float32)
+    return surface

@@ -29,9 +29,13 @@ def as_d_max(d_max: float | None, shape: tuple[int, ...], spacing: tuple[float, 
     return float(d_max)
 
 
-def require_range(value: float | None, name: str, low: float, high: float = math.inf) -> None:
-    """Refuse a `value` that is not a finite number from `low` to `high`. None, for "choose for me", passes."""
-    if value is not None and not (isinstance(value, Real) and math.isfinite(value) and low <= value <= high):
+def require_range(
+    value: float | None, name: str, low: float, high: float = math.inf, *, optional: bool = False
+) -> None:
+    """Refuse a `value` that is not a finite number from `low` to `high`, or None where it is `optional`."""
+    if value is None and optional:
+        return
+    if not (isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high):
         allowed = f"from {low:g} to {high:g}" if high < math.inf else f"of at least {low:g}" if low > -math.inf else ""
         raise InputError(f"{name} must be a finite number {allowed}".rstrip() + f"; got {value!r}.")
 

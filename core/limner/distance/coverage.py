@@ -6,12 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_mask, as_spacing
-from limner.distance.chains import long_chains
 from limner.distance.checks import require_range
+from limner.distance.detail import restore_detail
 from limner.distance.detection import Blurs, choose_threshold, dense_regions, first_guess
-from limner.distance.noise import Noise, is_clean, measure_noise
-from limner.distance.streaks import faint_lines
-from limner.grid.filters import gaussian
+from limner.distance.noise import is_clean, measure_noise
 from limner.grid.morphology import dilate
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -83,9 +81,9 @@ def fit_coverage(
 ) -> Steps[CoverageFit]:
     """`estimate_coverage`, with the values that it chose."""
     mask = np.ascontiguousarray(as_mask(mask))
-    require_range(salt, "salt", 0, 0.8)
-    require_range(pepper, "pepper", 0, 0.99)
-    require_range(smoothing, "smoothing", 0, 50)
+    require_range(salt, "salt", 0, 0.8, optional=True)
+    require_range(pepper, "pepper", 0, 0.99, optional=True)
+    require_range(smoothing, "smoothing", 0, 50, optional=True)
     if (salt or 0) + (pepper or 0) >= 1:
         raise InputError("With salt + pepper of 1 or more, objects are no denser than the background; lower one.")
     blurs = Blurs(mask, as_spacing(spacing, mask.ndim))
@@ -102,7 +100,7 @@ def fit_coverage(
     p = np.clip(0.5 + excess / noise.at_pixels(threshold.width), 0, 1) * dilate(objects, 1.5)
     p[objects & (excess <= 0)] = 0.6
     if smoothing is None:  # Smoothing that the user asked for is not undone.
-        p = yield from part(_restore_detail(p, mask, noise), 0.7, 1)
+        p = yield from part(restore_detail(p, mask, noise, salt), 0.7, 1)
     p[p < _P_MIN] = 0
 
     if mask.any() and not (p > 0.5).any() and salt is None and pepper is None:
@@ -111,24 +109,3 @@ def fit_coverage(
     chosen = (noise.salt, 1 - noise.fill, threshold.sigma, threshold.crossover, threshold.width)
     salt, pepper, smoothing, crossover, width = (round(float(field.mean(dtype=float)), 6) for field in chosen)
     return CoverageFit(p.astype(float), salt, pepper, smoothing, crossover, width)
-
-
-def _restore_detail(p: Array, mask: Array, noise: Noise) -> Steps[Array]:
-    """Put back what smoothing lost: corners, chains and cracks one pixel wide, and faint straight lines."""
-    evidence = noise.evidence(mask, noise.salt, noise.fill)
-    for done in range(2):  # Along the outline, each pixel's own value is weighed against its neighbours' vote.
-        yield Progress("Outlining", done / 5)
-        vote = gaussian(p, 1, 2.5)
-        p = np.clip(0.5 + evidence / 4 + 4 * (vote - 0.5), 0, 1) * (vote > 0.15)
-        p[vote > 0.85] = 1
-    yield Progress("Outlining", 0.4)
-    objects = p > 0.5
-    p[long_chains(mask & ~objects, noise.at_pixels(noise.salt))] = 1
-    p[long_chains(objects & ~mask, noise.at_pixels(1 - noise.fill))] = 0
-    if mask.ndim == 2:
-        yield Progress("Outlining", 0.5)
-        salt = 1.1 * noise.salt  # A long window would notice even a small underestimate.
-        evidence = noise.evidence(mask, salt, np.clip(noise.fill, salt + 0.05, np.minimum(salt + 0.2, 0.99)))
-        evidence[dilate(p > 0.5, 2)] = 0.02  # A line that continues an object is a little likelier than a new one.
-        p[(yield from part(faint_lines(evidence, np.log(mask.size) + 3), 0.6, 1))] = 1
-    return p

@@ -113,5 +113,5 @@ def _cores(blurs: Blurs, noise: Noise, salt: Array, bar: float) -> Steps[tuple[A
 
 
 def _above(share: Array, angle: Array | float) -> Array:
-    """`share` raised by `angle` on the arcsine scale, on which the mean of n pixels varies by 1 / (2√n) at any share."""
+    """`share` raised by `angle` on the arcsine scale, on which the mean of n pixels always varies by 1 / (2√n)."""
     return np.sin(np.minimum(np.arcsin(np.sqrt(share)) + angle, np.pi / 2)) ** 2

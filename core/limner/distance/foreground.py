@@ -5,20 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_channels, require_choice
+from limner.arrays import Array, InputError, as_channels, require_choice
 from limner.distance.background import local_background, objects_are_bright, rough_background
 from limner.distance.checks import relative_spacing, require_range
+from limner.distance.outlining import object_level, outline_objects, typical_radius
 from limner.grid.colour import to_grey
-from limner.grid.components import label_components
 from limner.grid.filters import gaussian
-from limner.grid.morphology import boundary, dilate, fill_holes, local_maximum, opening
+from limner.grid.morphology import dilate
 from limner.grid.threshold import otsu
-from limner.steps import Progress, Steps, stepwise
+from limner.steps import Progress, Steps, part, stepwise
 
 POLARITIES = ("bright", "dark")
-F = dict(
-    s0=0.8, snr=25.0, bg=3.0, low=0.5, alpha=0.45, reach=0.6, cap=2.0, k=4.0, op=0.2, hole=0.5, pw=0.5, ex=0.5, ps=0.3
-)
+_LIGHT_SMOOTHING = 0.6
 
 
 @dataclass(frozen=True)
@@ -53,52 +51,89 @@ def find_foreground(
     adaptive: bool = True,
     spacing: ArrayLike | None = None,
 ) -> Steps[Foreground]:
-    channels = as_channels(image, channel_axis)
-    grey = to_grey(channels)
+    """Tell objects from background in a raw 2-D or 3-D `image`. One that has only two values is a mask already.
+
+    Options that are left out are chosen from the image. Lengths are in pixels along the axis of finest `spacing`.
+
+    Parameters
+    ----------
+    polarity : {"bright", "dark"}, optional
+        What the objects are, against their background.
+    smoothing : float, optional
+        A Gaussian's sigma. Raise it if outlines are ragged.
+    flatten : float, optional
+        The length over which the background may change; lower it for patchy lighting. At 0 the background is constant.
+    threshold : float, optional
+        The least height above the background that counts, in the image's units. Lower it to gain dim objects.
+    adaptive : bool
+        Outline each object at a share of its own brightness, fill its holes and trim its spurs. If false, the mask is
+        just ``flattened > threshold``, with Otsu's threshold by default.
+    """
+    require_choice(polarity, (None, *POLARITIES), "polarity")
+    require_range(smoothing, "smoothing", 0, 50, optional=True)
+    require_range(flatten, "flatten", 0, optional=True)
+    require_range(threshold, "threshold", -np.inf, optional=True)
+    grey = _as_grey(image, channel_axis)
     steps = relative_spacing(spacing, grey.ndim)
     if polarity is None:
-        polarity = "bright" if channels.dtype == bool or objects_are_bright(grey) else "dark"
-    grey = grey if polarity == "bright" else -grey
+        polarity = "bright" if np.asarray(image).dtype == bool or objects_are_bright(grey) else "dark"
+    if polarity == "dark":
+        grey = -grey
+    low, high = grey.min(), grey.max()
+    if not (smoothing or flatten) and ((grey == low) | (grey == high)).all():
+        threshold = float(high - low) / 2 if threshold is None else threshold
+        mask = np.asarray(image) if low == high and np.asarray(image).dtype == bool else grey - low > threshold
+        return _result(mask.reshape(grey.shape).copy(), grey - low, polarity, 0, 0, threshold)
+
     yield Progress("Flattening", 0.1)
-    if np.count_nonzero(grey == grey.min()) + np.count_nonzero(grey == grey.max()) >= grey.size:
-        return Foreground(grey > grey.min(), grey - grey.min(), polarity, 0, 0, 0)
-    grey -= rough_background(grey)
-    noise = np.median(abs(np.diff(grey[::2], 2, axis=-1))) / (0.6745 * 6**0.5)
-    flat = gaussian(grey, F["s0"] / steps, 3)
-    level = _level(flat)
+    background = np.median(grey[grey <= otsu(grey)]) if flatten == 0 else rough_background(grey)
+    grey = grey - background
+    yield Progress("Smoothing", 0.25)
+    noise = max(_pixel_noise(grey), 1e-4 * float(np.ptp(background)))
+    flat = gaussian(grey, ((_LIGHT_SMOOTHING if smoothing is None else smoothing) / steps).tolist(), 3)
     if smoothing is None:
-        smoothing = float(np.clip(F["snr"] * noise / level / 3.54 / 2, F["s0"], 4))
-    if smoothing != F["s0"]:
-        flat = gaussian(grey, smoothing / steps, 3)
-        level = _level(flat)
-    radius = _radius(flat > level)
-    flatten = F["bg"] * radius + 4
-    for _ in range(2):
-        empty = ~dilate(flat > F["ex"] * level, 2)
-        flat = flat - local_background(flat, empty, flatten / steps)
-        level = _level(flat)
-    spread = np.sqrt((np.minimum(flat[empty], 0) ** 2).mean() * 2)
-    threshold = min(max(F["low"] * level, F["k"] * spread), level)
-    peak = local_maximum(flat, np.round((F["reach"] * radius + 1) / steps))
-    peak = gaussian(peak, F["ps"] * radius / steps, 2)
-    mask = flat > np.clip(F["alpha"] * peak, threshold, F["cap"] * level)
-    mask = opening(fill_holes(mask, max_size=F["hole"] * 3.14 * radius**2), max(F["op"] * radius, 1), spacing=steps)
-    return Foreground(mask, flat, polarity, smoothing, flatten, threshold, (radius, level, spread))
+        contrast = max(object_level(flat), float(np.quantile(flat, 0.9999)) / 4, 1e-30)
+        smoothing = round(float(np.clip(8 * noise / contrast, _LIGHT_SMOOTHING, 3)), 1)
+        if smoothing > _LIGHT_SMOOTHING:
+            yield Progress("Smoothing", 0.35)
+            flat = gaussian(grey, (smoothing / steps).tolist(), 3)
+    # Five standard deviations of what smoothing leaves of the noise.
+    floor = 5 * noise / float(np.sqrt(np.maximum(2 * np.sqrt(np.pi) * smoothing / steps, 1).prod()))
+    yield Progress("Flattening", 0.45)
+    level = max(object_level(flat), floor)
+    radius = typical_radius(flat > level, steps)
+    flatten = round(6 * radius + 4) if flatten is None else flatten
+    for done in range(2 if flatten else 0):  # The background is measured between the objects that the last one shows.
+        yield Progress("Flattening", 0.55 + 0.1 * done)
+        flat -= local_background(flat, flatten / steps, ~dilate(flat > level / 2, 2))
+        level = max(object_level(flat), floor)
+    if threshold is None:
+        threshold = max(0.55 * level if adaptive else otsu(flat), floor)
+    if adaptive:
+        mask = yield from part(outline_objects(flat, threshold, level, radius, steps), 0.75, 1)
+    else:
+        mask = flat > threshold
+    return _result(mask, flat, polarity, smoothing, flatten, threshold)
 
 
-def _level(flat):
-    sample = np.maximum(flat[(slice(None, None, 2),) * flat.ndim], 0)
-    return otsu(sample ** F["pw"]) ** (1 / F["pw"])
+def _result(mask: Array, flat: Array, polarity: str, smoothing: float, flatten: float, threshold: float) -> Foreground:
+    notices = () if mask.any() else ("Nothing stands out from the background; try a lower threshold.",)
+    return Foreground(mask, flat, polarity, float(smoothing), float(flatten), float(threshold), notices)
 
 
-def _radius(mask):
-    mask = fill_holes(opening(mask))
-    parts, count = label_components(mask)
-    if not count:
-        return 3.0
-    area = np.bincount(parts.ravel())[1:]
-    outline = np.bincount(parts[boundary(mask, frame=True)], minlength=count + 1)[1:]
-    radii = mask.ndim * 0.9 * area / outline
-    order = np.argsort(radii)
-    weight = np.cumsum(outline[order])
-    return float(radii[order][np.searchsorted(weight, weight[-1] / 2)])
+def _as_grey(image: ArrayLike, channel_axis: int | None) -> Array:
+    """Grey values as float32, measured from the lowest so that a large offset costs no precision."""
+    channels = as_channels(image, channel_axis)
+    *plane, last = channels.shape[1:]
+    if channel_axis is None and len(plane) == 2 and last in (3, 4) and min(plane) >= 32:
+        raise InputError("The image looks like colour, not a volume; pass channel_axis=-1.")
+    if channels.dtype.itemsize > 2:
+        channels = channels - np.float64(channels.min())
+    return to_grey(channels)
+
+
+def _pixel_noise(grey: Array) -> float:
+    """The standard deviation of the noise, from second differences of every other pixel on the longest axis."""
+    lines = grey.swapaxes(int(np.argmax(grey.shape)), -1)
+    bends = abs(np.diff(lines[:: max(grey.size >> 16, 1)][..., ::2], 2)).ravel()
+    return float(np.quantile(bends, 0.6)) / (0.8416 * 6**0.5) if bends.size else 0.0

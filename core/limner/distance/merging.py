@@ -1,4 +1,4 @@
-"""Merging the pieces of an over-segmentation, by the shape of the neck between them and of the whole they would make."""
+"""Merging the pieces of an over-segmentation, by the neck between them and the whole that they would make."""
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
@@ -93,7 +93,8 @@ def _belonging(pieces: _Pieces, typical: float, spacing: Array) -> Array:
     dimmer = np.minimum(a[1] / a[0], b[1] / b[0])
     dark = 1 - np.divide(pieces.seam_sums[1] / pieces.seam_sums[0], dimmer, out=np.ones(len(area)), where=dimmer > 0)
     odds = _BIAS - _NECK * neck - _MISFIT * misfit - _SIZE * size - _DARK_SEAM * np.clip(dark, -0.3, 0.5)
-    return np.where(neck < 0.05, np.maximum(odds, 2), odds)  # With no neck at all, size alone is no reason to cut.
+    # Size alone is no reason to cut: a rod among small round objects has only the ripples of its pixels for necks.
+    return np.where((neck < 0.25) & (apart > 0.13) & (misfit < 0.08) | (neck < 0.05), np.maximum(odds, 1), odds)
 
 
 def _misfit(sums: Array, spacing: Array) -> Array:

@@ -17,7 +17,7 @@ def distance_moments(values: Array, spacing: tuple[float, ...], rule: Rule, *, s
     """The mean distance at each pixel, and with `spread` its variance, stacked on a first axis as float64."""
     values = np.ascontiguousarray(values, np.float64)
     result = np.zeros((1 + spread, *values.shape))
-    support = values != rule.neutral
+    support = values.astype(np.float32) != rule.neutral
     if not support.any():
         result[0] = rule.d_max
         return result
@@ -33,7 +33,7 @@ def distance_moments(values: Array, spacing: tuple[float, ...], rule: Rule, *, s
             yield from TileSearch(result, wanted, spacing, rule).run(values, support & exposed)
 
     total, done = max(np.count_nonzero(wanted), 1), 0
-    for finished in chain(sweep(result, wanted, values, spacing, rule), tiles()):
+    for finished in chain(sweep(result, wanted, values, support & exposed, spacing, rule), tiles()):
         done += finished
         yield Progress("Distances", done / total)
     np.minimum(result[0], rule.d_max, out=result[0])

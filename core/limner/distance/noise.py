@@ -31,7 +31,7 @@ def measure_noise(mask: Array, objects: Array, salt: float | None, pepper: float
     """The noise in `mask` if `objects` is the truth, away from its doubtful outline. Given rates are taken as told."""
     a = _local_share(mask, ~dilate(objects), 2, 0)
     a += np.maximum(a - gaussian(a, 2, 3), 0)  # Smoothing lowers the peaks, where false objects would then appear.
-    inner = erode(objects)
+    inner = mask & objects if is_drawing(mask & objects) else erode(objects)
     b = _local_share(mask, inner if inner.any() else objects, 3, 1)
     least = max(0.5 / (mask.size + 1000), 1e-6)
     a = np.clip(a if salt is None else np.full_like(a, salt), least, 0.8)
@@ -43,9 +43,7 @@ def measure_noise(mask: Array, objects: Array, salt: float | None, pepper: float
 def is_clean(mask: Array) -> bool:
     """Whether `mask` shows no speckle: no lone pixels and no pinholes, but for the few that line drawings have."""
     mask = mask.squeeze() if mask.size > 1 else mask
-    around, alone = np.pad(mask, 1, "edge").view(np.uint8), np.pad(mask, 1).view(np.uint8)
-    for axis in range(mask.ndim):
-        around, alone = window_sum(around, 3, axis), window_sum(alone, 3, axis)
+    around, alone = _count_around(np.pad(mask, 1, "edge")), _count_around(np.pad(mask, 1))
     full, area = 3**mask.ndim, np.count_nonzero(mask)
     lone, pinholes = np.count_nonzero(mask & (alone == 1)), np.count_nonzero(~mask & (around == full - 1))
     solid = np.count_nonzero(around == full) > area / 4
@@ -54,6 +52,20 @@ def is_clean(mask: Array) -> bool:
     changes = min(np.mean(np.diff(mask, axis=axis)) for axis in range(mask.ndim)) if mask.size > 1000 else 0
     static = mask.ndim == 3 and share > 0.05 and changes > share * (1 - share)
     return bool(lone <= (0 if solid else 3) and pinholes <= 3 + area / 2000 and not static)
+
+
+def is_drawing(mask: Array) -> bool:
+    """Whether most set pixels have just two set neighbours, as in lines one pixel wide and in no random scatter."""
+    on_lines = np.count_nonzero(mask & (_count_around(np.pad(mask, 1)) == 3))
+    return bool(on_lines > 0.55 * np.count_nonzero(mask) + 5)
+
+
+def _count_around(padded: Array) -> Array:
+    """The number of set pixels in each 3 × 3 window, or 3 × 3 × 3."""
+    counts = padded.view(np.uint8)
+    for axis in range(padded.ndim):
+        counts = window_sum(counts, 3, axis)
+    return counts
 
 
 def _block(ndim: int) -> int:

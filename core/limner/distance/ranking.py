@@ -10,7 +10,7 @@ import numpy as np
 
 from limner.arrays import Array
 
-_WIDE = 1024  # From this many columns on, one NumPy call a row beats one call that runs down each column.
+_WIDE = 200  # From this many columns on, one NumPy call a row beats one call that runs down each column.
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ class Rule:
 
 def pair(key: Array, value: Array) -> Array:
     """Two float32 arrays as one of int64 that sorts by the non-negative `key`, so that sorting needs no indices."""
-    both = np.empty((*key.shape, 2), np.float32)
-    both[..., 0], both[..., 1] = value, key
-    return both.view(np.int64)[..., 0]
+    pairs = np.empty_like(key, np.int64)
+    keys, values = unpair(pairs)
+    keys[...], values[...] = key, value
+    return pairs
 
 
 def unpair(pairs: Array) -> tuple[Array, Array]:
@@ -50,7 +51,7 @@ def walk(pairs: Array, rule: Rule) -> tuple[Array, Array]:
         keys, values = unpair(np.sort(pairs, 0))
         left = np.vstack([np.ones_like(values[0]), values])
         return keys, rule.combine.accumulate(left, dtype=np.float64)[1:].astype(np.float32)
-    rows, spare = list(pairs), np.empty_like(pairs[0])
+    rows, spare = list(np.ascontiguousarray(pairs)), np.empty_like(pairs[0])
     for low, high in _network(len(rows)):
         np.minimum(rows[low], rows[high], out=spare)
         np.maximum(rows[low], rows[high], out=rows[high])

@@ -15,7 +15,7 @@ Seed = np.random.Generator | int | None
 
 @dataclass(frozen=True)
 class MonteCarlo:
-    """The `mean` (eq. 15) and `variance` of the distance over `samples` sets, and the 95% `margin` of error (eq. 16)."""
+    """The `mean` (eq. 15) and `variance` of the distance over `samples` sets, and its 95% `margin` (eq. 16)."""
 
     mean: Array
     variance: Array

@@ -79,8 +79,8 @@ def filter_objects(
     keep_border : bool
         Whether to keep objects that touch the frame, and so may be cut off.
     """
-    require_range(min_size, "min_size", 0)
-    require_range(max_size, "max_size", 0)
+    require_range(min_size, "min_size", 0, optional=True)
+    require_range(max_size, "max_size", 0, optional=True)
     labels, sizes = _counted(labels)
     kept = sizes >= max(_speck(sizes) if min_size is None else min_size, 1)
     if max_size is not None:

@@ -9,10 +9,13 @@ from limner.arrays import Array
 from limner.distance.ranking import Rule
 
 _STRIP = 1 << 16  # Pixels swept together.
-_TILE_COST = 12  # What one point costs one pixel in the tile search, in units of one shifted pixel.
+# What the tile search costs, in sweeps of one pixel by one shell: for each point that a pixel needs; for any point.
+_PAIR_COST, _POINT_COST = 4, 100
 
 
-def sweep(result: Array, wanted: Array, values: Array, spacing: tuple[float, ...], rule: Rule) -> Iterator[int]:
+def sweep(
+    result: Array, wanted: Array, values: Array, support: Array, spacing: tuple[float, ...], rule: Rule
+) -> Iterator[int]:
     """Fill `result` (moments, *shape) and clear `wanted` for as long as that is cheaper than the tile search.
 
     After each piece of work it yields the number of pixels that it finished.
@@ -20,6 +23,9 @@ def sweep(result: Array, wanted: Array, values: Array, spacing: tuple[float, ...
     height, floor = max(_STRIP * len(values) // values.size, 1), np.float32(rule.floor)
     for top in range(0, len(values), height):
         pending = wanted[top : top + height]
+        density = np.count_nonzero(support[top : top + height]) / pending.size
+        if not pending.any() or density < 0.12:
+            continue
         # The rule is applied in float64, as thousands of values near 1 may be multiplied.
         left, sums = np.ones(pending.shape), np.zeros((len(result), *pending.shape))
         excess, reached, credit, work = pending * (1.0 - floor), 0.0, 2.0, 0
@@ -35,8 +41,10 @@ def sweep(result: Array, wanted: Array, values: Array, spacing: tuple[float, ...
             before, reached = excess, distance
             excess = left - floor
             excess *= pending & (excess > 0)
-            credit = min(credit + _TILE_COST * np.count_nonzero(excess != before) / left.size - 1, 16)
-            if credit < 0 or not excess.any():
+            credit = min(credit + _PAIR_COST * np.count_nonzero(excess != before) / left.size - 1, 16)
+            unfinished = np.count_nonzero(excess > 0) / left.size
+            # With few pixels to go, it is worth sweeping on in the hope of needing no tiles at all.
+            if not unfinished or credit < (-_POINT_COST * density if unfinished < 0.1 else 0):
                 break
             if (work := work + len(shifts) + 8) > 200:
                 work = 0

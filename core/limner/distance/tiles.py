@@ -16,7 +16,7 @@ from limner.arrays import Array
 from limner.distance.ranking import Rule, moments, pair, walk
 
 _BATCH = 1 << 17  # Candidates handled in one go.
-_WAITING = 1 << 20  # Candidates that may wait at one level, which bounds the memory.
+_WAITING = 1 << 18  # Candidates that may wait at one level, which bounds the memory.
 _SHORTLIST = 32
 _RECORD = np.complex128  # Four float32 (a value and up to three coordinates), which NumPy then moves as one.
 
@@ -56,80 +56,97 @@ class TileSearch:
         return self._descend([root], len(self.sizes) - 1)
 
     def _descend(self, groups: list[_Tiles], level: int) -> Iterator[int]:
-        halves = self.sizes[level] // self.sizes[level - 1]
+        size = self.sizes[level - 1]
+        halves = self.sizes[level] // size
         corners = np.array(list(product(*map(range, halves)))).T[:, :, None]
         waiting: list[_Tiles] = []
-        for position, points, listed in _batches(groups, corners.shape[1]):
-            position = position * halves[:, None]
-            children = (position[:, None] + corners).reshape(len(halves), -1)
+        for position, points, counts in _batches(groups, corners.shape[1]):
+            children = (position * halves[:, None])[:, None] + corners  # Axis, corner, parent.
             wanted = self.wanted[level - 1][tuple(children)]
-            fields = np.ascontiguousarray(points[..., None].view(np.float32).T[: 1 + len(halves), :, None])
-            values = np.where(listed, fields[0], np.float32(self.rule.neutral))
-            size = self.sizes[level - 1]
-            # Offsets from the children's centres: (axis, candidate, child along that axis, tile).
-            offsets = []
-            for axis, (count, width) in enumerate(zip(halves, size, strict=True)):
-                centres = ((position[axis] + np.arange(count)[:, None]) * width + (width - 1) / 2).astype(np.float32)
-                offset = (fields[1 + axis] - centres) * self.spacing[axis]
-                offsets.append(offset.reshape(len(offset), *np.where(np.arange(len(halves)) == axis, count, 1), -1))
-            squared = sum((offset * offset for offset in offsets[1:]), offsets[0] * offsets[0])
-            values = values.reshape(len(values), *(1,) * len(halves), -1)
+            values, offsets = self._lay_out(points, counts, children * size[:, None, None], size)
+            squared = offsets[0] * offsets[0]
+            for offset in offsets[1:]:
+                squared += offset * offset
             if level == 1:
-                ranked = walk(pair(squared, values).reshape(len(squared), -1), self.rule)
-                found = moments(*ranked, self.rule, len(self.result) > 1)
+                found = moments(*walk(pair(squared, values), self.rule), self.rule, len(self.result) > 1)
                 at = np.ravel_multi_index(tuple(children), self.result.shape[1:], mode="clip")[wanted]
                 for plane, moment in zip(self.result, found, strict=True):
-                    plane.ravel()[at] = moment[wanted]
+                    plane.ravel()[at] = moment[wanted.ravel()]
                 yield len(at)
                 continue
-            keep = self._survivors(squared, offsets, values, (size - 1) * self.spacing).reshape(
-                len(values), -1, len(points)
-            )
-            keep &= listed
-            keep &= wanted.reshape(keep.shape[1:])
-            counts = keep.view(np.uint8).sum(0, np.uint8 if len(keep) < 256 else np.intp).ravel()[wanted]
-            keep = np.ascontiguousarray(keep.transpose(1, 2, 0))
-            waiting.append(
-                _Tiles(children[:, wanted], counts.astype(np.intp), np.broadcast_to(points, keep.shape)[keep])
-            )
+            keep = _survivors(squared, offsets, values, (size - 1) * self.spacing, self.rule)
+            keep &= values != self.rule.neutral
+            keep &= wanted.ravel()
+            kept = keep.view(np.uint8).sum(0, np.uint8 if len(keep) < 256 else np.intp)[wanted.ravel()]
+            keep = np.ascontiguousarray(keep.T).reshape(*wanted.shape, -1)
+            waiting.append(_Tiles(children[:, wanted], kept.astype(np.intp), np.broadcast_to(points, keep.shape)[keep]))
             yield 0
             if sum(len(tiles.points) for tiles in waiting) > _WAITING:
                 yield from self._descend(waiting, level - 1)
         if waiting:
             yield from self._descend(waiting, level - 1)
 
-    def _survivors(self, squared: Array, offsets: list[Array], values: Array, widths: Array) -> Array:
-        """Which candidates (rows) can come before the end of the walk for some pixel of each tile (columns)."""
-        count = len(squared)
-        rank = np.arange(count, dtype=np.int32).reshape(-1, *(1,) * (squared.ndim - 1))
-        low_bits = (1 << count.bit_length()) - 1
-        # Any point can serve as r₀, so the nearest need only be found roughly, with its row in the lowest bits.
-        nearest = ((squared.view(np.int32) & ~low_bits) | rank).min(0, keepdims=True) & low_bits
-        slack = None
-        for offset, width in zip(offsets, widths, strict=True):
-            offset = offset * width
-            term = offset - np.take_along_axis(offset, nearest, 0)
-            np.abs(term, out=term)
-            slack = term if slack is None else np.add(slack, term, out=slack)
-        upper = pair(squared + slack, values).reshape(count, -1)
-        return (squared - slack).reshape(count, -1) <= self._limit(upper, _SHORTLIST)
+    def _lay_out(self, points: Array, counts: Array, starts: Array, size: Array) -> tuple[Array, list[Array]]:
+        """The points' values, and their offsets along each axis from the children's centres: (candidate, child).
 
-    def _limit(self, upper: Array, shortlist: int) -> Array:
-        """For each column an upper bound at which the mass is used up, or infinity if it never is.
-
-        Any subset of the points gives a valid limit, so a long list is first cut to the best of each of a few groups.
+        Whichever of the two is longer runs along memory, as NumPy is slow on short rows.
         """
-        rows = len(upper) // shortlist
-        best = upper[: rows * shortlist].reshape(rows, shortlist, -1).min(0) if rows > 2 else upper
-        keys, left = walk(best, self.rule)
-        limit = np.where(left <= self.rule.floor, keys, np.float32(np.inf)).min(0)
-        if rows > 2 and len(unmet := np.flatnonzero(limit == np.inf)):
-            limit[unmet] = self._limit(upper[:, unmet], 4 * shortlist)
-        return limit
+        parents, length = points.shape
+        fields = points[..., None].view(np.float32).T[: 1 + len(size), :, None]
+        if length > 2 * parents:
+            laid = np.moveaxis(np.empty((1 + len(size), *starts.shape[1:], length), np.float32), -1, 1)
+        else:
+            fields, laid = (
+                np.ascontiguousarray(fields),
+                np.empty((1 + len(size), length, *starts.shape[1:]), np.float32),
+            )
+        laid[0] = fields[0]
+        shortest = counts.min()
+        surplus = np.arange(shortest, length)[:, None, None] >= counts
+        np.copyto(laid[0, shortest:], np.float32(self.rule.neutral), where=surplus)
+        for axis, step in enumerate(self.spacing):
+            np.subtract(fields[1 + axis], (starts[axis] + (size[axis] - 1) / 2).astype(np.float32), out=laid[1 + axis])
+            if step != 1:
+                laid[1 + axis] *= step
+        values, *offsets = laid.reshape(len(laid), length, -1)
+        return values, offsets
+
+
+def _survivors(squared: Array, offsets: list[Array], values: Array, widths: Array, rule: Rule) -> Array:
+    """Which candidates (rows) can come before the end of the walk, for some pixel of each tile (columns)."""
+    low_bits = (1 << len(squared).bit_length()) - 1
+    # Any point can serve as r₀, so the nearest need only be found roughly, with its row in the lowest bits.
+    rough = squared.view(np.int32) & ~low_bits
+    rough |= np.arange(len(squared), dtype=np.int32)[:, None]
+    nearest = rough.min(0) & low_bits, np.arange(squared.shape[1])
+    for offset, width in zip(offsets, widths, strict=True):
+        offset -= offset[nearest]
+        offset.view(np.int32)[...] &= 0x7FFFFFFF  # The absolute value, three times as fast under WebAssembly.
+        offset *= width
+    slack = offsets[0]
+    for offset in offsets[1:]:
+        slack += offset
+    limit = _limit(pair(squared + slack, values), rule, _SHORTLIST)
+    squared -= slack
+    return squared <= limit
+
+
+def _limit(upper: Array, rule: Rule, shortlist: int) -> Array:
+    """For each column an upper bound at which the mass is used up, or infinity if it never is.
+
+    Any subset of the points gives a valid limit, so a long list is first cut to the best of each of a few groups.
+    """
+    rows = len(upper) // shortlist
+    best = upper[: rows * shortlist].reshape(rows, shortlist, -1).min(0) if rows > 2 else upper
+    keys, left = walk(best, rule)
+    limit = np.where(left <= rule.floor, keys, np.float32(np.inf)).min(0)
+    if rows > 2 and len(unmet := np.flatnonzero(limit == np.inf)):
+        limit[unmet] = _limit(upper[:, unmet], rule, 4 * shortlist)
+    return limit
 
 
 def _batches(groups: list[_Tiles], children: int) -> Iterator[tuple[Array, Array, Array]]:
-    """Tiles with lists of like length: positions, points (tiles, longest list), and which of those are really listed.
+    """Tiles with lists of like length: positions, points (tiles, longest list), and the true lengths.
 
     `groups` is emptied, to free its memory.
     """
@@ -145,6 +162,9 @@ def _batches(groups: list[_Tiles], children: int) -> Iterator[tuple[Array, Array
         fitting = _BATCH // (shortest * children) + 1
         batch = order[done : done + min(max(alike, fitting // 16, 1), fitting)]
         longest = int(counts[batch].max())
-        listed = np.arange(longest, dtype=np.int32)[:, None, None] < counts[batch].astype(np.int32)
-        yield position[:, batch], sliding_window_view(points, longest)[starts[batch]], listed
+        if longest * len(points) < 1 << 26:
+            lists = sliding_window_view(points, longest)[starts[batch]]
+        else:  # That view's nominal size would overflow 32 bits.
+            lists = points[starts[batch, None] + np.arange(longest)]
+        yield position[:, batch], lists, counts[batch]
         done += len(batch)

@@ -38,7 +38,7 @@ class DistanceMaps:
 
 @dataclass(frozen=True)
 class DistanceDistribution:
-    """The `distances` that one pixel can have, ascending, their `probabilities`, and its exact `mean` and `variance`."""
+    """The `distances` that one pixel can have, ascending, their `probabilities`, and their `mean` and `variance`."""
 
     distances: Array
     probabilities: Array

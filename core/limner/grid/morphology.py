@@ -83,7 +83,7 @@ def boundary(labels: ArrayLike, *, frame: bool = False) -> Array:
 
 
 def local_maximum(array: Array, reach: ArrayLike) -> Array:
-    """The largest value within `reach` pixels along each axis (one number, or one an axis): a grey dilation by a box."""
+    """The largest value within `reach` pixels along each axis (one number, or one an axis): a grey dilation."""
     result = np.array(array)
     for axis, left in enumerate(np.broadcast_to(reach, result.ndim).astype(int).tolist()):
         view, step = result.swapaxes(0, axis), 1

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from limner.grid.morphology import boundary, closing, dilate, erode, fill_holes, opening
+from limner.grid.morphology import boundary, closing, dilate, erode, fill_holes, local_maximum, opening
 from peers import ndi, skimage
 
 
@@ -39,3 +39,10 @@ def test_boundary_equals_scikit_image(rng, reference):
     expected = reference(lambda: skimage.segmentation.find_boundaries(labels, mode="inner"))
     np.testing.assert_array_equal(boundary(labels), expected)
     np.testing.assert_array_equal(boundary(labels, frame=True), boundary(np.pad(labels, 1))[1:-1, 1:-1])
+
+
+@pytest.mark.parametrize(("shape", "reach"), [((30, 41), (3, 12)), ((2, 50), (5, 1)), ((8, 9, 10), (0, 1, 2))])
+def test_local_maximum_equals_scipy(shape, reach, rng, reference):
+    image = rng.random(shape)
+    expected = reference(lambda: ndi.maximum_filter(image, 2 * np.array(reach) + 1))
+    np.testing.assert_array_equal(local_maximum(image, reach), expected)
