@@ -14,11 +14,12 @@ from limner.grid.filters import window_sum
 from limner.steps import Steps
 
 _STEP = 4
-_OWN, _AROUND = 0.04, 0.15  # The weights of a code's energy, and of its mean over 3 × 3 patches, in units of σ².
+_OWN = 2.4  # A code's own energy counts this much more in the sum over 3 × 3 patches.
+_HALF = 60  # The sum, in units of σ², at which a code is halved.
 
 
 def adaptive_passes(noisy: Sequence[tuple[Array, float]], basis: Basis, gates: Sequence[Gate]) -> list[Steps[None]]:
-    """The jobs that, run in order, denoise each (plane, σ) in place. Every plane has its first pass before any other."""
+    """The jobs that, run in order, denoise each (plane, σ) in place. The planes advance together, pass by pass."""
     originals = [plane.copy() for plane, _ in noisy]
     return [first_pass(plane, sigma, basis) for plane, sigma in noisy] + [
         gated_pass(plane, original, sigma, gate)
@@ -30,13 +31,16 @@ def adaptive_passes(noisy: Sequence[tuple[Array, float]], basis: Basis, gates: S
 def first_pass(plane: Array, sigma: float, basis: Basis) -> Steps[None]:
     """Shrink each ICA code by its own energy and that of the same code in the patches around."""
     analysis = basis.matrix / np.float32(sigma)
-    synthesis = basis.matrix.T * shares(_STEP, tapered=True) * np.float32(sigma)
+    synthesis = basis.matrix.T * shares(_STEP, tapered=True) * np.float32(sigma * _HALF**2)
 
     def noise(patches: Array) -> Array:
         codes = transform(analysis, patches)
         energy = codes * codes
-        pooled = _OWN * energy[CENTRE] + _AROUND / 9 * window_sum(window_sum(energy, 3, 1), 3, 2)
-        return transform(synthesis, codes[CENTRE] / (1 + pooled * pooled))
+        pooled = window_sum(window_sum(energy, 3, 1), 3, 2)
+        pooled += _OWN * energy[CENTRE]
+        pooled *= pooled
+        pooled += _HALF**2
+        return transform(synthesis, np.divide(codes[CENTRE], pooled, out=pooled))
 
     return subtract_patchwise(plane, noise, _STEP, halo=1)
 

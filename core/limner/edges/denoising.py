@@ -97,7 +97,13 @@ def remove_noise(
     else:
         sigma = number(sigma, "sigma")
         sigmas = _share_out(min(sigma / planes.span, _STRONGEST), planes.values)
-    noisy = [(plane, level) for plane, level in zip(planes.values, sigmas, strict=True) if level > _FAINTEST]
+    # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.
+    repeats = math.prod(max(SIZE / length, 1) for length in channels.shape[1:])
+    noisy = [
+        (plane, level * math.sqrt(repeats))
+        for plane, level in zip(planes.values, sigmas, strict=True)
+        if level > _FAINTEST
+    ]
     used_step = step if method in ("paper", "dct") else None
     if method == "none" or not noisy:
         notices = ("No noise was found, so the image is unchanged.",) if method != "none" else ()

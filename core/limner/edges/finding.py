@@ -112,20 +112,20 @@ def check_options(
 
 def _ridges_by_tile(planes: Array, smoothing: float, detector: str, least: float) -> Steps[tuple[Array, Array, Array]]:
     """The gradient's magnitude, and the `ridges` of the whole image, in no order."""
-    magnitude, margin = np.empty(planes.shape[1:], np.float32), reach(smoothing)
+    magnitude, margin = np.empty_like(planes[0]), reach(smoothing)
     windows, places, offsets = tiles(magnitude.shape, max(256, 6 * margin)), [], []
     for rows, cols in windows:
         top, left = max(rows.start - margin, 0), max(cols.start - margin, 0)
         down, across = gradient(planes[:, top : rows.stop + margin, left : cols.stop + margin], smoothing, detector)
-        # One more pixel all round is the frame that `ridges` leaves out.
-        first, start = max(rows.start - 1, 0), max(cols.start - 1, 0)
-        framed = np.s_[first - top : rows.stop + 1 - top, start - left : cols.stop + 1 - left]
-        down, across = down[framed].copy(), across[framed].copy()
         size = np.sqrt(down * down + across * across)
-        magnitude[first : rows.stop + 1, start : cols.stop + 1] = size
-        at, offset = ridges(down, across, size, least)
+        own = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
+        magnitude[rows, cols] = size[own]
+        candidates = np.zeros(size.shape, bool)
+        candidates[own] = size[own] > least
+        candidates[[0, -1]] = candidates[:, [0, -1]] = False
+        at, offset = ridges(down, across, size, candidates)
         row, col = np.divmod(at, size.shape[1])
-        places.append((row + first) * magnitude.shape[1] + col + start)
+        places.append((row + top) * magnitude.shape[1] + col + left)
         offsets.append(offset)
         yield Progress("Finding edges", len(places) / len(windows))
     return magnitude, np.concatenate(places), np.concatenate(offsets, axis=1)

@@ -14,7 +14,7 @@ from limner.grid.filters import box_mean
 from limner.steps import Progress, Steps, drain
 
 # Each pass: a patch's side, the step, the grid's offset, and the numbers of codes and of features.
-PLAN = ((8, 4, 2, 63, 32), (16, 8, 3, 35, 24), (6, 3, 1, 35, 24), (8, 4, 1, 63, 32), (4, 2, 0, 15, 16))
+PLAN = ((6, 3, 1, 35, 24), (16, 8, 3, 35, 24), (8, 4, 2, 63, 32), (4, 2, 1, 15, 8))
 _RATE, _FILTER_RATE = 5e-3, 8e-4
 
 
@@ -102,15 +102,15 @@ def _gate_slopes(gate: Gate, trace: dict[str, Array], in_noise: Array) -> tuple[
         return transform(gate.weights[name].T, slope)
 
     in_removed = through("synthesis", "removed", in_noise)
-    in_joint = through("decide", "joint", in_removed * trace["small"])
-    in_context = through("combine", "context", 2 * in_joint * (trace["extra"] > 0))
+    in_joint = through("decide", "joint", in_removed * trace["small"][CENTRE])
     in_own, features = np.zeros_like(trace["own"]), len(in_joint)
+    in_context = through("combine", "context", 2 * in_joint * (trace["joint"] > trace["context"][:features]))
     in_own[CENTRE] = in_joint + in_context[:features]
     for window in neighbours(features):
         in_own[window] += in_context[features:][window[0]]
     in_codes = through("describe", "activity", 2 * in_own * (trace["own"] > 0))
-    damping = trace["damping"]
-    in_codes *= 2 * trace["codes"] * damping * damping
+    damping = 1 - trace["activity"]
+    in_codes *= 2 * trace["small"] * damping
     in_codes[CENTRE] += in_removed * trace["share"] * (damping * (2 * damping - 1))[CENTRE]
     in_patches = through("analysis", "patches", in_codes)
     slopes["analysis"] -= slopes["analysis"].mean(1, keepdims=True)

@@ -1,4 +1,4 @@
-"""One pass of learned shrinkage: how much of each code is noise is read from the codes of its patch and those around."""
+"""One pass of learned shrinkage, which judges each code by the codes of its patch and of those around."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -36,22 +36,28 @@ class Gate:
     def noise(self, patches: Array, sigma: float, trace: dict[str, Array] | None = None) -> Array:
         """The noise in `patches`, less those on their outer ring. A `trace` is filled with the values on the way."""
         w = self.weights
-        codes = transform(w["analysis"] / np.float32(sigma), patches)
-        damping = np.square(codes)
-        damping += 1
-        np.reciprocal(damping, out=damping)
-        small, activity = (codes * damping)[CENTRE], 1 - damping
+        small = transform(w["analysis"] / np.float32(sigma), patches)
+        activity = np.square(small)
+        activity += 1
+        np.reciprocal(activity, out=activity)
+        small *= activity
+        np.subtract(1, activity, out=activity)
         own = self._layer("describe", activity)
         own += np.abs(own)
-        context = np.concatenate([own[CENTRE], *(own[window] for window in neighbours(len(own)))])
-        extra = self._layer("combine", context)
-        extra += np.abs(extra)
-        joint = extra + context[: len(own)]
-        share = self._layer("decide", joint)
-        removed = share * small
+        context = np.empty((2, *own[CENTRE].shape), own.dtype)
+        context[0] = own[CENTRE]
+        for window in neighbours(len(own)):
+            context[1, window[0]] = own[window]
+        context = context.reshape(-1, *context.shape[2:])
+        joint = self._layer("combine", context)
+        joint += np.abs(joint)
+        joint += context[: len(own)]
+        removed = self._layer("decide", joint)
         if trace is not None:
-            trace.update(patches=patches, codes=codes, damping=damping, small=small, activity=activity, own=own)
-            trace.update(context=context, extra=extra, joint=joint, share=share, removed=removed)
+            trace.update(patches=patches, small=small, activity=activity, own=own, context=context)
+            trace.update(joint=joint, share=removed.copy(), removed=removed)
+        del activity, own, context, joint  # The next product reuses their memory while it is in the cache.
+        removed *= small[CENTRE]
         return transform(w["synthesis"] * np.float32(sigma), removed)
 
     def _layer(self, name: str, values: Array) -> Array:

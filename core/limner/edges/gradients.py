@@ -9,11 +9,12 @@ from limner.grid.filters import correlate_symmetric, gaussian
 _ALONG = {"canny": (1 / 2, 1 / 4), "sobel": (1 / 2, 1 / 4), "prewitt": (1 / 3, 1 / 3)}
 DETECTORS = tuple(_ALONG)
 _TIE = 1e-4
+_SLOPE = 4  # A gradient that holds for this many more pixels is a slope, and no edge.
 
 
 def reach(smoothing: float) -> int:
     """How many pixels away the image can still affect `ridges`."""
-    return int(4 * smoothing + 0.5) + 2
+    return int(4 * smoothing + 0.5) + 1 + _SLOPE
 
 
 def gradient(planes: Array, smoothing: float, detector: str) -> tuple[Array, Array]:
@@ -34,7 +35,8 @@ def gradient(planes: Array, smoothing: float, detector: str) -> tuple[Array, Arr
     largest, lean = (dd + aa + gap) / 2, (dd - aa) / (gap + 1e-30)  # The tensor's eigenvalue, and cos 2θ.
     rows = np.sqrt(np.abs(largest * (1 + lean) / 2))
     cols = np.copysign(np.sqrt(np.abs(largest * (1 - lean) / 2)), da)
-    brighter = np.copysign(np.float32(1), rows * down.sum(0) + cols * across.sum(0))
+    nudge = 1e-3 * np.sqrt(largest)  # Settles the direction where neither side is brighter.
+    brighter = np.copysign(np.float32(1), rows * (down.sum(0) + nudge) + cols * (across.sum(0) + 0.7 * nudge))
     return rows * brighter, cols * brighter
 
 
@@ -47,20 +49,18 @@ def responses(smoothing: float, detector: str) -> tuple[float, float]:
     return float(across.cumsum().max()), float(np.linalg.norm(across) * np.linalg.norm(along))
 
 
-def ridges(down: Array, across: Array, magnitude: Array, least: float) -> tuple[Array, Array]:
-    """Non-maximum suppression: the pixels above `least` where `magnitude` peaks along the gradient.
+def ridges(down: Array, across: Array, magnitude: Array, candidates: Array) -> tuple[Array, Array]:
+    """Non-maximum suppression: those `candidates`, none on the frame, where `magnitude` peaks along the gradient.
 
     The two neighbours are interpolated between pixels. Of two pixels that tie, the brighter is kept.
 
     Returns
     -------
     at : (n,) array
-        Flat indices, in order. None is on the frame.
+        Flat indices.
     offsets : (2, n) array
         From each pixel to the top of the parabola through it and its neighbours.
     """
-    candidates = np.zeros(magnitude.shape, bool)
-    candidates[1:-1, 1:-1] = magnitude[1:-1, 1:-1] > least
     at, flat = np.flatnonzero(candidates), magnitude.ravel()
     down, across, centre = down.take(at), across.take(at), flat.take(at)
     tall, wide = np.abs(down), np.abs(across)
@@ -71,6 +71,8 @@ def ridges(down: Array, across: Array, magnitude: Array, least: float) -> tuple[
     ahead = flat.take(at + straight) * (1 - lean) + flat.take(at + diagonal) * lean
     behind = flat.take(at - straight) * (1 - lean) + flat.take(at - diagonal) * lean
     keep = np.flatnonzero((centre > ahead * (1 + _TIE)) & (centre * (1 + _TIE) >= behind))
+    further = flat.take(at[keep] - _SLOPE * straight[keep], mode="clip")
+    keep = keep[np.abs(centre[keep] - further) + np.abs(centre[keep] - behind[keep]) > 3 * _TIE * centre[keep]]
     ahead, behind = ahead[keep], behind[keep]
     bend = np.maximum(2 * centre[keep] - ahead - behind, np.abs(ahead - behind))
     return at[keep], np.stack([down[keep], across[keep]]) * ((ahead - behind) / (2 * bend * major[keep]))

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_channels
-from limner.edges.patches import SIZE, cosines
+from limner.edges.patches import SIZE, blocks, cosines
 from limner.edges.planes import Planes
 from limner.edges.products import transform
 
@@ -32,13 +31,13 @@ def plane_noise(plane: Array) -> float:
     Blocks are chosen by their coarse cosine coefficients and measured by their fine ones. White noise is independent
     between the two, so picking the flattest blocks does not bias the result.
     """
-    blocks = _unclipped(_sample_blocks(plane))
-    height, width, count = blocks.shape
+    sample = _unclipped(_sample_blocks(plane))
+    height, width, count = sample.shape
     if count == 0 or height * width < 16:
         return 0.0
     band = np.digitize(np.add.outer(np.arange(height) / height, np.arange(width) / width).ravel()[1:], _BANDS)
-    blocks = blocks.reshape(-1, count)
-    energy = transform(cosines(height, width), blocks - blocks[0]) ** 2
+    sample = sample.reshape(-1, count)
+    energy = transform(cosines(height, width), sample - sample[0]) ** 2
     coarse = energy[band == 0].mean(0)
     energy = energy[:, np.argsort(coarse, kind="stable")]
     detail, fewest = energy[band > 0].mean(0), max(count // 20, 16)
@@ -58,16 +57,15 @@ def _sample_blocks(plane: Array) -> Array:
     """Blocks spread evenly over `plane`, as (height, width, n): 8 × 8, or as near 64 pixels as a thin plane allows."""
     rows, cols = plane.shape
     width = min(cols, SIZE**2 // min(rows, SIZE))
-    windows = sliding_window_view(plane, (min(rows, SIZE**2 // max(width, 1)), width))
-    step = max(round(math.sqrt(plane.size / _BLOCKS)), 2)
-    return windows[::step, ::step].transpose(2, 3, 0, 1).reshape(*windows.shape[2:], -1)
+    shape = min(rows, SIZE**2 // width), width
+    return blocks(plane, shape, max(round(math.sqrt(plane.size / _BLOCKS)), 2)).reshape(*shape, -1)
 
 
-def _unclipped(blocks: Array) -> Array:
+def _unclipped(sample: Array) -> Array:
     """Without blocks in which many neighbours are equal: saturation, blank borders and drawings hide the noise there.
 
     If hardly any others are left, the image is a drawing, and none are returned.
     """
-    pixels = blocks.reshape(-1, blocks.shape[2])
+    pixels = sample.reshape(-1, sample.shape[2])
     live = (pixels[1:] == pixels[:-1]).mean(0) < 0.4 if len(pixels) > 1 else np.zeros(1, bool)
-    return blocks[..., live & (live.mean() > 0.05)]
+    return sample[..., live & (live.mean() > 0.05)]

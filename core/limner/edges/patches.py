@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise, product
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
@@ -16,8 +16,17 @@ _TILE = 68  # Patches along a side.
 
 def cut(plane: Array, step: int, size: int = SIZE) -> Array:
     """The patches that start at multiples of `step`, as an array (size², rows, cols) of its own."""
-    windows = sliding_window_view(plane, (size, size))[::step, ::step]
-    return windows.transpose(2, 3, 0, 1).copy().reshape(size**2, *windows.shape[:2])
+    view = blocks(plane, (size, size), step)
+    return view.copy().reshape(size**2, *view.shape[2:])
+
+
+def blocks(plane: Array, shape: tuple[int, int], step: int) -> Array:
+    """A view (*shape, rows, cols) of the blocks that start at multiples of `step`.
+
+    `sliding_window_view` would first describe the blocks at every pixel, which for a large image overflows 32 bits.
+    """
+    grid = ((length - side) // step + 1 for length, side in zip(plane.shape, shape, strict=True))
+    return as_strided(plane, (*shape, *grid), (*plane.strides, *(step * s for s in plane.strides)), writeable=False)
 
 
 def paste(patches: Array, plane: Array, step: int, size: int = SIZE) -> None:
@@ -46,7 +55,7 @@ def shares(step: int, size: int = SIZE, *, tapered: bool = False) -> Array:
 def margins(shape: tuple[int, ...], step: int, size: int, offset: int, halo: int) -> list[tuple[int, int]]:
     """The padding by which patches cover a border pixel as often as any other, with `halo` more patches all round."""
     before = size - step + offset
-    return [(before + halo * step, size - step + -(length + offset) % step + halo * step) for length in shape]
+    return [(before + halo * step, size - 1 - (before + length - 1) % step + halo * step) for length in shape]
 
 
 def tiles(shape: tuple[int, ...], side: int) -> list[tuple[slice, ...]]:

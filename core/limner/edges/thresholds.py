@@ -10,13 +10,14 @@ from limner.grid.threshold import otsu
 LOW_OVER_HIGH = 0.5
 FAINTEST = 1e-5  # Of an edge, as a share of the image's range. Below it lies rounding.
 
-_SMOOTHING, _WIDEST = 1.0, 4.0
+_NARROWEST, _WIDEST = 1.4, 4.0
+_POWER = 0.6  # Otsu's split of this power of strength falls near a third of the main edges', and keeps fainter objects.
 
 
 def choose_smoothing(noise: float, variance: float) -> float:
     """A blur in pixels that grows with the `noise` in an image against the rest of its `variance`."""
-    signal = max(variance - noise**2, 1e-12)
-    return round(min(math.sqrt(_SMOOTHING**2 + 1.5 * noise / math.sqrt(signal)), _WIDEST), 2)
+    signal = math.sqrt(max(variance - noise**2, 1e-12))
+    return round(min(math.sqrt(_NARROWEST**2 + 1.5 * noise / signal), _WIDEST), 1)
 
 
 def choose_high(strengths: Array, noise: float, removed_noise: float) -> float:
@@ -24,8 +25,10 @@ def choose_high(strengths: Array, noise: float, removed_noise: float) -> float:
 
     The two noises are in units of strength: that of the image, and that which a denoiser took out and left traces of.
     """
-    floor = max(4.5 * noise, 2 * removed_noise, FAINTEST)
+    floor = max(5 * noise, 1.2 * removed_noise, FAINTEST)
     if len(strengths) == 0:
         return floor
+    sample = strengths[:: len(strengths) // 200_000 + 1]
+    sample = np.minimum(sample, np.quantile(sample, 0.99)) ** _POWER  # A hot pixel must not set the scale.
     # Flat ground has no ridges, so zeros stand in for it: else a drawing's edges would be split among themselves.
-    return max(otsu(np.concatenate([strengths, np.zeros_like(strengths)])), floor)
+    return max(otsu(np.pad(sample, (0, len(sample) // 2 + 1))) ** (1 / _POWER), floor)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, describe_shape
@@ -92,9 +91,9 @@ def sample_patches(
                 f"Training image {index + 1} is {describe_shape(channels.shape[1:])}; it needs 8 × 8 pixels."
             )
         grey = to_grey(to_unit_range(channels)[0])
-        windows, share = sliding_window_view(grey, (SIZE, SIZE)), samples[index :: len(images)]
-        rows, cols = (rng.integers(length, size=len(share), dtype=np.int32) for length in windows.shape[:2])
-        share[...] = windows[rows, cols] / (grey.std() or 1)
+        share, within = samples[index :: len(images)], np.add.outer(np.arange(SIZE) * grey.shape[1], np.arange(SIZE))
+        rows, cols = (rng.integers(length - SIZE + 1, size=len(share), dtype=np.int32) for length in grey.shape)
+        share[...] = grey.take(np.add.outer(rows * grey.shape[1] + cols, within)) / (grey.std() or 1)
         yield Progress("Sampling patches", (index + 1) / len(images))
     return [block.reshape(len(block), -1).T.copy() for block in np.array_split(samples, -(-count // _BLOCK))]
 

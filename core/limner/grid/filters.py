@@ -5,23 +5,31 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from limner.arrays import Array
 
+_CHUNK = 2**17  # Values in flight at once: they stay in the cache.
+
 
 def correlate_symmetric(array: Array, half: Sequence[float], axis: int) -> Array:
-    """Filter floats along `axis` with the even kernel whose centre and right half are `half`; borders are mirrored."""
-    reach, length = len(half) - 1, array.shape[axis]
-    widths = [(0, 0)] * array.ndim
-    widths[axis] = (reach, reach)
-    padded = np.moveaxis(np.pad(array, widths, "symmetric"), axis, 0)
-    result = padded[reach : reach + length] * float(half[0])
-    pair = np.empty_like(result)
-    for offset in range(1, reach + 1):
-        np.add(padded[reach - offset :][:length], padded[reach + offset :][:length], out=pair)
-        pair *= float(half[offset])
-        result += pair
-    return np.moveaxis(result, 0, axis)
+    """Filter floats along `axis` with the even kernel whose centre and right half are `half`; borders are mirrored.
+
+    Opposite neighbours are added first, so a mirrored input gives exactly the mirrored result.
+    """
+    reach, axis = len(half) - 1, axis % array.ndim
+    padded = _mirror(array, axis, reach, reach)
+    # With the rows laid end to end, a neighbour is a fixed distance away, and every loop is long and contiguous.
+    flat, stride = padded.ravel(), math.prod(array.shape[axis + 1 :])
+    count, width = flat.size - 2 * reach * stride, max(_CHUNK // len(half), 2048)
+    taps = as_strided(flat, (2 * reach + 1, count), (stride * flat.itemsize, flat.itemsize), writeable=False)
+    weights = np.array([half[0] / 2, *half[1:]], array.dtype)
+    result, pairs = np.empty(flat.size, array.dtype), np.empty((len(half), min(width, count)), array.dtype)
+    for start in range(0, count, width):
+        block = taps[:, start : start + width]
+        summed = np.add(block[reach::-1], block[reach:], out=pairs[:, : block.shape[1]])
+        np.einsum("k,kn->n", weights, summed, out=result[start : start + block.shape[1]])
+    return result.reshape(padded.shape)[(slice(None),) * axis + (slice(array.shape[axis]),)]
 
 
 def gaussian(array: Array, sigma: float | Sequence[float], truncate: float = 4.0) -> Array:
@@ -29,12 +37,12 @@ def gaussian(array: Array, sigma: float | Sequence[float], truncate: float = 4.0
 
     float64 stays float64, and every other dtype gives float32.
     """
-    result = np.array(array, np.float64 if array.dtype == np.float64 else np.float32)
+    result = _as_floats(array)
     for axis, width in enumerate(np.broadcast_to(sigma, array.ndim).tolist()):
         if width > 0:
             half = np.exp(-0.5 * (np.arange(int(truncate * width + 0.5) + 1) / width) ** 2)
             result = correlate_symmetric(result, (half / (2 * half.sum() - 1)).tolist(), axis)
-    return result
+    return result.copy() if result is array else np.ascontiguousarray(result)
 
 
 def box_mean(array: Array, size: int | Sequence[int]) -> Array:
@@ -42,15 +50,12 @@ def box_mean(array: Array, size: int | Sequence[int]) -> Array:
 
     An even window reaches one pixel further back than forward. float64 stays float64; other dtypes give float32.
     """
-    result = np.array(array, np.float64 if array.dtype == np.float64 else np.float32)
+    result = _as_floats(array)
     sizes = np.broadcast_to(size, array.ndim).tolist()
     for axis, width in enumerate(sizes):
         if width > 1:
-            widths = [(0, 0)] * array.ndim
-            widths[axis] = (width // 2, (width - 1) // 2)
-            result = window_sum(np.pad(result, widths, "symmetric"), width, axis)
-    result /= math.prod(sizes)
-    return result
+            result = window_sum(_mirror(result, axis, width // 2, (width - 1) // 2), width, axis)
+    return result / math.prod(sizes)
 
 
 def window_sum(array: Array, width: int, axis: int) -> Array:
@@ -67,3 +72,11 @@ def window_sum(array: Array, width: int, axis: int) -> Array:
             pieces.append(runs[start : start + length])
             start += 1 << bit
     return np.moveaxis(functools.reduce(np.add, pieces), 0, axis)
+
+
+def _as_floats(array: Array) -> Array:
+    return np.asarray(array, np.float64 if array.dtype == np.float64 else np.float32)
+
+
+def _mirror(array: Array, axis: int, before: int, after: int) -> Array:
+    return np.pad(array, [(before, after) if each == axis else (0, 0) for each in range(array.ndim)], "symmetric")

@@ -1,0 +1,161 @@
+"""The paper's experiments, scored against the clean image. ``python -m limner.edges.experiments FILE`` prints them.
+
+`noise` is σ over the clean image's standard deviation: the paper's "3 dB" is 0.71 or 1.41. σ is always estimated.
+`image` is cropped to its central `size` × `size` pixels. Without one a scene is drawn, in colour if `channel_axis` is
+given.
+"""
+
+import argparse
+import math
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, as_channels
+from limner.edges.denoising import remove_noise
+from limner.edges.finding import find_edges
+from limner.edges.options import number, whole_number
+from limner.edges.scoring import score
+from limner.io import read_image
+from limner.metrics.edges import edge_scores
+from limner.steps import Progress, Steps, part, stepwise
+from limner.table import Table
+
+Seed = np.random.Generator | int | None
+
+PIPELINES = {
+    "Sobel": ("none", "sobel"),
+    "Prewitt": ("none", "prewitt"),
+    "Canny": ("none", "canny"),
+    "non-local means + Canny": ("nlm", "canny"),
+    "DCT + Canny": ("dct", "canny"),
+    "paper + Canny": ("paper", "canny"),
+    "adaptive + Canny": ("adaptive", "canny"),
+}
+_THRESHOLD_FACTORS = (0.4, 0.5, 0.6, 0.7, 0.85, 1.2, 1.5)
+
+
+@stepwise
+def compare_methods(
+    image: ArrayLike | None = None,
+    *,
+    noise: float = 0.71,
+    size: int = 256,
+    rng: Seed = 0,
+    channel_axis: int | None = None,
+) -> Steps[Table]:
+    """Every denoiser and detector on one noisy image (sections 4.3 to 4.5)."""
+    return (
+        yield from _run([({"method": name}, name, noise, None) for name in PIPELINES], image, size, rng, channel_axis)
+    )
+
+
+@stepwise
+def sweep_step(
+    image: ArrayLike | None = None,
+    *,
+    steps: Sequence[int] = (1, 2, 3, 4, 6, 8),
+    noise: float = 0.71,
+    size: int = 256,
+    rng: Seed = 0,
+    channel_axis: int | None = None,
+) -> Steps[Table]:
+    """The paper's method at each step between patches (figure 4)."""
+    trials = [({"step": step}, "paper + Canny", noise, step) for step in steps]
+    return (yield from _run(trials, image, size, rng, channel_axis))
+
+
+@stepwise
+def sweep_noise(
+    image: ArrayLike | None = None,
+    *,
+    noises: Sequence[float] = (0.25, 0.5, 0.71, 1.41, 2.0),
+    size: int = 256,
+    rng: Seed = 0,
+    channel_axis: int | None = None,
+) -> Steps[Table]:
+    """Non-local means, the paper's method and the default at each level of noise (figure 5), also given in dB."""
+    trials = [
+        ({"noise": noise, "noise dB": 20 * math.log10(number(noise, "noise", 1e-6)), "method": name}, name, noise, None)
+        for noise in noises
+        for name in ("non-local means + Canny", "paper + Canny", "adaptive + Canny")
+    ]
+    return (yield from _run(trials, image, size, rng, channel_axis))
+
+
+def _run(
+    trials: Sequence[tuple[dict[str, Any], str, float, int | None]],
+    image: ArrayLike | None,
+    size: int,
+    rng: Seed,
+    channel_axis: int | None,
+) -> Steps[Table]:
+    """A row for each (leading cells, pipeline, noise, step). All trials share one draw of noise."""
+    size, rng = whole_number(size, "size", 16, 10_000), np.random.default_rng(rng)
+    channels = (
+        _scene(size, 1 if channel_axis is None else 3, rng) if image is None else as_channels(image, channel_axis, (2,))
+    )
+    top, left = (max(length - size, 0) // 2 for length in channels.shape[1:])
+    clean = channels[:, top : top + size, left : left + size].astype(float)
+    draw = clean.std() * rng.standard_normal(clean.shape)
+    ideal = (yield from part(find_edges.steps(clean, channel_axis=0), 0, 0)).edges
+    rows = []
+    for index, (cells, pipeline, noise, step) in enumerate(trials):
+        trial = _trial(clean, clean + number(noise, "noise") * draw, ideal, *PIPELINES[pipeline], step)
+        rows.append(cells | (yield from part(trial, index / len(trials), (index + 1) / len(trials))))
+    return Table.from_rows(rows)
+
+
+def _trial(
+    clean: Array, noisy: Array, ideal: Array, method: str, detector: str, step: int | None
+) -> Steps[dict[str, float]]:
+    """The scores at the automatic thresholds, Pratt's figure at the best of several, and the time to denoise."""
+    result, seconds = yield from _timed(
+        part(remove_noise.steps(noisy, method=method, step=step, channel_axis=0), 0, 0.5)
+    )
+    options: dict[str, Any] = {"detector": detector, "removed_noise": result.sigma, "channel_axis": 0}
+    found = yield from part(find_edges.steps(result.image, **options), 0.5, 0.55)
+    scores = yield from part(score.steps(clean, result.image, found.edges, ideal=ideal, channel_axis=0), 0.55, 0.6)
+    best = scores["Pratt"]
+    for done, factor in enumerate(_THRESHOLD_FACTORS, 1):
+        edges = find_edges(result.image, smoothing=found.smoothing, high=factor * found.high, **options).edges
+        best = max(best, edge_scores(edges, ideal).pratt)
+        yield Progress("Scoring", 0.6 + 0.4 * done / len(_THRESHOLD_FACTORS))
+    return scores | {"best Pratt": best, "seconds": seconds}
+
+
+def _timed(steps: Steps[Any]) -> Steps[tuple[Any, float]]:
+    """The result of `steps` and the seconds spent inside it, which leaves out what its caller does between steps."""
+    seconds = 0.0
+    while True:
+        start = time.perf_counter()
+        try:
+            now = next(steps)
+        except StopIteration as finished:
+            return finished.value, seconds + time.perf_counter() - start
+        seconds += time.perf_counter() - start
+        yield now
+
+
+def _scene(size: int, channels: int, rng: np.random.Generator) -> Array:
+    """Overlapping shaded discs, every third one striped."""
+    rows, cols = np.indices((size, size)) / size
+    scene = np.full((channels, size, size), 0.5)
+    for index, radius in enumerate(np.linspace(0.3, 0.05, 18)):
+        down, across = rows - rng.random(), cols - rng.random()
+        along = down * np.cos(index) + across * np.sin(index)
+        shading = 0.3 * along + (index % 3 == 0) * 0.1 * np.sin(along * size / 2)
+        paint = rng.uniform(0.1, 0.7) + rng.uniform(0, 0.3, (channels, 1, 1)) + shading
+        scene += np.clip((radius - np.hypot(down, across)) * size + 0.5, 0, 1) * (paint - scene)
+    return scene
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Print the tables of the ICA edge experiments for a clean image.")
+    parser.add_argument("file")
+    file = read_image(parser.parse_args().file)
+    for experiment in (compare_methods, sweep_step, sweep_noise):
+        print(experiment(file.data, size=512, channel_axis=file.channel_axis), end="\n\n")

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from limner.edges import Basis, remake, shipped_basis
+from limner.edges.gate_fitting import fit_gates, initial_gate, trace_passes
+from limner.steps import drain
+
+
+def test_slopes_equal_finite_differences(rng):
+    basis, noisy, target = shipped_basis(), rng.normal(0, 2, (13, 18)), rng.normal(size=(13, 18))
+    gates = [initial_gate(basis, rng, 8, 4, 1, 63, 8), initial_gate(basis, rng, 6, 3, 2, 10, 16)]
+    for gate in gates:
+        gate.weights.update({name: value.astype(float) for name, value in gate.weights.items()})
+    slopes = trace_passes(noisy, basis, gates)[1](target)
+    for gate, slope in zip(gates, slopes, strict=True):
+        for name, value in gate.weights.items():
+            direction = rng.normal(size=value.shape)
+            if name == "analysis":
+                direction -= direction.mean(1, keepdims=True)
+            losses = []
+            for sign in (1, -1):
+                gate.weights[name] = value + sign * 1e-8 * direction
+                losses.append((trace_passes(noisy, basis, gates)[0] * target).sum())
+            gate.weights[name] = value
+            assert (slope[name] * direction).sum() == pytest.approx((losses[0] - losses[1]) / 2e-8, rel=1e-3), name
+
+
+def test_fitting_lowers_the_error(picture, noisy, rng):
+    clean, errors = (picture[8:48, 8:48] / 0.1).astype(np.float32), []
+    for steps in (0, 30):
+        gates = drain(fit_gates(shipped_basis(), lambda: clean, steps, rng))
+        errors.append(np.mean((trace_passes(noisy[8:48, 8:48] / 0.1, shipped_basis(), gates)[0] - clean) ** 2))
+    assert errors[1] < 0.9 * errors[0]
+
+
+def test_the_command_remakes_the_data_files_from_its_seed(noisy, tmp_path, monkeypatch):
+    monkeypatch.setattr("limner.edges.collages._VIEWS", 2)
+    np.save(tmp_path / "photograph.npy", noisy)
+    made = []
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        remake.main([str(tmp_path / "photograph.npy"), "--out", str(folder), "--patches", "100", "--steps", "1"])
+        made.append({path.name: path.read_bytes() for path in folder.iterdir()})
+    assert made[0] == made[1]
+    assert set(made[0]) == {"ica.basis", "dct.basis", "adaptive.gates"}
+    assert Basis.from_bytes(made[0]["ica.basis"]).filters.shape == (63, 8, 8)
