@@ -2,8 +2,8 @@
 
 from limner.contour.model import Distributions
 from limner.contour.prior import Prior, train_prior
-from limner.contour.result import ContourResult, Frame
 from limner.contour.problem import MODES, SCHEMES
+from limner.contour.result import ContourResult, Frame
 from limner.contour.segment import active_contour
 from limner.contour.starts import box, ellipse
 

@@ -15,7 +15,8 @@ _ROUNDS = 14
 class Length:
     """∫ g ds on a grid of cells, where g falls from 1 towards a tenth across a strong edge of the image.
 
-    `values` are the cells' components. `edge_weight` runs from 0, the plain length, to 1. Cells are numbered row by row.
+    `values` are the cells' components. `edge_weight` runs from 0, the plain length, to 1.
+    Cells are numbered row by row.
     """
 
     def __init__(self, values: Array, edge_weight: float) -> None:

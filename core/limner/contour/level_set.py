@@ -29,7 +29,7 @@ def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
         record.add(mask, cell, fit, {"length": problem.length_cost * cell * length})
         yield record.progress("Evolving", step / (step + 150))
         if step and step % (2 * _ROUND) == 0:
-            settled, checked = np.count_nonzero(mask != checked) <= _STILL * length, mask.copy()
+            settled, checked = bool(np.count_nonzero(mask != checked) <= _STILL * length), mask.copy()
         if settled or not fit.split or step == problem.options.max_iterations:
             break
         if step % _ROUND == 0:
@@ -47,7 +47,7 @@ def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
         mask.put(joined, True)
         mask.put(left, False)
         histogram = histogram + cells.histogram(joined) - cells.histogram(left)
-    return Outcome(bool(settled), phi=signed_distance(enlarge(mask, shape, cell)))
+    return Outcome(settled, phi=signed_distance(enlarge(mask, shape, cell)))
 
 
 def signed_distance(mask: Array) -> Array:

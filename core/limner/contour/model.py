@@ -9,8 +9,8 @@ import numpy as np
 from limner.arrays import Array, InputError
 from limner.contour.bins import Bins
 from limner.contour.eigen import Family
-from limner.contour.evidence import Predictor
 from limner.contour.example import Example
+from limner.contour.predictor import Predictor
 
 # Ratios between the usual full scales: 1, 255 and 65535.
 _DEPTH_RATIOS = np.array([1, 255, 257, 65535, 1 / 255, 1 / 257, 1 / 65535])
@@ -18,7 +18,7 @@ _DEPTH_RATIOS = np.array([1, 255, 257, 65535, 1 / 255, 1 / 257, 1 / 65535])
 
 @dataclass(frozen=True, eq=False)
 class Distributions:
-    """A prior as curves. Each field from `values` to `examples` has one array a component: one for grey, three for colour.
+    """A prior as curves. Each tuple has one entry a component: one for grey, three for colour.
 
     Attributes
     ----------

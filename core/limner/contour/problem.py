@@ -106,7 +106,7 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
     if model and (guided or start is None):
         predictor = model.predictor
         yield Progress("Preparing", 0.6)
-        evidence = predictor.evidence(values)
+        evidence = predictor.evidence(values, use_cues=mode != "template")
     if start is None:
         start = box(shape) if evidence is None else enlarge(evidence.on(Cells.of(values, bins, cell)) > 0, shape, cell)
     elif cuts:
@@ -128,7 +128,7 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
 
 
 def _match(channels: Array, prior: Prior | None, options: Options, notices: list[str]) -> tuple[Array, Model | None]:
-    """The components that the image and the prior have in common, on the prior's scale, and the prior's model of them."""
+    """The components that image and prior have in common, on the prior's scale, and the prior's model of them."""
     count = min(len(channels), 3) if options.colour else 1
     if not prior:
         return components(channels, count), None

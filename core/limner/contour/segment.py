@@ -37,7 +37,7 @@ def active_contour(
     time_step: float = 0.45,
     max_iterations: int = 1000,
 ) -> Steps[ContourResult]:
-    """Move an outline until the densities inside and outside it differ most, and the inside is like the prior's objects.
+    """Move an outline until the densities inside and outside differ most, and the inside is like the examples.
 
     Each preview is the latest `Frame`.
 

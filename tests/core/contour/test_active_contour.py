@@ -46,16 +46,22 @@ def test_one_outlined_object_teaches_the_rest(disc, iou, rng):
     prior = Prior().add(image, spots[0])
     assert iou(limner.active_contour(image, None, prior).mask, alike) > 0.95
     assert iou(limner.active_contour(image, spots[2], prior).mask, spots[2]) > 0.9
-    # More examples from the same image must not teach it to look only where they lie.
+    # More examples from the same scene must not teach it to look only where they lie.
     for count in range(2, 6):
-        prior = prior.add(image, np.any(spots[: 2 * count : 2], 0))
+        prior = prior.add(image + rng.normal(0, 0.01, image.shape), np.any(spots[: 2 * count : 2], 0))
     assert iou(limner.active_contour(image, None, prior).mask, alike) > 0.95
+
+
+def test_one_example_carries_over_to_an_unlike_image(disc, iou, rng):
+    noise = rng.normal(0, 0.03, (96, 96))
+    prior = Prior().add(0.2 + 0.3 * disc(20) + noise, disc(20))
+    assert iou(limner.active_contour(0.5 + 0.3 * disc(24) + noise.T, None, prior).mask, disc(24)) > 0.95
 
 
 def test_layout_is_learned_when_colour_says_nothing(disc, iou, rng):
     def scene(number):
-        truth, (inside, outside) = disc(rng.uniform(15, 25), *rng.uniform(42, 54, 2)), rng.permutation([0.3, 0.7])
-        inside, outside = sorted((inside, outside), reverse=bool(number % 2))
+        truth = disc(rng.uniform(15, 25), *rng.uniform(42, 54, 2))
+        inside, outside = (0.7, 0.3) if number % 2 else (0.3, 0.7)
         return np.where(truth, inside, outside) + rng.normal(0, 0.05, truth.shape), truth
 
     prior = limner.train_prior(*zip(*map(scene, range(6)), strict=True))
