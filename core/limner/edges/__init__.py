@@ -11,7 +11,7 @@ from limner.edges.detection import Detection, detect_edges
 from limner.edges.display import Component, describe_component, mosaic
 from limner.edges.finding import Edges, find_edges
 from limner.edges.gradients import DETECTORS
-from limner.edges.noise_level import estimate_noise
+from limner.edges.preparation import estimate_noise
 from limner.edges.scoring import score
 from limner.edges.training import train_basis
 

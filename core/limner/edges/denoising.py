@@ -11,18 +11,17 @@ from limner.edges.adaptive import adaptive_passes
 from limner.edges.basis import Basis, dct_basis, shipped_basis
 from limner.edges.densities import DENSITIES
 from limner.edges.gates import shipped_gates
-from limner.edges.noise_level import plane_noise, root_mean_square
+from limner.edges.noise_level import root_mean_square
 from limner.edges.nonlocal_means import nonlocal_means
 from limner.edges.options import number, whole_number
 from limner.edges.patches import SIZE
-from limner.edges.planes import Planes
+from limner.edges.preparation import prepare
 from limner.edges.shrinkage import shrink_codes
 from limner.steps import Progress, Steps, part, stepwise
 
 DENOISERS = ("adaptive", "paper", "dct", "nlm", "none")
 
 _STEP = 2
-_FAINTEST, _STRONGEST = 1e-6, 1e3  # Of noise, as a share of the image's range.
 
 
 @dataclass(frozen=True)
@@ -67,6 +66,7 @@ def remove_noise(
         cosines; non-local means; or the image as it is.
     sigma : float, optional
         The noise's standard deviation in the image's units, estimated if left out. Higher smooths more.
+        When it is left out, "adaptive" also recognises photon noise and salt and pepper.
     step : int, optional
         For "paper" and "dct": the pixels between patches, from 1 to 8, and 2 if left out. Lower is better and slower.
     density : {"auto", "strong", "mild"}
@@ -82,7 +82,8 @@ def remove_noise(
     step = _STEP if step is None else whole_number(step, "step", 1, SIZE)
     if not isinstance(basis, Basis | None):
         raise InputError("basis must come from train_basis or Basis.load.")
-    planes = Planes.of(channels, decorrelate=method == "adaptive")
+    prepared = yield from prepare(channels, None if sigma is None else number(sigma, "sigma"), method == "adaptive")
+    planes, sigma, levels = prepared.planes, prepared.sigma, prepared.levels
     dtype = np.result_type(channels.dtype, np.float32)
 
     def so_far() -> Array:
@@ -90,22 +91,11 @@ def remove_noise(
         planes.write(result[None] if channel_axis is None else np.moveaxis(result, channel_axis, 0))
         return result
 
-    yield Progress("Measuring noise", 0.0)
-    if sigma is None:
-        sigmas = [plane_noise(plane) for plane in planes.values]
-        sigma = planes.span * root_mean_square(sigmas)
-    else:
-        sigma = number(sigma, "sigma")
-        sigmas = _share_out(min(sigma / planes.span, _STRONGEST), planes.values)
     # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.
     repeats = math.prod(max(SIZE / length, 1) for length in channels.shape[1:])
-    noisy = [
-        (plane, level * math.sqrt(repeats))
-        for plane, level in zip(planes.values, sigmas, strict=True)
-        if level > _FAINTEST
-    ]
+    noisy = [(plane, level * math.sqrt(repeats)) for plane, level in zip(planes.values, levels, strict=True) if level]
     used_step = step if method in ("paper", "dct") else None
-    if method == "none" or not noisy:
+    if method == "none" or not (noisy or prepared.notices):
         notices = ("No noise was found, so the image is unchanged.",) if method != "none" else ()
         return Denoised(np.array(image, dtype), sigma, used_step, notices)
 
@@ -113,7 +103,7 @@ def remove_noise(
     if method == "adaptive":
         jobs = adaptive_passes(noisy, basis, shipped_gates())
     elif method == "nlm":
-        jobs = [nonlocal_means(planes.values, root_mean_square(sigmas))]
+        jobs = [nonlocal_means(planes.values, root_mean_square(levels))]
     else:
         jobs = [shrink_codes(plane, level, basis, step, density) for plane, level in noisy]
     for index, job in enumerate(jobs):
@@ -121,7 +111,7 @@ def remove_noise(
             # Half an adaptive pass looks worse than the whole one before it; the other methods fill in tile by tile.
             yield Progress(now.stage, now.fraction, None if method == "adaptive" else so_far)
         yield Progress("Denoising", (index + 1) / len(jobs), so_far)
-    return Denoised(so_far(), sigma, used_step, ())
+    return Denoised(so_far(), sigma, used_step, prepared.notices)
 
 
 @stepwise
@@ -140,9 +130,3 @@ def denoise(
         image, method=method, sigma=sigma, step=step, density=density, basis=basis, channel_axis=channel_axis
     )
     return result.image
-
-
-def _share_out(sigma: float, planes: Array) -> list[float]:
-    """`sigma` for each plane. Flat planes leave their share to the others, as when grey is stored as RGB."""
-    varies = [float(np.ptp(plane)) > 10 * _FAINTEST for plane in planes]
-    return [sigma * math.sqrt(len(planes) / sum(varies)) if live else 0.0 for live in varies]

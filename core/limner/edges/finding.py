@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, require_choice
 from limner.edges.gradients import DETECTORS, gradient, reach, responses, ridges
-from limner.edges.noise_level import plane_noise, root_mean_square
+from limner.edges.noise_level import measure_noise, root_mean_square
 from limner.edges.options import number
 from limner.edges.patches import tiles
 from limner.edges.planes import to_unit_range
@@ -71,7 +71,7 @@ def find_edges(
     smoothing, low, high = check_options(detector, smoothing, low, high)
     removed_noise = number(removed_noise, "removed_noise")
     automatic = smoothing is None or high is None
-    noise = root_mean_square([plane_noise(plane) for plane in planes]) if automatic else 0.0
+    noise = root_mean_square([measure_noise(plane).sigma for plane in planes]) if automatic else 0.0
     if smoothing is None:
         sample = planes[:, :: planes.shape[1] // 128 + 1]
         smoothing = choose_smoothing(noise, float(sample.var((1, 2)).mean()))

@@ -1,31 +1,34 @@
 """The strength of white noise, from the finest detail of an image's flattest blocks."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_channels
+from limner.arrays import Array
 from limner.edges.patches import SIZE, blocks, cosines
-from limner.edges.planes import Planes
 from limner.edges.products import transform
 
 _BLOCKS = 4096
 _BANDS = (0.8, 1.2)  # Where middle and fine frequencies begin, as the sum over both axes, each from 0 to 1.
+_GROUPS = (0.1, 0.25, 0.45, 0.65, 0.8, 0.92)  # The quantiles of brightness between groups of blocks.
 
 
-def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> float:
-    """The standard deviation of white noise in `image`, in its own units; for colour, the RMS over channels."""
-    planes = Planes.of(as_channels(image, channel_axis, (2,)), decorrelate=True)
-    return planes.span * root_mean_square([plane_noise(plane) for plane in planes.values])
+@dataclass(frozen=True)
+class Noise:
+    """`sigma` is the RMS over a plane. A `line` (slope, intercept) gives the variance where it follows brightness."""
+
+    sigma: float
+    line: tuple[float, float] | None = None
 
 
-def root_mean_square(sigmas: list[float]) -> float:
+def root_mean_square(sigmas: Sequence[float]) -> float:
     """One figure for the noise of several planes, which no rotation of colour changes."""
     return math.hypot(*sigmas) / math.sqrt(len(sigmas))
 
 
-def plane_noise(plane: Array) -> float:
+def measure_noise(plane: Array) -> Noise:
     """The noise in one plane.
 
     Blocks are chosen by their coarse cosine coefficients and measured by their fine ones. White noise is independent
@@ -34,18 +37,42 @@ def plane_noise(plane: Array) -> float:
     sample = _unclipped(_sample_blocks(plane))
     height, width, count = sample.shape
     if count == 0 or height * width < 16:
-        return 0.0
+        return Noise(0.0)
     band = np.digitize(np.add.outer(np.arange(height) / height, np.arange(width) / width).ravel()[1:], _BANDS)
     sample = sample.reshape(-1, count)
     energy = transform(cosines(height, width), sample - sample[0]) ** 2
-    coarse = energy[band == 0].mean(0)
-    energy = energy[:, np.argsort(coarse, kind="stable")]
-    detail, fewest = energy[band > 0].mean(0), max(count // 20, 16)
-    for _ in range(5):  # Keep the blocks that are no busier than noise alone would make them.
-        count = max(int(np.count_nonzero(coarse <= detail[:count].mean())), fewest)
-    middle, fine = (_typical(energy[band == index, :count]) for index in (1, 2))
+    coarse, detail, brightness = energy[band == 0].mean(0), energy[band > 0].mean(0), sample.mean(0)
+    if line := _variance_line(brightness, coarse, detail):
+        return Noise(math.sqrt(np.maximum(np.polyval(line, brightness), 0).mean()), line)
+    flattest = _flattest(coarse, detail)
+    middle, fine = (_typical(energy[band == index][:, flattest]) for index in (1, 2))
     # Noise is as strong in both bands. Texture fades, so an excess in the middle tells of some in the fine band too.
-    return math.sqrt(max(fine - 0.75 * max(middle - 1.2 * fine, 0), fine / 4) if fine else middle)
+    return Noise(math.sqrt(max(fine - 0.75 * max(middle - 1.2 * fine, 0), fine / 4) if fine else middle))
+
+
+def _flattest(coarse: Array, detail: Array) -> Array:
+    """The indices of the blocks that are no busier than noise alone would make them, or of the flattest twentieth."""
+    order, count = np.argsort(coarse, kind="stable"), len(coarse)
+    for _ in range(5):
+        count = max(int(np.count_nonzero(coarse <= detail[order[:count]].mean())), len(coarse) // 20, 16)
+    return order[:count]
+
+
+def _variance_line(brightness: Array, coarse: Array, detail: Array) -> tuple[float, float] | None:
+    """Variance against brightness, if the groups of blocks that look like pure noise lie on a line that doubles."""
+    group, points = np.digitize(brightness, np.quantile(brightness, _GROUPS)), []
+    for index in range(len(_GROUPS) + 1):
+        members = np.flatnonzero(group == index)
+        white = members[coarse[members] <= 1.5 * detail[members]]
+        if len(white) >= max(len(members) // 16, 24) and detail[white].min() > 0:
+            points.append((brightness[white].mean(), detail[white].mean()))
+    if len(points) < 3:
+        return None
+    levels, variances = np.array(points, float).T
+    slope, intercept = np.polyfit(levels, variances, 1, w=1 / variances)
+    fitted = slope * levels + intercept
+    steep, straight = fitted.max() > 2 * fitted.min(), np.abs(fitted / variances - 1).mean() < 0.2
+    return (float(slope), float(intercept)) if steep and straight else None
 
 
 def _typical(energy: Array) -> float:

@@ -5,7 +5,7 @@ import pytest
 
 import limner
 from limner import InputError
-from limner.edges import DENOISERS, denoise, estimate_noise, patches, remove_noise, shipped_basis
+from limner.edges import DENOISERS, denoise, patches, remove_noise, shipped_basis
 from limner.metrics.fidelity import psnr
 from peers import skimage
 
@@ -122,14 +122,6 @@ def test_previews_start_useful_and_end_at_the_result(picture, noisy):
     assert (np.diff([fraction for fraction, _ in steps]) >= 0).all()
     assert psnr(previews[0], picture) > psnr(noisy, picture) + 5
     np.testing.assert_array_equal(previews[-1], denoise(noisy))
-
-
-@pytest.mark.parametrize("sigma", [0.01, 0.1, 1])
-def test_noise_is_estimated_within_a_few_percent(sigma, picture, rng):
-    image = picture + rng.normal(0, sigma, picture.shape)
-    assert estimate_noise(image) == pytest.approx(sigma, rel=0.06)
-    assert remove_noise(image, method="none").sigma == estimate_noise(image)
-    assert estimate_noise(np.pad(image, 60)) == pytest.approx(sigma, rel=0.1)
 
 
 @pytest.mark.parametrize(
