@@ -17,7 +17,7 @@ def shrink(array: Array, factors: int | Sequence[int]) -> Array:
     for axis, factor in enumerate(np.broadcast_to(factors, array.ndim).tolist()):
         if factor > 1:
             before, length = (slice(None),) * axis, array.shape[axis]
-            total = np.array(result[(*before, slice(0, None, factor))], dtype)
+            total: Array = np.array(result[(*before, slice(0, None, factor))], dtype)
             for offset in range(1, min(factor, length)):
                 more = result[(*before, slice(offset, None, factor))]
                 total[(*before, slice(more.shape[axis]))] += more

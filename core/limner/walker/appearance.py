@@ -8,7 +8,7 @@ from limner.archive import pack, unpack
 from limner.arrays import Array, InputError
 from limner.steps import Steps
 from limner.walker.features import Scale
-from limner.walker.palette import UNSEEN, Palette, mean_colours, parzen
+from limner.walker.palette import Palette, mean_colours, parzen
 from limner.walker.picture import Network
 
 KIND, VERSION = "appearance model", 1
@@ -51,8 +51,8 @@ class Appearance:
         features, _, _ = yield from replace(picture, scale=self.scale).features()
         colours = mean_colours(features, palette.codes, picture.inside.ravel(), len(palette.shares))
         kernel, distances = parzen(colours, self.colours, self.shares, self.bandwidth)
-        densities = np.full((len(labels), len(palette.shares)), UNSEEN)
-        densities[np.searchsorted(labels, self.labels)] += np.einsum("lc,dc->ld", self.histograms, kernel)
+        densities = np.zeros((len(labels), len(palette.shares)))
+        densities[np.searchsorted(labels, self.labels)] = np.einsum("lc,dc->ld", self.histograms, kernel)
         # Values in other units either lie far from all that was learned, or crowd into one spot of it.
         extent = np.ptp(self.colours, axis=1).max()
         alien = palette.shares @ (distances > 0.25 * extent) > 0.5 or np.ptp(colours, axis=1).max() < 0.01 * extent

@@ -11,6 +11,7 @@ from limner.grid.filters import gaussian
 from limner.grid.resample import shrink
 from limner.steps import Progress, Steps
 
+QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
 CHUNK = 1 << 16  # Pixels converted between two yields.
 LIGHTNESS = 0.5  # L* counts for less than a* and b*, because shading changes it within an object.
 
@@ -55,7 +56,7 @@ class Scale:
 def measure(channels: Array, scale: Scale, dtype: type) -> Steps[Array]:
     """The features of every pixel, channel axis first."""
     flat = channels.reshape(len(channels), -1)
-    features = np.empty(flat.shape, dtype)
+    features: Array = np.empty(flat.shape, dtype)
     for start in range(0, flat.shape[1], CHUNK):
         features[:, start : start + CHUNK] = scale.apply(flat[:, start : start + CHUNK], dtype)
         yield Progress("Preparing", start / flat.shape[1])
@@ -93,6 +94,3 @@ def choose_smoothing(features: Array, inside: Array) -> float:
     ratio = noise / max(contrast, noise / 4, 1e-30)
     sigma = min((ratio / QUIET) ** (2 / inside.ndim) / 3.545, 3.0)  # A blur divides noise by (2√π σ)^(ndim / 2).
     return round(float(sigma), 1) if sigma > 0.4 else 0.0
-
-
-QUIET = 0.1

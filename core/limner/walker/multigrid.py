@@ -77,8 +77,9 @@ class Multigrid:
             direction *= -(estimate @ change) / curvature if curvature < 0 else 0
             direction += estimate
             np.negative(np.multiply(top.diagonal, direction, out=change), out=change)
-            curvature = direction @ top.graph.add_neighbours(direction, change, self._scratch)  # change = −A direction
-            length = -(direction @ residual) / curvature if curvature < 0 else 0
+            top.graph.add_neighbours(direction, change, self._scratch)  # Now minus A times the direction.
+            curvature = float(direction @ change)
+            length = -float(direction @ residual) / curvature if curvature < 0 else 0
             x += np.multiply(direction, length, out=spare)
             residual += np.multiply(change, length, out=spare)
             # Unlike the residual, the step measures every pixel's error alike, however light its edges are.
@@ -91,7 +92,7 @@ class Multigrid:
         (level, below), (x, total) = self.levels[depth : depth + 2], self._work[depth]
         np.multiply(level.smoother, b, out=x)
         residual = level.graph.add_neighbours(x, np.multiply(b, 1 - DAMPING, out=total), self._scratch)
-        coarse = np.bincount(level.aggregate, residual, below.graph.size + 1)
+        coarse: Array = np.bincount(level.aggregate, residual, below.graph.size + 1)
         coarse[-1], rest = 0, coarse[:-1]
         if depth == 0:
             rest *= BOOST

@@ -10,8 +10,9 @@ from limner.walker.picture import Network
 
 SAMPLES = 16_000
 BANDWIDTH = 0.03  # Of the Parzen window, as a share of the image's standard deviation.
-NOISE = 0.0
-UNSEEN = 0.1  # Added to every relative density, so that a colour which no label has shown favours none.
+# Each window's width and share. In grey a wide one puts the threshold midway between two labels. In colour it does harm:
+# a new colour says little about its label.
+GREY_WINDOWS, COLOUR_WINDOWS = ((1, 0.3), (15, 0.7)), ((1, 1.0),)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Palette:
 
     def densities(self, histograms: Array) -> Array:
         """The Parzen density of each row of (labels, codes) counts, relative to the density of the whole image."""
-        return np.einsum("lc,dc->ld", normalised(histograms), self.kernel) + UNSEEN
+        return np.einsum("lc,dc->ld", normalised(histograms), self.kernel)
 
 
 def normalised(histograms: Array) -> Array:
@@ -39,8 +40,11 @@ def parzen(colours: Array, known: Array, shares: Array, bandwidth: float) -> tup
     for new, old in zip(colours, known, strict=True):
         squares += np.square(new[:, None] - old)
     nearest = squares.min(1, keepdims=True)
-    kernel = np.exp(np.maximum((nearest - squares) / (2 * bandwidth**2), -50))
-    return kernel / (kernel @ shares)[:, None], np.sqrt(nearest[:, 0])
+    kernel = np.zeros(squares.shape)
+    for width, share in GREY_WINDOWS if len(colours) == 1 else COLOUR_WINDOWS:
+        window = np.exp(np.maximum((nearest - squares) / (2 * (width * bandwidth) ** 2), -50))
+        kernel += window * (share / (window @ shares))[:, None]
+    return kernel, np.sqrt(nearest[:, 0])
 
 
 def build_palette(network: Network) -> Steps[Palette]:
@@ -49,7 +53,7 @@ def build_palette(network: Network) -> Steps[Palette]:
     sampled = pixels[np.random.default_rng(0).integers(len(pixels), size=SAMPLES)] if len(pixels) > SAMPLES else pixels
     sample, size = features[:, sampled].astype(float), features.shape[1]
     codes, flat, columns = np.zeros(size, np.intp), features.ravel(), np.arange(size)
-    depth = 7 if len(features) == 1 else DEPTH
+    depth = 7 if len(features) == 1 else 9
     for level in range(depth):
         cells = codes[sampled]
         counts = np.maximum(np.bincount(cells, minlength=2**level), 1)
@@ -69,7 +73,7 @@ def build_palette(network: Network) -> Steps[Palette]:
     shares = counts[counts > 0] / len(pixels)
     colours = mean_colours(features, codes, network.picture.inside.ravel(), len(shares))
     variance = np.square(colours - (colours @ shares)[:, None]).sum(0) @ shares
-    bandwidth = max(float(BANDWIDTH**2 * variance + NOISE * network.weighting.mean_square) ** 0.5, 1e-6)
+    bandwidth = max(BANDWIDTH * float(variance) ** 0.5, 1e-6)
     return Palette(codes, colours, shares, bandwidth, parzen(colours, colours, shares, bandwidth)[0])
 
 
@@ -77,6 +81,3 @@ def mean_colours(features: Array, bins: Array, inside: Array, size: int) -> Arra
     """(channels, size): the mean of `features` in each bin, over the pixels that are `inside`."""
     counts = np.maximum(np.bincount(bins, inside, size), 1)
     return np.array([np.bincount(bins, plane * inside, size) for plane in features]) / counts
-
-
-DEPTH = 9

@@ -46,7 +46,7 @@ class Picture:
             if not inside.any():
                 raise InputError("The mask is empty, so it leaves nothing to segment.")
             # What is left out must not stretch the image's range.
-            channels[:, ~inside] = channels[(slice(None), *np.unravel_index(inside.argmax(), inside.shape))][:, None]
+            channels[:, ~inside] = channels[:, inside][:, :1]
         spacing = as_spacing(options.spacing, inside.ndim)
         directions(inside.shape, options.connectivity, spacing)  # Refuses a wrong connectivity now.
         return cls(channels, inside, spacing, options)

@@ -13,10 +13,11 @@ from limner.walker.palette import Palette, mean_colours
 from limner.walker.picture import Network
 from limner.walker.weights import squared_differences
 
-MAX_REGIONS = 6500
+MAX_REGIONS = 6500  # Or one for every hundred pixels, if that is more.
 CONTRAST = 5.0  # β of the extra weight on the difference between two regions' mean colours.
-STRIDE = 0.0
-SAMPLES = 40_000
+FLOOR = 1e-3  # Of that weight.
+FLAT = 0.3  # The length of a step between equal colours, where a typical step has 1.
+SAMPLES = 8  # Pixels a region, on average, that stand for its colours.
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Regions:
 
     @classmethod
     def of(cls, network: Network, mergers: Sequence[Merger]) -> "Regions":
-        depth = sum(len(merger.nodes) > MAX_REGIONS for merger in mergers)
+        depth = sum(len(merger.nodes) > max(MAX_REGIONS, network.graph.size // 100) for merger in mergers)
         graph = mergers[depth - 1].graph if depth else network.graph
         of_pixel = np.arange(graph.size)
         for merger in reversed(mergers[:depth]):
@@ -77,16 +78,10 @@ def survey(network: Network, regions: Regions, palette: Palette) -> Steps[Survey
     paths = graph.reweighted((w > 0) / (step / rms + FLAT) for w, step in zip(weights, steps, strict=True)).table()
     yield Progress("Preparing", 0.7)
     chosen = np.zeros(len(inside), bool)
-    chosen[:: len(inside) // SAMPLES | 1] = True
-    pixels = np.flatnonzero(
-        chosen & inside | (np.bincount(regions.of_pixel, chosen, size) == 0)[regions.of_pixel] & inside
-    )
+    chosen[:: len(inside) // (SAMPLES * size) | 1] = True
+    missed = np.bincount(regions.of_pixel, chosen & inside, size) == 0
+    pixels = np.flatnonzero((chosen | missed[regions.of_pixel]) & inside)
     owners = regions.of_pixel[pixels]
     areas = (regions.areas / np.maximum(np.bincount(owners, minlength=size), 1))[owners]
-    return Survey(
-        replace(regions, graph=graph), palette, network.picture.inside.ndim, paths, owners, palette.codes[pixels], areas
-    )
-
-
-FLOOR = 1e-3
-FLAT = 0.02
+    ndim = len(network.picture.shape)
+    return Survey(replace(regions, graph=graph), palette, ndim, paths, owners, palette.codes[pixels], areas)

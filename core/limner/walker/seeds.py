@@ -19,10 +19,10 @@ class Seeds:
     values: Array
     notices: tuple[str, ...] = ()
 
-    def counts(self, bins: Array, size: int) -> Array:
-        """(labels, size): how many seeds of each label lie in each bin, given the bin of each pixel."""
+    def counts(self, bins: Array, size: int, weights: Array | None = None) -> Array:
+        """(labels, size): the number, or summed weight, of each label's seeds in each bin. `bins` has one a pixel."""
         slots = self.labels * size + bins[self.pixels]
-        return np.bincount(slots, minlength=len(self.values) * size).reshape(-1, size)
+        return np.bincount(slots, weights, len(self.values) * size).reshape(-1, size)
 
     def indicators(self, size: int) -> Array:
         """(labels, size): true at each label's seeds."""
@@ -61,9 +61,7 @@ def as_seeds(seeds: ArrayLike | None, inside: Array, known: Array | None = None)
     pixels = np.flatnonzero(array.ravel() != 0)
     numbers = array.ravel()[pixels]
     if (numbers < 0).any():
-        raise InputError(
-            "Seeds must not be negative: 0 is unmarked, and labels start at 1. To leave pixels out, pass a mask."
-        )
+        raise InputError("Seeds must not be negative: 0 is unmarked. To leave pixels out, pass a mask.")
     if array.dtype.kind not in "iu":
         if (numbers % 1 != 0).any() or (numbers > np.float64(2**31 - 1)).any():
             raise InputError("Seeds must be whole numbers: 0 is unmarked, and labels start at 1.")

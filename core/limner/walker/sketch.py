@@ -12,33 +12,31 @@ from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, drain, part
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.geodesic import geodesic_distances
-from limner.walker.regions import Regions, Survey
 from limner.walker.palette import normalised
+from limner.walker.regions import Regions, Survey
 from limner.walker.result import most_probable
 from limner.walker.seeds import Seeds
 
-ROUNDS = 3
 PULL = 120.0  # The prior's conductance, summed over the image, where an average edge has 1.
-NEARNESS = 0.5  # A label's likelihood falls with this power of the geodesic distance from its seeds.
 SHARPNESS = 1.5  # The power that turns likelihoods into the prior.
 SEED_SHARE = 0.3  # Of a colour model that has been learned again.
-NEAR0 = 0.5
-SOFT = 2
+# For each round after the first: the power of geodesic distance by which a label's likelihood falls, and what is added
+# to every relative density so that a new colour favours no label. Both shrink as the colour model fills out.
+ROUNDS = ((0.9, 0.1), (0.55, 0.05), (0.35, 0.03))
+GAP = 0.3  # Seeds stand for their region unless their colours favour their label by this much more than its own do.
 
 
 @dataclass(frozen=True)
 class Sketch:
-    """(labels, regions) probabilities and log nearness to the seeds; (labels, codes) histograms and densities."""
+    """(labels, regions) probabilities, and (labels, codes) histograms and densities."""
 
     x: Array
-    nearness: Array
     histograms: Array
     densities: Array
 
 
-def solve_regions(regions: Regions, seeds: Seeds, pull: Array | None = None, guess: Array | None = None) -> Array:
-    """The walker on regions, roughly. A region that holds seeds is fixed at their shares."""
-    counts = seeds.counts(regions.of_pixel, regions.graph.size)
+def solve_regions(regions: Regions, counts: Array, pull: Array | None = None, guess: Array | None = None) -> Array:
+    """The walker on regions, roughly. A region with (labels, regions) `counts` of seeds is fixed at their shares."""
     total = counts.sum(0)
     x = np.where(total > 0, counts / np.maximum(total, 1), 1 / len(counts) if guess is None else guess)
     pull = (np.zeros(x.shape) if pull is None else pull) + 1e-12  # Keeps parts that no seed reaches solvable.
@@ -49,30 +47,47 @@ def solve_regions(regions: Regions, seeds: Seeds, pull: Array | None = None, gue
 def sketch(survey: Survey, seeds: Seeds, prior: float, unseeded: bool, learned: Array | None) -> Steps[Sketch]:
     """`learned` are densities from another image, which stay as they are. Previews are `Sketch.x`."""
     regions, palette = survey.regions, survey.palette
-    sources = seeds.counts(regions.of_pixel, regions.graph.size) > 0
     histograms = painted = normalised(seeds.counts(palette.codes, len(palette.shares)))
     densities = palette.densities(histograms)
     if learned is not None:
-        densities = np.where(
-            sources.any(1, keepdims=True), SEED_SHARE * densities + (1 - SEED_SHARE) * learned, learned
-        )
-    share = regions.areas / regions.areas.sum() * regions.graph.size ** (1 - 2 / survey.ndim)
-    nearness, x = np.zeros(sources.shape), None
-    for done in range(ROUNDS if learned is None else 1):
+        densities = learned + SEED_SHARE * painted.any(1, keepdims=True) * (densities - learned)
+    # This power keeps the prior's reach the same share of the image, however many regions there are.
+    strength = prior * PULL * regions.areas / regions.areas.sum() * regions.graph.size ** (1 - 2 / survey.ndim)
+    unseen = ROUNDS[0][1]
+    counts = _representative(survey, seeds, densities + unseen)
+
+    def solve(densities: Array, nearness: Array | float, guess: Array | None) -> Array:
         likelihood = survey.means(np.log(densities)) + nearness
-        pull = lead(np.exp(SHARPNESS * (likelihood - likelihood.max(0)))) * (prior * PULL * share)
-        x = solve_regions(regions, seeds, pull, x)
-        yield Progress("Sketching", done / ROUNDS, x.copy)
-        if done == 0 and not unseeded:
-            distances = yield from part(geodesic_distances(survey.paths, sources), 0.2, 0.3)
-            nearness = -NEARNESS * np.log(np.minimum(distances, 1e6) + NEAR0)
-        elif learned is None:
-            labels = most_probable(x)
-            sure = np.maximum(2 * x - 1, 0) ** SOFT * (unseeded or attached(regions, labels, sources.any(0)))
-            histograms = SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure))
-            densities = palette.densities(histograms)
-    assert x is not None
-    return Sketch(x, nearness, histograms, densities)
+        return solve_regions(
+            regions, counts, lead(np.exp(SHARPNESS * (likelihood - likelihood.max(0)))) * strength, guess
+        )
+
+    x, remoteness = solve(densities + unseen, 0, None), np.zeros(counts.shape)
+    yield Progress("Sketching", 0.1, x.copy)
+    if learned is not None:
+        return Sketch(x, histograms, densities + ROUNDS[-1][1])
+    if not unseeded:
+        distances = yield from part(geodesic_distances(survey.paths, counts > 0), 0.1, 0.3)
+        remoteness = np.log(np.minimum(distances, 1e6) + 0.5)
+    for done, (power, unseen) in enumerate(ROUNDS, 1):
+        if done > 1 or not unseeded:
+            x = solve(densities + unseen, -power * remoteness, x)
+            yield Progress("Sketching", 0.3 + 0.7 * done / len(ROUNDS), x.copy)
+        sure = np.maximum(2 * x - 1, 0) ** 2 * (unseeded or _attached(regions, most_probable(x), counts))
+        histograms = normalised(SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure)))
+        densities = palette.densities(histograms)
+    return Sketch(x, histograms, densities + unseen)
+
+
+def _representative(survey: Survey, seeds: Seeds, densities: Array) -> Array:
+    """(labels, regions) counts of seeds, without those in an object that is much smaller than its region.
+
+    Such seeds have a colour that tells their label, and much of the region around them has one that tells another.
+    """
+    size, shares = survey.regions.graph.size, densities / densities.max(0)
+    counts = seeds.counts(survey.regions.of_pixel, size)
+    own = seeds.counts(survey.regions.of_pixel, size, shares[seeds.labels, survey.palette.codes[seeds.pixels]])
+    return counts * (own <= (survey.means(shares) + GAP) * counts)
 
 
 def lead(odds: Array) -> Array:
@@ -80,9 +95,9 @@ def lead(odds: Array) -> Array:
     return (odds - odds.min(0)) / odds.sum(0)
 
 
-def attached(regions: Regions, labels: Array, seeded: Array) -> Array:
+def _attached(regions: Regions, labels: Array, counts: Array) -> Array:
     """Whether each region is joined to a seeded one through regions of its own label."""
     tails, heads, _ = regions.graph.edges()
     same = labels[tails] == labels[heads]
     parts = join_pairs(len(labels), tails[same], heads[same])
-    return np.bincount(parts, seeded, len(labels))[parts] > 0
+    return np.bincount(parts, counts.any(0), len(labels))[parts] > 0

@@ -20,7 +20,7 @@ def lowest_eigenvectors(graph: Graph, count: int) -> Steps[tuple[Array, Array]]:
     scale = 1 / np.sqrt(np.where(degree > 0, degree, np.inf))
     unit = graph.reweighted(weight * scale[tail] * scale[head] for tail, head, weight in graph.bundles)
     inverses, couplings = yield from _factorise(unit)
-    width = min(count + max(count // 3, 8), np.count_nonzero(degree))
+    width = min(count + max(count // 3, 8), int(np.count_nonzero(degree)))
     if width == 0:
         return np.zeros(0), np.zeros((0, graph.size))
     vectors = np.random.default_rng(0).standard_normal((width, graph.size)) * (degree > 0)

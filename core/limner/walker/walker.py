@@ -132,7 +132,7 @@ class Walker:
             return report.result(sketched.astype(np.float32).take(regions.of_pixel, 1, mode="clip"))
 
         if surveyed is None:
-            sketched = solve_regions(regions, marks)
+            sketched = solve_regions(regions, marks.counts(regions.of_pixel, regions.graph.size))
             yield Progress("Sketching", 0.45, partial(show, sketched))
         else:
             rough = yield from part(sketch(surveyed, marks, options.prior, unseeded, learned), 0.4, 0.55, show)
