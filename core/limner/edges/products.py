@@ -6,13 +6,13 @@ import numpy as np
 
 from limner.arrays import Array
 
-_HAS_BLAS = sys.platform != "emscripten"  # Without it, einsum's unrolled loops are up to ten times faster than @.
+_HAS_BLAS = sys.platform != "emscripten"  # Without it, einsum beats @, and by far on rows of 2ⁿ entries.
 
 
 def transform(matrix: Array, vectors: Array) -> Array:
     """`matrix` times each of `vectors`, whose entries lie along the first axis."""
     columns = vectors.reshape(len(vectors), -1)
-    result = matrix @ columns if _HAS_BLAS else np.einsum("ij,jn->in", matrix, columns, order="C")
+    result = matrix @ columns if _HAS_BLAS else np.einsum("ij,jn->in", np.ascontiguousarray(matrix), columns)
     return result.reshape(len(matrix), *vectors.shape[1:])
 
 
