@@ -45,6 +45,7 @@ def kernel_density(
     weights = np.where(z <= radius, _PROFILES[kernel](np.minimum(z / radius, 1)), 0)
     padded = np.pad(mask, [(r, r) for r in reach], "symmetric")
     size, axes = [-(-length // 32) * 32 for length in padded.shape], range(mask.ndim)
+    yield Progress("Density", 0)
     spectrum = np.fft.rfftn(padded.astype(float), size, axes)
     yield Progress("Density", 0.3)
     spectrum *= np.fft.rfftn(weights / weights.sum(), size, axes)

@@ -76,7 +76,8 @@ def dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold) -> Steps[tup
     density = yield from blurs.blend(threshold.sigma, noise)
     salt = noise.at_pixels(noise.salt)
     # Half of the nearby peak, where that is higher, keeps thin and unexpectedly dense objects from swelling.
-    level = np.maximum(noise.at_pixels(threshold.crossover), (salt + local_maximum(density, 3)) / 2)
+    share = 0.5 if density.ndim == 2 else 0.45  # Noise lifts the peak more where it has more neighbours.
+    level = np.maximum(noise.at_pixels(threshold.crossover), salt + share * (local_maximum(density, 3) - salt))
     bar = float(np.log(density.size + 1600))  # The more places are searched, the better the best that salt can do.
     cores, zone = yield from _cores(blurs, noise, salt, bar)
     if not zone.any() and noise.salt.mean() > 0.02:  # A mask this noisy is likelier to hide something than nothing.

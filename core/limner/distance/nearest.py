@@ -1,7 +1,7 @@
 """The moments of the distance to a weighted set of points: a sweep where they are dense, tiles everywhere else."""
 
+import math
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from limner.arrays import Array
 from limner.distance.ranking import Rule
 from limner.distance.sweep import sweep
 from limner.distance.tiles import TileSearch
-from limner.grid.components import neighbour_windows
+from limner.grid.morphology import dilate
 from limner.steps import Progress, Steps
 
 
@@ -22,20 +22,23 @@ def distance_moments(values: Array, spacing: tuple[float, ...], rule: Rule, *, s
         result[0] = rule.d_max
         return result
     wanted = rule.combine(1.0, values) > rule.floor
-    # A certain point amid certain points is never reached: one of its neighbours is nearer, and ends the walk.
-    exposed = wanted.copy()
-    for here, there in neighbour_windows(values.ndim):
-        exposed[here] |= wanted[there]
-        exposed[there] |= wanted[here]
-
-    def tiles() -> Iterator[int]:
-        if wanted.any():
-            yield from TileSearch(result, wanted, spacing, rule).run(values, support & exposed)
-
-    total, done = max(np.count_nonzero(wanted), 1), 0
-    for finished in chain(sweep(result, wanted, values, support & exposed, spacing, rule), tiles()):
+    total, done = max(int(wanted.sum()), 1), 0
+    for finished in _search(result, wanted, values, support, spacing, rule):
         done += finished
         yield Progress("Distances", done / total)
     np.minimum(result[0], rule.d_max, out=result[0])
     np.maximum(result[1:], 0, out=result[1:])
     return result
+
+
+def _search(
+    result: Array, wanted: Array, values: Array, support: Array, spacing: tuple[float, ...], rule: Rule
+) -> Iterator[int]:
+    # A certain point amid certain points is never reached: one of its neighbours is nearer, and ends the walk.
+    support = support & dilate(wanted)
+    yield 0
+    furthest = yield from sweep(result, wanted, values, support, spacing, rule)
+    if wanted.any():
+        if furthest:  # Likewise, a point deep among finished pixels is hidden by the points that finished them.
+            support &= dilate(wanted, furthest + math.hypot(*spacing), spacing=spacing)
+        yield from TileSearch(result, wanted, spacing, rule).run(values, support)

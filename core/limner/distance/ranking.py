@@ -78,8 +78,7 @@ def moments(squared: Array, left: Array, rule: Rule, spread: bool) -> Array:
     np.subtract(distance[1:], distance[:-1], out=step[:-1])
     np.subtract(np.float32(rule.d_max), distance[-1], out=step[-1])
     left -= np.float32(rule.floor)
-    step *= left
-    step *= left > 0
+    step *= np.maximum(left, np.zeros_like(left[0]), out=left)  # A row of zeros is vectorised; a scalar is not.
     beyond = step.sum(0) / np.float32(1 - rule.floor)
     if not spread:
         return (distance[0] + beyond)[None]

@@ -25,7 +25,7 @@ def faint_lines(evidence: Array, bar: float) -> Steps[Array]:
         columns = intercept + np.rint(slope * rows).astype(np.intp)
         within = (columns >= 0) & (columns < view.shape[1] - 1)
         rows, columns = rows[within], columns[within]
-        total = np.append(0, np.cumsum(view[rows, columns] + view[rows, columns + 1]))
+        total = np.pad(np.cumsum(view[rows, columns] + view[rows, columns + 1]), (1, 0))
         stop = int((total - np.minimum.accumulate(total)).argmax())
         start = int(total[: stop + 1].argmin())
         if total[stop] - total[start] > bar:

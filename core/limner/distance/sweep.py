@@ -1,6 +1,6 @@
 """Nearest points for pixels amid dense support, by shifting the whole image in order of distance. It needs no sort."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -15,12 +15,13 @@ _PAIR_COST, _POINT_COST = 4, 100
 
 def sweep(
     result: Array, wanted: Array, values: Array, support: Array, spacing: tuple[float, ...], rule: Rule
-) -> Iterator[int]:
+) -> Generator[int, None, float]:
     """Fill `result` (moments, *shape) and clear `wanted` for as long as that is cheaper than the tile search.
 
-    After each piece of work it yields the number of pixels that it finished.
+    After each piece of work it yields the number of pixels that it finished. It returns the furthest that it looked.
     """
-    height, floor = max(_STRIP * len(values) // values.size, 1), np.float32(rule.floor)
+    height, floor = max(_STRIP * len(values) // values.size, 1), rule.floor
+    furthest = 0.0
     for top in range(0, len(values), height):
         pending = wanted[top : top + height]
         density = np.count_nonzero(support[top : top + height]) / pending.size
@@ -54,7 +55,9 @@ def sweep(
         sums[1:] -= sums[0] ** 2
         np.copyto(result[:, top : top + height], sums, where=finished)
         pending &= ~finished
+        furthest = max(furthest, distance)
         yield int(np.count_nonzero(finished))
+    return furthest
 
 
 def _shells(

@@ -17,7 +17,8 @@ from limner.distance.ranking import Rule, moments, pair, walk
 
 _BATCH = 1 << 17  # Candidates handled in one go.
 _WAITING = 1 << 18  # Candidates that may wait at one level, which bounds the memory.
-_SHORTLIST = 32
+_SHORTLIST = 24
+_SPREAD = 1.25  # The ratio of the longest list in a batch to the shortest.
 _RECORD = np.complex128  # Four float32 (a value and up to three coordinates), which NumPy then moves as one.
 
 
@@ -62,24 +63,30 @@ class TileSearch:
         waiting: list[_Tiles] = []
         for position, points, counts in _batches(groups, corners.shape[1]):
             children = (position * halves[:, None])[:, None] + corners  # Axis, corner, parent.
-            wanted = self.wanted[level - 1][tuple(children)]
+            wanted = self.wanted[level - 1].ravel()[_flat(children, self.wanted[level - 1].shape)]
             values, offsets = self._lay_out(points, counts, children * size[:, None, None], size)
             squared = offsets[0] * offsets[0]
             for offset in offsets[1:]:
                 squared += offset * offset
             if level == 1:
                 found = moments(*walk(pair(squared, values), self.rule), self.rule, len(self.result) > 1)
-                at = np.ravel_multi_index(tuple(children), self.result.shape[1:], mode="clip")[wanted]
+                at = _flat(children, self.result.shape[1:])[wanted]
                 for plane, moment in zip(self.result, found, strict=True):
                     plane.ravel()[at] = moment[wanted.ravel()]
                 yield len(at)
                 continue
-            keep = _survivors(squared, offsets, values, (size - 1) * self.spacing, self.rule)
+            keep = _survivors(squared, offsets, values, ((size - 1) * self.spacing).astype(np.float32), self.rule)
             keep &= values != self.rule.neutral
             keep &= wanted.ravel()
             kept = keep.view(np.uint8).sum(0, np.uint8 if len(keep) < 256 else np.intp)[wanted.ravel()]
             keep = np.ascontiguousarray(keep.T).reshape(*wanted.shape, -1)
-            waiting.append(_Tiles(children[:, wanted], kept.astype(np.intp), np.broadcast_to(points, keep.shape)[keep]))
+            waiting.append(
+                _Tiles(
+                    np.array([axis[wanted] for axis in children]),
+                    kept.astype(np.intp),
+                    np.broadcast_to(points, keep.shape)[keep],
+                )
+            )
             yield 0
             if sum(len(tiles.points) for tiles in waiting) > _WAITING:
                 yield from self._descend(waiting, level - 1)
@@ -112,6 +119,13 @@ class TileSearch:
         return values, offsets
 
 
+def _flat(position: Array, shape: tuple[int, ...]) -> Array:
+    index = position[0]
+    for coordinate, length in zip(position[1:], shape[1:], strict=True):
+        index = index * length + coordinate
+    return index
+
+
 def _survivors(squared: Array, offsets: list[Array], values: Array, widths: Array, rule: Rule) -> Array:
     """Which candidates (rows) can come before the end of the walk, for some pixel of each tile (columns)."""
     low_bits = (1 << len(squared).bit_length()) - 1
@@ -119,13 +133,16 @@ def _survivors(squared: Array, offsets: list[Array], values: Array, widths: Arra
     rough = squared.view(np.int32) & ~low_bits
     rough |= np.arange(len(squared), dtype=np.int32)[:, None]
     nearest = rough.min(0) & low_bits, np.arange(squared.shape[1])
+    slack, widest = offsets[0], widths.max()
     for offset, width in zip(offsets, widths, strict=True):
         offset -= offset[nearest]
         offset.view(np.int32)[...] &= 0x7FFFFFFF  # The absolute value, three times as fast under WebAssembly.
-        offset *= width
-    slack = offsets[0]
-    for offset in offsets[1:]:
-        slack += offset
+        if width != widest:
+            offset *= width / widest
+        if offset is not slack:
+            slack += offset
+    if widest != 1:
+        slack *= widest
     limit = _limit(pair(squared + slack, values), rule, _SHORTLIST)
     squared -= slack
     return squared <= limit
@@ -137,10 +154,10 @@ def _limit(upper: Array, rule: Rule, shortlist: int) -> Array:
     Any subset of the points gives a valid limit, so a long list is first cut to the best of each of a few groups.
     """
     rows = len(upper) // shortlist
-    best = upper[: rows * shortlist].reshape(rows, shortlist, -1).min(0) if rows > 2 else upper
+    best = upper[: rows * shortlist].reshape(rows, shortlist, -1).min(0) if rows > 1 else upper
     keys, left = walk(best, rule)
     limit = np.where(left <= rule.floor, keys, np.float32(np.inf)).min(0)
-    if rows > 2 and len(unmet := np.flatnonzero(limit == np.inf)):
+    if rows > 1 and len(unmet := np.flatnonzero(limit == np.inf)):
         limit[unmet] = _limit(upper[:, unmet], rule, 4 * shortlist)
     return limit
 
@@ -158,13 +175,14 @@ def _batches(groups: list[_Tiles], children: int) -> Iterator[tuple[Array, Array
     lengths, done = counts[order], 0
     while done < len(order):
         shortest = int(lengths[done])
-        alike = int(np.searchsorted(lengths, shortest * 5 // 4 + 1, "right")) - done
+        alike = int(np.searchsorted(lengths, int(shortest * _SPREAD), "right")) - done
         fitting = _BATCH // (shortest * children) + 1
         batch = order[done : done + min(max(alike, fitting // 16, 1), fitting)]
         longest = int(counts[batch].max())
         if longest * len(points) < 1 << 26:
-            lists = sliding_window_view(points, longest)[starts[batch]]
+            windows = sliding_window_view(points, longest).view(f"V{longest * points.itemsize}")[:, 0]
+            lists = windows[starts[batch]].view(_RECORD).reshape(-1, longest)  # As one item, a list is copied at once.
         else:  # That view's nominal size would overflow 32 bits.
             lists = points[starts[batch, None] + np.arange(longest)]
-        yield position[:, batch], lists, counts[batch]
+        yield position.take(batch, 1), lists, counts[batch]
         done += len(batch)

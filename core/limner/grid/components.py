@@ -44,7 +44,7 @@ def label_components(mask: ArrayLike, *, connectivity: int = 1) -> tuple[Array, 
             at = np.flatnonzero(links)
             firsts.append(run.ravel()[at])
             seconds.append(run.ravel()[at + flat_offset(here, there, values.shape)])
-    root = join_pairs(np.count_nonzero(filled) + 1, np.concatenate(firsts), np.concatenate(seconds))
+    root = join_pairs(int(filled.sum()) + 1, np.concatenate(firsts), np.concatenate(seconds))
     number = np.cumsum(root == np.arange(len(root)), dtype=np.int32) - 1
     of_run = np.zeros(len(starts), np.int32)
     of_run[filled] = number[root[1:]]

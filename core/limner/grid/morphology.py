@@ -22,7 +22,7 @@ def dilate(mask: ArrayLike, radius: float = 1, *, spacing: ArrayLike | None = No
     # The ball is a stack of rows. Widen the mask along its last axis, and add each row when the width is its own.
     rows: dict[int, list[tuple[int, ...]]] = {}
     for shift in product(*(range(-r, r + 1) for r in reach[:-1])):
-        left = radius**2 - ((shift * steps[:-1]) ** 2).sum()
+        left = radius**2 - ((steps[:-1] * shift) ** 2).sum()
         if left >= 0:
             rows.setdefault(min(int(np.sqrt(left) / steps[-1]), reach[-1]), []).append(shift)
     wide, result = mask.copy(), np.zeros(mask.shape, bool)

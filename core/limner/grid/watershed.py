@@ -60,9 +60,9 @@ def basins(
     offsets += [-offset for offset in offsets]
     margin = max(offsets)
     lowest, way = ground[margin:-margin].copy(), np.zeros(ground.size, np.uint8)
-    for number, offset in enumerate(offsets, 1):
+    for index, offset in enumerate(offsets, 1):
         beside = ground[margin + offset :][: len(lowest)]
-        np.maximum(way[margin:-margin], (beside < lowest).view(np.uint8) * np.uint8(number), out=way[margin:-margin])
+        np.maximum(way[margin:-margin], (beside < lowest).view(np.uint8) * np.uint8(index), out=way[margin:-margin])
         np.minimum(lowest, beside, out=lowest)
     sunk = np.zeros(ground.size, bool) if sinks is None else np.pad(sinks, 1).ravel()
     moving = inside.ravel() & ~sunk
@@ -95,8 +95,8 @@ def _cross_plateaus(parent: Array, stuck: Array, ground: Array, offsets: list[in
     margin = max(offsets)
     exits = np.zeros(len(ground) - 2 * margin, bool)
     for offset in offsets:
-        beside = slice(margin + offset, len(ground) - margin + offset)
-        exits |= stuck[beside] & (ground[beside] == ground[margin:-margin])
+        shifted = slice(margin + offset, len(ground) - margin + offset)
+        exits |= stuck[shifted] & (ground[shifted] == ground[margin:-margin])
     front = np.flatnonzero(exits & ~stuck[margin:-margin]) + margin
     for step in range(rounds):
         if not len(front):

@@ -82,6 +82,13 @@ def test_a_large_image_agrees_with_single_pixels(share, rng):
         assert (maps.lower[pixel], maps.variance[pixel]) == pytest.approx((one.mean, one.variance), abs=1e-3)
 
 
+@pytest.mark.parametrize(("shape", "spacing", "rho"), [((36, 50), (1, 1.7), 0.75), ((12, 12, 22), None, 0.6)])
+def test_a_solid_block_hides_its_inside(shape, spacing, rho):
+    p = np.zeros(shape)
+    p[..., :13] = rho
+    np.testing.assert_allclose(sdt(p, spacing=spacing), by_sorting(p, 0.95, spacing)[0], atol=1e-4)
+
+
 def test_lists_of_candidates_stay_short(rng, monkeypatch):
     handled, pair = [], tiles.pair
     monkeypatch.setattr(tiles, "pair", lambda key, value: handled.append(key.size) or pair(key, value))
