@@ -68,5 +68,5 @@ def blob(shape: tuple[int, ...] = (64, 64), noise: float = 0.15, rng: Rng = None
     image = gaussian(inside, 0.7) + 0.15 * waves() + generator.normal(0, noise, shape)
     seeds = np.full(shape, 2, np.uint8)
     seeds[(slice(1, -1),) * len(shape)] = 0
-    seeds[radius <= max(0.06, radius.min())] = 1
+    seeds[radius <= max(0.06 * (len(shape) - 1), radius.min())] = 1
     return Scene(image, seeds, np.where(inside, 1, 2).astype(np.uint8))

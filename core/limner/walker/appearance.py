@@ -50,12 +50,13 @@ class Appearance:
             )
         features, _, _ = yield from replace(picture, scale=self.scale).features()
         colours = mean_colours(features, palette.codes, picture.inside.ravel(), len(palette.shares))
-        kernel, distances = parzen(colours, self.colours, self.shares, self.bandwidth)
+        kernel = parzen(colours, self.colours, self.shares, self.bandwidth)
         densities = np.zeros((len(labels), len(palette.shares)))
         densities[np.searchsorted(labels, self.labels)] = np.einsum("lc,dc->ld", self.histograms, kernel)
-        # Values in other units either lie far from all that was learned, or crowd into one spot of it.
-        extent = np.ptp(self.colours, axis=1).max()
-        alien = palette.shares @ (distances > 0.25 * extent) > 0.5 or np.ptp(colours, axis=1).max() < 0.01 * extent
+        # Values in other units either lie far outside the range that was learned, or crowd into one spot of it.
+        low, high, values = self.scale.low, self.scale.high, picture.channels
+        far = np.count_nonzero((values < np.float64(2 * low - high)) | (values > np.float64(2 * high - low)))
+        alien = far > values.size / 2 or float(values.max()) - float(values.min()) < 0.01 * (high - low)
         notice = "This image's values are unlike those that the appearance was learned from; check its scale."
         return densities, (notice,) if alien else ()
 

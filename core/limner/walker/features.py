@@ -12,6 +12,7 @@ from limner.grid.resample import shrink
 from limner.steps import Progress, Steps
 
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
+CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower blur than this does next to nothing.
 CHUNK = 1 << 16  # Pixels converted between two yields.
 LIGHTNESS = 0.5  # L* counts for less than a* and b*, because shading changes it within an object.
 
@@ -93,4 +94,4 @@ def choose_smoothing(features: Array, inside: Array) -> float:
     contrast = np.linalg.norm(ends[:, -1 - rare] - ends[:, rare]) - 4 * noise / prod(factors) ** 0.5
     ratio = noise / max(contrast, noise / 4, 1e-30)
     sigma = min((ratio / QUIET) ** (2 / inside.ndim) / 3.545, 3.0)  # A blur divides noise by (2√π σ)^(ndim / 2).
-    return round(float(sigma), 1) if sigma > 0.4 else 0.0
+    return round(max(float(sigma), LEAST), 1) if ratio > CLEAN else 0.0

@@ -10,8 +10,8 @@ from limner.walker.picture import Network
 
 SAMPLES = 16_000
 BANDWIDTH = 0.03  # Of the Parzen window, as a share of the image's standard deviation.
-# Each window's width and share. In grey a wide one puts the threshold midway between two labels. In colour it does harm:
-# a new colour says little about its label.
+# Each window's width and share. In grey a wide one puts the threshold midway between two labels. In colour it does
+# harm: a new colour says little about its label.
 GREY_WINDOWS, COLOUR_WINDOWS = ((1, 0.3), (15, 0.7)), ((1, 1.0),)
 
 
@@ -34,17 +34,17 @@ def normalised(histograms: Array) -> Array:
     return histograms / np.maximum(histograms.sum(1, keepdims=True), 1e-30)
 
 
-def parzen(colours: Array, known: Array, shares: Array, bandwidth: float) -> tuple[Array, Array]:
-    """The kernel from `known` colours to `colours`, over the density of `shares`; and the distance to the nearest."""
+def parzen(colours: Array, known: Array, shares: Array, bandwidth: float) -> Array:
+    """The kernel from `known` colours to `colours`, divided by the density that `shares` have there."""
     squares = np.zeros((colours.shape[1], known.shape[1]))
     for new, old in zip(colours, known, strict=True):
         squares += np.square(new[:, None] - old)
-    nearest = squares.min(1, keepdims=True)
+    nearest = squares.min(1, keepdims=True)  # Cancels in the division, and keeps far colours from underflowing.
     kernel = np.zeros(squares.shape)
     for width, share in GREY_WINDOWS if len(colours) == 1 else COLOUR_WINDOWS:
         window = np.exp(np.maximum((nearest - squares) / (2 * (width * bandwidth) ** 2), -50))
         kernel += window * (share / (window @ shares))[:, None]
-    return kernel, np.sqrt(nearest[:, 0])
+    return kernel
 
 
 def build_palette(network: Network) -> Steps[Palette]:
@@ -74,7 +74,7 @@ def build_palette(network: Network) -> Steps[Palette]:
     colours = mean_colours(features, codes, network.picture.inside.ravel(), len(shares))
     variance = np.square(colours - (colours @ shares)[:, None]).sum(0) @ shares
     bandwidth = max(BANDWIDTH * float(variance) ** 0.5, 1e-6)
-    return Palette(codes, colours, shares, bandwidth, parzen(colours, colours, shares, bandwidth)[0])
+    return Palette(codes, colours, shares, bandwidth, parzen(colours, colours, shares, bandwidth))
 
 
 def mean_colours(features: Array, bins: Array, inside: Array, size: int) -> Array:

@@ -140,7 +140,7 @@ class Network:
         """An image of each pixel's lightest edge, before the edge's length is allowed for."""
         weakest = self.picture.inside.astype(np.float32).ravel()
         for direction, (tail, head, weight) in zip(self.picture.directions, self.graph.bundles, strict=True):
-            plain = np.where(weight > 0, weight / geometry(direction, self.power), 1).astype(np.float32)
+            plain = weight.astype(np.float32) / geometry(direction, self.power) + (weight == 0)
             scatter(np.minimum, weakest, tail, plain)
             scatter(np.minimum, weakest, head, plain)
         return weakest.reshape(self.picture.shape)

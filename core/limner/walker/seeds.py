@@ -77,7 +77,7 @@ def as_seeds(seeds: ArrayLike | None, inside: Array, known: Array | None = None)
         raise InputError(f"Only label {values[0]} has seeds{where}; paint a second label.")
     if len(values) * inside.size > MAX_PROBABILITIES:
         raise InputError(
-            f"The seeds hold {len(values)} labels, and an image of this size allows {MAX_PROBABILITIES // inside.size}; "
+            f"The seeds hold {len(values)} labels, and this image allows {MAX_PROBABILITIES // inside.size}; "
             "use fewer labels or crop the image."
         )
     return Seeds(pixels, np.searchsorted(values, numbers), values, notices)

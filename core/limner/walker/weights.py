@@ -8,7 +8,7 @@ from limner.arrays import Array
 from limner.walker.lattice import Direction
 
 # What beta is, in units of 1 / mean(d²) for the slides' two functions, when the caller leaves it out.
-AUTOMATIC_BETA = {"adaptive": 3.0, "gaussian": 2.0, "reciprocal": 100.0}
+AUTOMATIC_BETA = {"adaptive": 3.0, "gaussian": 4.0, "reciprocal": 1000.0}
 
 
 @dataclass(frozen=True)

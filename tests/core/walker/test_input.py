@@ -32,7 +32,7 @@ every_method = pytest.mark.parametrize("method", [random_walker, plain, minimum_
         ({"seeds": SCENE.seeds[1:]}, "same size"),
         ({"image": np.ones((32, 32, 3))}, "channel_axis=-1"),
         ({"image": SCENE.image * np.nan}, "NaN"),
-        ({"image": np.ones((1024, 1024)), "seeds": np.arange(1024**2).reshape(1024, -1)}, "fewer labels"),
+        ({"image": np.ones((130, 130)), "seeds": np.arange(130**2).reshape(130, -1)}, "fewer labels"),
         ({"mask": np.zeros((32, 32))}, "mask is empty"),
         ({"mask": np.ones((3, 3))}, "same size"),
         ({"weights": "cubic"}, "weights must be one of"),

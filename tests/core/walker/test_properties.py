@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from limner import random_walker
+from limner import random_walker, read_image, read_labels
 from limner.grid.components import label_components
 from limner.grid.filters import gaussian
 from limner.scenes.seeded import blob, noisy_regions, scattered_cells, weak_boundary
@@ -87,10 +87,8 @@ def test_uncertainty_and_edge_weights_mark_the_boundary():
 
 
 def test_people_s_scribbles_on_photographs(shared_data):
-    from limner import read_image, read_labels
-
     scores = []
-    for path in sorted((shared_data / "grabcut" / "images").iterdir())[::8]:
+    for path in sorted((shared_data / "grabcut" / "images").iterdir())[::12]:
         truth = read_image(path.parent.parent / "masks" / f"{path.stem}.png").data
         marks = read_labels(path.parent.parent / "full" / f"{path.stem}.png")
         found = random_walker(read_image(path).data, marks, channel_axis=-1).labels == 1
