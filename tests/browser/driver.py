@@ -1,9 +1,39 @@
 """Uses the page as a person does: with the pointer, the keys and the file dialog."""
 
+import io
 from contextlib import contextmanager
+
+import numpy as np
+
+from limner.io import write_picture
+from limner_app.state.project import read_project
 
 TIMEOUT = 120_000
 _MARGIN = 14  # Around an image that is fitted to the stage.
+
+
+def upload(name, content):
+    """A file to pick, from bytes, or from an array as a PNG or a .npy file."""
+    if isinstance(content, np.ndarray) and name.endswith(".npy"):
+        stream = io.BytesIO()
+        np.save(stream, content)
+        content = stream.getvalue()
+    elif isinstance(content, np.ndarray):
+        content = write_picture(content.astype(np.uint8))
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def spots(seed=0):
+    """A noisy 120 × 180 image of two bright discs, at (40, 50) and (76, 128), and their mask."""
+    rows, cols = np.indices((120, 180))
+    mask = (np.hypot(rows - 40, cols - 50) < 22) | (np.hypot(rows - 76, cols - 128) < 28)
+    return (60 + 120 * mask + np.random.default_rng(seed).normal(0, 10, mask.shape)).clip(0, 255).astype(np.uint8), mask
+
+
+def assert_same_labels(labels, expected):
+    """`labels` are the walker's `expected` result, but where its two best probabilities are within 2e-3."""
+    second, best = np.sort(expected.probabilities, axis=0)[-2:]
+    assert (best - second)[labels != expected.labels].max(initial=0) <= 2e-3
 
 
 class App:
@@ -59,7 +89,7 @@ class App:
         """Press a button that asks for files, and choose them. This alone does not wait."""
         with self.page.expect_file_chooser() as chooser:
             self.button(name).click()
-        chooser.value.set_files(paths)
+        chooser.value.set_files(list(paths))
 
     def load(self, name, *paths):
         with self.settling():
@@ -148,6 +178,14 @@ class App:
         entry = self.page.locator(f'[data-send=export][data-value="{key}"]')
         with self.settling():
             return self.download(entry.click, lambda name: "preview" not in name)
+
+    def project(self):
+        """The document, as Save writes it."""
+        return read_project(self.download(self.button("Save").click))
+
+    def readout(self, point):
+        self.page.mouse.move(*point)
+        return self.page.locator("#readout", has_text=":").inner_text()
 
     def script(self):
         self.button("Copy as Python").click()

@@ -39,10 +39,16 @@ def photographs():
 
 
 def for_seeds():
-    scene = seeded.noisy_regions(256, rng=0)
-    yield "regions.png", write_picture(as_bytes(scene.image))
-    yield "regions-seeds.png", write_labels(scene.seeds)
-    yield "regions-truth.png", write_labels(scene.truth)
+    scenes = {
+        "regions": seeded.noisy_regions(256, rng=0),
+        "cells": seeded.scattered_cells(256, rng=0),
+        "gap": seeded.weak_boundary(),
+    }
+    for name, scene in scenes.items():
+        yield f"{name}.png", write_picture(as_bytes(scene.image))
+        yield f"{name}-truth.png", write_labels(scene.truth)
+        if name != "gap":
+            yield f"{name}-seeds.png", write_labels(scene.seeds)
     scene = seeded.blob((48, 96, 96), 0.12, rng=1)
     scale = {"format": "nifti", "spacing": (2, 1, 1), "unit": "mm"}
     yield "organ.nii.gz", write_labels(as_bytes(scene.image), **scale)
@@ -65,6 +71,11 @@ def for_distance():
     discs = masks.discs(rng, (256, 256), 36)
     yield "discs.png", write_picture(masks.corrupt(rng, discs).astype(np.uint8) * 255)
     yield "discs-truth.png", write_labels(discs)
+    rows, cols = np.indices((128, 160))
+    disc = np.hypot(rows - 45, cols - 50) < 24
+    yield "stray.png", write_picture(as_bytes(1.0 * (disc | (rows == 104) & (cols == 132))))
+    yield "stray-truth.png", write_labels(disc)
+    yield "points.png", write_picture(as_bytes(1.0 * (rng.random((96, 120)) < 0.01)))
     y, x = localisations.filaments(np.random.default_rng(2)).points.round().astype(int).T
     yield "filaments.csv", Table({"x [nm]": x, "y [nm]": y}).to_csv().replace("\r", "").encode()
     image, truth = nuclei.nuclei(np.random.default_rng(1), (40, 96, 96), radius=9)
@@ -81,7 +92,7 @@ def poster():
     sheets = (
         ((Photo(image, channels=True),), Look(1, limner.io.contrast_limits(image))),
         (results.value(layer.node), Look(layer.opacity)),
-        ((Regions(results.value(planned.scene.marks()), outline=0),), Look(0.9)),
+        ((Regions(results.value(planned.scene.marks), outline=0),), Look(0.9)),
     )
     flat = flatten(image.shape[:2], (1, 1), [(Sheet(shown, (1, 1)).render(look), (1, 1)) for shown, look in sheets])
     yield "poster.jpg", imagecodecs.jpeg8_encode(flat, level=85)

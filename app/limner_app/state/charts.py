@@ -1,12 +1,13 @@
 """Plots as data. The views draw them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
+from limner.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +23,13 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Curves on shared axes. `marker` is an x to point out, such as the current value of a parameter."""
+    """Curves on shared axes. `marker` is an x to point out, and `names` label the positions 0, 1, ..."""
 
     title: str
     x_label: str
     curves: tuple[Curve, ...]
     marker: float | None = None
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +44,16 @@ def histogram(name: str, values: ArrayLike, bins: int = 24, limits: tuple[float,
     values = np.asarray(values, float).ravel()
     counts, edges = np.histogram(values[np.isfinite(values)], bins, limits)
     return Curve(name, (edges[:-1] + edges[1:]) / 2, counts, "bars")
+
+
+def chart_of(table: Table, title: str, x: str, y: str, by: tuple[str, ...] = ()) -> Chart:
+    """Column `y` against `x`, with a curve for each value of the columns `by`. Text in `x` gives dots or bars."""
+    rows = list(table.rows())
+    names = tuple(dict.fromkeys(row[x] for row in rows)) if table[x].dtype.kind == "U" else ()
+    groups: dict[str, list[tuple[float, float]]] = {}
+    for row in rows:
+        point = (names.index(row[x]) if names else row[x], row[y])
+        groups.setdefault(", ".join(str(row[column]) for column in by) or y, []).append(point)
+    style: Any = "line" if not names else "dots" if by else "bars"
+    curves = (Curve(name, *np.array(points, float).T, style=style) for name, points in groups.items())  # type: ignore[misc]
+    return Chart(title, "" if names else x, tuple(curves), names=names)

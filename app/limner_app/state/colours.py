@@ -8,7 +8,8 @@ from limner.arrays import Array
 
 # Okabe and Ito's palette, ordered so that the first two differ most, then two of Paul Tol's.
 LABELS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#0072b2", "#aa4499", "#bbcc33")
-HIGHLIGHT = "#ffffff"
+HIGHLIGHT, MARK = "#ffffff", LABELS[0]
+LINE = "#00d5ff"  # Rare in photographs and in stains, so a thin line of it shows on most images.
 
 # Evenly spaced stops. Viridis and magma are by van der Walt and Smith (CC0).
 MAPS = {

@@ -57,10 +57,14 @@ def figures(plan: Plan, results: Results) -> Steps[dict[str, float]]:
     return found
 
 
+def main_outputs(plan: Plan) -> dict[str, Output]:
+    outputs = plan.recipe.outputs
+    return {name: outputs[name] for name in (*list(outputs)[:1], "objects") if name in outputs}
+
+
 def script(plan: Plan) -> Script:
     """The Python that gives a plan's main result, its objects and their table."""
-    outputs = {name: output.node for name, output in plan.recipe.outputs.items()}
-    wanted = {name: outputs[name] for name in (*list(outputs)[:1], "objects") if name in outputs}
+    wanted = {name: output.node for name, output in main_outputs(plan).items()}
     return write_script(wanted | ({"table": plan.table} if plan.table else {}))
 
 

@@ -5,13 +5,14 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from limner.arrays import InputError
-from limner.steps import Steps
+from limner.steps import Progress, Steps
 from limner_app.state.host import Host
 
 _SECONDS_BETWEEN_PAUSES = 0.02
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,17 @@ def explain(error: BaseException) -> str:
         return "There is not enough memory for this. Try a smaller image, or one channel of it."
     logging.getLogger(__name__).error("Unexpected error", exc_info=error)
     return f"That went wrong inside Limner ({type(error).__name__}: {error}). Your work is intact."
+
+
+def counted(steps: Steps[T], stage: str, index: int, count: int) -> Steps[T]:
+    """Run `steps` as number `index` of `count` like them, under the name of one `stage`."""
+    yield Progress(stage, index / count)
+    while True:
+        try:
+            progress = next(steps)
+        except StopIteration as finished:
+            return finished.value
+        yield Progress(stage, (index + progress.fraction) / count)
 
 
 class Runner:

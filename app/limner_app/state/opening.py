@@ -20,6 +20,11 @@ def decoders(files: Iterable[File]) -> set[str]:
     return {name for file in files if not is_table(file) for name in limner.io.identify(file.data).packages}
 
 
+def is_series(files: Iterable[File]) -> bool:
+    """Whether `files` are DICOM slices, which make one image together."""
+    return "pydicom" in decoders(files)
+
+
 @contextmanager
 def naming(name: str) -> Iterator[None]:
     """Say which file an error is about."""
@@ -41,13 +46,18 @@ def with_image(
     table = is_table(files[0])
     document = Document(files, _taking_points() if table else previous.workspace, steps=steps)
     with naming(files[0].name):
-        try:
-            yield from results.steps(reading(document))
-        except InputError:
-            if not files[0].name.lower().endswith(_TABLE_ENDINGS):
-                limner.io.identify(files[0].data)  # Its account of an unknown file is the better one.
-            raise
+        yield from read(document, results)
     return document
+
+
+def read(document: Document, results: Results) -> Steps[None]:
+    """Read the document's image into `results`, or say why that cannot be done."""
+    try:
+        yield from results.steps(reading(document))
+    except InputError:
+        if not document.image[0].name.lower().endswith(_TABLE_ENDINGS):
+            limner.io.identify(document.image[0].data)  # Its account of a file that is no table is the better one.
+        raise
 
 
 def with_file(document: Document, key: str, role: str, file: File, results: Results) -> Steps[Document]:

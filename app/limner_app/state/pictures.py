@@ -117,21 +117,25 @@ class Regions(Picture):
     palette : the colours of labels 1, 2, ..., which repeat
     fill, outline : the opacity of each, as a multiple of the user's
     keys : what labels 1, 2, ... mean, for the legend and the read-out
+    faint : a label that is only tinted, such as the background
     """
 
     palette: tuple[str, ...] = colours.LABELS
     fill: float = 1
     outline: float = 3
     keys: tuple[str, ...] = ()
+    faint: int = 0
 
     def paint(self, canvas: Array, look: Look) -> None:
         labels = self.array.astype(np.intp)
         shades = colours.rgb(*self.palette)[(np.arange(labels.max() + 1) - 1) % len(self.palette)]
         shown = labels > 0
         if self.fill:
-            np.copyto(canvas, colours.pack(shades, self.fill * look.opacity).take(labels), where=shown)
+            fills = colours.pack(shades, self.fill * look.opacity)
+            fills[self.faint : self.faint + 1] = colours.pack(shades[self.faint : self.faint + 1], look.opacity**2)
+            np.copyto(canvas, fills.take(labels), where=shown)
         if self.outline:
-            shown &= _changes(labels, both_sides=True)
+            shown &= _changes(labels, both_sides=True) & (labels != self.faint)
             canvas[shown] = colours.pack(shades, self.outline * look.opacity).take(labels[shown])
 
     def legend(self) -> Legend | None:
@@ -156,6 +160,11 @@ def number(value: object) -> str:
     if not np.isfinite(array):
         return "–" if np.isnan(array) else "∞"
     return f"{array:.0f}" if abs(array) >= 999.5 else f"{array:.3g}"
+
+
+def figure(value: float) -> str:
+    """As `number`, but scores all have three decimals, so that a column of them lines up."""
+    return f"{value:.3f}" if isinstance(value, float | np.floating) and 0.1 <= abs(value) <= 1 else number(value)
 
 
 def _levels(array: Array, limits: Limits) -> Array:

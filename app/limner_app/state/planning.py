@@ -6,7 +6,8 @@ from typing import Any
 
 import limner
 from limner.arrays import InputError
-from limner_app.state.document import IMAGE, Document
+from limner.strokes import paint
+from limner_app.state.document import IMAGE, Document, Step
 from limner_app.state.graph import Node, call
 from limner_app.state.grid import Grid
 from limner_app.state.scene import Focus, Scene
@@ -36,7 +37,7 @@ class Plan:
     def nodes(self) -> list[Node]:
         recipe = self.recipe
         shown = (*(layer.node for layer in recipe.layers.values()), *(out.node for out in recipe.outputs.values()))
-        return [self.scene.image, *filter(None, [self.scene.marks()]), *shown, *self.report()]
+        return [self.scene.image, *filter(None, [self.scene.marks]), *shown, *self.report()]
 
 
 def plan(document: Document, know: Callable[[Node], Any], focus: Focus | None = None) -> Plan:
@@ -50,7 +51,9 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
     feeds = {role: _plan(document, other, source, know, Focus(focus.full)) for role, other in step.sources.items()}
     whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
     grid = Grid.choose(source.shape, source.steps, None if whole else source.plane, focus.full)
-    scene = Scene(source, grid, step, focus, know, grid.image(source.image))
+    scene = Scene(
+        source, grid, step, focus, know, grid.image(source.image), _marks(workspace.marks, step, source, grid)
+    )
     if feed := feeds.get("image"):
         scene = replace(scene, image=_taken(feed, feed.recipe.image))
     if feed := feeds.get("mask"):
@@ -61,6 +64,14 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
         scene = replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
     recipe = with_objects(workspace.recipe(scene), scene)
     return Plan(document, workspace, scene, recipe, object_table(recipe, scene))
+
+
+def _marks(name: str, step: Step, source: Source, grid: Grid) -> Node | None:
+    strokes, file = tuple(filter(None, map(grid.stroke, step.strokes))), step.files.get("marks")
+    if not (strokes or file):
+        return None
+    over = file and grid.labels(source.labels(f"loaded_{name}", file), f"loaded_{name}")
+    return call(name, paint, grid.shape, strokes, over=over)
 
 
 def _taken(feed: Plan, node: Node | None) -> Node:

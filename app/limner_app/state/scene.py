@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from limner.objects import correct_objects
-from limner.strokes import paint
 from limner_app.state.document import File, Step
 from limner_app.state.graph import Node, call
 from limner_app.state.grid import Grid, without
@@ -35,6 +34,7 @@ class Scene:
     Attributes
     ----------
     image : the image to segment
+    marks : what was drawn or loaded here, as labels, if there is anything
     mask : another workspace's result, if one is chained to this
     truth, clean : the references, where there are any and the grid is not reduced
     know : computes a cheap node at once, for a recipe whose shape depends on it
@@ -46,6 +46,7 @@ class Scene:
     focus: Focus
     know: Callable[[Node], Any]
     image: Node
+    marks: Node | None = None
     mask: Node | None = None
     truth: Node | None = None
     clean: Node | None = None
@@ -82,15 +83,6 @@ class Scene:
     @property
     def probe(self) -> tuple[int, ...] | None:
         return None if self.focus.probe is None else self.grid.pixel(self.focus.probe)
-
-    def marks(self, name: str = "marks") -> Node | None:
-        """What was drawn or loaded here, as labels, if there is anything."""
-        strokes = tuple(filter(None, map(self.grid.stroke, self.step.strokes)))
-        file = self.files.get("marks")
-        if not (strokes or file):
-            return None
-        over = file and self.grid.labels(self.source.labels(f"loaded_{name}", file), f"loaded_{name}")
-        return call(name, paint, self.grid.shape, strokes, over=over)
 
     def corrected(self, objects: Node) -> Node:
         """`objects` after the user's corrections."""

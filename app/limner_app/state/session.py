@@ -45,10 +45,11 @@ class Session(param.Parameterized):
             self.history = History(version)
         self._publish()
 
-    def edit(self, document: Document, gesture: Hashable = None) -> None:
+    def edit(self, document: Document, gesture: Hashable = None, *, own: bool = True) -> None:
+        """Make `document` the present one. An edit that is not the user's `own` is not worth keeping in storage."""
         check(document)
         if document != self.document:
-            self.edited.add(self.work)
+            self.edited |= {self.work} if own else set()
             self.history.push(Version(document, self.work), gesture)
             self._publish()
 

@@ -9,14 +9,13 @@ import param
 
 from limner.steps import Steps
 from limner.table import Table
-from limner_app.state import colours
 from limner_app.state.document import IMAGE, Document
 from limner_app.state.exports import figures
 from limner_app.state.graph import Node, Partial, Results, ancestry, view
 from limner_app.state.grid import Grid
 from limner_app.state.host import Host
 from limner_app.state.jobs import Runner, Status
-from limner_app.state.pictures import Photo, Regions
+from limner_app.state.pictures import Photo
 from limner_app.state.planning import Plan, plan
 from limner_app.state.scene import Focus
 from limner_app.state.scoring import OBJECTS
@@ -78,8 +77,10 @@ class Viewer(param.Parameterized):
         if replace(self.focus, **changes) != self.focus:
             self.focus = replace(self.focus, **changes)
 
-    def pin(self) -> None:
-        self.param.update(pinned=(self.session.document, self.layer_name()), compare=PINNED)
+    def pin(self, document: Document | None = None, layer: str | None = None) -> None:
+        """Keep the present result, or a `layer` of another `document` of this image, to compare with."""
+        kept = (document, layer) if document else (self.session.document, self.layer_name())
+        self.param.update(pinned=kept, compare=PINNED)
 
     def show_objects(self) -> None:
         """Turn to a layer that shows the corrections, unless the one that is showing does."""
@@ -132,8 +133,7 @@ class Viewer(param.Parameterized):
 
         whole = Grid(source.shape, None, (1,) * len(source.shape))
         photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
-        marks = scene.marks()
-        drawn = marks and Layer(view(Regions, marks, palette=colours.LABELS, fill=1, outline=0))
+        drawn = scene.marks and Layer(view(current.workspace.picture_of_marks, scene.marks))
         for node in (photo.node, *([drawn.node] if drawn else [])):
             self.results.value(node)
         sheets = {
@@ -154,7 +154,8 @@ class Viewer(param.Parameterized):
 
         other = recipe.layers.get(self.compare)
         if self.compare == PINNED and pinned:
-            other, grid = pinned.recipe.layers.get(self.pinned[1]), pinned.scene.grid
+            layers, grid = pinned.recipe.layers, pinned.scene.grid
+            other = layers.get(self.pinned[1]) or next(iter(layers.values()), None)
         if other:
             yield from self.results.steps(other.node)
         self._publish(compared=other and self._sheet(other, grid, current))

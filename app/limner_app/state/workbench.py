@@ -7,20 +7,19 @@ from typing import Any
 
 import param
 
-import limner
 from limner import archive
 from limner.arrays import InputError
 from limner.steps import Progress, Steps
-from limner_app.state import exports, opening, project
+from limner_app.state import batch, exports, opening, project
 from limner_app.state.document import Document, File
 from limner_app.state.graph import Node, Results
 from limner_app.state.host import Host
-from limner_app.state.jobs import Runner, Status, explain
+from limner_app.state.jobs import Runner, Status, counted, explain
 from limner_app.state.planning import Plan, plan
 from limner_app.state.samples import Samples
 from limner_app.state.scene import Focus
 from limner_app.state.session import Session
-from limner_app.state.source import is_table, reading
+from limner_app.state.source import reading
 from limner_app.state.viewer import Viewer
 from limner_app.state.workspace import Action
 from limner_app.state.workspaces import WORKSPACES
@@ -81,7 +80,9 @@ class Workbench(param.Parameterized):
     # Opening
 
     def open(self, files: tuple[File, ...]) -> None:
-        """Open whatever `files` are: a project, a workspace's own file, or an image."""
+        """Open whatever `files` are: a project, a workspace's own file, an image, or many images for a batch."""
+        if len(files) > 1 and not opening.is_series(files):
+            return self.run_batch(files)
         file = files[0]
         with opening.naming(file.name):
             kind = archive.kind_of(file.data)
@@ -104,11 +105,15 @@ class Workbench(param.Parameterized):
 
         self.run("Opening", steps, opening.decoders(files))
 
-    def open_document(self, document: Document, work: str | None = None) -> None:
+    def open_document(
+        self, document: Document, work: str | None = None, then: Callable[[], None] | None = None
+    ) -> None:
         def steps() -> Steps[None]:
-            results = Results()
+            results = self.results()
             yield from results.steps(reading(document))
             self._begin(document, results, work)
+            if then:
+                then()
 
         self.run("Opening", steps, opening.decoders(document.files()))
 
@@ -124,7 +129,7 @@ class Workbench(param.Parameterized):
         key = self.session.key
 
         def steps() -> Steps[None]:
-            results = self._results()
+            results = self.results()
             while True:  # Edits may arrive while it is read; none of them is lost.
                 before = self.session.document
                 document = yield from opening.with_file(before, key, role, file, results)
@@ -146,7 +151,7 @@ class Workbench(param.Parameterized):
 
     def export(self, key: str) -> None:
         """Save one of `exports.exports`, computed at full resolution from the document as it is now."""
-        results = self._results()
+        results = self.results()
         offered = exports.exports(self.full_plan(results))
         if key not in offered:
             raise InputError("There is no such result to export yet.")
@@ -160,8 +165,25 @@ class Workbench(param.Parameterized):
 
         self.run("Exporting", steps, offered[key].packages)
 
+    def run_batch(self, files: tuple[File, ...]) -> None:
+        """Apply the present steps to each image among `files`, and save one zip of the results."""
+        document, results = self.session.document, self.results()
+
+        def steps() -> Steps[None]:
+            jobs = batch.pair(files, document)
+            procedure = yield from batch.prepare(document, results)
+            outcomes = []
+            for index, job in enumerate(jobs):
+                stage = f"File {index + 1} of {len(jobs)}"
+                outcomes.append((yield from counted(batch.process(procedure, job), stage, index, len(jobs))))
+            made = (file for outcome in outcomes for file in outcome.files)
+            self.host.save(exports.zipped("limner-results.zip", (*batch.tables(outcomes), *made)))
+            self.host.tell(batch.summary(outcomes), error=any(outcome.error for outcome in outcomes))
+
+        self.run("Preparing", steps, {*opening.decoders(files), *batch.PACKAGES})
+
     def full_plan(self, results: Results | None = None) -> Plan:
-        return plan(self.session.document, (results or self._results()).value, Focus(full=True))
+        return plan(self.session.document, (results or self.results()).value, Focus(full=True))
 
     # The workspaces' own buttons
 
@@ -170,7 +192,7 @@ class Workbench(param.Parameterized):
         key = self.session.key
 
         def steps() -> Steps[None]:
-            results = self._results()
+            results = self.results()
             document = replace(self.session.document, workspace=key)
             actions = plan(document, results.value, self.viewer.focus).recipe.actions
             if action := next((action for action in actions if action.label == label), None):
@@ -186,13 +208,6 @@ class Workbench(param.Parameterized):
             yield progress
         return results.peek(target)
 
-    def _results(self) -> Results:
+    def results(self) -> Results:
         """A task's own results, which begin with all that the viewer knows."""
         return Results(self.viewer.results.known)
-
-
-def is_batch(files: tuple[File, ...]) -> bool:
-    """Whether `files` are separate images, and not the slices of one DICOM series."""
-    return len(files) > 1 and not any(
-        not is_table(f) and "pydicom" in limner.io.identify(f.data).packages for f in files
-    )

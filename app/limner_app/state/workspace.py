@@ -4,10 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
+from limner.arrays import Array
+from limner.steps import Steps
+from limner.table import Table
 from limner_app.state.charts import Chart, Tile
 from limner_app.state.document import File
 from limner_app.state.graph import Node, view
-from limner_app.state.pictures import Picture
+from limner_app.state.pictures import Picture, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.settings import Settings
 
@@ -60,6 +63,19 @@ class Stored:
     title: str
     kind: str | None = None
     read: Callable[[bytes], Any] | None = None
+    offered: bool = True
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One of the paper's experiments at a size that suits the page. Its chart has a curve for each value of `by`."""
+
+    title: str
+    about: str
+    run: Callable[[], Steps[Table]]
+    x: str
+    y: str
+    by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,6 +122,7 @@ class Workspace(Settings):
     ----------
     key, title, method : its name in files, on its tab, and in full
     tools : what the pointer can draw here, the usual one first; "labels" offers more than one label
+    marks : what the strokes are called in a script, and in the name of a file that stands in for them in a batch
     volumes : whether it runs on a whole volume rather than on the current slice
     takes_mask : what another workspace's mask is to it, if it can take one
     takes_points : whether a table of localisations opens here
@@ -118,12 +135,22 @@ class Workspace(Settings):
     title: ClassVar[str]
     method: ClassVar[str]
     tools: ClassVar[tuple[str, ...]] = ()
+    marks: ClassVar[str] = "marks"
     volumes: ClassVar[bool] = False
     takes_mask: ClassVar[str | None] = None
     takes_points: ClassVar[bool] = False
     gives: ClassVar[tuple[str, ...]] = ("mask",)
     stored: ClassVar[Mapping[str, Stored]] = {}
     reference: ClassVar[Literal["truth", "clean"]] = "truth"
+    experiments: ClassVar[tuple[Experiment, ...]] = ()
 
     def recipe(self, scene: Scene) -> Recipe:
         raise NotImplementedError
+
+    def instead_of_strokes(self, scene: Scene) -> Mapping[str, Node] | None:
+        """For a batch: nodes that give the files, by role, with which another image needs no strokes, if any do."""
+        return None
+
+    @staticmethod
+    def picture_of_marks(marks: Array) -> Picture:
+        return Regions(marks, outline=0)

@@ -103,7 +103,7 @@ def _scale_bar(plot: Plot) -> ScaleBar:
         range=plot.x_range,
         dimensional=Metric(base_unit="m"),
         location="bottom_right",
-        bar_length=0.15,
+        bar_length=0.08,
         length_sizing="adaptive",
         bar_line_color="white",
         label_text_color="white",

@@ -42,18 +42,19 @@ class Charts:
 class _ChartView:
     def __init__(self, height: int) -> None:
         self._caption, self._shown = pane(), None
+        self._names: tuple[str, ...] = ()
         self._lines = _source("xs", "ys", "colour", "dash")
         self._bars = _source("left", "right", "top", "colour")
         self._dots = _source("x", "y", "colour")
         plot = models.Plot(height=height, sizing_mode="stretch_width", min_border=6, min_border_right=14, **_PLAIN)
-        plot.x_range.range_padding = 0.02
+        plot.x_range, plot.y_range = self._ranges = models.Range1d(0, 1), models.Range1d(0, 1)
         bars = models.Quad(left="left", right="right", top="top", bottom=0, fill_color="colour", line_color=None)
         plot.add_glyph(self._bars, bars)
-        plot.add_glyph(self._dots, models.Scatter(x="x", y="y", size=4, fill_color="colour", line_color=None))
+        plot.add_glyph(self._dots, models.Scatter(x="x", y="y", size=6, fill_color="colour", line_color=None))
         lines = models.MultiLine(xs="xs", ys="ys", line_color="colour", line_dash="dash", line_width=2)
         plot.add_glyph(self._lines, lines)
         self._marker = models.Span(dimension="height", line_color=_INK, line_dash="dotted", line_width=2, visible=False)
-        self._x_axis = _axis(5)
+        self._x_axis = _axis(4)
         for part, place in ((self._marker, "center"), (self._x_axis, "below"), (_axis(3), "left")):
             plot.add_layout(part, place)
         self.layout = pn.Column(self._caption, pn.pane.Bokeh(plot, **WIDE), **WIDE)
@@ -76,8 +77,20 @@ class _ChartView:
         half = 0.45 * float(np.median(np.diff(x))) if len(x) > 1 else 0.5
         self._bars.data = {"left": x - half, "right": x + half, "top": y, "colour": colour}
         self._dots.data = dict(zip(("x", "y", "colour"), _points(coloured, "dots"), strict=True))
+        xs, ys = ([getattr(curve, axis) for curve in chart.curves] for axis in "xy")
+        self._ranges[0].update(**_reach([*xs, x - half, x + half], 0.02))
+        self._ranges[1].update(**_reach([*ys, 0 * y], 0.06))
+        self._ticks(chart.names)
         self._x_axis.axis_label = chart.x_label
         self._marker.update(visible=chart.marker is not None, location=float(chart.marker or 0))
+
+    def _ticks(self, names: tuple[str, ...]) -> None:
+        if names != self._names:
+            self._names = names
+            ticker = models.FixedTicker(ticks=list(range(len(names)))) if names else _ticker(4)
+            self._x_axis.update(
+                ticker=ticker, major_label_overrides=dict(enumerate(names)), major_label_orientation=0.5 * bool(names)
+            )
 
 
 class _TileView:
@@ -104,9 +117,21 @@ def _points(coloured: list[tuple[Curve, str]], style: str) -> tuple[Any, Any, li
     return x, y, [colour for curve, colour in chosen for _ in range(np.size(curve.x))]
 
 
+def _reach(series: list[Any], margin: float) -> dict[str, float]:
+    values = np.concatenate([[], *series])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0, 1)
+    margin *= high - low or 10 * abs(high) or 1
+    return {"start": low - margin, "end": high + margin}
+
+
+def _ticker(ticks: int) -> models.BasicTicker:
+    return models.BasicTicker(desired_num_ticks=ticks, num_minor_ticks=0)
+
+
 def _axis(ticks: int) -> models.LinearAxis:
     return models.LinearAxis(
-        ticker=models.BasicTicker(desired_num_ticks=ticks, num_minor_ticks=0),
+        ticker=_ticker(ticks),
         axis_line_color=_INK,
         major_tick_line_color=_INK,
         major_tick_in=0,

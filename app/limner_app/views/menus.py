@@ -11,7 +11,15 @@ from limner_app.views.markup import button, pane, show, tag
 class Menus:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
-        self.samples, self.exports = pane(), pane()
+        self.samples, self.exports, self.learn = pane(), pane(), pane()
+        lessons = (button(workspace.method, "lesson", key) for key, workspace in WORKSPACES.items())
+        experiments = (
+            button(f"{workspace.title}: {experiment.title}", "experiment", f"{key}:{index}", title=experiment.about)
+            for key, workspace in WORKSPACES.items()
+            for index, experiment in enumerate(workspace.experiments)
+        )
+        headings = tag("h3", "Lessons"), tag("h3", "The papers' experiments, at a small size")
+        show(self.learn, tag("div", headings[0], *lessons, headings[1], *experiments, class_="entries"))
         bench.viewer.param.watch(self._update, "plan")
 
     def _list_samples(self) -> None:

@@ -7,7 +7,8 @@ import limner
 from limner.steps import Progress, Steps
 from limner_app.state import exports, project, sharing
 from limner_app.state.document import File
-from limner_app.state.workbench import is_batch
+from limner_app.state.lessons import lesson_files
+from limner_app.state.opening import naming
 
 if TYPE_CHECKING:
     from limner_app.views.page import Page
@@ -19,13 +20,6 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
     """A button's message holds its "value", and the "files" that it asked for."""
     bench, shell = page.bench, page.shell
     session, viewer = bench.session, bench.viewer
-
-    def open_files(message: Message) -> None:
-        files = _files(message)
-        if is_batch(files):
-            bench.run_batch(files)
-        else:
-            bench.open(files)
 
     def select(message: Message) -> None:
         if pixel := page.display.select(int(message["value"])):
@@ -52,8 +46,18 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
         fragment, left_out = await sharing.write_fragment(session.document, bench.samples)
         shell.send("link", {"fragment": fragment, "leftOut": left_out})
 
-    async def follow_link(message: Message) -> None:
-        bench.open_document(await sharing.read_fragment(message["value"], bench.samples))
+    async def open_files(message: Message) -> None:
+        files = _files(message)
+        with naming(files[0].name):
+            lesson = lesson_files(files)
+        if lesson:
+            await page.tutor.begin(lesson)
+        else:
+            bench.open(files)
+
+    def run_experiment(message: Message) -> None:
+        key, index = message["value"].split(":")
+        page.experiment.run(key, int(index))
 
     def nudge_slice(message: Message) -> None:
         if viewer.plan and (plane := viewer.plan.scene.source.plane):
@@ -66,7 +70,14 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
         "batch": lambda m: bench.run_batch(_files(m)),
         "sample": lambda m: bench.open_sample(m["value"]),
         "reopen": lambda m: bench.open_document(project.recover(m["record"], m["files"]), m["record"]["work"]),
-        "follow": follow_link,
+        "follow": lambda m: page.follow(m["value"]),
+        "lesson": lambda m: page.tutor.begin_bundled(m["value"]),
+        "lesson-step": lambda m: page.tutor.go(int(m["value"])),
+        "lesson-solve": lambda _: page.tutor.solve(),
+        "lesson-close": lambda _: page.tutor.close(),
+        "experiment": run_experiment,
+        "save-experiment": lambda _: page.experiment.save(),
+        "sweep": lambda _: page.sweep.run(),
         "load": lambda m: bench.load(m["value"], _files(m)[0]),
         "unload": lambda m: bench.unload(m["value"]),
         "act": lambda m: bench.act(m["value"], _files(m)),

@@ -10,18 +10,23 @@ from limner_app.state import project, sharing
 from limner_app.state.display import Display
 from limner_app.state.document import IMAGE
 from limner_app.state.jobs import explain
+from limner_app.state.tutor import Tutor
 from limner_app.state.workbench import Workbench
 from limner_app.views.autosave import Autosave
 from limner_app.views.bar import LayerBar, PositionBar
 from limner_app.views.canvas import Canvas
 from limner_app.views.controls import Controls
 from limner_app.views.host import PageHost, StatusLine
+from limner_app.views.lesson import LessonCard
 from limner_app.views.menus import Menus
 from limner_app.views.messages import Message, handlers
 from limner_app.views.objects import ObjectTable
 from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
 from limner_app.views.stage import Stage
+from limner_app.views.studies import ExperimentPanel, SweepPanel
+
+_LESSON = "#lesson="
 
 
 def build(shell: Shell) -> dict[str, Any]:
@@ -39,8 +44,13 @@ class Page:
         sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
         facts = ImageFacts(bench, self.display)
-        self.foldable: dict[str, tuple[Controls | ImageFacts, ...]] = {"advanced": (advanced,), "image": (facts, image)}
+        self.tutor, self.sweep, self.experiment = Tutor(bench), SweepPanel(bench), ExperimentPanel(shell, bench)
+        self.foldable: dict[str, Any] = {"advanced": [advanced], "image": [facts, image], "sweep": [self.sweep]}
         self.slots = {
+            "learn": menus.learn,
+            "lesson": LessonCard(self.tutor).layout,
+            "sweep": self.sweep.layout,
+            "experiment": self.experiment.layout,
             "samples": menus.samples,
             "exports": menus.exports,
             "tabs": sidebar.tabs,
@@ -65,13 +75,20 @@ class Page:
         for kind, handler in {"begin": self._begin, **handlers(self)}.items():
             shell.on(kind, self._telling_errors(handler))
 
+    async def follow(self, fragment: str) -> None:
+        """Open what the fragment of a link names."""
+        if fragment.startswith(_LESSON):
+            await self.tutor.begin_bundled(fragment.removeprefix(_LESSON))
+        elif fragment.startswith(sharing.PREFIX):
+            self.bench.open_document(await sharing.read_fragment(fragment, self.bench.samples))
+
     async def _begin(self, message: Message) -> None:
-        """Open a share link, or else the work that this tab had open, or else the first sample."""
+        """Follow a link, or else the work that this tab had open, or else the first sample."""
         bench, record = self.bench, message["record"]
         await bench.samples.load()
         try:
-            if message["hash"].startswith(sharing.PREFIX):
-                bench.open_document(await sharing.read_fragment(message["hash"], bench.samples))
+            if message["hash"].startswith((sharing.PREFIX, _LESSON)):
+                await self.follow(message["hash"])
             elif record:
                 self.stage.last_stroke = record["stroke"]
                 bench.open_document(project.recover(record, message["files"]), message["work"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from limner_app.state.pictures import number
+from limner_app.state.pictures import figure
 from limner_app.state.planning import Plan
 from limner_app.state.viewer import Report
 from limner_app.state.workbench import Workbench
@@ -42,8 +42,8 @@ def _figures(report: Report) -> Markup:
         return tag("p", "Figures appear here once there is a result.", class_="hint")
     cells = []
     for name, value in report.figures.items():
-        pinned = tag("small", f"pinned {number(report.pinned[name])}") if name in report.pinned else None
-        cells.append(tag("div", tag("dt", name), tag("dd", number(value), pinned, data_figure=name)))
+        pinned = tag("small", f"pinned {figure(report.pinned[name])}") if name in report.pinned else None
+        cells.append(tag("div", tag("dt", name), tag("dd", figure(value), pinned, data_figure=name)))
     return tag("dl", *cells, class_="figures")
 
 

@@ -53,7 +53,8 @@ class Sidebar:
             file, title = step.files.get(role), stored.title.lower()
             if file and not any(action.item is not None and action.role == role for action in actions):
                 items.append(chip(f"{stored.title}: {file.name}", cross("unload", role, f"Remove the {title}")))
-            buttons.append(picker(f"Load {title}…", "load", role))
+            if stored.offered:
+                buttons.append(picker(f"Load {title}…", "load", role))
             if file and stored.kind:
                 buttons.append(button(f"Save {title}", "save-stored", role))
         show(

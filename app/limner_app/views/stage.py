@@ -43,7 +43,7 @@ class Stage:
         viewer = self._viewer
         plan: Plan = viewer.plan
         source, history = plan.scene.source, viewer.session.history
-        marks = plan.scene.marks()
+        marks = plan.scene.marks
         description = {
             "work": viewer.session.work,
             "workspace": plan.workspace.key,

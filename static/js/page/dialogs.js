@@ -1,4 +1,4 @@
-// The help, and text to copy: a script or a share link.
+// The help, an experiment's results, and text to copy: a script or a share link.
 import { on, send } from "../boot/bridge.js";
 import { $ } from "./dom.js";
 
@@ -26,6 +26,8 @@ function offer(title, note, text, isScript) {
 
 copy.onclick = copyText;
 $("#help").onclick = () => $("#shortcuts").showModal();
+
+on("experiment", () => $("#experiment").showModal());
 
 on("script", ({ text }) => offer("This result in Python", "Run it in the folder that holds the files it names.", text, true));
 

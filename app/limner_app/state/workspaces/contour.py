@@ -9,7 +9,7 @@ import limner
 from limner.arrays import Array
 from limner.objects import connected_objects
 from limner_app.state.charts import Chart, Curve
-from limner_app.state.colours import LABELS
+from limner_app.state.colours import LINE, MARK
 from limner_app.state.document import File
 from limner_app.state.graph import Node, call, contents, view
 from limner_app.state.pairing import pair_with_masks
@@ -54,8 +54,8 @@ def _weight(label: str, doc: str, **control: Any) -> Any:
 class Contour(Workspace):
     key, title, method = "contour", "Contour", "Active contour with a distribution prior"
     tools = ("box", "ellipse", "brush", "eraser")
-    takes_mask = "start"
-    stored: ClassVar = {"marks": Stored("Starting region"), "prior": Stored("Prior", "prior", _read_prior)}
+    marks = takes_mask = "start"
+    stored: ClassVar = {"marks": Stored("Start"), "prior": Stored("Prior", "prior", _read_prior)}
 
     smoothness = _weight(
         "Smoothness μ", "Higher gives a shorter, rounder outline. Lower follows fine detail and noise."
@@ -141,8 +141,15 @@ class Contour(Workspace):
         when=lambda settings, scene: scene.channel_axis is not None and settings.colour,
     )
 
+    def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
+        return {} if _uses_prior(self, scene) else None  # With a prior, the contour finds its own start.
+
+    @staticmethod
+    def picture_of_marks(marks: Array) -> Regions:
+        return Regions(marks > 0, palette=(MARK,), fill=0.12, outline=0.8)
+
     def recipe(self, scene: Scene) -> Recipe:
-        prior, drawn = _prior(scene), scene.marks("start")
+        prior, drawn = _prior(scene), scene.marks
         if drawn and not scene.know(drawn).any():
             drawn = None
         names = ("mode", "colour", "k", "template", "scheme", "time_step", "max_iterations", "smoothness")
@@ -153,8 +160,8 @@ class Contour(Workspace):
         mask, frame = result.dot("mask"), view(_frame, result, scene.focus.frame)
         shown = frame.dot("mask")
         layers = {
-            "Outline": Layer(view(Regions, shown, "inside", fill=0.5), opacity=0.4),
-            "Start": Layer(view(Regions, result.dot("start"), "start", LABELS[1:2])),
+            "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.4), opacity=0.4),
+            "Start": Layer(view(Regions, result.dot("start"), "start", (MARK,))),
         }
         outline = view(Regions, mask, "", ("#000000",), fill=0)
         if _is_level_set(self, scene):
@@ -230,7 +237,7 @@ def _as_file(prior: Any) -> File | None:
 def _frame(result: Any, index: int | None) -> Any:
     """A frame of the finished `result`. While it runs, `result` is the newest frame itself."""
     history = getattr(result, "history", (result,))
-    return history[-1 if index is None else min(index, len(history) - 1)]
+    return history[-1 if index is None else min(max(index, 0), len(history) - 1)]
 
 
 def _evidence(result: Any) -> Map:

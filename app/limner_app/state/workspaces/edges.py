@@ -8,7 +8,7 @@ import limner
 from limner.arrays import Array
 from limner.grid.morphology import boundary
 from limner_app.state.charts import Chart, Curve, Tile
-from limner_app.state.colours import LABELS
+from limner_app.state.colours import LINE
 from limner_app.state.document import File
 from limner_app.state.graph import Node, call, contents, view
 from limner_app.state.pictures import Map, Photo, Regions
@@ -194,7 +194,7 @@ def _photo(cleaned: Any, channel_axis: int | None) -> Photo:
 
 
 def _lines(edges: Node) -> Node:
-    return view(Regions, edges, "edge", LABELS[:1], fill=3, outline=0)
+    return view(Regions, edges, "edge", (LINE,), fill=3, outline=0)
 
 
 def _edge_layer(photo: Node, edges: Node) -> Layer:

@@ -8,15 +8,20 @@ import numpy as np
 import limner
 from limner.arrays import Array
 from limner.objects import connected_objects
-from limner_app.state.charts import Chart, histogram
-from limner_app.state.colours import label_colour
-from limner_app.state.graph import Node, call, view
+from limner_app.state.charts import Chart, Curve, histogram
+from limner_app.state.colours import LABELS, label_colour
+from limner_app.state.document import File
+from limner_app.state.graph import Node, call, contents, view
 from limner_app.state.pictures import Map, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.settings import choice, slider, switch
 from limner_app.state.workspace import Layer, Output, Recipe, Stored, Workspace
 
 _MOST_PROBABILITY_LAYERS = 12
+
+
+def _read_colours(data: bytes) -> Any:
+    return limner.walker.Appearance.from_bytes(data)
 
 
 def _is_walker(settings: Any, _: Scene) -> bool:
@@ -32,7 +37,8 @@ class Seeds(Workspace):
     key, title, method = "seeds", "Seeds", "Random walker"
     tools = ("labels", "brush", "eraser")
     volumes = True
-    stored: ClassVar = {"marks": Stored("Seeds")}
+    marks = "seeds"
+    stored: ClassVar = {"marks": Stored("Seeds"), "colours": Stored("Colours", "appearance", _read_colours, False)}
 
     prior = slider(
         "Colour prior",
@@ -95,6 +101,15 @@ class Seeds(Workspace):
         unit="px",
         advanced=True,
     )
+    walkers = slider(
+        "Simulated walkers",
+        0,
+        (0, 1000),
+        "Above 0, a click with the select tool releases this many. They ignore the colour prior.",
+        step=50,
+        advanced=True,
+        when=_is_walker,
+    )
     background = slider(
         "Background label",
         2,
@@ -105,22 +120,26 @@ class Seeds(Workspace):
     )
 
     def recipe(self, scene: Scene) -> Recipe:
-        seeds = scene.marks("seeds")
-        present = scene.know(call("present", _labels_in, seeds)) if seeds else ()
-        if seeds is None or not present:
+        present = scene.know(call("present", _labels_in, scene.marks)) if scene.marks else ()
+        if self.algorithm == "walker" and (learned := _colours(scene)):
+            present = tuple(sorted({*present, *map(int, scene.know(learned).labels)}))
+        if not present:
             return Recipe("Paint over the object with label 1, then over the background with label 2.")
         if len(present) == 1:
             return Recipe(f"Only label {present[0]} has seeds. Choose another label and paint with it.")
-        result, recipe = self._solve(scene, seeds)
+        result, recipe = self._solve(scene)
         labels = result.dot("labels")
         probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
         shown = dict(list(probabilities.items())[:_MOST_PROBABILITY_LAYERS])
         objects = call("objects", connected_objects, labels, background=self.background)
         layers = {
-            "Labels": Layer(view(Regions, labels, "label"), opacity=0.35),
-            "Outlines": Layer(view(Regions, labels, "label", fill=0), opacity=1),
+            "Labels": Layer(view(Regions, labels, "label", faint=self.background), opacity=0.4),
+            "Outlines": Layer(view(Regions, labels, "label", fill=0, faint=self.background), opacity=1),
             **recipe.layers,
             **{f"Probability of label {label}": _unit_map(node, "probability") for label, node in shown.items()},
+            "Voltage, or heat": Layer(
+                view(Map, shown[present[0]], "potential", "magma", (0, 1), isolines=10), opacity=0.85
+            ),
             "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", "magma"),
             "Edge weights": _unit_map(result.dot("edge_weights"), "weight", "grey"),
         }
@@ -132,6 +151,12 @@ class Seeds(Workspace):
         truth = scene.truth and call("truth", _objects_only, scene.truth, self.background)
         if truth and len(set(present) - {self.background}) > 1:
             figures = (call("by_label", _dice_by_label, labels, truth), *figures)
+        charts = [call("chart", _probability_chart, result)]
+        if self.walkers and self.algorithm == "walker" and scene.probe:
+            options = self._options(scene) | {"count": self.walkers, "rng": 0}
+            walk = call("walk", limner.walker.release_walkers, scene.image, scene.marks, scene.probe, **options)
+            layers = {"Walkers": Layer(view(_walkers, walk, scene.grid.shape), opacity=1), **layers}
+            figures, charts = (view(_tally, walk), *figures), [view(_tally_chart, walk)]
         return replace(
             recipe,
             layers=layers,
@@ -140,32 +165,50 @@ class Seeds(Workspace):
             objects=objects,
             truth=truth,
             figures=figures,
-            charts=(call("chart", _probability_chart, result),),
+            charts=tuple(charts),
             notices=(result.dot("notices"),),
             chosen={"beta": result.dot("beta"), "smoothing": result.dot("smoothing")},
         )
 
-    def _solve(self, scene: Scene, seeds: Node) -> tuple[Node, Recipe]:
-        """The node of the chosen method's result, and what only that method shows."""
+    def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
+        if self.algorithm != "walker" or self.prior == 0:
+            return None
+        learned = call("learned", limner.walker.learn_appearance, scene.image, scene.marks, **self._options(scene))
+        return {"colours": view(File, "seeds.limner-colours", view(learned.dot("to_bytes")))}
+
+    def _options(self, scene: Scene) -> dict[str, Any]:
         options = self.options(scene, "weights", "beta", "smoothing", "prior", "unseeded")
         options |= {"channel_axis": scene.channel_axis, "spacing": scene.spacing}
         if self.connectivity in limner.walker.CONNECTIVITIES[scene.ndim]:
             options["connectivity"] = self.connectivity
+        return options
+
+    def _solve(self, scene: Scene) -> tuple[Node, Recipe]:
+        """The node of the chosen method's result, and what only that method shows."""
+        options, seeds = self._options(scene), scene.marks
         recipe = Recipe("Paint more where the outline is wrong. The Uncertainty layer shows where it would help most.")
         if self.algorithm == "walker":
             walker = call("walker", limner.walker.Walker, scene.image, **options)
-            return call("result", walker.dot("solve"), seeds), recipe
+            learned = {"appearance": colours} if (colours := _colours(scene)) else {}
+            return call("result", walker.dot("solve"), seeds, **learned), recipe
         if self.algorithm != "eigenvectors":
             method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
             return call("result", method, scene.image, seeds, **options), recipe
         basis = call("basis", limner.walker.precompute_eigenvectors, scene.image, **options)
         both = call("result", basis.dot("solve"), seeds, count=self.eigenvectors)
+        exact = both.dot("exact").dot("labels")
         layers = {
-            "Exact labels": Layer(view(Regions, both.dot("exact").dot("labels"), "label"), opacity=0.35),
+            "Exact labels": Layer(view(Regions, exact, "label", faint=self.background), opacity=0.4),
             "Eigenvector K": Layer(view(_eigenvector, basis, both), opacity=0.9),
         }
         hint = "Compare with the Exact labels layer, and raise K until the two agree."
         return both.dot("approximate"), Recipe(hint, layers, figures=(view(_agreement, both),))
+
+
+def _colours(scene: Scene) -> Node | None:
+    """What each label looks like, if that was learned from the seeds of another image."""
+    file = scene.files.get("colours")
+    return file and call("colours", limner.walker.Appearance.from_bytes, contents(file))
 
 
 def _unit_map(node: Node, name: str, colours: str = "viridis") -> Layer:
@@ -201,6 +244,24 @@ def _agreement(both: Any) -> dict[str, float]:
 
 def _eigenvector(basis: Any, both: Any) -> Map:
     return Map(basis.vector(both.count - 1), "eigenvector", "diverging")
+
+
+def _walkers(walk: Any, shape: tuple[int, ...]) -> Regions:
+    """A dot for each walker: in its label's colour once it has arrived."""
+    dots = np.zeros(shape, np.intp)
+    dots[tuple(walk.positions.astype(np.intp).T)] = np.where(walk.arrived > 0, (walk.arrived - 1) % len(LABELS) + 2, 1)
+    return Regions(dots, palette=("#e4007c", *LABELS), outline=0)
+
+
+def _tally(walk: Any) -> dict[str, float]:
+    first = walk.label_values[0]
+    return {f"Walkers at label {first}": float(walk.shares[0]), "Solved probability": float(walk.expected[0])}
+
+
+def _tally_chart(walk: Any) -> Chart:
+    places, names = range(len(walk.tally)), tuple(f"label {label}" for label in walk.label_values)
+    curves = (Curve("share of arrivals", places, walk.shares, "bars"), Curve("solved", places, walk.expected, "dots"))
+    return Chart(f"{sum(walk.tally)} of {len(walk.arrived)} walkers have arrived", "", curves, names=names)
 
 
 def _probability_chart(result: Any) -> Chart:

@@ -1,0 +1,61 @@
+"""The ``limner`` command."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="limner", description="Image segmentation, in a browser tab or over a folder."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    serve = commands.add_parser("serve", help="serve the app on this computer, and open it")
+    serve.add_argument("--port", type=int, help="the port on 127.0.0.1; 0 takes any that is free")
+    serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    run = commands.add_parser("run", help="apply a saved project's steps to many files")
+    run.add_argument("project", type=Path, help="a .limner file, saved from the page")
+    run.add_argument("files", nargs="+", help="images or folders; cell_seeds.png and cell_truth.png go with cell.png")
+    run.add_argument("--out", type=Path, required=True, help="the folder for the results")
+    run.add_argument("--jobs", type=int, default=os.cpu_count(), help="files at a time (default: one for each core)")
+    run.add_argument("--overwrite", action="store_true", help="replace results that are there already")
+    options = parser.parse_args(arguments)
+    try:
+        return _serve(options) if options.command == "serve" else _run(options)
+    except KeyboardInterrupt:
+        return 130
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from limner_app.site import BuildError, serve
+
+    try:
+        serve(options.port, not options.no_browser)
+    except (BuildError, OSError) as error:
+        return _fail(error)
+    return 0
+
+
+def _run(options: argparse.Namespace) -> int:
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # The cores go to files, not to NumPy's threads.
+        os.environ.setdefault(name, "1")
+    from limner import InputError
+    from limner_app.folder_run import run_on_files
+
+    try:
+        outcomes = run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite)
+    except (InputError, OSError) as error:
+        return _fail(error)
+    failed = sum(bool(outcome.error) for outcome in outcomes)
+    print(f"{len(outcomes) - failed} of {len(outcomes)} images done. The results are in {options.out}.")
+    return 1 if failed else 0
+
+
+def _fail(error: Exception) -> int:
+    print(f"limner: {error}", file=sys.stderr)
+    return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,96 @@
+"""``limner run``: a batch over files on disk, on several cores."""
+
+import glob
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+
+from tqdm import tqdm
+
+from limner.arrays import InputError
+from limner.io import check_file_size
+from limner.steps import drain
+from limner_app.state import batch
+from limner_app.state.document import File, stem
+from limner_app.state.graph import Results
+from limner_app.state.opening import is_series, naming
+from limner_app.state.project import read_project
+
+_HEADER_BYTES = 4096
+
+
+def run_on_files(project: Path, names: Sequence[str], out: Path, cores: int, overwrite: bool) -> list[batch.Outcome]:
+    """Write each image's results, and the tables, into `out`. A file that fails is reported, and the rest go on."""
+    with naming(project.name):
+        document = read_project(_load(project).data)
+    jobs = batch.pair(list(dict.fromkeys(_expand(names))), document)
+    if not jobs:
+        raise InputError("There are no files to run it on.")
+    if not overwrite:
+        _refuse_overwriting(out, jobs)
+    procedure = drain(batch.prepare(document, Results()))
+    out.mkdir(parents=True, exist_ok=True)
+    pool = ProcessPoolExecutor(max(1, min(cores, len(jobs))), get_context("spawn"))
+    try:
+        started = {pool.submit(_process, procedure, job, out): job for job in jobs}
+        for future in tqdm(as_completed(started), total=len(jobs), unit="image", disable=None):
+            if error := _outcome(future, started[future]).error:
+                tqdm.write(f"{started[future].name}: {error}", sys.stderr)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    outcomes = [_outcome(future, job) for future, job in started.items()]
+    for table in batch.tables(outcomes):
+        (out / table.name).write_bytes(table.data)
+    return outcomes
+
+
+def _expand(names: Sequence[str]) -> Iterator[Path]:
+    """Files, patterns that the shell left alone, and folders. A folder that holds a DICOM series is one image."""
+    for name in names:
+        for path in map(Path, [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]):  # noqa: PTH207
+            inside = _files_in(path) if path.is_dir() else []
+            yield from [path] if not path.is_dir() or is_series(map(_header, inside)) else inside
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+
+
+def _header(path: Path) -> File:
+    with path.open("rb") as stream:
+        return File(path.name, stream.read(_HEADER_BYTES))
+
+
+def _load(path: Path) -> File:
+    check_file_size(path.stat().st_size)
+    return File(path.name, path.read_bytes())
+
+
+def _refuse_overwriting(out: Path, jobs: Sequence[batch.Job[Path]]) -> None:
+    prefixes = tuple(f"{stem(job.name).lower()}-" for job in jobs)
+    for path in sorted(out.iterdir()) if out.exists() else ():
+        if path.name.lower() in batch.TABLES or path.name.lower().startswith(prefixes):
+            raise InputError(f"{path} is there already. Choose another --out, or pass --overwrite.")
+
+
+def _process(procedure: batch.Procedure, job: batch.Job[Path], out: Path) -> batch.Outcome:
+    try:
+        image = tuple(map(_load, _files_in(job.image[0]) if job.image[0].is_dir() else job.image))
+        companions = {role: _load(path) for role, path in job.companions.items()}
+        outcome = drain(batch.process(procedure, batch.Job(job.name, image, companions)))
+        for file in outcome.files:
+            (out / file.name).write_bytes(file.data)
+    except (InputError, OSError) as error:
+        return batch.Outcome(job.name, error=str(error))
+    return replace(outcome, files=())
+
+
+def _outcome(future: Future[batch.Outcome], job: batch.Job[Path]) -> batch.Outcome:
+    try:
+        return future.result()
+    except BrokenProcessPool:
+        return batch.Outcome(job.name, error="A worker was killed, most likely for lack of memory. Try --jobs 1.")

@@ -1,0 +1,97 @@
+"""Many runs at once: a sweep of one parameter, and the papers' experiments."""
+
+from typing import Any
+
+import panel as pn
+
+from limner.steps import Steps
+from limner.table import Table
+from limner_app.bridge import Shell
+from limner_app.state.charts import chart_of
+from limner_app.state.exports import csv_file
+from limner_app.state.pictures import figure
+from limner_app.state.sweeps import Sweep, sweep, sweepable
+from limner_app.state.workbench import Workbench
+from limner_app.state.workspaces import WORKSPACES
+from limner_app.views.charts import Charts
+from limner_app.views.markup import pane, show, tag
+from limner_app.views.widgets import WIDE, Bound, helped
+
+
+class SweepPanel:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, self._charts = bench, Charts()
+        self._selects: tuple[Bound, ...] = ()
+        self._sweep: Sweep | None = None
+        self.layout = pn.Column(css_classes=["controls"], **WIDE)
+
+    def fold(self, folded: bool) -> None:
+        if not (folded or self._selects):
+            helps = {"Parameter": "It is taken through its whole range.", "Score": "Any figure of the result."}
+            selects = [pn.widgets.Select(label=label, **WIDE, **helped(text)) for label, text in helps.items()]
+            self._selects = tuple(Bound(select, self._update) for select in selects)
+            self.layout.objects = [*selects, self._charts.layout]
+            self._bench.viewer.param.watch(self._update, "report")
+            self._update()
+
+    def run(self) -> None:
+        bench, parameter = self._bench, self._selects[0].widget.value
+
+        def steps() -> Steps[None]:
+            self._sweep = yield from sweep(bench.session.document, parameter, bench.viewer.focus, bench.results())
+            self._update()
+
+        bench.run("Sweeping", steps)
+
+    def _update(self, *_: object) -> None:
+        viewer, done = self._bench.viewer, self._sweep
+        if viewer.plan is None:
+            return
+        offers = sweepable(viewer.plan), {name: name for name in viewer.report.figures}
+        for select, options in zip(self._selects, offers, strict=True):
+            if options:
+                value = select.widget.value
+                select.update(
+                    options=options, value=value if value in options.values() else next(iter(options.values()))
+                )
+        parameter, score = (select.widget.value for select in self._selects)
+        if (
+            done
+            and done.parameter == parameter
+            and done.describes(viewer.plan.document)
+            and score in done.table.columns
+        ):
+            current = getattr(viewer.plan.workspace, parameter)
+            self._charts.show([done.chart(score, viewer.report.chosen.get(parameter) if current is None else current)])
+        else:
+            self._charts.show([])
+
+
+class ExperimentPanel:
+    def __init__(self, shell: Shell, bench: Workbench) -> None:
+        self._shell, self._bench = shell, bench
+        self._head, self._charts, self._rows = pane(), Charts(280), pane()
+        self._table = Table({})
+        self.layout = pn.Column(self._head, self._charts.layout, self._rows, **WIDE)
+
+    def run(self, key: str, index: int) -> None:
+        experiment = WORKSPACES[key].experiments[index]
+
+        def steps() -> Steps[None]:
+            self._table = table = yield from experiment.run()
+            self._shell.send("experiment", {})
+            show(self._head, tag("h2", experiment.title), tag("p", experiment.about, class_="hint"))
+            self._charts.show([chart_of(table, experiment.y, experiment.x, experiment.y, experiment.by)])
+            show(self._rows, _grid(table))
+
+        self._bench.run(experiment.title, steps)
+
+    def save(self) -> None:
+        self._bench.host.save(csv_file("experiment.csv", self._table))
+
+
+def _grid(table: Table) -> Any:
+    head = tag("tr", *(tag("th", name.replace("_", " "), scope="col") for name in table.columns))
+    rows = (tag("tr", *(tag("td", figure(cell)) for cell in row.values())) for row in table.rows())
+    body = tag("table", tag("thead", head), tag("tbody", *rows))
+    return tag("div", body, class_="scroller", tabindex=0, role="region", aria_label="Results")

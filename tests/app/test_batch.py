@@ -1,0 +1,87 @@
+"""The same steps on many files, in the page's state and from the command line."""
+
+import csv
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+import limner
+from limner_app.cli import main
+from limner_app.state.document import File
+from limner_app.state.project import write_project
+
+
+def rows(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+def run_batch(desk, *files):
+    desk.open(*files)
+    with zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_many_files_give_one_zip_and_a_bad_one_is_reported(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    desk.set(min_size=450)
+    before = desk.session.document
+    files = (as_file("a.png", spots(1)[0]), File("=bad.png", b"GIF89a" + bytes(30)), as_file("a.npy", spots(2)[0]))
+    made = run_batch(desk, *files, as_file("a_truth.png", spots()[1]))
+    for name, seed in (("a", 1), ("2-a", 2)):
+        expected = limner.find_objects(spots(seed)[0], min_size=450)
+        np.testing.assert_array_equal(limner.read_labels(made[f"{name}-objects.png"]), expected)
+    assert [row["image"] for row in rows(made["objects.csv"])] == ["a.png", "2-a.npy"]
+    first, bad, _ = rows(made["summary.csv"])
+    assert float(first["Precision"]) > 0.9
+    assert (bad["image"], "GIF" in bad["error"]) == ("'=bad.png", True)
+    assert desk.told[-1].startswith("2 of 3")
+    assert desk.session.document is before
+
+
+def test_seeds_come_from_a_file_or_from_the_projects_colours(seeded, as_file, spots):
+    seeds = np.zeros((60, 90))
+    seeds[36:40, 62:66], seeds[2:5], seeds[55:58] = 3, 2, 2
+    made = run_batch(
+        seeded, as_file("a.png", spots(1)[0]), as_file("b.png", spots(2)[0]), as_file("b_seeds.png", seeds)
+    )
+    assert ((limner.read_labels(made["a-labels.png"]) == 1) != spots()[1]).mean() < 0.02
+    assert np.unique(limner.read_labels(made["b-labels.png"])).tolist() == [2, 3]
+
+
+def test_with_no_prior_an_image_without_seeds_is_refused_by_name(seeded, as_file, spots):
+    seeded.set(prior=0)
+    made = run_batch(seeded, as_file("a.png", spots(1)[0]), as_file("b.png", spots(2)[0]))
+    assert "a_seeds.png" in rows(made["summary.csv"])[0]["error"]
+
+
+@pytest.fixture
+def on_disk(desk, as_file, spots, tmp_path):
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "p.limner").write_bytes(write_project(desk.session.document).data)
+    for seed in range(3):
+        (tmp_path / "in" / f"{seed}.png").write_bytes(as_file("x.png", spots(seed)[0]).data)
+    return lambda *more: main(["run", str(tmp_path / "p.limner"), *map(str, more), "--out", str(tmp_path / "out")])
+
+
+def test_the_command_runs_a_folder_and_overwrites_only_when_asked(on_disk, tmp_path, spots, capsys):
+    assert on_disk(tmp_path / "in", tmp_path / "missing.png") == 1
+    assert "missing.png" in capsys.readouterr().err
+    result = tmp_path / "out" / "1-objects.png"
+    np.testing.assert_array_equal(limner.read_labels(result), limner.find_objects(spots(1)[0]))
+    assert len(rows((tmp_path / "out" / "objects.csv").read_bytes())) == 6
+    result.write_bytes(b"mine")
+    assert on_disk(tmp_path / "in" / "1.*") == 2
+    assert "--overwrite" in capsys.readouterr().err
+    assert result.read_bytes() == b"mine"
+    assert on_disk(tmp_path / "in" / "1.*", "--overwrite") == 0
+    assert limner.read_labels(result).max() == 2
+
+
+def test_the_command_names_a_file_that_is_no_project(tmp_path, capsys):
+    (tmp_path / "p.limner").write_text("hello")
+    assert main(["run", str(tmp_path / "p.limner"), "a.png", "--out", str(tmp_path / "out")]) == 2
+    assert "p.limner: This is not a Limner project" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,145 @@
+"""Strokes, undo, errors and Cancel, with made-up gestures."""
+
+import asyncio
+
+import numpy as np
+import pytest
+
+import limner
+from limner.objects import Correction
+from limner.strokes import Stroke, paint
+from limner_app.state.display import Display
+from limner_app.state.document import Document, File
+from limner_app.state.history import History, Version
+
+
+def assert_fresh(desk, image):
+    """The labels are those of a new run on the strokes, but where the two best probabilities all but tie."""
+    expected = limner.random_walker(image, paint(image.shape, desk.session.document.step("seeds").strokes))
+    second, best = np.sort(expected.probabilities, axis=0)[-2:]
+    assert (best - second)[desk.output() != expected.labels].max(initial=0) <= 2e-3
+
+
+def test_draw_erase_undo_equals_a_fresh_run(seeded, spots):
+    for stroke in (Stroke(3, 5, [(38, 64)]), Stroke(0, 30, [(4, 60), (4, 85)])):
+        seeded.do(seeded.session.draw, stroke)
+        assert_fresh(seeded, spots()[0])
+    seeded.do(seeded.session.undo)
+    assert len(seeded.session.document.step("seeds").strokes) == 3
+    assert_fresh(seeded, spots()[0])
+    seeded.do(seeded.session.redo)
+    assert len(seeded.session.document.step("seeds").strokes) == 4
+
+
+def test_strokes_drawn_during_a_solve_all_count(seeded, spots):
+    async def scribble():
+        for label, col in ((3, 58), (4, 64), (5, 70)):
+            seeded.session.draw(Stroke(label, 1, [(38, col)]))
+            await asyncio.sleep(0.002)
+
+    seeded.do(scribble)
+    assert np.unique(seeded.output()).tolist() == [1, 2, 3, 4, 5]
+    assert_fresh(seeded, spots()[0])
+
+
+def test_a_drag_of_a_slider_is_one_step_to_undo(seeded):
+    before = seeded.session.document
+    for prior in (0.9, 0.5, 0.2):
+        seeded.set(prior=prior)
+    seeded.do(seeded.session.undo)
+    assert seeded.session.document == before
+
+
+def test_history_is_capped_in_bytes():
+    def version(number):
+        return Version(Document((File("a", bytes([number]) * 10**6),), "seeds"), str(number))
+
+    history = History(version(0), max_bytes=3_500_000)
+    for number in range(1, 9):
+        history.push(version(number))
+    assert [kept.work for kept in history.past] == ["5", "6", "7"]
+
+
+def test_one_label_asks_for_another(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]))
+    desk.do(desk.session.draw, Stroke(1, 3, [(20, 25)]))
+    assert "Only label 1" in desk.viewer.plan.recipe.hint
+    assert desk.viewer.result is None
+
+
+def test_cancel_stops_the_job_and_refresh_finishes_it(seeded):
+    seeded.do(lambda: (seeded.session.set("seeds", beta=7), seeded.bench.cancel()))
+    assert seeded.viewer.status.state == "cancelled"
+    seeded.do(seeded.viewer.refresh)
+    assert seeded.viewer.report.chosen["beta"] == 7
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.png", b"GIF89a" + bytes(40), "GIF"),
+        ("b.png", b"\x89PNG\r\n\x1a\n\0\0", "b.png"),
+        ("c.csv", b"a,b\n1,2", "x"),
+    ],
+)
+def test_an_unreadable_file_is_named_and_the_work_stays(seeded, name, data, cause):
+    before = seeded.session.document
+    seeded.open(File(name, data))
+    assert seeded.told[-1].startswith(name)
+    assert cause in seeded.told[-1]
+    assert seeded.session.document is before
+
+
+def test_a_failed_result_is_a_sentence_and_the_app_carries_on(seeded):
+    seeded.do(seeded.session.show, "contour")
+    seeded.set(mode="template")
+    assert seeded.viewer.status.state == "failed"
+    assert "prior" in seeded.viewer.status.text
+    assert seeded.viewer.result is None
+    seeded.do(seeded.session.undo)
+    assert seeded.output("mask").any()
+
+
+def test_opening_another_image_can_be_undone(seeded, as_file, spots):
+    before = seeded.session.document, seeded.session.work
+    seeded.open(as_file("other.png", spots(1)[0]))
+    assert not seeded.session.document.step("seeds").strokes
+    assert seeded.session.work != before[1]
+    seeded.do(seeded.session.undo)
+    assert (seeded.session.document, seeded.session.work) == before
+
+
+def test_a_truth_gives_scores_and_one_of_another_size_is_explained(seeded, as_file, spots):
+    seeded.do(seeded.bench.load, "truth", as_file("small.png", np.eye(5)))
+    assert "60 × 90" in seeded.told[-1]
+    assert "5 × 5" in seeded.told[-1]
+    truth = spots()[1]
+    seeded.do(seeded.bench.load, "truth", as_file("truth.png", 255 * truth))
+    found = seeded.output() == 1
+    assert seeded.viewer.report.figures["IoU"] == pytest.approx((found & truth).sum() / (found | truth).sum())
+
+
+def test_exported_labels_serve_as_their_own_truth(seeded):
+    seeded.do(seeded.bench.load, "truth", File("labels.png", seeded.export("labels.png")))
+    assert seeded.viewer.report.figures["Dice"] == 1
+
+
+def test_objects_are_corrected_by_hand_with_undo(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    edits = {"split": [(20, 64), (56, 64)], "merge": [(20, 25), (38, 58)], "delete": [(38, 70)]}
+    for (kind, points), count in zip(edits.items(), (3, 2, 1), strict=True):
+        desk.do(desk.session.correct, Correction(kind, Stroke(1, 1, points)))
+        assert len(desk.viewer.report.table) == desk.viewer.report.figures["Objects"] == count
+    desk.do(desk.session.undo)
+    assert len(desk.viewer.report.table) == 2
+
+
+def test_the_table_and_the_canvas_select_each_other(desk, as_file, spots):
+    display = Display(desk.viewer)
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    objects = desk.output("objects")
+    desk.do(display.click, 38, 64)
+    assert display.selected == objects[38, 64] > 0
+    np.testing.assert_array_equal(display.selection.pictures[0].array, objects == display.selected)
+    np.testing.assert_allclose(desk.do(display.select, int(objects[20, 25])), (20, 25), atol=1)
+    assert display.read(20, 25) == f"value {spots()[0][20, 25]} · object {objects[20, 25]}"

@@ -1,0 +1,148 @@
+"""The canvas under a mouse, fingers and keys."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import limner
+from browser.driver import App, assert_same_labels, spots, upload
+from browser.hosting import Visitor
+from limner.strokes import paint
+
+SHAPE = (120, 180)
+
+
+@pytest.fixture(scope="module")
+def app(module_page):
+    return App(module_page)
+
+
+def strokes(app, key="seeds"):
+    return app.project().step(key).strokes
+
+
+def white_pixel(app):
+    """The middle of what is pure white on the screen, in the stage."""
+    app.page.mouse.move(0, 0)
+    app.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 200)))")
+    box = app.page.locator("#stage").bounding_box()
+    white = np.argwhere((limner.read_image(app.page.screenshot(clip=box)).data == 255).all(-1))
+    return box["x"] + white[:, 1].mean(), box["y"] + white[:, 0].mean()
+
+
+def test_after_zoom_and_pan_the_hover_and_the_brush_hit_the_very_pixel(app):
+    image = np.full((40, 90), 60, np.uint8)
+    image[0, 0], image[2, 86] = 0, 255
+    app.open(upload("corner.png", image))
+    np.testing.assert_allclose(white_pixel(app), app.screen(image.shape, (2, 86)), atol=1.5)
+    mouse = app.page.mouse
+    mouse.move(*app.screen(image.shape, (6, 80)))
+    for _ in range(3):
+        mouse.wheel(0, -200)
+    app.page.keyboard.down("Space")
+    app.drag(image.shape, (10, 70), (22, 40))
+    app.page.keyboard.up("Space")
+    point = white_pixel(app)
+    assert abs(point[0] - app.screen(image.shape, (2, 86))[0]) > 50
+    assert app.readout(point) == "row 2, col 86: value 255"
+    with app.settling():
+        mouse.click(*point)
+    assert np.argwhere(paint(image.shape, strokes(app))).tolist() == [[2, 86]]
+
+
+def test_three_strokes_during_a_long_solve_all_count(app):
+    image = np.kron(spots()[0], np.ones((6, 6), np.uint8))
+    app.open(upload("large.png", image))
+    with app.settling():
+        for label, (row, col) in enumerate([(240, 300), (40, 40), (456, 768), (680, 200), (60, 1000)], 1):
+            app.page.keyboard.press(str(label))
+            app.drag(image.shape, (row, col), (row + 12, col + 30))
+            if label >= 2:
+                expect(app.page.locator("html")).to_have_attribute("data-busy", "")
+    assert [stroke.label for stroke in strokes(app)] == [1, 2, 3, 4, 5]
+    assert np.unique(limner.read_labels(app.export("labels.png"))).tolist() == [1, 2, 3, 4, 5]
+
+
+def test_cancel_says_that_the_result_is_stale_and_resume_finishes(app):
+    app.open(upload("large.png", np.kron(spots()[0], np.ones((6, 6), np.uint8))))
+    app.button("Edges").click()
+    app.button("Cancel").click()
+    expect(app.page.locator("#stale")).to_contain_text("not up to date")
+    app.press("Resume")
+    expect(app.page.locator("#stale")).to_be_hidden()
+    assert app.figure("Edge pixels, %") > 0
+
+
+def test_draw_erase_undo_equals_a_fresh_run(app):
+    image, _ = spots()
+    app.open(upload("spots.png", image))
+    app.workspace("Seeds")
+    app.draw(SHAPE, (38, 45), (42, 55), label=1)
+    app.draw(SHAPE, (110, 8), (100, 85), (8, 95), label=2)
+    app.page.keyboard.press("3")
+    app.draw(SHAPE, (76, 128))
+    for key in "e]]]]":
+        app.page.keyboard.press(key)
+    app.draw(SHAPE, (76, 128))
+    for expected_labels, keys in (([1, 2], "Control+z"), ([1, 2, 3], "Control+Shift+z"), ([1, 2], None)):
+        labels = limner.read_labels(app.export("labels.png"))
+        assert np.unique(labels).tolist() == expected_labels
+        assert_same_labels(labels, limner.random_walker(image, paint(SHAPE, strokes(app))))
+        if keys:
+            with app.settling():
+                app.page.keyboard.press(keys)
+
+
+def test_objects_are_selected_both_ways_and_corrected_by_hand(app):
+    app.open(upload("spots.png", spots()[0]))
+    app.workspace("Distance")
+    app.drag(SHAPE, (76, 128))
+    expect(app.page.locator("tr.selected td").nth(1)).to_have_text(str(np.sum(limner.find_objects(spots()[0]) == 2)))
+    app.wait()
+    app.button("Select object 1").click()
+    expect(app.page.locator("tr.selected td").first).to_have_text("1")
+    assert abs(np.subtract(white_pixel(app), app.screen(SHAPE, (40, 50)))).max() < 8
+    app.button("area").click()
+    expect(app.page.locator("tbody td").first).to_have_text("2")
+    for tool, path, count in (
+        ("Split an object", [(40, 128), (112, 128)], 3),
+        ("Merge objects", [(40, 50), (76, 115)], 2),
+        ("Delete objects", [(76, 140)], 1),
+    ):
+        app.button(tool).click()
+        app.draw(SHAPE, *path)
+        assert app.figure("Objects") == count
+    app.press("Undo")
+    assert app.figure("Objects") == 2
+
+
+def test_a_volume_takes_strokes_on_slices_of_any_axis(app):
+    ball = np.linalg.norm(np.indices((20, 30, 40)).T - (10, 15, 20), axis=-1).T < 8
+    app.open(upload("ball.npy", 100.0 * ball))
+    app.workspace("Seeds")
+    app.draw((30, 40), (15, 18), (15, 22), label=1)
+    app.choose("Slice through", "Columns")
+    with app.settling():
+        app.page.keyboard.press(",")
+    app.draw((20, 30), (1, 1), (1, 28), label=2)
+    assert [stroke.plane for stroke in strokes(app)] == [(0, 10), (2, 19)]
+    np.testing.assert_array_equal(limner.read_labels(app.export("labels.tiff")) == 1, ball)
+
+
+def test_a_finger_draws_and_two_fingers_zoom(browser, site_url):
+    with Visitor(browser, has_touch=True) as visitor:
+        app = App(visitor.open(site_url))
+        app.open(upload("spots.png", spots()[0]))
+        session = visitor.context.new_cdp_session(app.page)
+
+        def touch(*fingers):
+            for kind, pixels in zip(("touchStart", "touchMove"), zip(*fingers, strict=True), strict=True):
+                points = [dict(zip("xy", app.screen(SHAPE, p), strict=True), id=n) for n, p in enumerate(pixels)]
+                session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+        touch([(60, 80), (60, 70)], [(60, 100), (60, 110)])
+        with app.settling():
+            touch([(20, 50), (100, 130)])
+        (stroke,) = strokes(app)
+        np.testing.assert_allclose(stroke.points, [(40, 70), (80, 110)], atol=1)
