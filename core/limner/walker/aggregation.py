@@ -22,12 +22,12 @@ class Merger:
     edges: tuple[Array, ...]  # One array a bundle. An edge inside an aggregate has the slot after the last.
     graph: Graph
 
-    def coarsen(self, fine: Graph) -> Graph:
-        """The coarse graph of `fine`, which has the edges that this merger was made for, with any weights."""
+    def coarsen(self, fine: Graph, kept: Array | None = None) -> Graph:
+        """The coarse graph of `fine`, or of its `kept` nodes. It has this merger's fine edges, with any weights."""
         count = len(self.graph.bundles[0].weight)
         total = np.zeros(count + 1)
-        for slots, bundle in zip(self.edges, fine.bundles, strict=True):
-            total += np.bincount(slots, bundle.weight, count + 1)
+        for slots, (tail, head, weight) in zip(self.edges, fine.bundles, strict=True):
+            total += np.bincount(slots, weight if kept is None else weight * (kept[tail] & kept[head]), count + 1)
         return self.graph.reweighted([total[:count]])
 
     def total(self, values: Array) -> Array:

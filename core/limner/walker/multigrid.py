@@ -14,7 +14,7 @@ from limner.walker.aggregation import Merger
 from limner.walker.graph import Graph
 
 DAMPING = 0.8  # Of Jacobi's smoother.
-GROUNDED = 2.0  # A node with this many times more conductance to ground than to neighbours needs only smoothing.
+GROUNDED = 2 / 3  # A node with this share of its conductance to ground needs only smoothing.
 # Two visits to a level turn its eigenvalue t into t (LINEAR - QUADRATIC t), which stays near 1. Fixed
 # coefficients, unlike a K-cycle's, also suit nearly cut-off regions, which no inner product can see.
 LINEAR, QUADRATIC = 3.3, 2.4
@@ -46,19 +46,19 @@ class Multigrid:
 
     def __init__(self, graph: Graph, mergers: Sequence[Merger], free: Array, ground: Array | float = 0.0) -> None:
         self.levels: list[Level] = []
-        leak = graph.add_neighbours(1.0 - free, np.zeros(graph.size) + ground) * free
-        graph = graph.among(free)
-        degree = graph.degree()
+        # Edges to fixed nodes stay in the graph: x is 0 there, and the smoother ignores those rows.
+        outside = np.zeros(graph.size) + ground
+        diagonal, leak = (graph.degree() + outside) * free, graph.add_neighbours(1.0 - free, outside.copy())
         for merger in mergers:
             # The hierarchy knows nothing of ground. A grounded node would pin its whole aggregate, so it stays behind.
-            kept, diagonal = leak < GROUNDED * degree, degree + leak
+            kept = leak < GROUNDED * diagonal
             smoother = DAMPING / np.where(diagonal > 0, diagonal, np.inf)
             self.levels.append(Level(graph, diagonal, smoother, np.where(kept, merger.nodes, merger.graph.size)))
-            leak = merger.total(graph.add_neighbours(1.0 - kept, leak) * kept)
-            graph = merger.coarsen(graph.among(kept))
-            degree = graph.degree()
-        self.levels.append(Level(graph, degree + leak, np.empty(0), np.empty(0)))
-        self._inverse = _invert(graph, degree + leak)
+            outside = leak = merger.total(graph.add_neighbours(1.0 - kept, outside) * kept)
+            graph = merger.coarsen(graph, kept)
+            diagonal = graph.degree() + leak
+        self.levels.append(Level(graph, diagonal, np.empty(0), np.empty(0)))
+        self._inverse = _invert(graph, diagonal)
         # Fresh memory for each product would cost as much as the arithmetic.
         self._work = [np.empty((2, level.graph.size)) for level in self.levels]
         longest = (len(bundle.weight) for level in self.levels for bundle in level.graph.bundles)
