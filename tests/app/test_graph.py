@@ -1,7 +1,7 @@
 import pytest
 
 from limner.steps import Progress, drain, stepwise
-from limner_app.state.graph import Results, call, view
+from limner_app.state.graph import Partial, Results, call, view
 
 CALLS = []
 
@@ -46,7 +46,8 @@ def test_an_interrupted_call_resumes_where_it_stopped():
 def test_a_preview_stands_in_for_its_node():
     results, doubled = Results(), view(pow, call("a", count_to, 9), 2)
     steps = results.steps(doubled)
-    partial = [next(steps) for _ in range(4)][-1].preview()
+    progress = [next(steps) for _ in range(4)][-1]
+    partial = Partial(results.running, progress.preview())
     assert not results.is_ready(doubled)
     assert results.is_ready(doubled, partial)
     assert results.peek(doubled, partial) == 9

@@ -50,7 +50,8 @@ def test_every_layer_draws_and_the_script_gives_the_result(key, values, seeded, 
     assert seeded.viewer.report.figures
     assert all(isinstance(text, str) for text in seeded.viewer.report.notices)
     for name in seeded.viewer.plan.recipe.layers:
-        seeded.do(seeded.viewer.param.update, layer=name)
+        seeded.viewer.results.known.clear()  # So that it is drawn from previews too.
+        seeded.do(lambda name=name: (seeded.viewer.param.update(layer=name), seeded.viewer.refresh()))
         assert seeded.viewer.status.state == "done", (name, seeded.viewer.status.text)
         assert seeded.viewer.result.render(Look(1, (0, 255))).shape == (60, 90)
 

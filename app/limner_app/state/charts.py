@@ -51,7 +51,7 @@ def chart_of(table: Table, title: str, x: str, y: str, by: tuple[str, ...] = ())
     rows = list(table.rows())
     names = tuple(dict.fromkeys(row[x] for row in rows)) if table[x].dtype.kind == "U" else ()
     groups: dict[str, list[tuple[float, float]]] = {}
-    for row in rows:
+    for row in rows if names else (row for row in rows if np.isfinite(row[x])):
         point = (names.index(row[x]) if names else row[x], row[y])
         groups.setdefault(", ".join(str(row[column]) for column in by) or y, []).append(point)
     style: Any = "line" if not names else "dots" if by else "bars"

@@ -2,11 +2,11 @@
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
-from limner.steps import Progress, Steps, drain
+from limner.steps import Steps, drain
 from limner_app.state.document import File
 
 
@@ -76,7 +76,7 @@ def _nodes_in(value: object) -> Iterator[Node]:
 
 @dataclass(frozen=True)
 class Partial:
-    """The preview that `Results.steps` yields: a node in progress, and its value so far."""
+    """A node in progress, and its value so far."""
 
     node: Node
     value: Any
@@ -87,6 +87,7 @@ class Results:
 
     def __init__(self, known: Mapping[Node, Any] | None = None) -> None:
         self.known = dict(known or {})
+        self.running: Node | None = None  # The node whose progress was yielded last.
         self._started: dict[Node, Steps[Any]] = {}
 
     def steps(self, target: Node) -> Steps[Any]:
@@ -139,10 +140,5 @@ class Results:
                 progress = next(steps)
             except StopIteration as finished:
                 return finished.value
-            self._started[node] = steps
-            yield _tagged(progress, node)
-
-
-def _tagged(progress: Progress, node: Node) -> Progress:
-    preview = progress.preview
-    return progress if preview is None else replace(progress, preview=lambda: Partial(node, preview()))
+            self._started[node], self.running = steps, node
+            yield progress

@@ -64,7 +64,6 @@ class Viewer(param.Parameterized):
         self.runner = Runner(host, lambda status: self.param.update(status=status))
         self._needed: dict[str, list[Node]] = {}
         self._seen: Document = session.document
-        self._previewed = 0.0
         session.param.watch(self._follow, "document")
         self.param.watch(self.refresh, ["focus", "layer", "compare", "pinned"])
 
@@ -107,7 +106,6 @@ class Viewer(param.Parameterized):
         self.refresh()
 
     def _update(self) -> Steps[None]:
-        self._previewed = 0
         document = self.session.document
         if self.plan and (self.plan.document.image, self.plan.workspace.key) != (document.image, document.workspace):
             self._show_nothing()
@@ -149,7 +147,7 @@ class Viewer(param.Parameterized):
         recipe, grid = current.recipe, current.scene.grid
         layer = recipe.layers.get(self.layer_name() or "")
         if layer:
-            yield from self._previewing(layer.node, current, layer)
+            yield from self._previewing(layer, current)
         self._publish(result=layer and self._sheet(layer, grid, current))
 
         other = recipe.layers.get(self.compare)
@@ -173,26 +171,23 @@ class Viewer(param.Parameterized):
         )
         self.param.update(charts=tuple(filter(None, peek(recipe.charts))), report=report)
 
-    def _previewing(self, node: Node, current: Plan, layer: Layer) -> Steps[None]:
-        """Compute `node`, and meanwhile show what can be drawn from its previews, as often as that stays cheap."""
-        for progress in self.results.steps(node):
-            if progress.preview and time.perf_counter() >= self._previewed:
-                started = time.perf_counter()
-                self._show_partial(progress.preview(), current, layer)
-                cost = time.perf_counter() - started
-                self._previewed = time.perf_counter() + max(_SECONDS_BETWEEN_PREVIEWS, 3 * cost)
+    def _previewing(self, layer: Layer, current: Plan) -> Steps[None]:
+        """Compute `layer`, and meanwhile show the previews that it follows, as often as that stays cheap."""
+        live = {each.follows: each for each in (current.recipe.interim, layer) if each}
+        due = 0.0
+        for progress in self.results.steps(layer.node):
+            node = self.results.running
+            if progress.preview and node and node in live and (started := time.perf_counter()) >= due:
+                self._show_partial(Partial(node, progress.preview()), live[node], current)
+                now = time.perf_counter()
+                due = now + max(_SECONDS_BETWEEN_PREVIEWS, 4 * (now - started))
             yield progress
 
-    def _show_partial(self, partial: Partial, current: Plan, layer: Layer) -> None:
-        def drawable(node: Node) -> bool:
-            return partial.node in ancestry([node]) and self.results.is_ready(node, partial)
-
-        recipe, changes = current.recipe, {}
-        if shown := next((x for x in (layer, recipe.interim) if x and drawable(x.node)), None):
-            changes["result"] = Sheet.cut(self.results.peek(shown.node, partial), current.scene.grid, _plane(current))
-        if any(map(drawable, recipe.charts)) and all(self.results.is_ready(node, partial) for node in recipe.charts):
-            changes["charts"] = tuple(filter(None, self.results.peek(recipe.charts, partial)))
-        self.param.update(**changes)
+    def _show_partial(self, partial: Partial, layer: Layer, current: Plan) -> None:
+        charts = current.recipe.charts
+        self.result = Sheet.cut(self.results.peek(layer.node, partial), current.scene.grid, _plane(current))
+        if partial.node in ancestry(charts) and all(self.results.is_ready(node, partial) for node in charts):
+            self.charts = tuple(filter(None, self.results.peek(charts, partial)))
 
     def _sheet(self, layer: Layer, grid: Grid, current: Plan) -> Sheet:
         return Sheet.cut(self.results.peek(layer.node), grid, _plane(current), (layer.node, _plane(current)))

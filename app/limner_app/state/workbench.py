@@ -204,7 +204,7 @@ class Workbench(param.Parameterized):
     def _watching(self, action: Action, target: Node, results: Results) -> Steps[File | None]:
         for progress in results.steps(target):
             if action.watch and progress.preview:
-                self.watched = action.watch(progress.preview().value)
+                self.watched = action.watch(progress.preview())
             yield progress
         return results.peek(target)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Literal
 
 from limner.arrays import Array
@@ -16,10 +17,13 @@ from limner_app.state.settings import Settings
 
 
 class Layer:
-    """Nodes that each give a `Picture`, drawn in order, and the opacity that suits them."""
+    """Nodes that each give a `Picture`, drawn in order, and the opacity that suits them.
 
-    def __init__(self, *pictures: Node, opacity: float = 0.4) -> None:
-        self.node, self.opacity = view(_together, *pictures), opacity
+    If it `follows` a node, it can be drawn from that node's previews too, and so shows the work as it goes.
+    """
+
+    def __init__(self, *pictures: Node, opacity: float = 0.4, follows: Node | None = None) -> None:
+        self.node, self.opacity, self.follows = view(_together, *pictures), opacity, follows
 
 
 def _together(*pictures: Picture) -> tuple[Picture, ...]:
@@ -72,10 +76,15 @@ class Experiment:
 
     title: str
     about: str
-    run: Callable[[], Steps[Table]]
+    function: str
+    options: Mapping[str, Any]
     x: str
     y: str
     by: tuple[str, ...] = ()
+
+    def run(self) -> Steps[Table]:
+        """`function` is a dotted name, so that its module loads only now."""
+        return resolve_name(self.function).steps(rng=0, **self.options)
 
 
 @dataclass(frozen=True)

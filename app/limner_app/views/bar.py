@@ -75,13 +75,13 @@ class PositionBar:
             axis, index = self._volume = self._volume or self._make_volume()
             last = plan.scene.source.shape[plane[0]] - 1
             axis.update(value=plane[0])
-            index.update(end=max(last, 1), value=plane[1], label=f"Slice {plane[1]} of 0–{last}")
+            index.update(end=max(last, 1), value=plane[1], label=f"Slice: {plane[1]} of 0–{last}")
             shown += [axis.widget, index.widget]
         if plan and plan.recipe.frames:
             *buttons, scrubber = self._timeline = self._timeline or self._make_timeline()
             last, frame = max(self._viewer.report.frames - 1, 1), self._viewer.focus.frame
             frame = last if frame is None else min(frame, last)
-            scrubber.update(end=last, value=frame, label=f"Step {frame} of {last}")
+            scrubber.update(end=last, value=frame, label=f"Step: {frame} of {last}")
             shown += [*buttons, scrubber.widget]
         if shown != self.layout.objects:
             self.layout.param.update(objects=shown, visible=bool(shown))

@@ -16,7 +16,7 @@ from limner_app.state.pairing import pair_with_masks
 from limner_app.state.pictures import Map, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.settings import choice, slider, switch
-from limner_app.state.workspace import Action, Layer, Output, Recipe, Stored, Workspace
+from limner_app.state.workspace import Action, Experiment, Layer, Output, Recipe, Stored, Workspace
 
 _PRIOR_FILE = "examples.limner-prior"
 
@@ -56,6 +56,16 @@ class Contour(Workspace):
     tools = ("box", "ellipse", "brush", "eraser")
     marks = takes_mask = "start"
     stored: ClassVar = {"marks": Stored("Start"), "prior": Stored("Prior", "prior", _read_prior)}
+    experiments = (
+        Experiment(
+            "With and without a prior",
+            "Train on half of 12 synthetic leaves of 96 × 96 pixels, and test on the other half.",
+            "limner.contour.experiments.compare_on_leaves",
+            {"count": 12, "size": 96, "ks": (3,)},
+            "method",
+            "F-measure",
+        ),
+    )
 
     smoothness = _weight(
         "Smoothness μ", "Higher gives a shorter, rounder outline. Lower follows fine detail and noise."
@@ -160,7 +170,7 @@ class Contour(Workspace):
         mask, frame = result.dot("mask"), view(_frame, result, scene.focus.frame)
         shown = frame.dot("mask")
         layers = {
-            "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.4), opacity=0.4),
+            "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.4), opacity=0.4, follows=result),
             "Start": Layer(view(Regions, result.dot("start"), "start", (MARK,))),
         }
         outline = view(Regions, mask, "", ("#000000",), fill=0)
@@ -177,6 +187,7 @@ class Contour(Workspace):
         return Recipe(
             "Drag a box around the object, or paint its start." if start is None else _NEXT[prior is None],
             layers,
+            interim=layers["Outline"],
             outputs={"mask": Output("Mask", mask)},
             mask=mask,
             objects=call("objects", connected_objects, mask),

@@ -14,7 +14,7 @@ from limner_app.state.graph import Node, call, view
 from limner_app.state.pictures import Map, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.scoring import OBJECTS
-from limner_app.state.workspace import Layer, Output, Recipe
+from limner_app.state.workspace import Experiment, Layer, Output, Recipe
 from limner_app.state.workspaces.distance_parameters import RIVALS, DistanceParameters, thresholds
 
 
@@ -22,6 +22,41 @@ class Distance(DistanceParameters):
     key, title, method = "distance", "Distance", "Stochastic distance transform"
     volumes = takes_points = True
     takes_mask = "mask"
+    experiments = (
+        Experiment(
+            "Accuracy on noisy masks",
+            "Mean error in pixels, on 4 masks of noisy lines and 4 of noisy discs.",
+            "limner.distance.experiments.accuracy",
+            {"images": 4},
+            "method",
+            "MAE",
+            ("set",),
+        ),
+        Experiment(
+            "Convergence",
+            "Error against the exact transform. Four times the Monte Carlo samples should halve it.",
+            "limner.distance.experiments.convergence",
+            {"size": 96, "samples": 64},
+            "samples",
+            "MAE",
+        ),
+        Experiment(
+            "Overlapping discs",
+            "How often a watershed finds just the two discs, in 30 pairs at each level of noise.",
+            "limner.distance.experiments.overlapping_discs",
+            {"pairs": 30},
+            "method",
+            "noise 0.3",
+        ),
+        Experiment(
+            "Localisation microscopy",
+            "Mean error in nanometres, on 2 fields of simulated filaments.",
+            "limner.distance.experiments.localisation",
+            {"images": 2, "trials": 6, "size": 128},
+            "method",
+            "MAE",
+        ),
+    )
 
     def recipe(self, scene: Scene) -> Recipe:
         methods, spacing = limner.distance, scene.spacing
@@ -97,7 +132,7 @@ class Distance(DistanceParameters):
         sdt, rival_name = maps.dot("lower"), next(name for name, key in RIVALS.items() if key == self.rival)
 
         def distance_layer(node: Node) -> Layer:
-            return Layer(view(_distance_map, node, sdt, unit), opacity=0.85)
+            return Layer(view(_distance_map, sdt, node, unit), opacity=0.85, follows=sampled)
 
         one = call("one", methods.realisation, coverage, rng=self.samples)
         layers = {
@@ -148,7 +183,7 @@ def _probabilities(scene: Scene) -> Node:
     return call("coverage", np.divide, scene.image, peak)
 
 
-def _distance_map(distances: Array, sdt: Array, unit: str) -> Map:
+def _distance_map(sdt: Array, distances: Array, unit: str) -> Map:
     """Every distance map has the SDT's scale, so that they compare by eye."""
     return Map(distances, "distance", limits=(0, float(sdt.max())), unit=unit, isolines=8)
 

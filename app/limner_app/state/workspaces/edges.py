@@ -14,7 +14,7 @@ from limner_app.state.graph import Node, call, contents, view
 from limner_app.state.pictures import Map, Photo, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.settings import choice, slider
-from limner_app.state.workspace import Action, Layer, Output, Recipe, Stored, Workspace
+from limner_app.state.workspace import Action, Experiment, Layer, Output, Recipe, Stored, Workspace
 
 _DENOISERS = {
     "Learned, adaptive": "adaptive",
@@ -50,6 +50,33 @@ class Edges(Workspace):
     gives = ("image", "mask")
     stored: ClassVar = {"basis": Stored("Basis", "basis", _read_basis)}
     reference = "clean"
+    experiments = (
+        Experiment(
+            "Methods compared",
+            "Each denoiser and detector on a synthetic scene of 192 × 192 pixels, with noise of 0.71 times its deviation.",
+            "limner.edges.experiments.compare_methods",
+            {"size": 192},
+            "method",
+            "best Pratt",
+        ),
+        Experiment(
+            "Step size",
+            "The paper's shrinkage with windows 1 to 8 pixels apart, on a synthetic scene of 192 × 192 pixels.",
+            "limner.edges.experiments.sweep_step",
+            {"size": 192},
+            "step",
+            "PSNR",
+        ),
+        Experiment(
+            "Noise level",
+            "Three denoisers as noise grows from a quarter to twice the scene's deviation, at 128 × 128 pixels.",
+            "limner.edges.experiments.sweep_noise",
+            {"size": 128},
+            "noise",
+            "PSNR",
+            ("method",),
+        ),
+    )
 
     denoiser = choice("Denoiser", _DENOISERS, "How noise is removed before edges are sought.")
     sigma = _intensity(
@@ -136,7 +163,7 @@ class Edges(Workspace):
         return Recipe(
             "Move the threshold to keep more or fewer edges. Compare with the image to see the noise go.",
             layers,
-            interim=Layer(photo, opacity=1),
+            interim=Layer(photo, opacity=1, follows=cleaned),
             outputs={"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")},
             mask=edges,
             image=image,

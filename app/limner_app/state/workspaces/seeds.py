@@ -15,7 +15,7 @@ from limner_app.state.graph import Node, call, contents, view
 from limner_app.state.pictures import Map, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.settings import choice, slider, switch
-from limner_app.state.workspace import Layer, Output, Recipe, Stored, Workspace
+from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored, Workspace
 
 _MOST_PROBABILITY_LAYERS = 12
 
@@ -39,6 +39,17 @@ class Seeds(Workspace):
     volumes = True
     marks = "seeds"
     stored: ClassVar = {"marks": Stored("Seeds"), "colours": Stored("Colours", "appearance", _read_colours, False)}
+    experiments = (
+        Experiment(
+            "Weights and connectivity",
+            "Mean Dice of the plain walker on 4 synthetic images and 4 volumes.",
+            "limner.walker.experiments.weights_and_connectivity",
+            {"size": 48, "volume_size": 16, "trials": 4},
+            "connectivity",
+            "dice",
+            ("scene", "weights"),
+        ),
+    )
 
     prior = slider(
         "Colour prior",
@@ -128,20 +139,20 @@ class Seeds(Workspace):
         if len(present) == 1:
             return Recipe(f"Only label {present[0]} has seeds. Choose another label and paint with it.")
         result, recipe = self._solve(scene)
-        labels = result.dot("labels")
+        labels, live = result.dot("labels"), None if self.algorithm == "eigenvectors" else result
         probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
         shown = dict(list(probabilities.items())[:_MOST_PROBABILITY_LAYERS])
         objects = call("objects", connected_objects, labels, background=self.background)
         layers = {
-            "Labels": Layer(view(Regions, labels, "label", faint=self.background), opacity=0.4),
-            "Outlines": Layer(view(Regions, labels, "label", fill=0, faint=self.background), opacity=1),
+            "Labels": Layer(view(Regions, labels, "label", faint=self.background), opacity=0.4, follows=live),
+            "Outlines": Layer(view(Regions, labels, "label", fill=0, faint=self.background), opacity=1, follows=live),
             **recipe.layers,
-            **{f"Probability of label {label}": _unit_map(node, "probability") for label, node in shown.items()},
+            **{f"Probability of label {label}": _unit_map(node, "probability", live) for label, node in shown.items()},
             "Voltage, or heat": Layer(
                 view(Map, shown[present[0]], "potential", "magma", (0, 1), isolines=10), opacity=0.85
             ),
-            "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", "magma"),
-            "Edge weights": _unit_map(result.dot("edge_weights"), "weight", "grey"),
+            "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", live, "magma"),
+            "Edge weights": _unit_map(result.dot("edge_weights"), "weight", None, "grey"),
         }
         outputs = {
             "labels": Output("Labels", labels),
@@ -155,11 +166,12 @@ class Seeds(Workspace):
         if self.walkers and self.algorithm == "walker" and scene.probe:
             options = self._options(scene) | {"count": self.walkers, "rng": 0}
             walk = call("walk", limner.walker.release_walkers, scene.image, scene.marks, scene.probe, **options)
-            layers = {"Walkers": Layer(view(_walkers, walk, scene.grid.shape), opacity=1), **layers}
+            layers = {"Walkers": Layer(view(_walkers, walk, scene.grid.shape), opacity=1, follows=walk), **layers}
             figures, charts = (view(_tally, walk), *figures), [view(_tally_chart, walk)]
         return replace(
             recipe,
             layers=layers,
+            interim=layers["Labels"],
             outputs=outputs,
             mask=objects,
             objects=objects,
@@ -211,8 +223,8 @@ def _colours(scene: Scene) -> Node | None:
     return file and call("colours", limner.walker.Appearance.from_bytes, contents(file))
 
 
-def _unit_map(node: Node, name: str, colours: str = "viridis") -> Layer:
-    return Layer(view(Map, node, name, colours, (0, 1)), opacity=0.85)
+def _unit_map(node: Node, name: str, live: Node | None, colours: str = "viridis") -> Layer:
+    return Layer(view(Map, node, name, colours, (0, 1)), opacity=0.85, follows=live)
 
 
 def _labels_in(seeds: Array) -> tuple[int, ...]:

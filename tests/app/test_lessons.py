@@ -1,0 +1,58 @@
+"""Lesson files with mistakes, and the experiments that the workspaces offer."""
+
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+from limner import InputError
+from limner.steps import drain
+from limner_app.state.charts import chart_of
+from limner_app.state.document import File
+from limner_app.state.lessons import lesson_files, read_lesson
+from limner_app.state.project import write_project
+from limner_app.state.tutor import Tutor
+from limner_app.state.workspaces import WORKSPACES
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("title = 'a'", "'step' is missing"),
+        ("[[step]\n", "line 1"),
+        ("[[step]]\nscene = { sample = 'nothing' }", "step 1: There is no sample"),
+        ("[[step]]\ntxet = ''", "'txet' is not one of"),
+        ("[[step]]\nscene = { sample = 'gap', parameters = { betta = 1 } }", "'betta'"),
+        ("[[step]]\nscene = { sample = 'gap', parameters = { beta = -1 } }", "not allowed"),
+        ("[[step]]\nscene = { sample = 'gap', layer = 3 }", "layer must be"),
+        ("[[step]]\nscene = { sample = 'gap', strokes = [{ label = 1 }] }", "step 1"),
+    ],
+)
+def test_a_mistake_is_named(desk, script, cause):
+    with pytest.raises(InputError, match=cause):
+        desk.do(read_lesson, (File("a.toml", script.encode()),), desk.bench.samples)
+
+
+def test_a_lesson_can_begin_from_a_project(seeded):
+    labels, project = seeded.output(), write_project(seeded.session.document)
+    seeded.sample("gap")
+    script = File("a.toml", b"\xef\xbb\xbf[[step]]\r\nscene = { project = 'spots.limner', layer = 'Uncertainty' }")
+    seeded.do(Tutor(seeded.bench).begin, (project, script))
+    np.testing.assert_array_equal(seeded.output(), labels)
+    assert seeded.viewer.layer_name() == "Uncertainty"
+
+
+def test_a_zip_that_unpacks_to_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr("limner_app.state.lessons._MAX_UNPACKED_BYTES", 2**20)
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.toml", bytes(2**21))
+    with pytest.raises(InputError, match="may unpack to 1 MiB"):
+        lesson_files((File("a.zip", stream.getvalue()),))
+
+
+@pytest.mark.parametrize("experiment", [e for w in WORKSPACES.values() for e in w.experiments], ids=lambda e: e.title)
+def test_every_experiment_gives_a_chart(experiment):
+    chart = chart_of(drain(experiment.run()), "", experiment.x, experiment.y, experiment.by)
+    assert sum(np.isfinite(curve.y).sum() for curve in chart.curves) >= 3
