@@ -29,7 +29,7 @@ def objects_are_bright(grey: Array) -> bool:
 
 def rough_background(grey: Array) -> Array:
     """A quadratic surface that runs under bright objects of any size."""
-    return _quadratic(grey, 8)
+    return _quadratic(grey, 12)
 
 
 def local_background(grey: Array, sigmas: Array, empty: Array | None = None) -> Array:
@@ -53,7 +53,7 @@ def _factors(shape: tuple[int, ...], pixels: int) -> list[int]:
 
 
 def _quadratic(grey: Array, rounds: int) -> Array:
-    """A least-squares quadratic. Each round after the first leaves out the pixels that stand above the last fit."""
+    """A least-squares quadratic. Each round after the first leaves out the pixels that stand off the last fit."""
     axes = [np.ones((1,) * grey.ndim), *np.ix_(*(np.linspace(-1, 1, length) for length in grey.shape))]
     pairs, factors = list(combinations_with_replacement(axes, 2)), _factors(grey.shape, 1 << 12)
     values = shrink(grey, factors).astype(float)
@@ -67,9 +67,10 @@ def _quadratic(grey: Array, rounds: int) -> Array:
         normal = np.einsum("ik,jk->ij", chosen, chosen) + 1e-9 * np.eye(len(terms))
         weights = np.linalg.solve(normal, chosen @ values[used])
         above = values - weights @ terms
-        # The first rounds sink below the objects, and the later ones settle in the middle of the background's noise.
-        tolerance = 2 * np.median(-above[above <= 0]) if done > 2 and (above <= 0).any() else 0
-        used = above <= max(tolerance, np.quantile(above, 0.15))
+        if done < 2:  # Sink below the objects...
+            used = above <= max(np.quantile(above, 0.25), 0)
+        else:  # ...then settle on the pixels that fit best, which leaves out dark rims and shadows too.
+            used = abs(above) <= 2 * np.quantile(abs(above), 0.3)
     surface = np.zeros(grey.shape, np.float32)
     for weight, (a, b) in zip(weights, pairs, strict=True):
         surface += (weight * a * b).astype(np.float32)

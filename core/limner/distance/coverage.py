@@ -10,6 +10,7 @@ from limner.distance.checks import require_range
 from limner.distance.detail import restore_detail
 from limner.distance.detection import Blurs, choose_threshold, dense_regions, first_guess
 from limner.distance.noise import is_clean, measure_noise
+from limner.grid.components import label_components
 from limner.grid.morphology import dilate
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -95,7 +96,8 @@ def fit_coverage(
         yield Progress("Measuring noise", start)
         noise = measure_noise(mask, objects, salt, pepper)
         threshold = choose_threshold(noise, smoothing)
-        objects, excess = yield from part(dense_regions(blurs, noise, threshold), start, start + 0.3)
+        expected = label_components(objects)[1]
+        objects, excess = yield from part(dense_regions(blurs, noise, threshold, expected), start, start + 0.3)
     yield Progress("Outlining", 0.7)
     p = np.clip(0.5 + excess / noise.at_pixels(threshold.width), 0, 1) * dilate(objects, 1.5)
     p[objects & (excess <= 0)] = 0.6

@@ -29,7 +29,7 @@ def restore_detail(p: Array, mask: Array, noise: Noise, given_salt: float | None
         suspects = yield from part(_lines(mask, found, noise.salt, noise, bar - 1), 0.5, 0.7)
         if suspects.any():  # A line inflates the salt, so each is judged again by the salt beside it.
             salt = 1.05 * measure_noise(mask, found | dilate(suspects), given_salt, None).salt
-            p[(yield from part(_lines(mask, found, salt, noise, bar + 4), 0.8, 1))] = 1
+            p[(yield from part(_lines(mask, found, salt, noise, bar + 5.5), 0.8, 1))] = 1
     return p
 
 

@@ -71,14 +71,15 @@ def choose_threshold(noise: Noise, smoothing: float | None) -> Threshold:
     return Threshold(sigma, crossover, (crossover - a) / 2)
 
 
-def dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold) -> Steps[tuple[Array, Array]]:
-    """The objects, and how far the smoothed mask stands above the level at which they are outlined."""
+def dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: int) -> Steps[tuple[Array, Array]]:
+    """The objects, about `expected` in number, and the smoothed mask's excess over the level of their outlines."""
     density = yield from blurs.blend(threshold.sigma, noise)
     salt = noise.at_pixels(noise.salt)
     # Half of the nearby peak, where that is higher, keeps thin and unexpectedly dense objects from swelling.
     share = 0.5 if density.ndim == 2 else 0.45  # Noise lifts the peak more where it has more neighbours.
     level = np.maximum(noise.at_pixels(threshold.crossover), salt + share * (local_maximum(density, 3) - salt))
-    bar = float(np.log(density.size + 1600))  # The more places are searched, the better the best that salt can do.
+    # The prior odds against an object at any one place. Where objects are few, a false one also does more harm.
+    bar = float(1.5 * np.log((density.size + 1600) / (1 + expected)) - 2.3)
     cores, zone = yield from _cores(blurs, noise, salt, bar)
     if not zone.any() and noise.salt.mean() > 0.02:  # A mask this noisy is likelier to hide something than nothing.
         cores, zone = yield from _cores(blurs, noise, salt, bar - 4)

@@ -43,11 +43,13 @@ def outline_objects(flat: Array, threshold: float, level: float, radius: float, 
     mask = flat > np.maximum(0.36 * nearby, threshold)
     yield Progress("Outlining", 0.3)
     # Halos, and the dips between neighbours, are darker than their surroundings.
-    mask &= flat > 0.9 * local_background(capped, 0.5 * radius / spacing)
+    around = local_background(capped, 0.5 * radius / spacing)
+    mask &= flat > 0.9 * around
     yield Progress("Outlining", 0.5)
     mask = fill_holes(mask, max_size=(1.5 * radius / spacing).prod())
     parts, count = label_components(opening(mask, min(0.3 * radius, 4), spacing=spacing))
     clear = np.zeros(count + 1, bool)
-    clear[parts[flat > 1.4 * threshold]] = True
+    # A swell that flattening left behind may be as high as an object, but nowhere rises above its surroundings.
+    clear[parts[(flat > 1.4 * threshold) & (flat - around > 0.4 * threshold)]] = True
     clear[0] = False
     return clear[parts]

@@ -58,7 +58,7 @@ def split_objects(
     if depth is None:
         depth = np.minimum(distance_to(~inside, spacing=steps), np.dot(mask.shape, steps)).astype(np.float32)
         yield Progress("Splitting", 0.6)
-        depth = gaussian(depth, (1 / steps).tolist(), 3)
+        depth = gaussian(depth, (0.7 / steps).tolist(), 3)
     depth = np.asarray(depth, np.float32)
     pieces, _ = basins(-depth, mask=inside, connectivity=mask.ndim)
     yield Progress("Splitting", 0.8)

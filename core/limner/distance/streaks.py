@@ -15,7 +15,7 @@ _MOST = 400  # Lines that are examined one by one, in each of the two orientatio
 def faint_lines(evidence: Array, bar: float) -> Steps[Array]:
     """A mask of the segments, four pixels wide, whose summed `evidence` (a log likelihood ratio) exceeds `bar`."""
     cells, found = 4 * shrink(evidence, 2), np.zeros(evidence.shape, bool)
-    candidates = []
+    original, candidates = cells.copy(), []
     for turned in (False, True):
         yield Progress("Seeking faint lines", turned / 2)
         candidates += [(*line, turned) for line in _best_lines(cells.T if turned else cells, bar)]
@@ -28,13 +28,24 @@ def faint_lines(evidence: Array, bar: float) -> Steps[Array]:
         total = np.pad(np.cumsum(view[rows, columns] + view[rows, columns + 1]), (1, 0))
         stop = int((total - np.minimum.accumulate(total)).argmax())
         start = int(total[: stop + 1].argmin())
-        if total[stop] - total[start] > bar:
-            rows, columns = rows[start:stop], columns[start:stop]
+        rows, columns = rows[start:stop], columns[start:stop]
+        score = total[stop] - total[start]
+        if score > bar and _flanks(original.T if turned else original, rows, columns) < -min(score, 2 * bar) / 3:
             for side in range(-1, 3):  # Its evidence is spent, or every line that crosses it would count it again.
                 at = rows, np.clip(columns + side, 0, view.shape[1] - 1)
                 view[at] = np.minimum(view[at], 0)
             (found.T if turned else found)[2 * rows, 2 * columns + 1] = True
     return dilate(found, 2)
+
+
+def _flanks(cells: Array, rows: Array, columns: Array) -> float:
+    """The evidence on the denser side of a segment. It is low beside a line, but not along a halo or a step in salt."""
+    sides = [-np.inf]
+    for flank in (columns - 3, columns + 3):
+        within = (flank >= 0) & (flank < cells.shape[1] - 1)
+        if within.mean() > 0.5:
+            sides.append((cells[rows[within], flank[within]] + cells[rows[within], flank[within] + 1]).sum())
+    return max(sides)
 
 
 def _best_lines(cells: Array, bar: float) -> list[tuple[float, float, int]]:

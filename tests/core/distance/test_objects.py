@@ -32,6 +32,19 @@ def test_a_slanted_bar_among_small_discs_stays_whole():
     assert len(np.unique(split_objects(mask)[bar])) == 1
 
 
+def test_a_bar_is_one_object_at_any_angle():
+    rows, columns = np.indices((76, 76)) - 38
+    for angle in np.linspace(0, np.pi / 2, 12):
+        across, along = rows * np.cos(angle) + columns * np.sin(angle), columns * np.cos(angle) - rows * np.sin(angle)
+        assert split_objects((abs(across) < 5.5) & (abs(along) < 30)).max() == 1
+
+
+def test_a_dark_rim_does_not_bend_the_background(rng):
+    radius = np.hypot(*(np.indices((160, 140)) - np.array([90, 110])[:, None, None]))
+    image = np.where(radius < 15, 2, 1 - np.exp(-(radius - 15).clip(0) / 10)) + rng.normal(0, 0.02, radius.shape)
+    assert object_f1(find_objects(image), radius < 15) == 1
+
+
 def test_balls_are_parted_with_spacing():
     mask = (ball((44, 30, 30), np.array([14, 15, 15]), 10) | ball((44, 30, 30), np.array([30, 15, 15]), 10))[::2]
     labels = split_objects(mask, spacing=(2, 1, 1))

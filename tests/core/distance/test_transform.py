@@ -129,7 +129,7 @@ def test_empty_and_full_masks():
 
 def test_monte_carlo_is_within_its_margin(rng):
     p = rng.random((24, 24)) * (rng.random((24, 24)) < 0.3)
-    exact, sampled = distance_maps(p, p_max=1, spacing=(1, 2)), monte_carlo(p, samples=200, spacing=(1, 2))
+    exact, sampled = distance_maps(p, p_max=1, spacing=(1, 2)), monte_carlo(p, samples=200, spacing=(1, 2), rng=rng)
     assert np.mean(abs(sampled.mean - exact.lower) <= sampled.margin) > 0.88
     assert np.median(sampled.margin / np.sqrt(exact.variance / 200)) == pytest.approx(2, rel=0.1)
     assert sampled.variance.mean() == pytest.approx(exact.variance.mean(), rel=0.1)
