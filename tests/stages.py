@@ -16,18 +16,19 @@ from limner_app.site import build, toolchain
 ROOT = Path(__file__).resolve().parent.parent
 STAGES = ("lint", "types", "imports", "app", "core", "pyodide", "browser")
 PATIENCE = 1800  # Seconds before a job is taken to hang.
+TYPED = ("bokeh", "panel", "markupsafe", "markdown_it", "latex2mathml")
 FETCH_BROWSERS = "from browser.hosting import fetch_browsers; fetch_browsers()"
 
 
 def typed_packages():
-    """A folder that holds the browser's Panel and Bokeh alone, for mypy."""
+    """A folder that holds the packages that only the browser has, for mypy."""
 
     def make(folder):
-        for name in ("bokeh", "panel"):
+        for name in TYPED:
             skip = shutil.ignore_patterns("static", "dist")
             shutil.copytree(toolchain.browser_packages() / name, folder / name, ignore=skip)
 
-    return toolchain.cached("typed", toolchain.digest(toolchain.LOCKS / "browser.txt"), make)
+    return toolchain.cached("typed", toolchain.digest(*TYPED, toolchain.LOCKS / "browser.txt"), make)
 
 
 class Run:

@@ -35,7 +35,7 @@ def as_real(array: ArrayLike, name: str = "image", ndims: Collection[int] | None
 
 
 def as_channels(
-    image: ArrayLike, channel_axis: int | None, ndims: Collection[int] = (2, 3), dtype: DTypeLike = None
+    image: ArrayLike, channel_axis: int | None, ndims: Collection[int] = (2, 3), dtype: DTypeLike | None = None
 ) -> Array:
     """`image` with a channel axis first, even if it is grey. It may share memory with `image`: never write to it.
 
@@ -61,7 +61,7 @@ def as_spacing(spacing: ArrayLike | None, ndim: int) -> tuple[float, ...]:
     """One positive step for each of `ndim` axes, from None (all ones), one number or a sequence."""
     steps = np.atleast_1d(np.asarray(1 if spacing is None else spacing, float))
     if steps.shape not in ((1,), (ndim,)) or not (np.isfinite(steps) & (steps > 0)).all():
-        raise InputError(f"The spacing must be one positive number, or one for each of {ndim} axes; got {spacing}.")
+        raise InputError(f"The spacing must be one positive number, or one for each of {ndim} axes; got {spacing!r}.")
     return tuple(np.broadcast_to(steps, ndim).tolist())
 
 

@@ -119,9 +119,7 @@ def edges(app):
     app.press("Show me")
     filters = Basis.from_bytes(app.download(app.button("Save basis").click)).filters.reshape(63, 64)
     strongest_quarter = np.sort(filters**2)[:, -16:].sum(1)
-    assert (
-        np.median(strongest_quarter) > 0.8
-    )  # They are local: noise has 0.72 of its energy in a quarter of its pixels.
+    assert np.median(strongest_quarter) > 0.8  # They are local: for white noise this share is 0.72.
     yield
     right, too_high = solved(app, "PSNR, dB")
     assert too_high < right - 1

@@ -14,7 +14,7 @@ OPTIONAL = {
     "nibabel": ("nibabel",),
     "pydicom": ("pydicom",),
     "roifile": ("roifile",),
-    "markdown": ("markdown_it", "mdurl"),
+    "markdown": ("markdown_it", "mdurl", "latex2mathml"),
 }
 BOKEH_SCRIPTS = (
     *(f"bokeh/server/static/js/{name}.min.js" for name in ("bokeh", "bokeh-widgets", "bokeh-tables")),

@@ -107,13 +107,13 @@ def process(procedure: Procedure, job: Job[File]) -> Steps[Outcome]:
         planned = plan(document, results.value, Focus(full=True))
         if not planned.recipe.outputs:
             raise InputError(f"{planned.workspace.title} has no result for it. {planned.recipe.hint}")
-        offered, files = exports.exports(planned), []
+        offered, files = exports.exports(planned), list[File]()
         for key in _keys(planned):
             files += yield from offered[key].write(results)
         figures = yield from exports.figures(planned, results)
         if planned.scene.grid.plane:
             figures = {"slice": planned.scene.grid.plane[1], **figures}
-        table = planned.table and (yield from results.steps(planned.table))
+        table = (yield from results.steps(planned.table)) if planned.table else None
         return Outcome(job.name, tuple(files), figures, table)
     except Exception as error:
         return Outcome(job.name, error=explain(error))

@@ -5,10 +5,10 @@ import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
+from typing import Any
 
 import limner
+from limner.arrays import Array
 from limner.steps import Steps
 from limner.table import Table
 from limner_app.state.document import File
@@ -94,10 +94,8 @@ def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
 def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
     output, scene = plan.recipe.outputs[name], plan.scene
     array = yield from results.steps(output.node)
-    path, scale = (
-        file_name(plan, name + limner.io.SUFFIXES[format]),
-        {"spacing": scene.spacing, "unit": scene.source.unit},
-    )
+    path = file_name(plan, name + limner.io.SUFFIXES[format])
+    scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit}
     if output.kind != "labels":
         channel_axis = scene.channel_axis if output.kind == "image" else None
         return (File(path, limner.io.write_map(array, channel_axis=channel_axis, **scale)),)
@@ -109,7 +107,7 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
     return labels, File(file_name(plan, f"{name}-preview.png"), _preview(plan, image, array))
 
 
-def _preview(plan: Plan, image: np.ndarray, labels: np.ndarray) -> bytes:
+def _preview(plan: Plan, image: Array, labels: Array) -> bytes:
     """Labels look black in a picture viewer, so they come with a picture of themselves over the image."""
     photo = Sheet((Photo(image, channels=plan.scene.channel_axis is not None),), (1, 1))
     layers = ((photo, Look(1, limner.io.contrast_limits(image))), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))

@@ -49,7 +49,7 @@ def counted(steps: Steps[T], stage: str, index: int, count: int) -> Steps[T]:
 class Runner:
     """Runs one job at a time. `report` hears of every change of status."""
 
-    def __init__(self, host: Host, report: Callable[[Status], None]) -> None:
+    def __init__(self, host: Host, report: Callable[[Status], object]) -> None:
         self.status = Status()
         self._host, self._report = host, report
         self._task: asyncio.Task[None] | None = None

@@ -60,7 +60,7 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
         scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.mask)))
     if not grid.reduced:
         clean = _clean(document, source)
-        truth = document.truth and grid.cut(source.labels("truth", document.truth), "truth")
+        truth = grid.cut(source.labels("truth", document.truth), "truth") if document.truth else None
         scene = replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
     recipe = with_objects(workspace.recipe(scene), scene)
     return Plan(document, workspace, scene, recipe, object_table(recipe, scene))

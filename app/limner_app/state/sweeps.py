@@ -53,7 +53,7 @@ def sweepable(planned: Plan) -> dict[str, str]:
     """The names of the parameters that can be swept now, by their labels."""
     workspace = planned.workspace
     return {
-        workspace.param[name].label: name
+        workspace.declared()[name].label: name
         for name, control in workspace.controls().items()
         if control.kind != "field" and workspace.applies(name, planned.scene)
     }
@@ -70,16 +70,17 @@ def sweep(document: Document, parameter: str, focus: Focus, results: Results) ->
             rows.append((yield from counted(figures(trial, results), "Sweeping", index, len(values))))
         except InputError:
             rows.append({})  # A value that this image does not allow leaves a gap.
-    label, log = current.workspace.param[parameter].label, current.workspace.controls()[parameter].log
+    label, log = current.workspace.declared()[parameter].label, current.workspace.controls()[parameter].log
     return Sweep(document, parameter, label, values, names, log, Table.from_rows(rows))
 
 
 def _values(planned: Plan, name: str) -> tuple[list[Any], tuple[str, ...]]:
-    declared, control = type(planned.workspace).param[name], planned.workspace.controls()[name]
+    declared, control = planned.workspace.declared()[name], planned.workspace.controls()[name]
     offer = control.offer and control.offer(planned.scene)
     if control.kind != "slider":
         options = {"Off": False, "On": True} if control.kind == "switch" else offer or declared.names
         return list(options.values()), tuple(options)
-    values = (np.geomspace if control.log else np.linspace)(*(offer or declared.bounds), _VALUES).tolist()
+    low, high = offer or declared.bounds
+    values = (np.geomspace(low, high, _VALUES) if control.log else np.linspace(low, high, _VALUES)).tolist()
     whole = isinstance(declared.step, int)
     return sorted({round(value) if whole else float(f"{value:.3g}") for value in values}), ()

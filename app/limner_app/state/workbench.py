@@ -140,7 +140,7 @@ class Workbench(param.Parameterized):
 
     def unload(self, role: str) -> None:
         if role in ("truth", "clean"):
-            self.session.edit(replace(self.session.document, **{role: None}))  # type: ignore[arg-type]
+            self.session.edit(replace(self.session.document, **{role: None}))
         else:
             self.session.store(self.session.key, role, None)
 

@@ -139,7 +139,7 @@ def _counter(label: str, changed: Any) -> Bound:
 
 
 def _share(display: Display, name: str) -> Bound:
-    declared = display.param[name]
+    declared: Any = display.param[name]
     slider = pn.widgets.FloatSlider(
         label=declared.label, start=0, end=1, step=0.01, show_value=False, **WIDE, **helped(declared.doc)
     )

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource, ImageRGBA, Metric, Plot, Range1d, ScaleBar
+from bokeh.models import ColumnDataSource, ImageRGBA, Plot
+from bokeh.models.annotations.dimensional import Metric
+from bokeh.models.annotations.legends import ScaleBar
 
 from limner.arrays import Array
 from limner_app.state.display import Display
@@ -12,6 +14,7 @@ from limner_app.state.grid import without
 from limner_app.state.pictures import Look
 from limner_app.state.sheets import Sheet, flatten
 from limner_app.state.viewer import Viewer
+from limner_app.views.charts import bare_plot
 
 _ORDER = ("base", "compared", "result", "marks", "selected")
 _METRIC = ("nm", "µm", "mm", "cm", "m")
@@ -24,9 +27,7 @@ class Canvas:
         self._sources = {name: ColumnDataSource(_data(_BLANK, 0, (1, 1)), syncable=False) for name in _ORDER}
         self._rendered: dict[str, tuple[Sheet, Look, Array]] = {}
         self._placed: dict[str, object] = {}
-        ranges = {axis: Range1d(0, 1) for axis in ("x_range", "y_range")}
-        plain: dict[str, Any] = {"background_fill_color": None, "border_fill_color": None, "outline_line_color": None}
-        plot = Plot(name="canvas", sizing_mode="stretch_both", min_border=0, toolbar_location=None, **ranges, **plain)
+        plot = bare_plot(name="canvas", sizing_mode="stretch_both", min_border=0)
         for source in self._sources.values():
             plot.add_glyph(source, ImageRGBA(image="image", x="x", y=0, dw="dw", dh="dh"))
         self._scale = _scale_bar(plot)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import panel as pn
 from bokeh import models
+from bokeh.models.annotations.geometry import Span
 
 from limner_app.state import colours
 from limner_app.state.charts import Chart, Curve, Tile
@@ -13,12 +14,13 @@ from limner_app.views.markup import pane, show, tag
 from limner_app.views.widgets import WIDE
 
 _INK = "#7d8590"  # Reads on the light theme and on the dark one.
-_PLAIN: dict[str, Any] = {
-    "toolbar_location": None,
-    "background_fill_color": None,
-    "border_fill_color": None,
-    "outline_line_color": None,
-}
+
+
+def bare_plot(**options: Any) -> Any:
+    """A plot with nothing on it, whose ranges stay where they are put."""
+    colourless: Any = dict.fromkeys(("background_fill_color", "border_fill_color", "outline_line_color"))
+    ranges: Any = {"x_range": models.Range1d(), "y_range": models.Range1d()}
+    return models.Plot(toolbar_location=None, **colourless, **ranges, **options)
 
 
 class Charts:
@@ -46,14 +48,14 @@ class _ChartView:
         self._lines = _source("xs", "ys", "colour", "dash")
         self._bars = _source("left", "right", "top", "colour")
         self._dots = _source("x", "y", "colour")
-        plot = models.Plot(height=height, sizing_mode="stretch_width", min_border=6, min_border_right=14, **_PLAIN)
-        plot.x_range, plot.y_range = self._ranges = models.Range1d(0, 1), models.Range1d(0, 1)
+        plot = bare_plot(height=height, sizing_mode="stretch_width", min_border=6, min_border_right=14)
+        self._ranges = plot.x_range, plot.y_range
         bars = models.Quad(left="left", right="right", top="top", bottom=0, fill_color="colour", line_color=None)
         plot.add_glyph(self._bars, bars)
         plot.add_glyph(self._dots, models.Scatter(x="x", y="y", size=6, fill_color="colour", line_color=None))
         lines = models.MultiLine(xs="xs", ys="ys", line_color="colour", line_dash="dash", line_width=2)
         plot.add_glyph(self._lines, lines)
-        self._marker = models.Span(dimension="height", line_color=_INK, line_dash="dotted", line_width=2, visible=False)
+        self._marker = Span(dimension="height", line_color=_INK, line_dash="dotted", line_width=2, visible=False)
         self._x_axis = _axis(4)
         for part, place in ((self._marker, "center"), (self._x_axis, "below"), (_axis(3), "left")):
             plot.add_layout(part, place)
@@ -96,8 +98,8 @@ class _ChartView:
 class _TileView:
     def __init__(self) -> None:
         self._caption, self._source = pane(), _source("image")
-        ranges = {"x_range": models.Range1d(0, 1), "y_range": models.Range1d(1, 0)}
-        plot = models.Plot(width=219, height=219, min_border=0, **ranges, **_PLAIN)
+        plot = bare_plot(width=219, height=219, min_border=0)
+        plot.y_range.update(start=1, end=0)
         plot.add_glyph(self._source, models.ImageRGBA(image="image", x=0, y=0, dw=1, dh=1))
         self.layout = pn.Column(self._caption, pn.pane.Bokeh(plot, margin=(4, 0), align="center"), **WIDE)
 

@@ -39,7 +39,7 @@ def _is_level_set(settings: Any, _: Scene) -> bool:
 
 def _prior(scene: Scene) -> Node | None:
     file = scene.files.get("prior")
-    return file and call("prior", limner.contour.Prior.from_bytes, contents(file))
+    return call("prior", limner.contour.Prior.from_bytes, contents(file)) if file else None
 
 
 def _example_names(scene: Scene) -> tuple[str, ...]:
@@ -213,6 +213,7 @@ def _actions(scene: Scene, prior: Node | None, mask: Node) -> tuple[Action, ...]
     actions = [
         Action(f"Remove {name}", "", "prior", partial(_removing, prior, index), item=name)
         for index, name in enumerate(_example_names(scene))
+        if prior
     ]
     actions.append(Action("Add as example", "Teach the contour with the present outline.", "prior", add(mask)))
     if scene.mask:

@@ -53,7 +53,7 @@ class Edges(Workspace):
     experiments = (
         Experiment(
             "Methods compared",
-            "Each denoiser and detector on a synthetic scene of 192 × 192 pixels, with noise of 0.71 times its deviation.",
+            "Each denoiser and detector on a noisy synthetic scene of 192 × 192 pixels.",
             "limner.edges.experiments.compare_methods",
             {"size": 192},
             "method",
@@ -136,7 +136,7 @@ class Edges(Workspace):
 
     def recipe(self, scene: Scene) -> Recipe:
         file = scene.files.get("basis")
-        basis = file and call("basis", limner.edges.Basis.from_bytes, contents(file))
+        basis = call("basis", limner.edges.Basis.from_bytes, contents(file)) if file else None
         cleaned = self._denoise(scene, self.denoiser, basis)
         found = self._find(scene, cleaned, self.detector, self.options(scene, "smoothing", "low", "high"))
         image, edges = cleaned.dot("image"), found.dot("edges")

@@ -220,7 +220,7 @@ class Seeds(Workspace):
 def _colours(scene: Scene) -> Node | None:
     """What each label looks like, if that was learned from the seeds of another image."""
     file = scene.files.get("colours")
-    return file and call("colours", limner.walker.Appearance.from_bytes, contents(file))
+    return call("colours", limner.walker.Appearance.from_bytes, contents(file)) if file else None
 
 
 def _unit_map(node: Node, name: str, live: Node | None, colours: str = "viridis") -> Layer:
