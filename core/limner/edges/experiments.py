@@ -35,7 +35,7 @@ PIPELINES = {
     "paper + Canny": ("paper", "canny"),
     "adaptive + Canny": ("adaptive", "canny"),
 }
-_THRESHOLD_FACTORS = (0.4, 0.5, 0.6, 0.7, 0.85, 1.2, 1.5)
+_THRESHOLD_FACTORS = tuple(1.12**power for power in range(-9, 4) if power)
 
 
 @stepwise

@@ -11,7 +11,7 @@ from limner.edges.noise_level import measure_noise, root_mean_square
 from limner.edges.options import number
 from limner.edges.patches import tiles
 from limner.edges.planes import to_unit_range
-from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing
+from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, noise_floor
 from limner.grid.components import label_components
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -83,8 +83,8 @@ def find_edges(
     strength *= span / step_response
     peaks = strength.take(at)
     if low is None or high is None:
-        gain = noise_response / step_response
-        high = span * choose_high(peaks / span, gain * noise, gain * removed_noise / span)
+        floor = noise_floor(noise, removed_noise / span, len(planes), detector == "canny")
+        high = span * choose_high(peaks / span, floor * noise_response / step_response)
         low = LOW_OVER_HIGH * high if detector == "canny" else high
     edges = _hysteresis(strength.shape, at[peaks >= low], at[peaks >= high])
     kept = np.flatnonzero(edges.take(at))

@@ -20,12 +20,17 @@ def choose_smoothing(noise: float, variance: float) -> float:
     return round(min(math.sqrt(_NARROWEST**2 + 1.5 * noise / signal), _WIDEST), 1)
 
 
-def choose_high(strengths: Array, noise: float, removed_noise: float) -> float:
-    """Otsu's split of the ridges' `strengths`, raised if need be above what noise alone reaches.
+def noise_floor(noise: float, removed_noise: float, channels: int, hysteresis: bool) -> float:
+    """The strength that noise alone hardly reaches, from that in the image and that which a denoiser left traces of.
 
-    The two noises are in units of strength: that of the image, and that which a denoiser took out and left traces of.
+    Both are deviations of strength. Channels average noise away, and a lone threshold lies between Canny's two.
     """
-    floor = max(5 * noise, 1.2 * removed_noise, FAINTEST)
+    return max(noise, 0.24 * removed_noise) * (1 + 4 / math.sqrt(channels)) * (1 if hysteresis else 0.7)
+
+
+def choose_high(strengths: Array, floor: float) -> float:
+    """Otsu's split of the ridges' `strengths`, or `floor` if that is higher."""
+    floor = max(floor, FAINTEST)
     if len(strengths) == 0:
         return floor
     sample = strengths[:: len(strengths) // 200_000 + 1]

@@ -61,7 +61,9 @@ def test_a_boundary_between_hues_of_equal_mean_is_found():
 
 
 def test_grey_stored_as_rgb_gives_the_grey_edges(noisy):
-    assert (find_edges(np.stack([noisy] * 3), channel_axis=0).edges != find_edges(noisy).edges).sum() <= 2
+    assert (
+        find_edges(np.stack([noisy] * 3), high=0.2, channel_axis=0).edges != find_edges(noisy, high=0.2).edges
+    ).sum() <= 2
 
 
 @pytest.mark.parametrize("detector", DETECTORS)
@@ -77,6 +79,11 @@ def test_flat_sloping_and_tiny_images_have_no_edges(image, detector):
 @pytest.mark.parametrize("method", ["adaptive", "paper", "nlm", "none"])
 def test_noise_alone_has_almost_no_edges(method, rng):
     assert detect_edges(rng.normal(size=(128, 128)), method=method).edges.mean() < 0.002
+
+
+def test_colour_noise_alone_has_almost_no_edges(rng):
+    for method in ("adaptive", "none"):
+        assert detect_edges(rng.normal(size=(96, 96, 3)), method=method, channel_axis=-1).edges.mean() < 0.002
 
 
 def test_brightness_and_scale_change_no_edge(noisy):
