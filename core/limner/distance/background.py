@@ -67,10 +67,8 @@ def _quadratic(grey: Array, rounds: int) -> Array:
         normal = np.einsum("ik,jk->ij", chosen, chosen) + 1e-9 * np.eye(len(terms))
         weights = np.linalg.solve(normal, chosen @ values[used])
         above = values - weights @ terms
-        if done < 2:  # Sink below the objects...
-            used = above <= max(np.quantile(above, 0.25), 0)
-        else:  # ...then settle on the pixels that fit best, which leaves out dark rims and shadows too.
-            used = abs(above) <= 2 * np.quantile(abs(above), 0.3)
+        # First sink below the objects. Then settle on the pixels that fit best, which leaves out dark rims too.
+        used = above <= max(np.quantile(above, 0.25), 0) if done < 2 else abs(above) <= 2 * np.quantile(abs(above), 0.3)
     surface = np.zeros(grey.shape, np.float32)
     for weight, (a, b) in zip(weights, pairs, strict=True):
         surface += (weight * a * b).astype(np.float32)

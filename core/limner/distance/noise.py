@@ -42,7 +42,9 @@ def measure_noise(mask: Array, objects: Array, salt: float | None, pepper: float
 
 def is_clean(mask: Array) -> bool:
     """Whether `mask` shows no speckle: no lone pixels and no pinholes, but for the few that line drawings have."""
-    mask = mask.squeeze() if mask.size > 1 else mask
+    if mask.size == 1:
+        return True
+    mask = mask.squeeze()
     around, alone = _count_around(np.pad(mask, 1, "edge")), _count_around(np.pad(mask, 1))
     full, area = 3**mask.ndim, np.count_nonzero(mask)
     lone, pinholes = np.count_nonzero(mask & (alone == 1)), np.count_nonzero(~mask & (around == full - 1))

@@ -43,7 +43,7 @@ def _flanks(cells: Array, rows: Array, columns: Array) -> float:
     sides = [-np.inf]
     for flank in (columns - 3, columns + 3):
         within = (flank >= 0) & (flank < cells.shape[1] - 1)
-        if within.mean() > 0.5:
+        if 2 * within.sum() > len(within):
             sides.append((cells[rows[within], flank[within]] + cells[rows[within], flank[within] + 1]).sum())
     return max(sides)
 

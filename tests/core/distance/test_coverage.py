@@ -74,7 +74,8 @@ def test_thin_lines_survive_light_salt(rng):
 def test_a_faint_line_is_found_in_heavy_salt(rng):
     clean = np.zeros((128, 128), bool)
     clean[20:110, 60:65] = clean[5:20, 5:20] = True
-    assert (estimate_coverage(corrupt(rng, clean, 0.15, 0.65))[20:110, 58:67].max(1) > 0.5).mean() > 0.8
+    found = [estimate_coverage(corrupt(rng, clean, 0.15, 0.65))[20:110, 58:67].max(1) > 0.5 for _ in range(6)]
+    assert np.mean(found) > 0.8
 
 
 def test_noise_is_measured(rng):
