@@ -32,11 +32,8 @@ def test_the_first_screen_has_a_sample_and_its_result(app):
     expect(app.page.locator("#poster")).to_have_count(0)
     app.menu("Export")
     view = limner.read_image(app.download(app.button("The view as PNG").click)).data
-    assert (view != app_image(app)).any(-1).mean() > 0.5
-
-
-def app_image(app):
-    return limner.read_image(app.project().image[0].data).data
+    assert view.shape == (303, 384, 3)
+    assert view[25, 335, 0] > view[25, 335, 2] + 50  # A coin under label 1 is orange.
 
 
 def test_two_strokes_on_a_photograph_give_pythons_mask(app):

@@ -33,8 +33,8 @@ def as_bytes(image):
 
 
 def photographs():
-    np.save(FOLDER / "coffee.npy", skimage.data.coffee())  # The first screen needs no decoder.
-    for name in ("coins", "camera", "chelsea"):
+    np.save(FOLDER / "coins.npy", skimage.data.coins())  # The first screen needs no decoder.
+    for name in ("coffee", "camera", "chelsea"):
         yield f"{name}.png", imagecodecs.png_encode(getattr(skimage.data, name)(), level=9)
 
 
@@ -90,7 +90,7 @@ def poster():
     planned = plan(from_json(first["document"], lambda named: (FOLDER / named["name"]).read_bytes()), results.value)
     image, layer = results.value(planned.scene.image), next(iter(planned.recipe.layers.values()))
     sheets = (
-        ((Photo(image, channels=True),), Look(1, limner.io.contrast_limits(image))),
+        ((Photo(image),), Look(1, limner.io.contrast_limits(image))),
         (results.value(layer.node), Look(layer.opacity)),
         ((Regions(results.value(planned.scene.marks), outline=0),), Look(0.9)),
     )

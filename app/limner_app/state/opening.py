@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import limner
 from limner.arrays import InputError, require_shape
@@ -60,8 +61,14 @@ def read(document: Document, results: Results) -> Steps[None]:
         raise
 
 
-def with_file(document: Document, key: str, role: str, file: File, results: Results) -> Steps[Document]:
-    """`document` with `file` as its "truth" or "clean" image, or in one of the roles of the workspace `key`."""
+def with_file(
+    document: Document, key: str, role: str, file: File, results: Results
+) -> Steps[tuple[Document, tuple[str, ...]]]:
+    """`document` with `file` as its "truth" or "clean" image, or in one of the roles of the workspace `key`.
+
+    With it comes whatever was assumed in reading the file.
+    """
+    notices: tuple[str, ...] = ()
     source, stored = open_source(document, results.value), WORKSPACES[key].stored.get(role)
     with naming(file.name):
         if role == "clean":
@@ -70,8 +77,10 @@ def with_file(document: Document, key: str, role: str, file: File, results: Resu
         elif stored and stored.read:
             stored.read(file.data)
         else:
-            yield from results.steps(source.labels(role, file))
-    return document.with_entries(key, "files", {role: file}) if stored else replace(document, **{role: file})  # type: ignore[arg-type]
+            like = None if source.points else source.facts
+            notices = (yield from limner.io.read_label_image.steps(file.data, like=like)).notices
+    entry: dict[str, Any] = {role: file}
+    return document.with_entries(key, "files", entry) if stored else replace(document, **entry), notices
 
 
 def _taking_points() -> str:

@@ -132,9 +132,12 @@ class Workbench(param.Parameterized):
             results = self.results()
             while True:  # Edits may arrive while it is read; none of them is lost.
                 before = self.session.document
-                document = yield from opening.with_file(before, key, role, file, results)
+                document, notices = yield from opening.with_file(before, key, role, file, results)
                 if self.session.document is before:
-                    return self.session.edit(document)
+                    break
+            self.session.edit(document)
+            if notices:
+                self.host.tell(f"{file.name}: {' '.join(notices)}")
 
         self.run("Opening", steps, opening.decoders([file]))
 

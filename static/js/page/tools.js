@@ -6,15 +6,15 @@ const LARGEST_BRUSH = 300;
 const MOST_LABELS = 255;
 export const CORRECTIONS = ["delete", "merge", "split"];
 
-export const pen = { tool: "brush", label: 1, size: 8, colours: ["#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7"] };
+export const pen = { tool: "brush", label: 1, size: 5, colours: ["#e69f00", "#56b4e9", "#009e73", "#f0e442"] };
 export const colourOf = (label) => pen.colours[(label - 1) % pen.colours.length];
 export const offers = (name) => name === "inspect" || offered.includes(CORRECTIONS.includes(name) ? "corrections" : name);
 export const onPen = (listener) => listeners.push(listener);
 
 const listeners = [];
 let offered = ["labels", "brush", "eraser"];
-let labelCount = 5;
-let shown = { workspace: "seeds", longest: 600 };
+let labelCount = 4;
+let shown = { workspace: "seeds", longest: 384 };
 
 function draw() {
   for (const part of document.querySelectorAll("[data-needs]")) part.hidden = !offered.includes(part.dataset.needs);

@@ -7,7 +7,7 @@ const [stage, poster] = [$("#stage"), $("#poster")];
 const listeners = [];
 
 /** What Python last said is showing. Until it speaks, that is the first sample, as the poster pictures it. */
-export const scene = { shape: [400, 600], steps: [1, 1], upwards: false, plane: null, workspace: "seeds", swipe: null };
+export const scene = { shape: [303, 384], steps: [1, 1], upwards: false, plane: null, workspace: "seeds", swipe: null };
 
 let plot = null;
 let fitted = true;

@@ -198,7 +198,7 @@ class Seeds(Workspace):
     def _solve(self, scene: Scene) -> tuple[Node, Recipe]:
         """The node of the chosen method's result, and what only that method shows."""
         options, seeds = self._options(scene), scene.marks
-        recipe = Recipe("Paint more where the outline is wrong. The Uncertainty layer shows where it would help most.")
+        recipe = Recipe("Paint on another object, or where an outline is wrong. Label 2 is the background.")
         if self.algorithm == "walker":
             walker = call("walker", limner.walker.Walker, scene.image, **options)
             learned = {"appearance": colours} if (colours := _colours(scene)) else {}

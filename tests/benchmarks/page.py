@@ -1,0 +1,95 @@
+"""Times what a user does in the page, from the input event, by the page's own clock."""
+
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from browser.driver import App, upload
+from limner.scenes import leaves, nuclei
+
+# Notes the last input, the first picture of a result after it, and the moment that the page settles.
+STOPWATCH = """() => {
+    const times = (window.times = {});
+    for (const type of ["pointerup", "keydown", "change"]) {
+        addEventListener(type, () => Object.assign(times, { input: performance.now(), busy: null, shown: null }), true);
+    }
+    new MutationObserver(() => {
+        times.busy ??= performance.now();
+        times.settled = performance.now();
+    }).observe(document.documentElement, { attributeFilter: ["data-busy", "data-settled"] });
+    const result = Bokeh.documents.at(-1).get_model_by_name("canvas").renderers[2].data_source;
+    result.properties.data.change.connect(() => {
+        if (result.data.image[0].length > 1) times.shown ??= performance.now();
+    });
+}"""
+
+
+def scene(kind):
+    rng = np.random.default_rng(2027)
+    if kind == "512² colour":
+        return leaves.leaf_scene(rng, size=512).image
+    shape = {"128²": (128, 128), "512²": (512, 512), "2048²": (512, 512), "96³": (96, 96, 96)}[kind]
+    image = nuclei.nuclei(rng, shape, radius=10)[0]
+    image = (255 * (image - image.min()) / np.ptp(image)).astype(np.uint8)
+    return np.tile(image, (4, 4)) if kind == "2048²" else image
+
+
+def peak_megabytes(browser):
+    """The most memory that any of the browser's page processes has held. Only Linux tells."""
+    if sys.platform != "linux":
+        return np.nan
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    reports = [Path(f"/proc/{each['id']}/status").read_text() for each in processes if each["type"] == "renderer"]
+    return max(int(report.partition("VmHWM:")[2].split()[0]) for report in reports) / 1000
+
+
+def actions(page, kind):
+    app, rows, image = App(page), [], scene(kind)
+    page.evaluate(STOPWATCH)
+    shape = image.shape[:2] if "colour" in kind else image.shape[-2:]
+
+    @contextmanager
+    def timed(action):
+        yield
+        times = page.evaluate("times")
+        since = {name: ((times[name] or np.nan) - times["input"]) / 1000 for name in ("busy", "shown", "settled")}
+        rows.append(
+            {"action": action, "size": kind}
+            | dict(zip(("answers s", "overlay s", "done s"), since.values(), strict=True))
+        )
+
+    def at(*shares):
+        return [(int(row * shape[0]), int(col * shape[1])) for row, col in shares]
+
+    name = "scene.npy" if kind == "96³" else "scene.png"
+    app.open(upload("warm-up.png", np.eye(8)))  # The decoders load once.
+    with timed("open"):
+        app.open(upload(name, image))
+    app.draw(shape, *at((0.45, 0.4), (0.55, 0.45)), label=1)
+    with timed("Seeds: first solve"):
+        app.draw(shape, *at((0.05, 0.05), (0.05, 0.95), (0.95, 0.95)), label=2)
+    with timed("Seeds: another stroke"):
+        app.draw(shape, *at((0.9, 0.1), (0.7, 0.15)))
+    with timed("Seeds: slider"):
+        app.slide("Colour prior", 0.3)
+    if kind == "96³":
+        with timed("change slice"), app.settling():
+            page.keyboard.press(".")
+    with timed("export"):
+        app.export("labels.tiff")
+    for workspace, slider in (("Contour", "Smoothness"), ("Distance", "Split"), ("Edges", "Edge threshold")):
+        with timed(f"{workspace}: first visit"):
+            app.workspace(workspace)
+        with timed(f"{workspace}: slider"):
+            app.slide(slider, 0.3)
+    with timed("switch back"):
+        app.workspace("Distance")
+    saved = app.download(app.button("Save").click)
+    app.open(upload("warm-up.png", np.eye(8)))
+    with timed("reopen a project"):
+        app.open(upload("work.limner", saved))
+    with timed("batch of 2"):
+        app.open(upload(f"a-{name}", image), upload(f"b-{name}", image))
+    return rows

@@ -1,0 +1,90 @@
+"""What ``python build.py bench`` runs: tables of times, as Markdown."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks import functions, page
+from browser.hosting import Host, Visitor, launch_chromium
+from limner.io import write_picture
+from limner.table import Table
+from limner_app.site import build, toolchain
+from limner_app.state.document import Document, File
+from limner_app.state.project import write_project
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def in_pyodide(size):
+    mounts = {"/work/limner": ROOT, "/packages": toolchain.browser_packages()}
+    command = toolchain.in_pyodide("run_script.py", "tests/benchmarks/functions.py", size, mounts=mounts)
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
+
+
+def function_table(options):
+    """Each function natively and under Pyodide in Node, with the widest gap to its peer first."""
+    rows = []
+    for size in options.sizes:
+        wasm = in_pyodide(size)
+        for row in functions.native(size):
+            rows.append(row | {"native / peer": row["native s"] / row["peer s"], "Pyodide s": wasm[row["function"]]})
+    return sorted(rows, key=lambda row: (-np.nan_to_num(row["native / peer"]), -row["Pyodide s"]))
+
+
+def page_table(options):
+    """Each action in Chromium: until the page answers, until a first overlay, and until it is done."""
+    rows = []
+    with Host({"/": options.site()}) as host, sync_playwright() as playwright:
+        for kind in [*options.sizes, *["512² colour"] * ("512²" in options.sizes)]:
+            browser = launch_chromium(playwright)
+            with Visitor(browser) as visitor:
+                timed = page.actions(visitor.open(f"{host.origin}/"), kind)
+                rows += [row | {"peak MB": page.peak_megabytes(browser)} for row in timed]
+            browser.close()
+    return rows
+
+
+def command_table(options):
+    """``limner run`` of the Distance workspace on images of 512², start-up included."""
+    image, rows = write_picture(page.scene("512²")), []
+    for count in (1, 20):
+        folder = Path(tempfile.mkdtemp(dir=options.scratch))
+        (folder / "p.limner").write_bytes(write_project(Document((File("a.png", image),), "distance")).data)
+        for number in range(count):
+            (folder / f"{number}.png").write_bytes(image)
+        command = [sys.executable, "-m", "limner_app.cli", "run", "p.limner", "*.png", "--out", "out"]
+        start = time.perf_counter()
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        rows.append({"files": count, "seconds": time.perf_counter() - start})
+    return rows
+
+
+def main():
+    tables = {"functions": function_table, "page": page_table, "command": command_table}
+    parser = argparse.ArgumentParser(prog="python build.py bench", description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all)")
+    parser.add_argument(
+        "--sizes", nargs="+", default=["128", "512", "2048", "96"], choices=["128", "512", "2048", "96"]
+    )
+    options = parser.parse_args()
+    if unknown := set(options.tables) - tables.keys():
+        parser.error(f"there is no table called {min(unknown)}")
+    options.sizes = [size for size in functions.SHAPES if size[:-1] in options.sizes]
+    with tempfile.TemporaryDirectory() as options.scratch:
+        options.site = lambda: os.environ.get("LIMNER_SITE") or build(Path(options.scratch) / "dist")
+        for name in options.tables or tables:
+            print(
+                f"\n{tables[name].__doc__}\n\n{Table.from_rows(tables[name](options))}".replace("nan", "–"), flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()
