@@ -14,7 +14,7 @@ from limner.steps import Progress, Steps
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
 CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower blur than this does next to nothing.
 CHUNK = 1 << 16  # Pixels converted between two yields.
-LIGHTNESS = 0.5  # L* counts for less than a* and b*, because shading changes it within an object.
+LIGHTNESS = 0.75  # L* counts for less than a* and b*, because shading changes it within an object.
 
 
 @dataclass(frozen=True)

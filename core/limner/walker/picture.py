@@ -99,7 +99,8 @@ class Picture:
             if direction.length == 1:
                 total, count = total + float(bundles[-1][2].sum(dtype=float)), count + int(np.count_nonzero(exists))
             yield Progress("Preparing", 0.7)
-        weighting = Weighting.choose(self.options.weights, self.options.beta, total / max(count, 1))
+        options = self.options
+        weighting = Weighting.choose(options.weights, options.beta, total / max(count, 1), options.prior > 0)
         weighted = []
         for direction in self.directions:
             tail, head, squares, exists = bundles.pop(0)

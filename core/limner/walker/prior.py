@@ -11,9 +11,9 @@ from limner.walker.result import most_probable
 from limner.walker.seeds import Seeds
 from limner.walker.sketch import Sketch, lead
 
-GAMMA = 0.01  # The pull on a pixel whose label is beyond doubt, where an edge in a flat area has 1.
+GAMMA = 0.006  # The pull on a pixel whose label is beyond doubt, where an edge in a flat area has 1.
 DOUBT = 0.05  # Added to the sketch's probabilities, so that a telling colour can overrule them.
-TRUST = 1.5  # The power to which they count.
+TRUST = 1.0  # The power to which they count.
 UNSEEDED_GAMMA, UNSEEDED_TRUST = 0.02, 0.5  # Objects with no seed have only their colour to go by.
 
 

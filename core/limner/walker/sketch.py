@@ -19,7 +19,7 @@ from limner.walker.seeds import Seeds
 
 PULL = 120.0  # The prior's conductance, summed over the image, where an average edge has 1.
 SHARPNESS = 1.5  # The power that turns likelihoods into the prior.
-SEED_SHARE = 0.3  # Of a colour model that has been learned again.
+SEED_SHARE = 0.4  # Of a colour model that has been learned again.
 # For each round after the first: the power of geodesic distance by which a label's likelihood falls, and what is added
 # to every relative density so that a new colour favours no label. Both shrink as the colour model fills out.
 ROUNDS = ((0.9, 0.1), (0.55, 0.05), (0.35, 0.03))

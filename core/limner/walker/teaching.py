@@ -1,6 +1,6 @@
 """What the teaching modes share: a copy of the image that is small enough for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,6 +46,6 @@ class SmallCopy:
 
 def small_copy(image: ArrayLike, options: Options, limit: int, power: int) -> Steps[SmallCopy]:
     """`limit` is the method's own number of pixels, and `power` is that of `weights.geometry`."""
-    picture = Picture.of(image, options)
+    picture = Picture.of(image, replace(options, prior=0, unseeded=False))
     factors = picture.factors(options.max_pixels or limit)
     return SmallCopy(picture, factors, (yield from picture.reduced(factors).network(power)))

@@ -8,7 +8,8 @@ from limner.arrays import Array
 from limner.walker.lattice import Direction
 
 # What beta is, in units of 1 / mean(d²) for the slides' two functions, when the caller leaves it out.
-AUTOMATIC_BETA = {"adaptive": 3.0, "gaussian": 4.0, "reciprocal": 1000.0}
+AUTOMATIC_BETA = {"adaptive": 4.0, "gaussian": 4.0, "reciprocal": 1000.0}
+BETA_WITH_PRIOR = 2.3  # Adaptive weights can be gentler when they do not work alone.
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,11 @@ class Weighting:
     mean_square: float
 
     @classmethod
-    def choose(cls, kind: str, beta: float | None, mean_square: float) -> "Weighting":
+    def choose(cls, kind: str, beta: float | None, mean_square: float, prior: bool) -> "Weighting":
         mean_square = max(mean_square, 1e-30)
-        if beta is None:
+        if beta is None and kind == "adaptive" and prior:
+            beta = BETA_WITH_PRIOR
+        elif beta is None:
             beta = AUTOMATIC_BETA[kind] / (1 if kind == "adaptive" else mean_square)
         return cls(kind, float(beta), mean_square)
 
