@@ -75,15 +75,16 @@ def find_foreground(
     require_range(threshold, "threshold", -np.inf, optional=True)
     grey = _as_grey(image, channel_axis)
     steps = relative_spacing(spacing, grey.ndim)
+    boolean = np.asarray(image).dtype == bool
     if polarity is None:
-        polarity = "bright" if np.asarray(image).dtype == bool or objects_are_bright(grey) else "dark"
+        polarity = "bright" if boolean or objects_are_bright(grey) else "dark"
     if polarity == "dark":
         grey = -grey
     low, high = grey.min(), grey.max()
     if not (smoothing or flatten) and ((grey == low) | (grey == high)).all():
         threshold = float(high - low) / 2 if threshold is None else threshold
-        mask = np.asarray(image) if low == high and np.asarray(image).dtype == bool else grey - low > threshold
-        return _result(mask.reshape(grey.shape).copy(), grey - low, polarity, 0, 0, threshold)
+        mask = grey > 0 if boolean and low == high else grey - low > threshold
+        return _result(mask, grey - low, polarity, 0, 0, threshold)
 
     yield Progress("Flattening", 0.1)
     background = np.median(grey[grey <= otsu(grey)]) if flatten == 0 else rough_background(grey)
