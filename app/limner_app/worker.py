@@ -5,10 +5,18 @@ This is the only module that touches private parts of Panel and Bokeh, whose ver
 
 import asyncio
 import gc
+import gzip
+import importlib
+import random
+import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import panel as pn
+import param
 from bokeh.core.serialization import Buffer, Serializer
 from bokeh.document import Document
 from bokeh.document.callbacks import _combine_document_events
@@ -35,6 +43,28 @@ class WorkerPort:
     async def read(self, path: str) -> bytes:
         data: bytes = (await self._script.read(path)).to_bytes()
         return data
+
+
+class LateModules:
+    """An import hook. Modules that start-up does not use arrive afterwards, or at once if something imports one."""
+
+    def __init__(self, script: Any) -> None:
+        self._script, self._names = script, set(Path("/lib/python3.14/rest.txt").read_text().split())
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in self._names:
+            if not self._script.hasRest():
+                print(f"{name} is needed early. Add it to LAZY_IN_LIBRARIES in site/guest/warm_up.py.")
+                self._script.unpackRest(to_js(gzip.decompress(self._script.restNow().to_bytes())))
+            self._names.clear()
+            importlib.invalidate_caches()
+
+
+def _wake(script: Any) -> None:
+    """Renew what must not come from the build's saved memory."""
+    random.seed()
+    np.random.seed()  # noqa: NPY002
+    sys.meta_path.insert(0, LateModules(script))
 
 
 def _buffer_data(value: Any) -> Any:
@@ -66,20 +96,28 @@ def _link(document: Document, shell: Shell) -> None:
     document.on_change(changed)
 
 
-def _catch_errors(shell: Shell) -> None:
+def _adopt_callbacks(shell: Shell) -> None:
     def unawaited(loop: object, context: dict[str, Any]) -> None:
         shell.report(context.get("exception") or RuntimeError(context["message"]))
 
+    def run_async_callback(callback: Callable[[], Any]) -> None:
+        running.add(task := asyncio.ensure_future(callback()))
+        task.add_done_callback(running.discard)
+
+    running: set[asyncio.Future[Any]] = set()
+    param.parameterized.async_executor = run_async_callback
     pn.config.exception_handler = shell.report
     asyncio.get_event_loop().set_exception_handler(unawaited)
 
 
 async def start(script: Any) -> Callable[..., None]:
     """Build the page and send it. Returns the function that takes each letter from the page."""
+    gc.disable()
+    _wake(script)
     from .views.page import build
 
     shell, document = Shell(WorkerPort(script)), Document()
-    _catch_errors(shell)
+    _adopt_callbacks(shell)
     # With no session, Panel applies each change at once. Inlined style sheets need no request.
     set_curdoc(document)
     pn.state._inline_stylesheets[document] = {}
@@ -89,8 +127,9 @@ async def start(script: Any) -> Callable[..., None]:
             document.add_root(view.get_root(document))
     shell.post("$document", {"slots": list(slots), "document": document.to_json().content}, _buffer_data)
     _link(document, shell)
-    shell.on("$ready", lambda payload: shell.send("$ready", payload))
-    gc.freeze()  # Collection was off while the packages loaded; what they made need never be scanned.
+    for kind in ("$ready", "$echo"):
+        shell.on(kind, partial(shell.send, kind))
+    gc.freeze()  # Collection was off while the page was built; what that made need never be scanned.
     gc.enable()
 
     def receive(number: int, kind: str, text: str, buffers: Any, subject: str) -> None:

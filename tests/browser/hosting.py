@@ -21,10 +21,11 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 def build_probe(folder, edition="A"):
     """Build a copy of the project whose page is the one in probe/, and return its site."""
-    probe, skip = Path(__file__).with_name("probe"), shutil.ignore_patterns("__pycache__", "views")
+    probe, skip = Path(__file__).with_name("probe"), shutil.ignore_patterns("__pycache__", "state", "views")
     shutil.copytree(CHECKOUT / "app", folder / "app", ignore=skip)
     shutil.copytree(STATIC, folder / "static", ignore=shutil.ignore_patterns("css", "page", "samples", "lessons"))
-    shutil.copy(CHECKOUT / "build.py", folder)
+    for name in ("build.py", "LICENSE"):
+        shutil.copy(CHECKOUT / name, folder)
     for name, data in {
         "app/limner_app/views/page.py": (probe / "page.py").read_bytes() + f"EDITION = {edition!r}\n".encode(),
         "static/js/page/main.js": (probe / "main.js").read_bytes() + f"window.edition = {edition!r};\n".encode(),
@@ -103,8 +104,8 @@ def fetch_browsers():
         print(find_chromium(playwright), find_firefox() or "No Firefox was found.", sep="\n")
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(playwright), args=[LOOPBACK_ONLY])
+def launch_chromium(playwright, *flags):
+    return playwright.chromium.launch(executable_path=find_chromium(playwright), args=[LOOPBACK_ONLY, *flags])
 
 
 def wait_until_started(page):
@@ -113,11 +114,16 @@ def wait_until_started(page):
     return page.get_attribute("html", "data-state")
 
 
+def wait_until_offline(page):
+    page.wait_for_selector("html[data-state=ready][data-offline=ready]", state="attached", timeout=START_TIMEOUT)
+
+
 class Visitor:
     """A browser profile whose console errors and requests to other origins gather in ``problems``."""
 
     def __init__(self, browser, **options):
         self.context = browser.new_context(**{"viewport": {"width": 1400, "height": 900}} | options)
+        self.context.set_default_timeout(60_000)
         self.problems, self.origins = [], set()
         self.context.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
         self.context.on("weberror", lambda event: self.problems.append(f"{event.error.message}\n{event.error.stack}"))

@@ -1,5 +1,6 @@
 """The line between the page and Python, tested on the small page in probe/."""
 
+import numpy as np
 import pytest
 
 from browser.hosting import Host, Visitor
@@ -128,3 +129,16 @@ import imagecodecs, markdown_it, nibabel, pydicom, roifile, tifffile
 picture = imagecodecs.png_decode(imagecodecs.png_encode(np.eye(2, dtype=np.uint8)))
 result = [picture, markdown_it.MarkdownIt().render("*a*"), (await shell.fetch("samples/edition.txt")).decode()]"""
     assert python(page, code) == [[[1, 0], [0, 1]], "<p><em>a</em></p>\n", "A"]
+
+
+def test_every_numpy_extension_in_the_saved_memory_computes_as_it_does_natively(page):
+    code = """
+a = np.random.default_rng(0).random((12, 12))
+m, linalg, random = a @ a.T + np.eye(12), np.linalg, np.random
+result = [linalg.inv(m), linalg.solve(m, a), linalg.eigvalsh(m), linalg.cholesky(m), linalg.svd(a)[1], linalg.det(m)]
+result += [linalg.lstsq(m, a)[0], abs(linalg.qr(a)[1]), np.fft.rfft2(a).real, np.sort(np.exp(a.astype("f4")))]
+result += [random.RandomState(1).rand(3), random.default_rng(2).integers(9, size=4, dtype="i4")]
+result += [random.Generator(kind(3)).normal(size=3) for kind in (random.MT19937, random.Philox, random.SFC64)]"""
+    exec(code, native := {"np": np})
+    for found, expected in zip(python(page, code), native["result"], strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-9)

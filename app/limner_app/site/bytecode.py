@@ -1,5 +1,6 @@
 """The Python files of the page, compiled by the interpreter that will run them. Names are relative to its library."""
 
+import json
 import zipfile
 from pathlib import Path
 
@@ -10,6 +11,14 @@ Files = dict[str, bytes]
 COMPILER = (HERE / "guest/compile.py", HERE / "guest/run.mjs", LOCKS / "package-lock.json")
 ONLY_FOR_TESTS = ("pytest", "_pytest", "py.py", "pluggy", "iniconfig", "pygments")
 NEVER_RUN = (
+    *(
+        "panel/command/",
+        "panel/io/pyodide.py",
+        "bokeh/command/",
+        "bokeh/server/views/",
+        "numpy/testing/",
+        "numpy/typing/mypy",
+    ),
     *("bokeh/server/static/", "bokeh/sampledata/", "bokeh/sphinxext/", "panel/dist/", "panel/ui/"),
     *("numpy/f2py/", "numpy/_core/include/", "numpy/_core/lib/", "numpy/random/lib/", "numpy/random/_examples/"),
     *("pydicom/data/test_files/", "pydicom/data/charset_files/", "nibabel/benchmarks/", "nibabel/cmdline/"),
@@ -28,6 +37,12 @@ def read_folder(folder: Path, prefix: str = "") -> Files:
 def read_zip(path: Path) -> Files:
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in sorted(archive.namelist()) if not name.endswith("/")}
+
+
+def bundle(files: Files) -> bytes:
+    """Many files as one, in the form that the worker unpacks."""
+    index = json.dumps([[name, len(data)] for name, data in files.items()], separators=(",", ":")).encode()
+    return b"".join([len(index).to_bytes(4, "little"), index, *files.values()])
 
 
 def _compile(files: Files, folder: Path) -> None:
@@ -64,7 +79,6 @@ def project_sources() -> Files:
     return {name: data for name, data in files.items() if not name.startswith("site-packages/limner_app/site/")}
 
 
-def project() -> Files:
-    sources = project_sources()
+def project(sources: Files) -> Files:
     key = digest(*COMPILER, *sources, *sources.values())
     return read_zip(cached("project", key, lambda folder: _compile(sources, folder)) / "compiled.zip")

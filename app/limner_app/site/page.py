@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import mimetypes
 import re
 from base64 import b64encode
 from typing import Any
@@ -11,6 +10,7 @@ from .bytecode import Files
 from .toolchain import HERE, STATIC, BuildError, node_and_npm, node_modules, run
 
 HEAD, SCRIPTS = "<!-- limner:head -->", "<!-- limner:scripts -->"
+PICTURES = {"jpg": "image/jpeg", "png": "image/png", "svg": "image/svg+xml", "webp": "image/webp"}
 
 
 def bundle_scripts() -> dict[str, str]:
@@ -36,7 +36,7 @@ def policy(scripts: list[str], *, single: bool) -> str:
 
 
 def data_address(name: str) -> str:
-    kind = "image/webp" if name.endswith(".webp") else mimetypes.guess_type(name)[0]
+    kind = PICTURES[name.rpartition(".")[2]]
     return f"data:{kind};base64,{b64encode((STATIC / name).read_bytes()).decode()}"
 
 
@@ -46,18 +46,21 @@ def fill(bundled: dict[str, str], version: dict[str, Any], embedded: Files | Non
     if shell.count(HEAD) != 1 or shell.count(SCRIPTS) != 1:
         raise BuildError(f"index.html must hold {HEAD} and {SCRIPTS}, once each.")
     shell = re.sub(r'(<img\b[^>]*?\ssrc=")([^":]+)"', lambda match: f'{match[1]}{data_address(match[2])}"', shell)
-    single, scripts = embedded is not None, [bundled["page"]]
+    single, scripts = embedded is not None, [bundled["check"], bundled["page"]]
     head = [
         f'<meta http-equiv="Content-Security-Policy" content="{policy(scripts, single=single)}">',
-        '<link rel="icon" href="data:,">',
+        f'<link rel="icon" href="{data_address("app/icon.svg")}">',
+        *([] if single else ['<link rel="manifest" href="manifest.json">']),
         f"<style>{bundled['style']}</style>",
     ]
     body = [
+        "<noscript><p>Limner needs JavaScript. It computes in this tab, with no server.</p></noscript>",
         f'<script type="application/json" id="limner-version">{json.dumps(version | {"single": single})}</script>',
         *(f"<script>{text}</script>" for text in scripts),
         *(
             f'<script type="text/plain" data-part="{name}">{b64encode(data).decode()}</script>'
             for name, data in (embedded or {}).items()
         ),
+        '<template id="limner-end"></template>',
     ]
     return shell.replace(HEAD, "\n".join(head)).replace(SCRIPTS, "\n".join(body)).encode()

@@ -3,10 +3,12 @@
 import gzip
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
-from . import bytecode
-from .bytecode import Files
-from .toolchain import HERE, LOCKS, STATIC, browser_packages, cached, digest, node_modules
+from . import bytecode, snapshot
+from .bytecode import Files, bundle
+from .toolchain import HERE, STATIC, browser_packages, cached, digest, node_modules
 
 OPTIONAL = {
     "imagecodecs": ("imagecodecs",),
@@ -20,48 +22,88 @@ BOKEH_SCRIPTS = (
     *(f"bokeh/server/static/js/{name}.min.js" for name in ("bokeh", "bokeh-widgets", "bokeh-tables")),
     "panel/dist/panel.min.js",
 )
-START = ("pyodide.js", "pyodide.wasm", "python/stdlib", "python/packages", "python/project", "bokehjs")
+READ_ON_IMPORT = ("site-packages/bokeh/_sri/", "site-packages/pyviz_comms/", "site-packages/panel/package")
+START = ("pyodide.js", "pyodide.wasm", "python/start", "python/memory", "python/project", "bokehjs")
 
 
 def compress(data: bytes) -> bytes:
-    packed = gzip.compress(data, 6, mtime=0)
+    packed = gzip.compress(data, 7, mtime=0)
     return packed[:9] + b"\xff" + packed[10:]  # The byte that would name the building system.
 
 
-def bundle(files: Files) -> bytes:
-    """Many files as one, in the form that the worker unpacks."""
-    index = json.dumps([[name, len(data)] for name, data in files.items()], separators=(",", ":")).encode()
-    return b"".join([len(index).to_bytes(4, "little"), index, *files.values()])
-
-
-def _bundle_of(name: str) -> str:
-    if not name.startswith("site-packages/"):
-        return "stdlib"
+def _optional_bundle(name: str) -> str | None:
     top = name.removeprefix("site-packages/")
-    return next((bundle for bundle, packages in OPTIONAL.items() if top.startswith(packages)), "packages")
+    return next((bundle for bundle, packages in OPTIONAL.items() if top.startswith(packages)), None)
 
 
-def _third_party() -> Files:
+def _module_name(path: str) -> str:
+    return path.removeprefix("site-packages/").split(".")[0].replace("/", ".").removesuffix(".__init__")
+
+
+def divide(libraries: Files, imported: set[str]) -> tuple[Files, Files]:
+    """What must be there from the start, beside the snapshot, and the rest. Nothing is left out of both."""
+    packages = {_module_name(name).split(".")[0] for name in imported}
+    start, rest = {}, {}
+    for name, data in libraries.items():
+        if name.endswith((".pyc", ".so")):
+            if name not in imported:
+                rest[name] = data
+            elif name.endswith(".so"):  # The memory holds an extension's data, but not its code.
+                start[name] = data
+        elif _module_name(name).split(".")[0] in packages and not name.startswith(READ_ON_IMPORT):
+            start[name] = data
+        else:
+            rest[name] = data
+    start["rest.txt"] = "\n".join(_module_name(name) for name in rest if name.endswith((".pyc", ".so"))).encode()
+    return start, rest
+
+
+def _save(parts: Files, folder: Path) -> None:
+    (folder / "python").mkdir()
+    for name, data in parts.items():
+        (folder / name).write_bytes(compress(data))
+
+
+def _fixed(libraries: Path) -> Files:
+    """The parts that change only with the lock files."""
+
     def make(folder: Path) -> None:
-        bundles: dict[str, Files] = {}
-        for name, data in bytecode.read_zip(libraries).items():
-            bundles.setdefault(_bundle_of(name), {})[name] = data
-        parts = {f"python/{name}": bundle(files) for name, files in bundles.items()}
-        parts["pyodide.js"] = (node_modules() / "pyodide/pyodide.asm.mjs").read_bytes()
+        files = bytecode.read_zip(libraries)
+        parts = {
+            f"python/{title}": bundle({name: data for name, data in files.items() if _optional_bundle(name) == title})
+            for title in OPTIONAL
+        }
+        parts["pyodide.js"] = snapshot.loader()
         parts["pyodide.wasm"] = (node_modules() / "pyodide/pyodide.asm.wasm").read_bytes()
         parts["bokehjs"] = b"\n;".join((browser_packages() / name).read_bytes() for name in BOKEH_SCRIPTS)
-        (folder / "python").mkdir()
-        for name, data in parts.items():
-            (folder / name).write_bytes(compress(data))
+        _save(parts, folder)
 
-    libraries = bytecode.libraries()
-    key = digest(libraries.parent.name, HERE / "parts.py", LOCKS / "package-lock.json")
+    key = digest(libraries.parent.name, HERE / "parts.py", HERE / "snapshot.py")
     return bytecode.read_folder(cached("parts", key, make))
 
 
-def collect() -> Files:
+def _python(libraries: Path, wanted: set[str]) -> Files:
+    """The parts that also change when the project imports another outside module."""
+
+    def make(folder: Path) -> None:
+        files = {name: data for name, data in bytecode.read_zip(libraries).items() if not _optional_bundle(name)}
+        with TemporaryDirectory() as job:
+            taken = snapshot.take(files, imports, Path(job))
+        start, rest = divide(files, taken.imported)
+        start["links.json"] = json.dumps(taken.links).encode()
+        _save({"python/memory": taken.memory, "python/start": bundle(start), "python/rest": bundle(rest)}, folder)
+
+    with ZipFile(libraries) as archive:
+        imports = sorted(wanted & {_module_name(name) for name in archive.namelist() if not _optional_bundle(name)})
+    key = digest(libraries.parent.name, HERE / "parts.py", *snapshot.INPUTS, *imports)
+    return bytecode.read_folder(cached("snapshot", key, make, "Saving Python's memory with the libraries loaded"))
+
+
+def collect(licences: bytes) -> Files:
     """Every part by name, compressed."""
-    own = {"python/project": bundle(bytecode.project())}
+    libraries, sources = bytecode.libraries(), bytecode.project_sources()
+    own = {"python/project": bundle(bytecode.project(sources)), "licences": licences}
     for folder in ("samples", "lessons"):
         own |= bytecode.read_folder(STATIC / folder, f"{folder}/")
-    return _third_party() | {name: compress(data) for name, data in own.items()}
+    imports = snapshot.imports_of({name: data for name, data in sources.items() if not name.endswith("/cli.py")})
+    return _fixed(libraries) | _python(libraries, imports) | {name: compress(data) for name, data in own.items()}

@@ -1,10 +1,16 @@
 // Starts Python in a worker, shows its document, and starts it again if it dies.
 import * as bridge from "./bridge.js";
-import { part, version } from "./parts.js";
+import { keepOffline, showFooter } from "./footer.js";
+import { home, part, stored, version } from "./parts.js";
 import { applyPatch, loadBokeh, render } from "./render.js";
 import * as status from "./status.js";
 
+const PATIENCE = 180_000; // Milliseconds from the last byte to ready.
+const MOST_DEATHS_A_MINUTE = 3;
+const deaths = [];
+const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
+let keeping = false;
 
 function download() {
   const total = version.start.reduce((sum, name) => sum + version.parts[name].size, 0);
@@ -27,16 +33,26 @@ function makeWorker() {
   return new Worker(address, { type: "module", name: "limner" });
 }
 
-function parse({ kind, text, buffers }) {
-  if (!buffers.length) return JSON.parse(text);
-  const forBokeh = kind.startsWith("$");
-  return JSON.parse(text, (_, value) => {
-    const bytes = buffers[value?.$bytes];
-    return !bytes ? value : forBokeh ? { buffer: bytes.buffer } : bytes;
-  });
+/** Before a reload: wait for Python to handle what was sent, and for the autosave that follows. */
+async function settle() {
+  if (document.documentElement.dataset.state !== "ready") return;
+  await Promise.race([bridge.caughtUp(), sleep(10_000)]);
+  await sleep(1000);
 }
 
-function launch(restarted) {
+/** Once start-up is over, well or badly: a stored version that cannot start must still be offered its update. */
+function startKeeping() {
+  if (!keeping) keepOffline(settle);
+  keeping = true;
+}
+
+function giveUp(opening, error) {
+  console.error(error);
+  status.failed(`${opening} ${status.explain(error)} `, status.button("Try again", () => location.reload()));
+  startKeeping();
+}
+
+async function launch(restarted) {
   const worker = makeWorker();
   let [alive, wasReady, inTurn] = [true, false, Promise.resolve()];
 
@@ -45,22 +61,28 @@ function launch(restarted) {
     alive = false;
     worker.terminate();
     bridge.close();
-    console.error(error);
-    if (wasReady) {
+    deaths.push(Date.now());
+    if (!wasReady) giveUp("Limner could not start.", error);
+    else if (deaths.at(-MOST_DEATHS_A_MINUTE) > Date.now() - 60_000) giveUp("Python keeps stopping.", error);
+    else {
+      console.warn(error);
       status.loading("Python stopped. Starting it again");
-      launch(true);
-    } else status.failed(`Limner could not start. ${error.message}`);
+      launch(true).catch((error) => giveUp("Limner could not start.", error));
+    }
   }
 
-  async function handle(message) {
+  async function handle({ kind, text, buffers }) {
     if (!alive) return;
-    const payload = parse(message);
-    if (message.kind === "$document") await render(payload).then((shown) => bridge.open(worker, shown, restarted, () => alive), died);
-    else if (message.kind === "$patch") applyPatch(payload);
-    else if (message.kind === "$ready") {
+    const payload = bridge.parse(kind, text, buffers);
+    if (kind === "$patch") applyPatch(payload);
+    else if (kind === "$document") {
+      await render(payload).then((shown) => bridge.open(worker, shown, restarted, () => alive), died);
+    } else if (kind === "$ready") {
       wasReady = true;
       status.ready();
-    } else bridge.deliver(message.kind, payload);
+      worker.postMessage({ type: "idle" });
+      startKeeping();
+    } else bridge.deliver(kind, payload);
   }
 
   const supply = (name) =>
@@ -69,15 +91,27 @@ function launch(restarted) {
       (error) => worker.postMessage({ type: "part", name, problem: error.message }),
     );
 
-  worker.onerror = (event) => died(new Error(event.message ?? "The browser refused to start a worker."));
+  worker.onerror = (event) => {
+    event.preventDefault();
+    died(new Error(event.message ?? "The browser refused to start a worker."));
+  };
   worker.onmessage = ({ data }) => {
     if (data.type === "letter") inTurn = inTurn.then(() => handle(data)).catch(reportError);
     else if (data.type === "took") bridge.took(data.number);
     else if (data.type === "want") supply(data.name);
     else if (data.type === "died") died(new Error(data.message));
+    // The worker holds this lock for life, so getting it reveals even a silent death.
+    else if (data.type === "holding") navigator.locks.request(data.lock, () => died(new Error("The worker has gone.")));
   };
-  if (!restarted) download().then(loadBokeh).catch(died);
-  worker.postMessage({ type: "boot", version });
+  const arrived = restarted ? Promise.resolve() : download();
+  arrived.then(loadBokeh).catch(died);
+  arrived.then(() => sleep(PATIENCE)).then(() => wasReady || died(new Error("It is taking far too long.")), died);
+  const rest = version.parts["python/rest"].url;
+  const restIsLocal = restarted || version.single || Boolean(await stored(rest));
+  worker.postMessage({ type: "boot", lockInfo: version.pyodide, restUrl: home + rest, restIsLocal });
 }
 
-launch(false);
+if (document.documentElement.dataset.state !== "failed") {
+  launch(false).catch((error) => giveUp("Limner could not start.", error));
+  showFooter();
+}

@@ -51,6 +51,22 @@ export function took(number) {
   while (outbox[0]?.number <= number) outbox.shift();
 }
 
+/** Resolves when Python has handled everything that was sent before. */
+export function caughtUp() {
+  return new Promise((resolve) => {
+    on("$echo", resolve);
+    send("$echo");
+  });
+}
+
+export function parse(kind, text, buffers) {
+  if (!buffers.length) return JSON.parse(text);
+  return JSON.parse(text, (_, value) => {
+    const bytes = buffers[value?.$bytes];
+    return !bytes ? value : kind.startsWith("$") ? { buffer: bytes.buffer } : bytes; // Bokeh wants the wrapper.
+  });
+}
+
 export function deliver(kind, payload) {
   for (const handler of handlers.get(kind) ?? []) {
     try {

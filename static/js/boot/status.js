@@ -1,6 +1,6 @@
 // What #boot says while Limner starts, and when it cannot.
 
-const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const bar = element("progress", { max: 1, ariaLabel: "Loading" });
 const words = element("span");
 
@@ -21,6 +21,7 @@ export function loading(text, fraction) {
 }
 
 export function ready() {
+  performance.mark("limner-ready");
   show("ready");
 }
 
@@ -30,5 +31,11 @@ export function failed(...message) {
   show("failed", paragraph);
 }
 
-export const link = (href, textContent) => element("a", { href, textContent });
+/** The cause of a failure in a sentence. The console has the whole of it. */
+export function explain({ message }) {
+  if (/out of memory|MemoryError|allocat/i.test(message)) return "There is too little memory. Close other tabs or programs.";
+  if (/CompileError/.test(message)) return "This browser cannot run its WebAssembly. Use a current Chrome, Edge or Firefox.";
+  return message.trim().split("\n").at(-1).replace(/^(\w*Error: )+/, "");
+}
+
 export const button = (textContent, onclick) => element("button", { type: "button", textContent, onclick });

@@ -1,15 +1,14 @@
-// The worker: starts Pyodide from the parts that the page hands it, then passes letters to and from Python.
-import { loadPyodide } from "pyodide";
-import { inflate, scriptAddress } from "./inflate.js";
+// The worker: starts Python from the parts that the page hands it, then passes letters both ways.
+import { inflate } from "./inflate.js";
+import { resume } from "./resume.js";
+import { unpack } from "./unpack.mjs";
 
-const LIBRARY = "/lib/python3.14";
-const EMPTY_ZIP = Uint8Array.of(80, 75, 5, 6, ...Array(18).fill(0));
+const REST = "python/rest"; // Every module that the saved memory lacks.
 const asked = new Map();
-const installing = new Map();
-let files = null;
-let receive = null;
+const [installing, installed] = [new Map(), new Set()];
+let [files, receive, rest] = [];
 
-/** A part, still compressed. The page does all the fetching. */
+/** A part, still compressed. The page does the fetching. */
 function part(name) {
   if (!asked.has(name)) {
     const request = {};
@@ -22,75 +21,68 @@ function part(name) {
 
 const read = async (name) => new Uint8Array(await inflate(await part(name)).arrayBuffer());
 
-/** A bundle is the length of an index, the index (JSON: [[name, size], ...]), then the files end to end. */
-function unpack(bundle) {
-  let offset = 4 + new DataView(bundle.buffer).getUint32(0, true);
-  const made = new Set();
-  for (const [name, size] of JSON.parse(new TextDecoder().decode(bundle.subarray(4, offset)))) {
-    const path = `${LIBRARY}/${name}`;
-    const folder = path.slice(0, path.lastIndexOf("/"));
-    if (!made.has(folder)) files.mkdirTree(folder);
-    made.add(folder);
-    files.writeFile(path, bundle.subarray(offset, (offset += size)), { canOwn: true });
-  }
+function unpackOnce(name, bundle) {
+  if (!installed.has(name)) unpack(files, bundle);
+  installed.add(name);
 }
 
-function install(name) {
-  if (!installing.has(name)) {
-    installing.set(name, read(`python/${name}`).then(unpack));
+async function install(name) {
+  if (!installed.has(name) && !installing.has(name)) {
+    installing.set(name, read(name).then((bundle) => unpackOnce(name, bundle)));
     installing.get(name).catch(() => installing.delete(name));
   }
   return installing.get(name);
 }
 
+/** An import cannot wait. If one needs the rest before it has come, this gets it at once, still compressed. */
+function restNow() {
+  if (rest.blob) return new FileReaderSync().readAsArrayBuffer(rest.blob);
+  const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
+  request.open("GET", rest.url, false);
+  request.send();
+  if (request.status !== 200) throw new Error(`The file ${rest.url} could not be loaded.`);
+  return request.response;
+}
+
 const script = {
   read,
-  install,
+  restNow,
+  install: (name) => Promise.all([install(REST), install(`python/${name}`)]),
+  hasRest: () => installed.has(REST),
+  unpackRest: (bundle) => unpackOnce(REST, bundle),
   took: (number) => postMessage({ type: "took", number }),
   post: (kind, text, buffers) =>
     postMessage({ type: "letter", kind, text, buffers }, buffers.map((bytes) => bytes.buffer)),
 };
 
-async function startPyodide(version) {
-  const [wasm, glue, library] = [part("pyodide.wasm"), part("pyodide.js"), read("python/stdlib")];
-  const realFetch = fetch;
-  self.fetch = async (url) =>
-    String(url).endsWith(".wasm") ? inflate(await wasm, "application/wasm") : new Response(EMPTY_ZIP);
-  const pyodide = await loadPyodide({
-    indexURL: "file:///pyodide/",
-    env: { PYTHONPATH: LIBRARY },
-    lockFileContents: { info: version.pyodide, packages: {} },
-    createPyodideModule: (await import(await scriptAddress(await glue))).default,
-    stderr: (line) => console.error(line),
-    async fsInit(FS) {
-      files = FS;
-      unpack(await library);
-    },
-  });
-  self.fetch = realFetch;
-  return pyodide;
+/** Hold a lock for life, so that the page can tell when that ends. A worker with no origin has no locks. */
+function showSignOfLife() {
+  const lock = `limner worker ${Math.random()}`;
+  navigator.locks?.request(lock, () => new Promise(() => postMessage({ type: "holding", lock }))).catch(() => {});
 }
 
-async function boot(version) {
-  const bundles = ["packages", "project"].map((name) => read(`python/${name}`));
-  const pyodide = await startPyodide(version);
+async function boot({ lockInfo, restUrl, restIsLocal }) {
+  showSignOfLife();
+  const [pyodide, project, blob] = await Promise.all([
+    resume(part, read, lockInfo),
+    read("python/project"),
+    restIsLocal ? part(REST) : null,
+  ]);
+  [files, rest] = [pyodide.FS, { blob, url: restUrl }];
   pyodide._api.on_fatal = die;
-  (await Promise.all(bundles)).forEach(unpack);
-  receive = await pyodide.runPython(`
-import gc, importlib
-gc.disable()
-importlib.invalidate_caches()
-from limner_app.worker import start
-start`)(script);
+  unpack(files, project);
+  const start = pyodide.runPython("import importlib; importlib.invalidate_caches(); from limner_app.worker import start; start");
+  receive = await start(script);
 }
 
 function die(error) {
-  postMessage({ type: "died", message: String(error?.message ?? error) });
+  postMessage({ type: "died", message: `${error}` });
 }
 
 onmessage = ({ data }) => {
   if (data.type === "letter") receive(data.number, data.kind, data.text, data.buffers, data.subject);
-  else if (data.type === "boot") boot(data.version).catch(die);
+  else if (data.type === "boot") boot(data).catch(die);
+  else if (data.type === "idle") install(REST).catch(console.warn); // It is tried again when it is needed.
   else if (data.type === "part") {
     const request = asked.get(data.name);
     asked.delete(data.name);

@@ -22,6 +22,8 @@ const worker = await scripts(["boot/worker.js"], { format: "esm", external: ["no
 const define = { WORKER_SOURCE: JSON.stringify(worker) };
 console.log(
   JSON.stringify({
+    check: await scripts(["boot/check.js"], { format: "iife", target: "es5" }),
+    serviceWorker: await scripts(["boot/service-worker.js"], { format: "iife" }),
     page: await scripts(["boot/boot.js", "page/main.js"], { format: "iife", define }),
     style: await bundle(sheets.map((name) => `@import "./css/${name}";`).join(""), "css"),
   }),

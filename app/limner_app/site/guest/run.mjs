@@ -5,8 +5,9 @@ import { pathToFileURL } from "node:url";
 const [modules, job] = process.argv.slice(2);
 const { argv, mounts } = JSON.parse(job);
 const { loadPyodide } = await import(pathToFileURL(join(modules, "pyodide", "pyodide.mjs")));
-// A fixed hash seed keeps the order of sets, and so the bytecode, the same from one build to the next.
-const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0" } });
+// A fixed hash seed keeps the order of sets, and so the bytecode, the same from one build to the next. Without
+// column numbers it is smaller.
+const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" } });
 for (const [at, folder] of Object.entries(mounts)) pyodide.mountNodeFS(at, folder);
 
 const status = pyodide.runPython(
