@@ -45,7 +45,7 @@ def test_a_file_can_be_dropped_or_pasted(app, event):
 def test_an_unreadable_file_names_its_cause_and_the_work_stays(app):
     app.open(upload("spots.png", spots()[0]))
     truncated = upload("a.png", spots()[0])["buffer"][:900]
-    for name, data, cause in (("cut.png", truncated, "incomplete"), ("moving.png", b"GIF89a" + bytes(40), "GIF")):
+    for name, data, cause in (("cut.png", truncated, "truncated"), ("moving.png", b"GIF89a" + bytes(40), "GIF")):
         with app.telling() as told:
             app.pick("Open", upload(name, data))
         assert told[0].startswith(name)

@@ -35,6 +35,7 @@ def test_reloads_and_other_tabs_lose_no_stroke(visitor, site_url):
     first.open(upload("spots.png", spots()[0]))
     first.draw(SHAPE, (40, 50), (42, 55), label=1)
     stored(first, 1)
+    first.page.keyboard.press("Escape")
     first.button("Label 2").click()
     first.drag(SHAPE, (110, 8), (100, 85))
     reload(first)  # At once, before Python has stored that stroke.
@@ -47,6 +48,7 @@ def test_reloads_and_other_tabs_lose_no_stroke(visitor, site_url):
     second.draw(SHAPE, (5, 5))
     first.draw(SHAPE, (76, 128))
     stored(second, 2)
+    second.page.keyboard.press("Escape")
     for app, last in ((first, (76, 128)), (second, (5, 5))):
         reload(app)
         assert starts(app) == [(40, 50), (110, 8), last]
