@@ -7,12 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import functions, page
+from benchmarks import functions, page, startup
 from browser.hosting import Host, Visitor, launch_chromium
 from limner.io import write_picture
 from limner.table import Table
@@ -67,8 +68,13 @@ def command_table(options):
     return rows
 
 
+def startup_table(options):
+    """Start-up in Chromium from loopback, and sizes."""
+    return [{"what": what, "figure": figure} for what, figure in startup.measure(options.site()).items()]
+
+
 def main():
-    tables = {"functions": function_table, "page": page_table, "command": command_table}
+    tables = {"startup": startup_table, "functions": function_table, "page": page_table, "command": command_table}
     parser = argparse.ArgumentParser(prog="python build.py bench", description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all)")
     parser.add_argument(
@@ -79,7 +85,7 @@ def main():
         parser.error(f"there is no table called {min(unknown)}")
     options.sizes = [size for size in functions.SHAPES if size[:-1] in options.sizes]
     with tempfile.TemporaryDirectory() as options.scratch:
-        options.site = lambda: os.environ.get("LIMNER_SITE") or build(Path(options.scratch) / "dist")
+        options.site = cache(lambda: os.environ.get("LIMNER_SITE") or build(Path(options.scratch) / "dist"))
         for name in options.tables or tables:
             print(
                 f"\n{tables[name].__doc__}\n\n{Table.from_rows(tables[name](options))}".replace("nan", "–"), flush=True

@@ -91,7 +91,9 @@ class _ChartView:
             self._names = names
             ticker = models.FixedTicker(ticks=list(range(len(names)))) if names else _ticker(4)
             self._x_axis.update(
-                ticker=ticker, major_label_overrides=dict(enumerate(names)), major_label_orientation=0.5 * bool(names)
+                ticker=ticker,
+                major_label_overrides=dict(enumerate(names)),
+                major_label_orientation=0.5 * (len(names) > 3),
             )
 
 

@@ -53,7 +53,9 @@ class ParameterWidget:
             self._main = Bound(pn.widgets.FloatSlider(show_value=False, **options), self._slid)
         elif control.kind == "field":
             low, high = parameter.bounds
-            self._main = Bound(pn.widgets.FloatInput(value=None, start=low, end=high, **options), changed)
+            self._main = Bound(
+                pn.widgets.FloatInput(value=None, placeholder="not set", start=low, end=high, **options), changed
+            )
         elif control.kind == "choice":
             self._main = Bound(pn.widgets.Select(**options), changed)
         else:

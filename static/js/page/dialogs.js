@@ -6,12 +6,12 @@ const dialog = $("#text");
 const [area, copy] = [dialog.querySelector("textarea"), $("#copy")];
 
 async function copyText() {
-  area.select();
   try {
     await navigator.clipboard.writeText(area.value);
     copy.textContent = "Copied";
   } catch {
-    copy.textContent = "Copy"; // The text is selected, so the usual keys copy it.
+    area.select(); // The usual keys can still copy it.
+    copy.textContent = "Copy";
   }
 }
 

@@ -52,8 +52,16 @@ export function magnify(factor, point = size().map((n) => n / 2)) {
   pan(point.map((x, axis) => x - toScreen(held)[axis]));
 }
 
+/** Bokeh never smooths an image. That keeps pixels square up close, but from afar it would drop thin outlines. */
+function smoothWhenFar(context) {
+  const { get, set } = Object.getOwnPropertyDescriptor(CanvasRenderingContext2D.prototype, "imageSmoothingEnabled");
+  const isFar = () => (scale()[1] * devicePixelRatio * (scene.reduced?.at(-1) ?? 1)) < 1.5;
+  Object.defineProperty(context, "imageSmoothingEnabled", { get, set: () => set.call(context, isFar()) });
+}
+
 onDocument((document) => {
   plot = document.get_model_by_name("canvas");
+  smoothWhenFar(window.Bokeh.index.find_one(plot).canvas_view.primary.ctx);
   apply();
 });
 

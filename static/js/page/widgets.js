@@ -12,6 +12,11 @@ const observer = new MutationObserver((changes) => {
     // A slider's label holds its value already, so the colon that Bokeh adds leads to nothing.
     if (title?.textContent.endsWith(": ")) title.textContent = title.textContent.slice(0, -2);
     for (const handle of tree.querySelectorAll(".noUi-handle")) handle.ariaLabel = title?.textContent;
+    const box = tree.querySelector('input[type="checkbox"]');
+    if (box?.nextElementSibling) {
+      box.ariaLabel = box.nextElementSibling.textContent;
+      box.nextElementSibling.onclick = () => box.click();
+    }
     if (focused?.tree === tree && !focused.button.isConnected && document.activeElement === document.body) {
       const { send, value } = focused.button.dataset;
       const twins = [...tree.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.send === send);

@@ -166,7 +166,8 @@ class Seeds(Workspace):
         if self.walkers and self.algorithm == "walker" and scene.probe:
             options = self._options(scene) | {"count": self.walkers, "rng": 0}
             walk = call("walk", limner.walker.release_walkers, scene.image, scene.marks, scene.probe, **options)
-            layers = {"Walkers": Layer(view(_walkers, walk, scene.grid.shape), opacity=1, follows=walk), **layers}
+            pictures = view(Regions, labels, "label", fill=0.2, outline=0), view(_walkers, walk, scene.grid.shape)
+            layers = {"Walkers": Layer(*pictures, opacity=1, follows=walk), **layers}
             figures, charts = (view(_tally, walk), *figures), [view(_tally_chart, walk)]
         return replace(
             recipe,
