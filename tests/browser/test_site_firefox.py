@@ -15,9 +15,8 @@ from browser.hosting import START_TIMEOUT, Host, find_firefox
 PREFERENCES = {"network.proxy.type": 1, "network.proxy.http": "127.0.0.1", "network.proxy.ssl": "127.0.0.1"}
 PREFERENCES |= {"network.proxy.allow_bypass": False, "network.proxy.failover_direct": False, "network.trr.mode": 5}
 PREFERENCES |= {"network.captive-portal-service.enabled": False, "network.connectivity-service.enabled": False}
-OBJECTS = "Number.parseFloat(Bokeh.index.roots.map(view => text(view.el)).join(' ').match(/Objects\\s*(\\d+)/)?.[1])"
-TEXT = """window.text = node => node.nodeType === Node.TEXT_NODE ? node.data : node.localName === "style" ? ""
-  : [...(node.shadowRoot ?? node).childNodes].map(text).join(" "); true"""
+FIND = """var find = (selector, root = document) => root.querySelector(selector)
+  ?? [...root.querySelectorAll("*")].map(node => node.shadowRoot && find(selector, node.shadowRoot)).find(Boolean);"""
 SETTLED = "Number(data.settled) > {} && !('busy' in data || 'pending' in data)"
 
 
@@ -55,9 +54,9 @@ class Firefox:
 
     def objects_in_sample(self, key):
         before = self.evaluate("data.settled")
-        self.evaluate(f"document.querySelector('[data-send=sample][data-value={key}]').click(); {TEXT}")
+        self.evaluate(f"{FIND} find('[data-send=sample][data-value={key}]').click()")
         self.wait(SETTLED.format(before))
-        return self.evaluate(OBJECTS)
+        return self.evaluate(f"{FIND} parseFloat(find('[data-figure=Objects]').textContent)")
 
 
 @pytest.fixture

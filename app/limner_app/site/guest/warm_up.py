@@ -1,4 +1,4 @@
-"""Under Pyodide: import and exercise the libraries before their memory is saved. The build appends a call to warm_up."""
+"""Under Pyodide: import and exercise the libraries before their memory is saved. The build appends the call."""
 
 import gc
 import json
