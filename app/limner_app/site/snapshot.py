@@ -38,7 +38,7 @@ def loader() -> bytes:
 
 def imports_of(sources: Files) -> set[str]:
     """Whatever the project imports by its full name at the top of a file, module or not."""
-    names = set()
+    names: set[str] = set()
     for path, source in sources.items():
         for node in ast.parse(source, path).body if path.endswith(".py") else ():
             if isinstance(node, ast.Import):
