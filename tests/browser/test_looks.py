@@ -9,7 +9,8 @@ SAMPLES = ("organ", "autumn-leaf", "nuclei", "cat")
 
 # What sticks out of the window, and which of the page's parts overlap or are wider inside than out.
 FAULTS = """() => {
-    const parts = [...document.querySelectorAll("header, #method, #tools, #stage, [data-slot=layers], #results, footer")];
+    const selector = "header, #method, #tools, #stage, [data-slot=layers], #results, footer";
+    const parts = [...document.querySelectorAll(selector)];
     const name = (part) => part.id || part.dataset.slot || part.tagName;
     const faults = parts.filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => `${name(part)} clips`);
     if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");

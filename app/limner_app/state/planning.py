@@ -31,7 +31,7 @@ class Plan:
     def report(self) -> list[Node]:
         """The nodes behind everything that is shown beside the image."""
         recipe = self.recipe
-        single = (recipe.frames, self.table, recipe.objects)
+        single = (recipe.frames, self.table, recipe.objects, recipe.ahead)
         return [*recipe.notices, *recipe.chosen.values(), *recipe.figures, *recipe.charts, *filter(None, single)]
 
     def nodes(self) -> list[Node]:

@@ -104,6 +104,7 @@ class Recipe:
     notices : nodes that each give sentences for the user
     chosen : for each automatic parameter, a node that gives the value that was chosen
     frames : gives the number of frames, if the layers can be played through `Scene.frame`
+    ahead : work that the next edit will need, to do while the user thinks
     actions : buttons, under `actions_title`
     """
 
@@ -120,6 +121,7 @@ class Recipe:
     notices: tuple[Node, ...] = ()
     chosen: Mapping[str, Node] = field(default_factory=dict)
     frames: Node | None = None
+    ahead: Node | None = None
     actions: tuple[Action, ...] = ()
     actions_title: str = ""
 

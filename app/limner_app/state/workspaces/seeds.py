@@ -137,7 +137,8 @@ class Seeds(Workspace):
         if not present:
             return Recipe("Paint over the object with label 1, then over the background with label 2.")
         if len(present) == 1:
-            return Recipe(f"Only label {present[0]} has seeds. Choose another label and paint with it.")
+            ahead = call("prepared", self._walker(scene).dot("prepare")) if self.algorithm == "walker" else None
+            return Recipe(f"Only label {present[0]} has seeds. Choose another label and paint with it.", ahead=ahead)
         result, recipe = self._solve(scene)
         labels, live = result.dot("labels"), None if self.algorithm == "eigenvectors" else result
         probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
@@ -196,14 +197,16 @@ class Seeds(Workspace):
             options["connectivity"] = self.connectivity
         return options
 
+    def _walker(self, scene: Scene) -> Node:
+        return call("walker", limner.walker.Walker, scene.image, **self._options(scene))
+
     def _solve(self, scene: Scene) -> tuple[Node, Recipe]:
         """The node of the chosen method's result, and what only that method shows."""
         options, seeds = self._options(scene), scene.marks
         recipe = Recipe("Paint on another object, or where an outline is wrong. Label 2 is the background.")
         if self.algorithm == "walker":
-            walker = call("walker", limner.walker.Walker, scene.image, **options)
             learned = {"appearance": colours} if (colours := _colours(scene)) else {}
-            return call("result", walker.dot("solve"), seeds, **learned), recipe
+            return call("result", self._walker(scene).dot("solve"), seeds, **learned), recipe
         if self.algorithm != "eigenvectors":
             method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
             return call("result", method, scene.image, seeds, **options), recipe
