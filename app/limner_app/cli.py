@@ -42,14 +42,14 @@ def _run(options: argparse.Namespace) -> int:
         os.environ.setdefault(name, "1")
     from limner import InputError
     from limner_app.folder_run import run_on_files
+    from limner_app.state.batch import summary
 
     try:
         outcomes = run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite)
     except (InputError, OSError) as error:
         return _fail(error)
-    failed = sum(bool(outcome.error) for outcome in outcomes)
-    print(f"{len(outcomes) - failed} of {len(outcomes)} images done. The results are in {options.out}.")
-    return 1 if failed else 0
+    print(f"{summary(outcomes)} The results are in {options.out}.")
+    return int(any(outcome.error for outcome in outcomes))
 
 
 def _fail(error: Exception) -> int:

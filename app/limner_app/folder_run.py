@@ -17,17 +17,17 @@ from limner.steps import drain
 from limner_app.state import batch
 from limner_app.state.document import File, stem
 from limner_app.state.graph import Results
-from limner_app.state.opening import is_series, naming
+from limner_app.state.opening import naming, series_of
 from limner_app.state.project import read_project
 
-_HEADER_BYTES = 4096
+_HEADER_BYTES = 2**20
 
 
 def run_on_files(project: Path, names: Sequence[str], out: Path, cores: int, overwrite: bool) -> list[batch.Outcome]:
     """Write each image's results, and the tables, into `out`. A file that fails is reported, and the rest go on."""
     with naming(project.name):
         document = read_project(_load(project).data)
-    jobs = batch.pair(list(dict.fromkeys(_expand(names))), document)
+    jobs = batch.pair(list(dict.fromkeys(_expand(names))), document, _series_of)
     if not jobs:
         raise InputError("There are no files to run it on.")
     if not overwrite:
@@ -43,26 +43,25 @@ def run_on_files(project: Path, names: Sequence[str], out: Path, cores: int, ove
     finally:
         pool.shutdown(cancel_futures=True)
     outcomes = [_outcome(future, job) for future, job in started.items()]
-    for table in batch.tables(outcomes):
+    for table in batch.tables(jobs, outcomes):
         (out / table.name).write_bytes(table.data)
     return outcomes
 
 
 def _expand(names: Sequence[str]) -> Iterator[Path]:
-    """Files, patterns that the shell left alone, and folders. A folder that holds a DICOM series is one image."""
+    """Files, the files in folders, and patterns that the shell left alone."""
     for name in names:
         for path in map(Path, [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]):  # noqa: PTH207
-            inside = _files_in(path) if path.is_dir() else []
-            yield from [path] if not path.is_dir() or is_series(map(_header, inside)) else inside
+            inside = path.iterdir() if path.is_dir() else None
+            yield from [path] if inside is None else sorted(p for p in inside if p.is_file() and p.name[0] != ".")
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
-
-
-def _header(path: Path) -> File:
-    with path.open("rb") as stream:
-        return File(path.name, stream.read(_HEADER_BYTES))
+def _series_of(path: Path) -> str | None:
+    try:
+        with path.open("rb") as stream:
+            return series_of(File(path.name, stream.read(_HEADER_BYTES)))
+    except OSError:
+        return None  # Its own job reports that.
 
 
 def _load(path: Path) -> File:
@@ -79,7 +78,7 @@ def _refuse_overwriting(out: Path, jobs: Sequence[batch.Job[Path]]) -> None:
 
 def _process(procedure: batch.Procedure, job: batch.Job[Path], out: Path) -> batch.Outcome:
     try:
-        image = tuple(map(_load, _files_in(job.image[0]) if job.image[0].is_dir() else job.image))
+        image = tuple(map(_load, job.image))
         companions = {role: _load(path) for role, path in job.companions.items()}
         outcome = drain(batch.process(procedure, batch.Job(job.name, image, companions)))
         for file in outcome.files:

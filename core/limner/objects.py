@@ -40,3 +40,11 @@ def correct_objects(objects: ArrayLike, corrections: Iterable[Correction]) -> Ar
         else:
             objects = (measure.delete_objects if correction.kind == "delete" else measure.merge_objects)(objects, where)
     return objects
+
+
+def border_label(labels: ArrayLike) -> int:
+    """The label that holds most of the image's frame, which is usually the background."""
+    labels = as_real(labels, "labels")
+    faces = [labels.take([0, -1], axis).ravel() for axis in range(labels.ndim)]
+    values, counts = np.unique(np.concatenate(faces), return_counts=True)
+    return int(values[counts.argmax()])

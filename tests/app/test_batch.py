@@ -5,11 +5,14 @@ import io
 import zipfile
 
 import numpy as np
+import pydicom
 import pytest
 
 import limner
 from limner_app.cli import main
+from limner_app.state import batch
 from limner_app.state.document import File
+from limner_app.state.opening import series_of
 from limner_app.state.project import write_project
 
 
@@ -85,3 +88,42 @@ def test_the_command_names_a_file_that_is_no_project(tmp_path, capsys):
     assert main(["run", str(tmp_path / "p.limner"), "a.png", "--out", str(tmp_path / "out")]) == 2
     assert "p.limner: This is not a Limner project" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_each_image_takes_the_truth_of_its_own_folder(on_disk, tmp_path, as_file, spots):
+    image, mask = spots()
+    for folder, turn in (("A", 1), ("B", -1)):
+        (tmp_path / folder).mkdir()
+        for name, array in (("cell.png", image), ("cell_truth.png", mask)):
+            (tmp_path / folder / name).write_bytes(as_file(name, array[::turn]).data)
+    assert on_disk(tmp_path / "A", tmp_path / "B") == 0
+    summary = rows((tmp_path / "out" / "summary.csv").read_bytes())
+    assert [(row["image"], row["source"]) for row in summary] == [
+        (f"{folder}-cell.png", str(tmp_path / folder / "cell.png")) for folder in "AB"
+    ]
+    assert min(float(row["Dice"]) for row in summary) > 0.95
+
+
+def test_dicom_files_are_grouped_by_series(desk, as_file, spots):
+    def slice_of(series, position):
+        data = pydicom.Dataset()
+        data.set_pixel_data(spots()[0], "MONOCHROME2", 8)
+        data.SOPClassUID, data.SeriesInstanceUID = pydicom.uid.SecondaryCaptureImageStorage, f"1.2.{series}"
+        data.ImagePositionPatient, data.ImageOrientationPatient = [0, 0, position], [1, 0, 0, 0, 1, 0]
+        stream = io.BytesIO()
+        data.save_as(stream, enforce_file_format=True)
+        return File(f"{series}-{position}.dcm", stream.getvalue())
+
+    files = (slice_of(1, 0), slice_of(2, 0), slice_of(1, 1), slice_of(1, 2), as_file("a.png", spots()[0]))
+    jobs = batch.pair(files, desk.session.document, series_of)
+    assert [len(job.image) for job in jobs] == [3, 1, 1]
+    desk.open(*jobs[0].image)
+    assert desk.viewer.plan.scene.source.shape == (3, 60, 90)
+
+
+def test_notices_reach_the_summary(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    holed = np.where(np.eye(60, 90), np.nan, spots()[0])
+    made = run_batch(desk, as_file("a.npy", holed), as_file("b.png", spots()[0]))
+    assert ["NaN" in row["notices"] for row in rows(made["summary.csv"])] == [True, False]
+    assert "1 had notices" in desk.told[-1]

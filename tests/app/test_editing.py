@@ -143,3 +143,38 @@ def test_the_table_and_the_canvas_select_each_other(desk, as_file, spots):
     np.testing.assert_array_equal(display.selection.pictures[0].array, objects == display.selected)
     np.testing.assert_allclose(desk.do(display.select, int(objects[20, 25])), (20, 25), atol=1)
     assert display.read(20, 25) == f"value {spots()[0][20, 25]} · object {objects[20, 25]}"
+
+
+def test_a_broken_chain_still_shows_its_own_workspace(seeded):
+    seeded.do(seeded.session.feed, "distance", "mask")
+    seeded.do(lambda: (seeded.session.show("seeds"), seeded.session.clear()))
+    seeded.do(seeded.session.show, "distance")
+    assert "comes from Seeds" in seeded.viewer.status.text
+    assert (seeded.viewer.plan.workspace.key, seeded.viewer.result) == ("distance", None)
+
+
+def test_a_chained_start_replaces_the_drawn_one_and_takes_new_strokes(seeded):
+    found = seeded.output() == 1
+    seeded.do(seeded.session.draw, Stroke(1, 1, [(2, 2), (9, 9)], "box"), "contour")
+    seeded.do(seeded.session.feed, "contour", "mask")
+    seeded.do(seeded.session.draw, Stroke(1, 1, [(38, 64)]))
+    found[38, 64] = True
+    np.testing.assert_array_equal(seeded.viewer.results.value(seeded.viewer.plan.scene.marks) > 0, found)
+
+
+def test_with_no_label_2_the_frames_label_is_the_background(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]))
+    desk.do(desk.session.draw, Stroke(3, 3, [(20, 25)]))
+    desk.do(desk.session.draw, Stroke(1, 3, [(54, 4), (50, 42), (4, 46)]))
+    np.testing.assert_array_equal(desk.output("objects") > 0, desk.output("labels") == 3)
+    assert "label 1" in desk.viewer.report.notices[-1]
+
+
+def test_an_example_is_taught_with_its_corrections(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]), workspace="contour")
+    desk.do(desk.session.correct, Correction("delete", Stroke(1, 1, [(20, 25)])))
+    area = np.count_nonzero(desk.output("objects"))
+    assert 0 < area < desk.output("mask").sum()
+    desk.do(desk.bench.act, "Add as example")
+    prior = limner.contour.Prior.from_bytes(desk.session.document.step("contour").files["prior"].data)
+    assert prior.examples[0].area == pytest.approx(area / (60 * 90))

@@ -1,8 +1,11 @@
 """One project's steps on many images. The page and ``limner run`` differ only in where files come from and go."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Protocol, TypeVar
+from itertools import count
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 from limner.arrays import InputError
 from limner.steps import Steps
@@ -23,12 +26,7 @@ TABLES = ("summary.csv", "objects.csv")
 _TRUTH = "truth"
 
 
-class Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
-F = TypeVar("F", bound=Named)
+F = TypeVar("F", File, Path)
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,12 @@ class Job(Generic[F]):
     name: str
     image: tuple[F, ...]
     companions: Mapping[str, F] = field(default_factory=dict)
+
+    @property
+    def source(self) -> str:
+        first = self.image[0]
+        more = f" and {len(self.image) - 1} more of its series" if len(self.image) > 1 else ""
+        return f"{first if isinstance(first, Path) else first.name}{more}"
 
 
 @dataclass(frozen=True)
@@ -57,30 +61,40 @@ class Outcome:
     files: tuple[File, ...] = ()
     figures: Mapping[str, Any] = field(default_factory=dict)
     table: Table | None = None
+    notices: tuple[str, ...] = ()
     error: str = ""
 
 
-def pair(files: Sequence[F], document: Document) -> list[Job[F]]:
-    """A job for each of `files`, but for those named after another, such as cell_seeds.png and cell_truth.png."""
+def pair(files: Sequence[F], document: Document, series_of: Callable[[F], str | None]) -> list[Job[F]]:
+    """A job for each image among `files`.
+
+    The slices of a DICOM series, which `series_of` names, are one image. Files such as cell_seeds.png and
+    cell_truth.png go with the cell.png of their own folder.
+    """
     words = {key: (WORKSPACES[key].marks,) for key in upstream(document, document.workspace)} | {_TRUTH: MASK_WORDS}
-    stems = {stem(file.name).lower() for file in files}
-    companions: dict[str, dict[str, F]] = {}
-    images = []
-    for file in files:
-        owners = ((role, companion_of(file.name, endings)) for role, endings in words.items())
-        if found := next(((role, owner) for role, owner in owners if owner and owner in stems), None):
-            companions.setdefault(found[1], {})[found[0]] = file
+    places = {(_folder(file), stem(file.name).lower()) for file in files}
+    companions: dict[tuple[Path, str | None], dict[str, F]] = {}
+    images: dict[object, list[F]] = {}
+    for index, file in enumerate(files):
+        owners = {(_folder(file), companion_of(file.name, endings)): role for role, endings in words.items()}
+        if owner := next((place for place in owners if place in places), None):
+            companions.setdefault(owner, {})[owners[owner]] = file
         else:
-            images.append(file)
+            images.setdefault((_folder(file), series_of(file) or index), []).append(file)
+    counts = Counter(stem(image[0].name).lower() for image in images.values())
     jobs, taken = [], set()
-    for image in images:
-        name, copies = safe_name(image.name), 1
-        while stem(name).lower() in taken:
-            copies += 1
-            name = f"{copies}-{safe_name(image.name)}"
+    for image in images.values():
+        folder, own = _folder(image[0]), stem(image[0].name).lower()
+        wanted = safe_name(f"{folder.name}-{image[0].name}" if folder.name and counts[own] > 1 else image[0].name)
+        candidates = (f"{number}-{wanted}" if number > 1 else wanted for number in count(1))
+        name = next(name for name in candidates if stem(name).lower() not in taken)
         taken.add(stem(name).lower())
-        jobs.append(Job(name, (image,), companions.get(stem(image.name).lower(), {})))
+        jobs.append(Job(name, tuple(image), companions.get((folder, own), {})))
     return jobs
+
+
+def _folder(file: File | Path) -> Path:
+    return file.parent if isinstance(file, Path) else Path()
 
 
 def prepare(document: Document, results: Results) -> Steps[Procedure]:
@@ -89,9 +103,11 @@ def prepare(document: Document, results: Results) -> Steps[Procedure]:
     bare = replace(document, image=(), truth=None, clean=None, sample=None)
     for key in upstream(document, document.workspace):
         step = document.step(key)
-        bare = bare.with_step(key, strokes=(), corrections=()).with_entries(key, "files", {"marks": None})
+        bare = bare.without_marks(key).with_step(key, corrections={})
         if step.strokes or "marks" in step.files:
             own = plan(replace(document, workspace=key), results.value, Focus(full=True))
+            if own.problem:
+                raise own.problem
             nodes = own.workspace.instead_of_strokes(own.scene)
             for node in (nodes or {}).values():
                 yield from results.steps(node)
@@ -106,31 +122,42 @@ def process(procedure: Procedure, job: Job[File]) -> Steps[Outcome]:
         yield from read(document, results)
         planned = plan(document, results.value, Focus(full=True))
         if not planned.recipe.outputs:
-            raise InputError(f"{planned.workspace.title} has no result for it. {planned.recipe.hint}")
+            raise planned.problem or InputError(
+                f"{planned.workspace.title} has no result for it. {planned.recipe.hint}"
+            )
         offered, files = exports.exports(planned), list[File]()
         for key in _keys(planned):
             files += yield from offered[key].write(results)
-        figures = yield from exports.figures(planned, results)
-        if planned.scene.grid.plane:
-            figures = {"slice": planned.scene.grid.plane[1], **figures}
+        figures = planned.whereabouts() | (yield from exports.figures(planned, results))
         table = (yield from results.steps(planned.table)) if planned.table else None
-        return Outcome(job.name, tuple(files), figures, table)
+        return Outcome(job.name, tuple(files), figures, table, (yield from exports.notices(planned, results)))
     except Exception as error:
         return Outcome(job.name, error=explain(error))
 
 
-def tables(outcomes: Sequence[Outcome]) -> list[File]:
+def tables(jobs: Sequence[Job[Any]], outcomes: Sequence[Outcome]) -> list[File]:
     """A row for each image, and one table of every image's objects."""
-    images = [{"image": outcome.name, **outcome.figures, "error": outcome.error} for outcome in outcomes]
+    images = [
+        {
+            "image": job.name,
+            "source": job.source,
+            "error": each.error,
+            "notices": " ".join(each.notices),
+            **each.figures,
+        }
+        for job, each in zip(jobs, outcomes, strict=True)
+    ]
     objects = [{"image": each.name, **row} for each in outcomes if each.table for row in each.table.rows()]
     named = zip(TABLES, (images, objects), strict=True)
     return [exports.csv_file(name, Table.from_rows(rows)) for name, rows in named if rows]
 
 
 def summary(outcomes: Sequence[Outcome]) -> str:
-    failed = [outcome for outcome in outcomes if outcome.error]
-    done = f"{len(outcomes) - len(failed)} of {len(outcomes)} images done."
-    return f"{done} {TABLES[0]} gives each cause. {failed[0].name}: {failed[0].error}" if failed else done
+    failed, noted = [each for each in outcomes if each.error], [each for each in outcomes if each.notices]
+    sentences = [f"{len(outcomes) - len(failed)} of {len(outcomes)} images done."]
+    sentences += [f"{each.name}: {each.error}" for each in failed[:1]]
+    sentences += [f"{len(noted)} had notices, such as {each.name}: {each.notices[0]}" for each in noted[:1]]
+    return " ".join([*sentences, f"{TABLES[0]} has them all."] if failed or noted else sentences)
 
 
 def _document(procedure: Procedure, job: Job[File]) -> Document:

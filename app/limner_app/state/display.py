@@ -40,7 +40,7 @@ class Display(param.Parameterized):
         if viewer.plan is None or not self._contains(row, col):
             return ""
         source = viewer.plan.scene.source
-        left = viewer.compare and col < self.swipe * without(source.shape, source.plane)[1]
+        left = viewer.comparing and col < self.swipe * without(source.shape, source.plane)[1]
         sheets = (viewer.base, viewer.compared if left else viewer.result)
         return " · ".join(text for sheet in sheets if sheet for text in sheet.read(row, col))
 

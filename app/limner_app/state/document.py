@@ -11,6 +11,8 @@ from limner.objects import Correction
 from limner.strokes import Stroke
 
 VERSION = 1
+IMAGE = "image"
+_FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False}
 
 
 def stem(name: str) -> str:
@@ -42,14 +44,14 @@ class Step:
     ----------
     parameters : values by name; one that is left out has its default
     strokes : what was drawn, in order
-    corrections : edits of the objects found, in order
+    corrections : edits of the objects found, in order, under the `Document.frame` that they were made on
     files : by role, such as "seeds" or "prior"
     sources : the workspace whose result stands in for the "image", or gives the "mask"
     """
 
     parameters: Mapping[str, Any] = field(default_factory=dict)
     strokes: tuple[Stroke, ...] = ()
-    corrections: tuple[Correction, ...] = ()
+    corrections: Mapping[str, tuple[Correction, ...]] = field(default_factory=dict)
     files: Mapping[str, File] = field(default_factory=dict)
     sources: Mapping[str, str] = field(default_factory=dict)
 
@@ -78,6 +80,14 @@ class Document:
     def step(self, key: str) -> Step:
         return self.steps.get(key, Step())
 
+    @property
+    def frame(self) -> str:
+        """Which picture of the file is in use, such as "time=2 channel=0". It is empty for the first, whole."""
+        chosen = self.step(IMAGE).parameters
+        return " ".join(
+            f"{k}={float(v):g}" for k, usual in _FRAME.items() if (v := chosen.get(k, usual)) not in (usual, None)
+        )
+
     def with_step(self, key: str, **changes: Any) -> "Document":
         return replace(self, steps={**self.steps, key: replace(self.step(key), **changes)})
 
@@ -86,14 +96,15 @@ class Document:
         merged = {**getattr(self.step(key), part), **entries}
         return self.with_step(key, **{part: {k: v for k, v in merged.items() if v is not None or part == "parameters"}})
 
+    def without_marks(self, key: str) -> "Document":
+        """Without a step's strokes, or the file that lies under them."""
+        return self.with_step(key, strokes=()).with_entries(key, "files", {"marks": None})
+
     def files(self) -> Iterator[File]:
         yield from self.image
         yield from filter(None, (self.truth, self.clean))
         for step in self.steps.values():
             yield from step.files.values()
-
-
-IMAGE = "image"
 
 
 def to_json(document: Document) -> dict[str, Any]:
@@ -106,7 +117,10 @@ def to_json(document: Document) -> dict[str, Any]:
         key: {
             "parameters": dict(step.parameters),
             "strokes": [vars(stroke) for stroke in step.strokes],
-            "corrections": [{"kind": edit.kind, "stroke": vars(edit.stroke)} for edit in step.corrections],
+            "corrections": {
+                frame: [{"kind": edit.kind, "stroke": vars(edit.stroke)} for edit in edits]
+                for frame, edits in step.corrections.items()
+            },
             "files": {role: named(file) for role, file in step.files.items()},
             "sources": dict(step.sources),
         }
@@ -138,7 +152,10 @@ def step_from_json(step: Any, file: Callable[[Any], File]) -> Step:
     return Step(
         dict(step.get("parameters", {})),
         tuple(Stroke(**stroke) for stroke in step.get("strokes", ())),
-        tuple(Correction(edit["kind"], Stroke(**edit["stroke"])) for edit in step.get("corrections", ())),
+        {
+            frame: tuple(Correction(edit["kind"], Stroke(**edit["stroke"])) for edit in edits)
+            for frame, edits in step.get("corrections", {}).items()
+        },
         {role: file(named) for role, named in step.get("files", {}).items()},
         {role: _text(key) for role, key in step.get("sources", {}).items()},
     )

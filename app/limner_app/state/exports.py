@@ -57,9 +57,17 @@ def figures(plan: Plan, results: Results) -> Steps[dict[str, float]]:
     return found
 
 
+def notices(plan: Plan, results: Results) -> Steps[tuple[str, ...]]:
+    """Whatever the reader and the method have to say."""
+    found = plan.scene.source.facts.notices
+    for node in plan.recipe.notices:
+        found += yield from results.steps(node)
+    return found
+
+
 def main_outputs(plan: Plan) -> dict[str, Output]:
-    outputs = plan.recipe.outputs
-    return {name: outputs[name] for name in (*list(outputs)[:1], "objects") if name in outputs}
+    outputs = enumerate(plan.recipe.outputs.items())
+    return {name: output for place, (name, output) in outputs if place == 0 or name == "objects" or output.main}
 
 
 def script(plan: Plan) -> Script:
@@ -81,7 +89,8 @@ def csv_file(name: str, table: Table) -> File:
 
 
 def file_name(plan: Plan, ending: str) -> str:
-    return safe_name(f"{plan.scene.source.name}-{ending}")
+    parts = (f"{name}{number}" for name, number in plan.whereabouts().items())
+    return safe_name("-".join([plan.scene.source.name, *parts, ending]))
 
 
 def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
@@ -126,5 +135,10 @@ def _write_table(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
 
 
 def _write_figures(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
-    row = {"image": plan.document.image[0].name, "method": plan.workspace.method, **(yield from figures(plan, results))}
+    row = {
+        "image": plan.document.image[0].name,
+        "method": plan.workspace.method,
+        **plan.whereabouts(),
+        **(yield from figures(plan, results)),
+    }
     return (csv_file(file_name(plan, "metrics.csv"), Table.from_rows([row])),)

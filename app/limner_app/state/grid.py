@@ -51,6 +51,9 @@ class Grid:
     def shape(self) -> tuple[int, ...]:
         return tuple(-(-n // f) for n, f in zip(without(self.whole, self.plane), self.factors, strict=True))
 
+    def unreduced(self) -> "Grid":
+        return replace(self, factors=(1,) * len(self.factors))
+
     def cut(self, array: Node, name: str) -> Node:
         """The grid's slice of `array`, at full resolution."""
         return array if self.plane is None else call(name, np.take, array, self.plane[1], axis=self.plane[0])
@@ -61,8 +64,10 @@ class Grid:
         return call(name, _block_means, image, self.factors) if self.reduced else image
 
     def labels(self, labels: Node, name: str) -> Node:
-        """Labels of the whole image, on this grid. No thin stroke is lost."""
-        labels = self.cut(labels, name)
+        """Labels of the whole image, on this grid. Each block takes its highest, so no thin stroke is lost."""
+        return self.reduce(self.cut(labels, name), name)
+
+    def reduce(self, labels: Node, name: str) -> Node:
         return call(name, _block_maxima, labels, self.factors) if self.reduced else labels
 
     def labels_from(self, other: "Grid", labels: Node) -> Node:
@@ -75,6 +80,8 @@ class Grid:
 
     def stroke(self, stroke: Stroke) -> Stroke | None:
         """A stroke on the whole image as one on this grid, unless it was drawn on another slice."""
+        if not self._has(stroke.plane):
+            return None
         if self.plane is not None:
             if stroke.plane != self.plane:
                 return None
@@ -88,6 +95,11 @@ class Grid:
             points=[(row // down, col // across) for row, col in stroke.points],
             plane=plane and (plane[0], plane[1] // self.factors[plane[0]]),
         )
+
+    def _has(self, plane: Plane | None) -> bool:
+        if plane is None or len(self.whole) == 2:
+            return plane is None and len(self.whole) == 2
+        return plane[0] in range(3) and plane[1] in range(self.whole[plane[0]])
 
     def pixel(self, position: tuple[int, ...]) -> tuple[int, ...] | None:
         """The grid's pixel at a `position` in the whole image, if it has one there."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import limner
 from limner.arrays import InputError, require_shape
+from limner.io.series import series_uid
 from limner.steps import Steps
 from limner_app.state.document import Document, File, Step
 from limner_app.state.graph import Results
@@ -24,6 +25,11 @@ def decoders(files: Iterable[File]) -> set[str]:
 def is_series(files: Iterable[File]) -> bool:
     """Whether `files` are DICOM slices, which make one image together."""
     return "pydicom" in decoders(files)
+
+
+def series_of(file: File) -> str | None:
+    """The name of the DICOM series that `file` is part of, if it is."""
+    return series_uid(file.data) if is_series([file]) else None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 import limner
 from limner.arrays import InputError
 from limner.strokes import paint
-from limner_app.state.document import IMAGE, Document, Step
+from limner_app.state.document import IMAGE, Document
 from limner_app.state.graph import Node, call
 from limner_app.state.grid import Grid
 from limner_app.state.scene import Focus, Scene
@@ -20,13 +20,33 @@ from limner_app.state.workspaces import WORKSPACES
 
 @dataclass(frozen=True)
 class Plan:
-    """A workspace applied to a document. `table` measures its objects, unless the grid is reduced."""
+    """A workspace applied to a document.
+
+    Attributes
+    ----------
+    table : measures its objects, unless the grid is reduced
+    drawn : its marks as they are shown, and the grid that they lie on
+    problem : why it has an empty recipe. The image and the controls can still be shown
+    """
 
     document: Document
     workspace: Workspace
     scene: Scene
     recipe: Recipe
-    table: Node | None
+    table: Node | None = None
+    drawn: tuple[Node, Grid] | None = None
+    problem: InputError | None = None
+
+    def whereabouts(self) -> dict[str, int]:
+        """Which part of the file this is about, where the file has several."""
+        source, plane = self.scene.source, self.scene.grid.plane
+        parts = {
+            "series": source.facts.series if source.facts.series_count > 1 else None,
+            "time": source.facts.time if source.facts.times > 1 else None,
+            "channel": None if source.channel is None else source.channel + 1,
+            **({("plane", "row", "column")[plane[0]]: plane[1]} if plane else {}),
+        }
+        return {name: number for name, number in parts.items() if number is not None}
 
     def report(self) -> list[Node]:
         """The nodes behind everything that is shown beside the image."""
@@ -51,27 +71,43 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
     feeds = {role: _plan(document, other, source, know, Focus(focus.full)) for role, other in step.sources.items()}
     whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
     grid = Grid.choose(source.shape, source.steps, None if whole else source.plane, focus.full)
-    scene = Scene(
-        source, grid, step, focus, know, grid.image(source.image), _marks(workspace.marks, step, source, grid)
-    )
+    bare = Scene(source, grid, step, focus, know, grid.image(source.image))
+    try:
+        scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace.marks)
+        recipe = with_objects(workspace.recipe(scene), scene)
+    except InputError as error:
+        return Plan(document, workspace, bare, Recipe(""), problem=error)
+    return Plan(document, workspace, scene, recipe, object_table(recipe, scene), drawn)
+
+
+def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Scene:
+    source, grid = scene.source, scene.grid
     if feed := feeds.get("image"):
         scene = replace(scene, image=_taken(feed, feed.recipe.image))
     if feed := feeds.get("mask"):
         scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.mask)))
-    if not grid.reduced:
-        clean = _clean(document, source)
-        truth = grid.cut(source.labels("truth", document.truth), "truth") if document.truth else None
-        scene = replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
-    recipe = with_objects(workspace.recipe(scene), scene)
-    return Plan(document, workspace, scene, recipe, object_table(recipe, scene))
+    if grid.reduced:
+        return scene
+    clean = _clean(document, source)
+    truth = grid.cut(source.labels("truth", document.truth), "truth") if document.truth else None
+    return replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
 
 
-def _marks(name: str, step: Step, source: Source, grid: Grid) -> Node | None:
-    strokes, file = tuple(filter(None, map(grid.stroke, step.strokes))), step.files.get("marks")
+def _with_marks(scene: Scene, name: str) -> tuple[Scene, tuple[Node, Grid] | None]:
+    """`scene` with its marks, and the marks to show, with their grid.
+
+    A volume's are painted at full resolution and then reduced, so that each stroke stays on its own slice.
+    """
+    grid = scene.grid.unreduced() if scene.ndim == 3 else scene.grid
+    strokes, file = tuple(filter(None, map(grid.stroke, scene.step.strokes))), scene.files.get("marks")
     if not (strokes or file):
-        return None
-    over = file and grid.labels(source.labels(f"loaded_{name}", file), f"loaded_{name}")
-    return call(name, paint, grid.shape, strokes, over=over)
+        return scene, None
+    loaded = f"loaded_{name}"
+    over = grid.labels(scene.source.labels(loaded, file), loaded) if file else scene.mask
+    painted = call(name, paint, grid.shape, strokes, over=over)
+    if file:
+        scene.know(painted)  # So that a file that no longer fits is this plan's problem.
+    return replace(scene, marks=painted if grid == scene.grid else scene.grid.reduce(painted, name)), (painted, grid)
 
 
 def _taken(feed: Plan, node: Node | None) -> Node:
@@ -84,7 +120,10 @@ def _taken(feed: Plan, node: Node | None) -> Node:
 def _clean(document: Document, source: Source) -> Node | None:
     if document.clean is None:
         return None if source.image is source.unspoiled else source.unspoiled
-    clean, channel = call("clean", limner.read_image, document.clean).dot("data"), source.channel
+    clean, channel = (
+        call("clean", limner.read_image, document.clean, **source.matching(document.clean)).dot("data"),
+        source.channel,
+    )
     return clean if channel is None else clean.at(..., channel)
 
 

@@ -34,7 +34,7 @@ class Scene:
     Attributes
     ----------
     image : the image to segment
-    marks : what was drawn or loaded here, as labels, if there is anything
+    marks : what was drawn or loaded here, as labels, if there is anything. They lie over `mask`
     mask : another workspace's result, if one is chained to this
     truth, clean : the references, where there are any and the grid is not reduced
     know : computes a cheap node at once, for a recipe whose shape depends on it
@@ -86,6 +86,6 @@ class Scene:
 
     def corrected(self, objects: Node) -> Node:
         """`objects` after the user's corrections."""
-        moved = ((edit, self.grid.stroke(edit.stroke)) for edit in self.step.corrections)
+        moved = ((edit, self.grid.stroke(edit.stroke)) for edit in self.step.corrections.get(self.source.frame, ()))
         corrections = tuple(replace(edit, stroke=stroke) for edit, stroke in moved if stroke)
         return call("objects", correct_objects, objects, corrections) if corrections else objects

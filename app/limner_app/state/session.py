@@ -68,13 +68,15 @@ class Session(param.Parameterized):
         self.edit(self.document.with_step(key, strokes=(*kept, stroke)))
 
     def correct(self, correction: Correction, key: str | None = None) -> None:
-        key = key or self.key
-        self.edit(self.document.with_step(key, corrections=(*self.document.step(key).corrections, correction)))
+        key, frame = key or self.key, self.document.frame
+        made = self.document.step(key).corrections
+        self.edit(self.document.with_step(key, corrections={**made, frame: (*made.get(frame, ()), correction)}))
 
     def clear(self) -> None:
-        """Remove all that was drawn here."""
-        cleared = self.document.with_step(self.key, strokes=(), corrections=())
-        self.edit(cleared.with_entries(self.key, "files", {"marks": None}))
+        """Remove the strokes here, and the corrections of this frame."""
+        made = self.document.step(self.key).corrections
+        kept = {frame: edits for frame, edits in made.items() if frame != self.document.frame}
+        self.edit(self.document.without_marks(self.key).with_step(self.key, corrections=kept))
 
     def set(self, key: str, **values: Any) -> None:
         self.edit(self.document.with_entries(key, "parameters", values), gesture=(key, *values))
@@ -86,8 +88,8 @@ class Session(param.Parameterized):
         self.edit(self.document.with_entries(key, "files", {role: file}))
 
     def feed(self, target: str, role: str) -> None:
-        """Make this workspace's result the `target`'s "image" or "mask", and go there."""
-        document = self.document
+        """Make this workspace's result the `target`'s "image" or "mask", and go there. A mask replaces its strokes."""
+        document = self.document.without_marks(target) if role == "mask" else self.document
         for key in upstream(document, self.key):  # A chain cannot come back to its start.
             kept = {name: source for name, source in document.step(key).sources.items() if source != target}
             document = document.with_step(key, sources=kept)

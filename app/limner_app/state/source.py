@@ -10,6 +10,7 @@ import param
 import limner
 from limner.arrays import Array, InputError
 from limner.io import Image
+from limner.io.units import convert
 from limner_app.state.document import IMAGE, Document, File
 from limner_app.state.graph import Node, call
 from limner_app.state.grid import Plane
@@ -97,7 +98,7 @@ class ImageSettings(Settings):
     unit = choice(
         "Unit",
         {"From the file": None, "nm": "nm", "µm": "µm", "mm": "mm", "cm": "cm", "m": "m"},
-        "The unit of the pixel size, for the scale bar and the measurements.",
+        "The unit of the sizes typed above, of the scale bar and of the measurements. The file's own are converted.",
         when=_from_pixels,
     )
     axis = param.Integer(default=0, bounds=(0, 2), doc="The axis of a volume that the view looks along.")
@@ -130,6 +131,8 @@ class Source:
     points: Node | None
     plane: Plane | None
     read: Node
+    frame: str
+    know: Callable[[Node], Any]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -150,7 +153,14 @@ class Source:
 
     def labels(self, name: str, file: File) -> Node:
         """A file of labels that go with this image."""
-        return call(name, limner.read_labels, file, like=None if self.points else self.read)
+        return call(name, limner.read_labels, file, like=None if self.points else self.read, **self.matching(file))
+
+    def matching(self, file: File) -> dict[str, int]:
+        """The time point and series to read of a file that goes with this image. One with a single frame serves all."""
+        if not (self.facts.time or self.facts.series):
+            return {}
+        other = self.know(call("other", limner.read_image, file))
+        return {"time": self.facts.time * (other.times > 1), "series": self.facts.series * (other.series_count > 1)}
 
 
 def is_table(file: File) -> bool:
@@ -193,9 +203,22 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
         length = facts.shape[settings.axis]
         plane = settings.axis, length // 2 if settings.slice is None else min(settings.slice, length - 1)
     spacing = _spacing(settings, facts)
-    unit = (settings.unit or facts.unit) if spacing else None
-    name = document.image[0].stem
-    return Source(name, facts, original, unspoiled, image, channel, channel_axis, spacing, unit, points, plane, read)
+    return Source(
+        name=document.image[0].stem,
+        facts=facts,
+        original=original,
+        unspoiled=unspoiled,
+        image=image,
+        channel=channel,
+        channel_axis=channel_axis,
+        spacing=spacing,
+        unit=(settings.unit or facts.unit) if spacing else None,
+        points=points,
+        plane=plane,
+        read=read,
+        frame=document.frame,
+        know=know,
+    )
 
 
 def _extremes(image: Array) -> tuple[float, float]:
@@ -207,8 +230,11 @@ def _points(file: File) -> Node:
 
 
 def _spacing(settings: ImageSettings, facts: Image) -> tuple[float, ...] | None:
-    typed = (settings.depth, settings.height or settings.width, settings.width)[-len(facts.shape) :]
+    """What was typed, and for the rest the file's own steps in the chosen unit. Square pixels stay square."""
+    scale = convert(1, facts.unit, settings.unit or facts.unit) or 1
+    own = facts.spacing and tuple(scale * step for step in facts.spacing)
+    side = (settings.width or settings.height) if not own or own[-1] == own[-2] else None
+    typed = (settings.depth, settings.height or side, settings.width or side)[-len(facts.shape) :]
     if not any(typed):
-        return facts.spacing
-    own = facts.spacing or (settings.width or settings.height or 1.0,) * len(typed)
-    return tuple(float(step or fallback) for step, fallback in zip(typed, own, strict=True))
+        return own
+    return tuple(float(step or known) for step, known in zip(typed, own or (side or 1,) * len(typed), strict=True))

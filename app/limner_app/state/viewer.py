@@ -7,10 +7,10 @@ from typing import Any
 
 import param
 
-from limner.steps import Steps
+from limner.steps import Steps, drain
 from limner.table import Table
 from limner_app.state.document import IMAGE, Document
-from limner_app.state.exports import figures
+from limner_app.state.exports import figures, notices
 from limner_app.state.graph import Node, Partial, Results, ancestry, view
 from limner_app.state.grid import Grid
 from limner_app.state.host import Host
@@ -40,19 +40,29 @@ class Report:
     table: Table | None = None
 
 
+@dataclass(frozen=True)
+class Pin:
+    """A result that is kept for comparing."""
+
+    document: Document
+    layer: str | None
+    focus: Focus = field(default_factory=Focus)
+
+
 class Viewer(param.Parameterized):
     """Set `focus`, `layer` and `compare`; watch the rest."""
 
     focus: Any = param.Parameter(Focus())
     layer: Any = param.String(None, doc="The chosen layer; None is the workspace's first.")
     compare: Any = param.String(None, doc="What shows left of the swipe: a layer, `PLAIN` or `PINNED`.")
-    pinned: Any = param.Parameter(None, doc="A document and the name of a layer, kept for comparing.")
+    pinned: Any = param.Parameter(None, doc="A `Pin`.")
 
     plan: Any = param.Parameter(None)
     limits: Any = param.Parameter(None, doc="The image's automatic contrast.")
     base: Any = param.Parameter(None, doc="The sheet of the image itself.")
     marks: Any = param.Parameter(None, doc="The sheet of what was drawn.")
     result: Any = param.Parameter(None, doc="The sheet of the chosen layer, or of a preview of it.")
+    comparing: Any = param.Boolean(False, doc="Whether `compare` names something that can be shown.")
     compared: Any = param.Parameter(None)
     charts: Any = param.Parameter(())
     report: Any = param.Parameter(Report())
@@ -78,7 +88,9 @@ class Viewer(param.Parameterized):
 
     def pin(self, document: Document | None = None, layer: str | None = None) -> None:
         """Keep the present result, or a `layer` of another `document` of this image, to compare with."""
-        kept = (document, layer) if document else (self.session.document, self.layer_name())
+        kept = (
+            Pin(document, layer) if document else Pin(self.session.document, self.layer_name(), Focus(self.focus.full))
+        )
         self.param.update(pinned=kept, compare=PINNED)
 
     def show_objects(self) -> None:
@@ -122,29 +134,45 @@ class Viewer(param.Parameterized):
     def _prepare(self, document: Document) -> tuple[Plan, Plan | None]:
         """Plan, forget the results that no workspace needs any more, and publish the image and the strokes."""
         current = plan(document, self.results.value, self.focus)
-        pinned = self.pinned and plan(_at_slice_of(document, self.pinned[0]), self.results.value, Focus())
-        scene, source = current.scene, current.scene.source
-        self._needed = {key: nodes for key, nodes in self._needed.items() if key != PINNED and not scene.grid.reduced}
+        source, pinned = current.scene.source, self._pinned_plan(current)
+        reduced = current.scene.grid.reduced
+        self._needed = {key: nodes for key, nodes in self._needed.items() if not reduced}
         self._needed[document.workspace] = [*current.nodes(), source.extremes, source.limits]
         self._needed[PINNED] = pinned.nodes() if pinned else []
         self.results.keep(node for nodes in self._needed.values() for node in nodes)
 
         whole = Grid(source.shape, None, (1,) * len(source.shape))
         photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
-        drawn = scene.marks and Layer(view(current.workspace.picture_of_marks, scene.marks))
-        for node in (photo.node, *([drawn.node] if drawn else [])):
-            self.results.value(node)
-        sheets = {
-            "base": self._sheet(photo, whole, current),
-            "marks": drawn and self._sheet(drawn, scene.grid, current),
-        }
-        if self.plan and _plane(self.plan) != source.plane:
+        self.results.value(photo.node)
+        sheets = {"base": self._sheet(photo, whole, current), "marks": None}
+        if self.plan and (_plane(self.plan), self.plan.scene.source.shape) != (source.plane, source.shape):
             sheets |= {"result": None, "compared": None}  # Another slice's result must not lie over this one.
-        self._publish(plan=current, limits=self.results.value(source.limits), **sheets)
+        if current.drawn and not current.scene.mask:
+            sheets["marks"] = drain(self._marks(current))
+        comparing = self.compare in (PLAIN, *current.recipe.layers) or (self.compare == PINNED and pinned is not None)
+        self._publish(plan=current, limits=self.results.value(source.limits), comparing=comparing, **sheets)
+        if current.problem:
+            raise current.problem
         return current, pinned
+
+    def _pinned_plan(self, current: Plan) -> Plan | None:
+        """The pinned result on the slice that is showing, if it still lies on the same pixels."""
+        if self.pinned is None:
+            return None
+        pinned = plan(_at_slice_of(current.document, self.pinned.document), self.results.value, self.pinned.focus)
+        return pinned if pinned.scene.source.shape == current.scene.source.shape else None
+
+    def _marks(self, current: Plan) -> Steps[Sheet]:
+        assert current.drawn
+        node, grid = current.drawn
+        layer = Layer(view(current.workspace.picture_of_marks, node))
+        yield from self.results.steps(layer.node)
+        return self._sheet(layer, grid, current)
 
     def _show(self, current: Plan, pinned: Plan | None) -> Steps[None]:
         recipe, grid = current.recipe, current.scene.grid
+        if current.drawn:  # Over another workspace's result they can take a while.
+            self._publish(marks=(yield from self._marks(current)))
         layer = recipe.layers.get(self.layer_name() or "")
         if layer:
             yield from self._previewing(layer, current)
@@ -153,7 +181,7 @@ class Viewer(param.Parameterized):
         other = recipe.layers.get(self.compare)
         if self.compare == PINNED and pinned:
             layers, grid = pinned.recipe.layers, pinned.scene.grid
-            other = layers.get(self.pinned[1]) or next(iter(layers.values()), None)
+            other = layers.get(self.pinned.layer) or next(iter(layers.values()), None)
         if other:
             yield from self.results.steps(other.node)
         self._publish(compared=other and self._sheet(other, grid, current))
@@ -164,7 +192,7 @@ class Viewer(param.Parameterized):
         report = Report(
             (yield from figures(current, self.results)),
             (yield from figures(pinned, self.results)) if pinned else {},
-            (*current.scene.source.facts.notices, *(text for node in recipe.notices for text in peek(node))),
+            (yield from notices(current, self.results)),
             {name: peek(node) for name, node in recipe.chosen.items()},
             peek(recipe.frames) or 0,
             peek(current.table),

@@ -173,15 +173,15 @@ class Workbench(param.Parameterized):
         document, results = self.session.document, self.results()
 
         def steps() -> Steps[None]:
-            jobs = batch.pair(files, document)
+            jobs = batch.pair(files, document, opening.series_of)
             procedure = yield from batch.prepare(document, results)
             outcomes = []
             for index, job in enumerate(jobs):
                 stage = f"File {index + 1} of {len(jobs)}"
                 outcomes.append((yield from counted(batch.process(procedure, job), stage, index, len(jobs))))
             made = (file for outcome in outcomes for file in outcome.files)
-            self.host.save(exports.zipped("limner-results.zip", (*batch.tables(outcomes), *made)))
-            self.host.tell(batch.summary(outcomes), error=any(outcome.error for outcome in outcomes))
+            self.host.save(exports.zipped("limner-results.zip", (*batch.tables(jobs, outcomes), *made)))
+            self.host.tell(batch.summary(outcomes), error=any(outcome.error or outcome.notices for outcome in outcomes))
 
         self.run("Preparing", steps, {*opening.decoders(files), *batch.PACKAGES})
 

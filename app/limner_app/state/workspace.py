@@ -32,11 +32,15 @@ def _together(*pictures: Picture) -> tuple[Picture, ...]:
 
 @dataclass(frozen=True)
 class Output:
-    """An array that can be exported: integer "labels", a float "map", or an "image" with the input's channels."""
+    """An array that can be exported: integer "labels", a float "map", or an "image" with the input's channels.
+
+    Scripts and batches give a recipe's first output, its objects, and any other that is `main`.
+    """
 
     title: str
     node: Node
     kind: Literal["labels", "map", "image"] = "labels"
+    main: bool = False
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ class Canvas:
 
     def _span(self, name: str) -> tuple[float, float]:
         """The shares of the width between which a sheet shows."""
-        swipe = self._display.swipe if self._viewer.compare else 0
+        swipe = self._display.swipe if self._viewer.comparing else 0
         return {"compared": (0, swipe), "result": (swipe, 1)}.get(name, (0, 1))
 
 

@@ -43,7 +43,7 @@ class Stage:
         viewer = self._viewer
         plan: Plan = viewer.plan
         source, history = plan.scene.source, viewer.session.history
-        marks = plan.scene.marks
+        marks = viewer.results.known.get(plan.drawn[0]) if plan.drawn and "labels" in plan.workspace.tools else None
         description = {
             "work": viewer.session.work,
             "workspace": plan.workspace.key,
@@ -54,9 +54,9 @@ class Stage:
             "upwards": bool(source.facts.geometry and source.plane and source.plane[0] > 0),
             "tools": [*plan.workspace.tools, *(["corrections"] if plan.recipe.objects else [])],
             "colours": colours.LABELS,
-            "highest": int(viewer.results.value(marks).max()) if marks else 0,
+            "highest": 0 if marks is None else int(marks.max()),
             "reduced": plan.scene.grid.factors if plan.scene.grid.reduced else None,
-            "swipe": self._display.swipe if viewer.compare else None,
+            "swipe": self._display.swipe if viewer.comparing else None,
             "undo": bool(history.past),
             "redo": bool(history.future),
             "drawn": self.last_stroke if plan.document is viewer.session.document else 0,

@@ -47,7 +47,10 @@ class SweepPanel:
         viewer, done = self._bench.viewer, self._sweep
         if viewer.plan is None:
             return
-        offers = sweepable(viewer.plan), {name: name for name in viewer.report.figures}
+        offers = (
+            sweepable(viewer.plan),
+            {name: name for name, value in viewer.report.figures.items() if not isinstance(value, str)},
+        )
         for select, options in zip(self._selects, offers, strict=True):
             if options:
                 value = select.widget.value

@@ -159,13 +159,14 @@ class Contour(Workspace):
         return Regions(marks > 0, palette=(MARK,), fill=0.12, outline=0.8)
 
     def recipe(self, scene: Scene) -> Recipe:
-        prior, drawn = _prior(scene), scene.marks
-        if drawn and not scene.know(drawn).any():
-            drawn = None
+        prior, start = _prior(scene), scene.marks or scene.mask
+        if scene.marks and not scene.mask and not scene.know(scene.marks).any():
+            start = None
         names = ("mode", "colour", "k", "template", "scheme", "time_step", "max_iterations", "smoothness")
         weights = ("prior_weight", "constraint_weight", "evidence_weight", "edge_weight")
         options = self.options(scene, *names, *weights) | {"channel_axis": scene.channel_axis}
-        start = drawn or scene.mask
+        if "template" in options:
+            options["template"] = self.template if self.template in range(len(_example_names(scene))) else 0
         result = call("result", limner.active_contour, scene.image, start, prior=prior, **options)
         mask, frame = result.dot("mask"), view(_frame, result, scene.focus.frame)
         shown = frame.dot("mask")
@@ -184,18 +185,19 @@ class Contour(Workspace):
         if prior:
             learned = call("learned", prior.dot("distributions"), k=self.k, colour=self.colour)
             charts.append(view(_eigen_chart, learned, self.component))
+        objects = call("objects", connected_objects, mask)
         return Recipe(
             "Drag a box around the object, or paint its start." if start is None else _NEXT[prior is None],
             layers,
             interim=layers["Outline"],
             outputs={"mask": Output("Mask", mask)},
             mask=mask,
-            objects=call("objects", connected_objects, mask),
+            objects=objects,
             figures=(view(_figures, result),),
             charts=tuple(charts),
-            notices=(result.dot("notices"), view(_why_stopped, result)),
+            notices=(result.dot("notices"),),
             frames=view(len, result.dot("history")),
-            actions=_actions(scene, prior, mask),
+            actions=_actions(scene, prior, scene.corrected(objects)),
             actions_title="Examples",
         )
 
@@ -257,12 +259,9 @@ def _evidence(result: Any) -> Map:
     return Map(evidence, "evidence", "diverging")
 
 
-def _figures(result: Any) -> dict[str, float]:
-    return {"Iterations": result.history[-1].iteration, "Energy": result.history[-1].energy["total"]}
-
-
-def _why_stopped(result: Any) -> tuple[str, ...]:
-    return ("The outline is stationary.",) if result.stopped == "stationary" else ()
+def _figures(result: Any) -> dict[str, Any]:
+    last = result.history[-1]
+    return {"Iterations": last.iteration, "Stopped": result.stopped, "Energy": last.energy["total"]}
 
 
 def _densities(frame: Any, component: int) -> Chart:

@@ -156,7 +156,7 @@ class Distance(DistanceParameters):
             spread = call("spread", methods.distance_distribution, coverage, scene.probe, **reach)
             charts = (view(_spread_chart, spread, unit),)
         outputs = {
-            "distance": Output("Distance", sdt, "map"),
+            "distance": Output("Distance", sdt, "map", main=True),
             "variance": Output("Variance", maps.dot("variance"), "map"),
         }
         return Recipe("", layers, outputs=outputs, figures=figures, charts=charts)

@@ -7,7 +7,7 @@ import numpy as np
 
 import limner
 from limner.arrays import Array
-from limner.objects import connected_objects
+from limner.objects import border_label, connected_objects
 from limner_app.state.charts import Chart, Curve, histogram
 from limner_app.state.colours import LABELS, label_colour
 from limner_app.state.document import File
@@ -123,10 +123,11 @@ class Seeds(Workspace):
     )
     background = slider(
         "Background label",
-        2,
-        (0, 9),
-        "The label that is no object: it is left out of measurements and scores. At 0 every label is measured.",
+        None,
+        (0, None),
+        "It is left out of measurements and scores; at 0 none is. Auto takes label 2, or failing that the frame's.",
         step=1,
+        offer=lambda _: (0, 9),
         advanced=True,
     )
 
@@ -143,10 +144,12 @@ class Seeds(Workspace):
         labels, live = result.dot("labels"), None if self.algorithm == "eigenvectors" else result
         probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
         shown = dict(list(probabilities.items())[:_MOST_PROBABILITY_LAYERS])
-        objects = call("objects", connected_objects, labels, background=self.background)
+        usual = 2 if 2 in present else view(border_label, labels)
+        background = usual if self.background is None else self.background
+        objects = call("objects", connected_objects, labels, background=background)
         layers = {
-            "Labels": Layer(view(Regions, labels, "label", faint=self.background), opacity=0.4, follows=live),
-            "Outlines": Layer(view(Regions, labels, "label", fill=0, faint=self.background), opacity=1, follows=live),
+            "Labels": Layer(view(Regions, labels, "label", faint=background), opacity=0.4, follows=live),
+            "Outlines": Layer(view(Regions, labels, "label", fill=0, faint=background), opacity=1, follows=live),
             **recipe.layers,
             **{f"Probability of label {label}": _unit_map(node, "probability", live) for label, node in shown.items()},
             "Voltage, or heat": Layer(
@@ -160,8 +163,8 @@ class Seeds(Workspace):
             **{f"probability_{n}": Output(f"Probability of label {n}", node, "map") for n, node in shown.items()},
         }
         figures = (view(_effort, result), *recipe.figures)
-        truth = scene.truth and call("truth", _objects_only, scene.truth, self.background)
-        if truth and len(set(present) - {self.background}) > 1:
+        truth = scene.truth and call("truth", _objects_only, scene.truth, background)
+        if truth and len(present) > 2:
             figures = (call("by_label", _dice_by_label, labels, truth), *figures)
         charts = [call("chart", _probability_chart, result)]
         if self.walkers and self.algorithm == "walker" and scene.probe:
@@ -180,8 +183,15 @@ class Seeds(Workspace):
             truth=truth,
             figures=figures,
             charts=tuple(charts),
-            notices=(result.dot("notices"),),
-            chosen={"beta": result.dot("beta"), "smoothing": result.dot("smoothing")},
+            notices=(
+                result.dot("notices"),
+                *([view(_say_background, usual)] if background is usual and 2 not in present else []),
+            ),
+            chosen={
+                "beta": result.dot("beta"),
+                "smoothing": result.dot("smoothing"),
+                "background": view(int, background),
+            },
         )
 
     def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
@@ -214,7 +224,7 @@ class Seeds(Workspace):
         both = call("result", basis.dot("solve"), seeds, count=self.eigenvectors)
         exact = both.dot("exact").dot("labels")
         layers = {
-            "Exact labels": Layer(view(Regions, exact, "label", faint=self.background), opacity=0.4),
+            "Exact labels": Layer(view(Regions, exact, "label"), opacity=0.4),
             "Eigenvector K": Layer(view(_eigenvector, basis, both), opacity=0.9),
         }
         hint = "Compare with the Exact labels layer, and raise K until the two agree."
@@ -248,6 +258,10 @@ def _dice_by_label(labels: Array, truth: Array) -> dict[str, float]:
         return {}
     rows = label_scores(labels, truth).rows()
     return {f"Dice, label {row['label']}": row["dice"] for row in rows if row["label"] in wanted}
+
+
+def _say_background(label: int) -> tuple[str, ...]:
+    return (f"No seeds have label 2, so label {label}, which holds most of the frame, is taken for the background.",)
 
 
 def _effort(result: Any) -> dict[str, float]:
