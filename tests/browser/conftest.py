@@ -49,6 +49,15 @@ def visitor(browser):
 
 
 @pytest.fixture
+def host(visitor, probe_folder):
+    """A server of the test's own, with the probe site at /app/."""
+    with Host({"/app/": probe_folder}) as host:
+        yield host
+        for page in visitor.context.pages:  # Left open, they would report the server's end.
+            page.close()
+
+
+@pytest.fixture
 def page(visitor, site_url):
     """The app, ready for input."""
     return visitor.open(site_url)

@@ -55,6 +55,7 @@ def test_one_small_file_gives_the_first_screen_and_ready_needs_under_20_mb(visit
         listing = "performance.getEntries().filter(entry => entry.name.startsWith('http')).map(entry => entry.toJSON())"
         entries = page.evaluate(listing)
         assert page.workers[0].evaluate(listing) == [], "The console names a module that was needed too early."
+        page.close()
     sizes = {entry["name"]: entry["encodedBodySize"] for entry in entries if entry["startTime"] < ready}
     assert sizes[f"{host.origin}/"] < 400_000
     assert 10e6 < sum(sizes.values()) < 20e6, sizes

@@ -21,12 +21,6 @@ for attempt in (lambda: js.fetch(payload["url"]), lambda: js.eval(f"import({payl
 """
 
 
-@pytest.fixture
-def host(probe_folder):
-    with Host({"/app/": probe_folder}) as host:
-        yield host
-
-
 def failure(visitor, url):
     page = visitor.open(url, wait=False)
     assert wait_until_started(page) == "failed"

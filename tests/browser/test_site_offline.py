@@ -2,7 +2,7 @@
 
 import pytest
 
-from browser.hosting import START_TIMEOUT, Host, build_probe, wait_until_offline, wait_until_started
+from browser.hosting import START_TIMEOUT, build_probe, wait_until_offline, wait_until_started
 
 UPDATE = "A new version is ready"
 EDITIONS = """async () => [edition, ...await python(`
@@ -14,12 +14,6 @@ STORED = "async () => (await (await caches.open((await caches.keys())[0])).keys(
 @pytest.fixture(scope="module")
 def second_edition(tmp_path_factory):
     return build_probe(tmp_path_factory.mktemp("probe"), "B")
-
-
-@pytest.fixture
-def host(probe_folder):
-    with Host({"/app/": probe_folder}) as host:
-        yield host
 
 
 @pytest.fixture
