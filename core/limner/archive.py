@@ -4,8 +4,11 @@ import io
 import json
 import math
 import zipfile
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +18,28 @@ MAX_UNPACKED_BYTES = 2**30
 _MAX_MANIFEST_BYTES = 2**25
 _MANIFEST = "limner.json"
 _CHUNK = 2**22
+
+
+class Saveable(ABC):
+    """Gives `save` and `load` to a class that turns into bytes and back."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The contents of a file."""
+
+    @classmethod
+    @abstractmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """What `to_bytes` wrote."""
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `to_bytes` to a file."""
+        Path(path).write_bytes(self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a file that `save` wrote. A damaged or newer one raises `InputError`."""
+        return cls.from_bytes(Path(path).read_bytes())
 
 
 def pack(kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:

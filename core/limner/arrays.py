@@ -1,6 +1,7 @@
 """Checks and conversions that every public function applies to its input."""
 
 from collections.abc import Collection, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,22 @@ def describe_shape(shape: Sequence[int]) -> str:
     return " × ".join(map(str, shape)) or "a single number"
 
 
-def as_real(array: ArrayLike, name: str = "image", ndims: Collection[int] | None = (2, 3)) -> Array:
-    """`array` in its own dtype, once it is known to be real, finite, not empty and of an allowed dimension."""
-    array = np.asarray(array)
+def as_array(array: ArrayLike, name: str = "image") -> Array:
+    """`array` in its own dtype and this machine's byte order, once it is known to hold real numbers."""
+    if isinstance(array, str | PathLike):
+        raise InputError(f"The {name} must be numbers, not text. To use a file, pass limner.read_image(path).data.")
+    try:
+        array = np.asarray(array)
+    except ValueError:
+        raise InputError(f"The {name} must be an array, with rows of equal length.") from None
     if array.dtype.kind not in "biuf":
         raise InputError(f"The {name} must hold real numbers, not {array.dtype}.")
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+def as_real(array: ArrayLike, name: str = "image", ndims: Collection[int] | None = (2, 3)) -> Array:
+    """`array` in its own dtype, once it is known to be real, finite, not empty and of an allowed dimension."""
+    array = as_array(array, name)
     if ndims is not None and array.ndim not in ndims:
         allowed = " or ".join(f"{n}-D" for n in ndims)
         raise InputError(f"The {name} must be {allowed}, but its shape is {describe_shape(array.shape)}.")
@@ -42,8 +54,10 @@ def as_channels(
     `ndims` are the allowed numbers of spatial axes. With a `dtype` the result is contiguous too.
     """
     image = as_real(image, ndims=None)
-    if channel_axis is not None and not -image.ndim <= channel_axis < image.ndim:
-        raise InputError(f"channel_axis={channel_axis} is not an axis of a {describe_shape(image.shape)} image.")
+    if channel_axis is not None and not (
+        isinstance(channel_axis, int | np.integer) and -image.ndim <= channel_axis < image.ndim
+    ):
+        raise InputError(f"channel_axis={channel_axis!r} is not an axis of a {describe_shape(image.shape)} image.")
     channels = image[None] if channel_axis is None else np.moveaxis(image, channel_axis, 0)
     if channels.ndim - 1 not in ndims:
         allowed = " or ".join(f"{n}-D" for n in ndims)
@@ -52,16 +66,23 @@ def as_channels(
     return channels if dtype is None else np.ascontiguousarray(channels, dtype)
 
 
+def without_alpha(channels: Array) -> Array:
+    """`channels` less a second or fourth that is opaque everywhere, so that RGBA gives the same result as RGB."""
+    alpha = channels[-1]
+    opaque = len(channels) in (2, 4) and float(alpha.flat[0]) in (1, 255, 65535) and alpha.min() == alpha.max()
+    return channels[:-1] if opaque else channels
+
+
 def as_mask(mask: ArrayLike, name: str = "mask", ndims: Collection[int] = (2, 3)) -> NDArray[np.bool_]:
     """`mask` as booleans, true where it is not zero. It may share memory with `mask`: never write to it."""
     return as_real(mask, name, ndims).astype(bool, copy=False)
 
 
-def as_spacing(spacing: ArrayLike | None, ndim: int) -> tuple[float, ...]:
+def as_spacing(spacing: ArrayLike | None, ndim: int, name: str = "spacing") -> tuple[float, ...]:
     """One positive step for each of `ndim` axes, from None (all ones), one number or a sequence."""
-    steps = np.atleast_1d(np.asarray(1 if spacing is None else spacing, float))
-    if steps.shape not in ((1,), (ndim,)) or not (np.isfinite(steps) & (steps > 0)).all():
-        raise InputError(f"The spacing must be one positive number, or one for each of {ndim} axes; got {spacing!r}.")
+    steps = np.atleast_1d(as_real(1 if spacing is None else spacing, name, None)).astype(float)
+    if steps.shape not in ((1,), (ndim,)) or steps.min() <= 0:
+        raise InputError(f"The {name} must be one positive number, or one for each of {ndim} axes; got {spacing!r}.")
     return tuple(np.broadcast_to(steps, ndim).tolist())
 
 
@@ -75,7 +96,7 @@ def require_shape(array: Array, shape: Sequence[int], name: str, other: str = "i
         )
 
 
-def require_choice(value: object, choices: Collection[Any], name: str) -> None:
-    """Refuse a `value` that is not among `choices`."""
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+def require_float32_span(span: float) -> None:
+    """Refuse an image whose range of values, `span`, float32 maps in the image's own units could not hold."""
+    if span and not 1e-30 <= span <= 1e33:
+        raise InputError(f"The image's values span {span:g}; multiply it so that they span between 1e-30 and 1e33.")

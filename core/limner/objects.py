@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_real, require_choice
+from limner.arrays import Array, as_real
 from limner.grid.components import label_components
+from limner.options import require_choice
 from limner.strokes import Stroke, paint
 
 

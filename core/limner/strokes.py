@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from limner.arrays import Array, InputError, require_choice, require_shape
+from limner.arrays import Array, InputError, require_shape
+from limner.options import require_choice
 
 TOOLS = ("brush", "box", "ellipse")
 MAX_SIZE = 1000

@@ -8,6 +8,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.grid.colour import LUMA
+from limner.grid.threshold import inner_range
 
 # Bins along each component, and the kernel's width in bins, by the number of components.
 _COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
@@ -43,8 +44,7 @@ def span(values: Array) -> tuple[Array, Array]:
     """The low and high end of each component, without the outermost thousandth, where hot pixels lie."""
     flat = values.reshape(len(values), -1)
     sample = flat[:, :: flat.shape[1] // 4096 | 1]
-    tail = sample.shape[1] // 1000
-    low, high = np.partition(sample, (tail, -1 - tail))[:, [tail, -1 - tail]].T.astype(float)
+    low, high = inner_range(sample, sample.shape[1] // 1000).astype(float)
     if (low == high).all():
         return flat.min(1).astype(float), flat.max(1).astype(float)
     return low, high

@@ -10,7 +10,7 @@ from limner.contour.energy import Fit
 from limner.contour.length import Length, grow, near_outline
 from limner.contour.problem import Problem
 from limner.contour.result import Outcome, Recorder
-from limner.grid.components import label_components
+from limner.grid.components import components_touching
 from limner.grid.resample import shrink
 from limner.steps import Steps
 
@@ -135,7 +135,4 @@ def descend(problem: Problem, record: Recorder) -> Steps[Outcome]:
 
 def _touching(mask: Array, before: Array) -> Array:
     """The parts of `mask` that overlap `before`: an outline moves, splits and merges, but none is born afar."""
-    labels, count = label_components(mask, connectivity=2)
-    keep = np.zeros(count + 1, bool)
-    keep[labels[before]] = True
-    return mask & keep.take(labels)
+    return components_touching(mask, before, connectivity=2)

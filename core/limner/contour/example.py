@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_mask, require_shape
+from limner.arrays import Array, InputError, as_channels, as_mask, require_shape, without_alpha
 from limner.contour.bins import Bins, components, span
 from limner.contour.cues import cue_cell, measure_cues
 from limner.contour.starts import outline_length
@@ -56,7 +56,7 @@ class Example:
 
 def summarise(image: ArrayLike, mask: ArrayLike, channel_axis: int | None, name: str) -> Example:
     """The example made of an image and a mask that is not zero on the objects."""
-    channels, mask = as_channels(image, channel_axis, (2,)), as_mask(mask, ndims=(2,))
+    channels, mask = without_alpha(as_channels(image, channel_axis, (2,))), as_mask(mask, ndims=(2,))
     require_shape(mask, channels.shape[1:], "mask")
     if not mask.any():
         raise InputError("The mask is empty; mark the object in it, or leave this example out.")

@@ -14,11 +14,10 @@ from limner.contour.segment import active_contour
 from limner.contour.starts import box
 from limner.io import read_image, read_labels
 from limner.metrics.overlap import overlap_scores
+from limner.options import Rng, as_generator
 from limner.scenes.leaves import leaf_scene
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
-
-Seed = np.random.Generator | int | None
 
 
 @stepwise
@@ -30,7 +29,7 @@ def compare_methods(
     colour: bool = False,
     ks: Sequence[int] = (3, 4, 5),
     size: int | None = None,
-    rng: Seed = None,
+    rng: Rng = None,
 ) -> Steps[Table]:
     """Mean precision, recall and F-measure (β² = 0.3) of each method, from the central box.
 
@@ -47,7 +46,7 @@ def compare_methods(
     """
     if len(images) != len(masks) or len(images) < 2:
         raise InputError(f"Give at least two images, each with a mask; got {len(images)} and {len(masks)}.")
-    order = np.arange(len(images)) if rng is None else np.random.default_rng(rng).permutation(len(images))
+    order = np.arange(len(images)) if rng is None else as_generator(rng).permutation(len(images))
     pairs = [_reduced(images[index], masks[index], channel_axis, size) for index in order]
     train, test = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
     names = [f"image {index + 1}" for index in order[: len(train)]]
@@ -82,7 +81,7 @@ def compare_on_folder(
     colour: bool = False,
     ks: Sequence[int] = (3, 4, 5),
     size: int | None = None,
-    rng: Seed = None,
+    rng: Rng = None,
 ) -> Steps[Table]:
     """`compare_methods` on the files of ``folder/images``, each with the file of the same stem in ``folder/masks``."""
     found = {
@@ -105,10 +104,10 @@ def compare_on_folder(
 
 @stepwise
 def compare_on_leaves(
-    *, count: int = 16, size: int = 128, colour: bool = True, ks: Sequence[int] = (3, 4, 5), rng: Seed = 0
+    *, count: int = 16, size: int = 128, colour: bool = True, ks: Sequence[int] = (3, 4, 5), rng: Rng = 0
 ) -> Steps[Table]:
     """`compare_methods` on `count` synthetic leaf scenes. Each half runs from summer to autumn."""
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     seasons = [*np.linspace(0, 1, count // 2), *np.linspace(0.1, 0.9, count - count // 2)]
     scenes = [leaf_scene(rng, size=size, season=season) for season in seasons]
     images, masks = [scene.image for scene in scenes], [scene.mask for scene in scenes]

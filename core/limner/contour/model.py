@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array
 from limner.contour.bins import Bins
 from limner.contour.eigen import Family
 from limner.contour.example import Example
 from limner.contour.predictor import Predictor
+from limner.options import whole_number
 
 # Ratios between the usual full scales: 1, 255 and 65535.
 _DEPTH_RATIOS = np.array([1, 255, 257, 65535, 1 / 255, 1 / 257, 1 / 65535])
@@ -75,8 +76,7 @@ class Model:
 
     def family(self, k: int) -> Family:
         """The mean density with up to `k` eigen-distributions."""
-        if not isinstance(k, int | np.integer) or k < 0:
-            raise InputError(f"k must be a whole number, 0 or more; got {k!r}.")
+        k = whole_number(k, "k")
         if k not in self._families:
             self._families[k] = Family.fit(self.objects, k)
         return self._families[k]

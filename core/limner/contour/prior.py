@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limner.archive import Saveable
 from limner.arrays import InputError
 from limner.contour.example import Example, summarise
 from limner.contour.model import Distributions, Model
@@ -16,7 +15,7 @@ from limner.steps import Progress, Steps, stepwise
 
 
 @dataclass(frozen=True, eq=False)
-class Prior:
+class Prior(Saveable):
     """Examples of one kind of object. It never changes: each edit returns a new prior. ``Prior()`` is empty."""
 
     examples: tuple[Example, ...] = ()
@@ -75,22 +74,13 @@ class Prior:
         return self._models[components]
 
     def to_bytes(self) -> bytes:
-        """The prior as a small versioned file, with no pickle and no pixels."""
+        """The prior as a small versioned file, with no pickle and no pixels; by custom ``*.limner-prior``."""
         return encode(self.examples)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Prior":
         """The prior that `to_bytes` wrote. A damaged or newer file raises `InputError`."""
         return cls().merge(cls(decode(data)))
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write `to_bytes` to a file, by custom named ``*.limner-prior``."""
-        Path(path).write_bytes(self.to_bytes())
-
-    @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Prior":
-        """Read a file that `save` wrote."""
-        return cls.from_bytes(Path(path).read_bytes())
 
     def _find(self, which: str | int) -> Example:
         if which in self.names:

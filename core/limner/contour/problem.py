@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limner.arrays import Array, InputError, require_choice
+from limner.arrays import Array, InputError
 from limner.contour import terms
 from limner.contour.bins import Bins, components, span
 from limner.contour.cells import Cells, cell_size, sample
@@ -15,6 +15,7 @@ from limner.contour.prior import Prior
 from limner.contour.standout import standout
 from limner.contour.starts import box, outline_length, thickness
 from limner.grid.resample import enlarge
+from limner.options import number, require_choice
 from limner.steps import Progress, Steps
 
 MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
@@ -47,13 +48,10 @@ class Options:
     def __post_init__(self) -> None:
         require_choice(self.mode, MODES, "mode")
         require_choice(self.scheme, SCHEMES, "scheme")
-        weights = dict.fromkeys(("smoothness", "prior_weight", "evidence_weight", "constraint_weight"), (0, 1000))
-        for name, (low, high) in (weights | {"edge_weight": (0, 1), "time_step": (0.01, 1)}).items():
-            value = getattr(self, name)
-            if not isinstance(value, int | float | np.number) or not low <= value <= high:
-                raise InputError(f"{name} must be a number from {low} to {high}; got {value!r}.")
-        if not isinstance(self.max_iterations, int | np.integer) or self.max_iterations < 1:
-            raise InputError(f"max_iterations must be a whole number, 1 or more; got {self.max_iterations!r}.")
+        for name in ("smoothness", "prior_weight", "evidence_weight", "constraint_weight"):
+            number(getattr(self, name), name, 0, 1000)
+        number(self.edge_weight, "edge_weight", 0, 1)
+        number(self.time_step, "time_step", 0.01, 1)
 
 
 @dataclass(frozen=True, eq=False)

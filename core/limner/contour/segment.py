@@ -2,12 +2,13 @@
 
 from numpy.typing import ArrayLike
 
-from limner.arrays import InputError, as_channels, as_mask, require_shape
+from limner.arrays import InputError, as_channels, as_mask, require_shape, without_alpha
 from limner.contour.descent import descend
 from limner.contour.level_set import evolve
 from limner.contour.prior import Prior
 from limner.contour.problem import Options, pose
 from limner.contour.result import ContourResult, Recorder
+from limner.options import whole_number
 from limner.steps import Steps, part, stepwise
 
 _NOTICES = {
@@ -77,11 +78,12 @@ def active_contour(
     max_iterations : int
         The most iterations on cells of any one size.
     """
+    k, max_iterations = whole_number(k, "k"), whole_number(max_iterations, "max_iterations", 1)
     options = Options(
         mode, colour, k, template, smoothness, prior_weight, evidence_weight, constraint_weight, edge_weight,
         scheme or ("level set" if mode == "paper" else "cuts"), time_step, max_iterations,
     )  # fmt: skip
-    channels = as_channels(image, channel_axis, (2,))
+    channels = without_alpha(as_channels(image, channel_axis, (2,)))
     if prior is not None and not isinstance(prior, Prior):
         raise InputError(f"The prior must come from train_prior or Prior.load, not be a {type(prior).__name__}.")
     if start is not None:
@@ -96,15 +98,9 @@ def active_contour(
     steps = (descend if options.scheme == "cuts" else evolve)(problem, record)
     outcome = yield from part(steps, 0.1, 1, lambda frame: frame)
     mask, family = record.frames[-1].mask, problem.energy.family
-    stopped = (
-        "vanished"
-        if not mask.any()
-        else "filled"
-        if mask.all()
-        else "stationary"
-        if outcome.settled
-        else "iteration limit"
-    )
+    stopped = "stationary" if outcome.settled else "iteration limit"
+    if mask.all() or not mask.any():
+        stopped = "filled" if mask.any() else "vanished"
     notices = [*problem.notices]
     if stopped != "stationary" and (channels == channels[:, :1, :1]).all():
         notices.append("The image is constant, so it has no outline to find.")

@@ -50,6 +50,7 @@ def _is_sound(example: Example) -> bool:
         and all(np.isfinite(array).all() for array in arrays)
         and 0 < example.area <= 1
         and 0 <= example.length < 1e6
+        and abs(example.span).max() < 1e303  # Bins and bit depths leave room above it.
         and (example.span[0] <= example.span[1]).all()
         and example.counts[0].any()
         and (example.moments[:, 0, 0] == 1).all()

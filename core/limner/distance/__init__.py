@@ -6,12 +6,13 @@ After Öfverstedt, Lindblad and Sladoje, *Stochastic Distance Transform: Theory,
 
 from limner.distance.coverage import CoverageFit, estimate_coverage, fit_coverage
 from limner.distance.density import KERNELS, kernel_coverage, kernel_density, soft_threshold, uniform_coverage
+from limner.distance.filtering import filter_objects, speck_size
 from limner.distance.foreground import POLARITIES, Foreground, find_foreground
 from limner.distance.objects import find_objects
 from limner.distance.points import Raster, rasterise
 from limner.distance.rivals import RIVALS, rival_distance
 from limner.distance.sampling import MonteCarlo, monte_carlo, realisation
-from limner.distance.splitting import filter_objects, speck_size, split_objects
+from limner.distance.splitting import split_objects
 from limner.distance.transform import DistanceDistribution, DistanceMaps, distance_distribution, distance_maps, sdt
 
 __all__ = [

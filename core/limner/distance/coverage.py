@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_mask, as_spacing
-from limner.distance.checks import require_range
 from limner.distance.detail import restore_detail
 from limner.distance.detection import Blurs, choose_threshold, dense_regions, first_guess
 from limner.distance.noise import is_clean, measure_noise
 from limner.grid.components import label_components
 from limner.grid.morphology import dilate
+from limner.options import optional_number
 from limner.steps import Progress, Steps, part, stepwise
 
 _P_MIN = 0.05
@@ -82,9 +82,9 @@ def fit_coverage(
 ) -> Steps[CoverageFit]:
     """`estimate_coverage`, with the values that it chose."""
     mask = np.ascontiguousarray(as_mask(mask))
-    require_range(salt, "salt", 0, 0.8, optional=True)
-    require_range(pepper, "pepper", 0, 0.99, optional=True)
-    require_range(smoothing, "smoothing", 0, 50, optional=True)
+    optional_number(salt, "salt", 0, 0.8)
+    optional_number(pepper, "pepper", 0, 0.99)
+    optional_number(smoothing, "smoothing", 0, 50)
     if (salt or 0) + (pepper or 0) >= 1:
         raise InputError("With salt + pepper of 1 or more, objects are no denser than the background; lower one.")
     blurs = Blurs(mask, as_spacing(spacing, mask.ndim))

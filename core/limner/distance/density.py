@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_mask, require_choice
-from limner.distance.checks import relative_spacing, require_positive, require_range
+from limner.arrays import Array, as_mask
+from limner.distance.checks import relative_spacing
+from limner.options import number, positive_number, require_choice
 from limner.steps import Progress, Steps, stepwise
 
 _PROFILES: dict[str, Callable[[Array], Array]] = {
@@ -23,7 +24,7 @@ KERNELS = tuple(_PROFILES)
 
 def uniform_coverage(mask: ArrayLike, *, rho: float = 0.75) -> Array:
     """Keep each pixel of `mask` with probability `rho` (eq. 25). Lower it to make stray pixels count for less."""
-    require_range(rho, "rho", 0, 1)
+    number(rho, "rho", 0, 1)
     return as_mask(mask) * float(rho)
 
 
@@ -37,8 +38,8 @@ def kernel_density(
     """
     mask = as_mask(mask)
     require_choice(kernel, KERNELS, "kernel")
-    require_positive(radius, "radius")
-    require_range(radius, "radius", 0, 100)
+    positive_number(radius, "radius")
+    number(radius, "radius", 0, 100)
     steps = relative_spacing(spacing, mask.ndim)
     reach = (radius / steps).astype(int).tolist()
     z = np.sqrt(sum(axis**2 for axis in np.ix_(*(np.arange(-r, r + 1) * s for r, s in zip(reach, steps, strict=True)))))
@@ -61,9 +62,9 @@ def soft_threshold(
 
     A `steepness` of 1 is a straight ramp, and a high one nears a hard threshold, which a `width` of 0 is.
     """
-    require_range(crossover, "crossover", 0, 1)
-    require_range(width, "width", 0)
-    require_positive(steepness, "steepness")
+    number(crossover, "crossover", 0, 1)
+    number(width, "width")
+    positive_number(steepness, "steepness")
     above = np.asarray(density, float) - crossover
     if width == 0:
         return (above > 0).astype(float)
@@ -97,7 +98,7 @@ def kernel_coverage(
     within_mask : bool
         Give no probability to pixels outside `mask`.
     """
-    require_range(p_min, "p_min", 0, 1)
+    number(p_min, "p_min", 0, 1)
     density = yield from kernel_density.steps(mask, kernel=kernel, radius=radius, spacing=spacing)
     if normalise and (span := np.ptp(density)) > 0:
         density = (density - density.min()) / span

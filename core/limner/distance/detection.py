@@ -6,7 +6,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.distance.noise import Noise
-from limner.grid.components import label_components
+from limner.grid.components import components_touching
 from limner.grid.filters import gaussian
 from limner.grid.morphology import dilate, local_maximum
 from limner.grid.threshold import otsu
@@ -84,11 +84,8 @@ def dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: in
     if not zone.any() and noise.salt.mean() > 0.02:  # A mask this noisy is likelier to hide something than nothing.
         cores, zone = yield from _cores(blurs, noise, salt, bar - 4)
     yield Progress("Finding objects", 0.9)
-    parts, count = label_components((density > level) | cores & (density > (salt + level) / 2))
-    kept = np.zeros(count + 1, bool)
-    kept[parts[cores]] = True
-    kept[0] = False
-    return kept[parts] & dilate(zone, 7), density - level
+    dense = (density > level) | cores & (density > (salt + level) / 2)
+    return components_touching(dense, cores) & dilate(zone, 7), density - level
 
 
 def _cores(blurs: Blurs, noise: Noise, salt: Array, bar: float) -> Steps[tuple[Array, Array]]:

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from limner.arrays import Array
-from limner.distance.checks import require_range
 from limner.distance.coverage import estimate_coverage
 from limner.distance.density import KERNELS, kernel_coverage, uniform_coverage
 from limner.distance.points import rasterise
 from limner.distance.rivals import rival_distance
-from limner.distance.sampling import Seed, monte_carlo
+from limner.distance.sampling import monte_carlo
 from limner.distance.splitting import split_objects
 from limner.distance.transform import distance_maps, sdt
 from limner.grid.edt import distance_to
 from limner.grid.watershed import basins
 from limner.metrics.distance import maximum_error, mean_absolute_error
+from limner.options import Rng, as_generator, whole_number
 from limner.scenes import masks
 from limner.scenes.localisations import filaments
 from limner.steps import Progress, Steps, part, stepwise
@@ -34,9 +34,9 @@ _RANGES = {"radius": (1.5, 12), "crossover": (0.1, 0.6), "width": (0.02, 0.4), "
 
 
 @stepwise
-def accuracy(*, images: int = 100, size: int = 128, rng: Seed = 0) -> Steps[Table]:
+def accuracy(*, images: int = 100, size: int = 128, rng: Rng = 0) -> Steps[Table]:
     """§6.2: each method's mean and mean maximum error in pixels, on `images` of noisy lines and as many of discs."""
-    generator, rows = np.random.default_rng(rng), []
+    generator, rows = as_generator(rng), []
     for done, (kind, settings) in enumerate(_PAPER.items()):
         cases = _cases(generator, kind, images, size)
         rows += yield from part(_compare(_methods(settings), cases, {"set": kind}), done / 2, (done + 1) / 2)
@@ -44,9 +44,9 @@ def accuracy(*, images: int = 100, size: int = 128, rng: Seed = 0) -> Steps[Tabl
 
 
 @stepwise
-def random_search(*, images: int = 20, trials: int = 60, size: int = 128, rng: Seed = 0) -> Steps[Table]:
+def random_search(*, images: int = 20, trials: int = 60, size: int = 128, rng: Rng = 0) -> Steps[Table]:
     """§6.2.3: the best of `trials` random settings on `images` of each set, and its error on as many new ones."""
-    generator, rows = np.random.default_rng(rng), []
+    generator, rows = as_generator(rng), []
     for done, kind in enumerate(_PAPER):
         train, test = (_cases(generator, kind, images, size) for _ in range(2))
         best = yield from part(_search(train, _settings(generator, trials)), done / 2, done / 2 + 0.45)
@@ -57,9 +57,9 @@ def random_search(*, images: int = 20, trials: int = 60, size: int = 128, rng: S
 
 
 @stepwise
-def kernels(*, images: int = 10, trials: int = 30, size: int = 128, rng: Seed = 0) -> Steps[Table]:
+def kernels(*, images: int = 10, trials: int = 30, size: int = 128, rng: Rng = 0) -> Steps[Table]:
     """§6.2.4: each kernel, tuned with the same `trials` on `images` of both sets, and tested on three times as many."""
-    generator, rows = np.random.default_rng(rng), []
+    generator, rows = as_generator(rng), []
     train, test = ([c for kind in _PAPER for c in _cases(generator, kind, n, size)] for n in (images, 3 * images))
     settings, share = _settings(generator, trials), 1 / len(KERNELS)
     for done, kernel in enumerate(KERNELS):
@@ -73,10 +73,10 @@ def kernels(*, images: int = 10, trials: int = 30, size: int = 128, rng: Seed = 
 
 
 @stepwise
-def convergence(*, size: int = 128, samples: int = 256, rng: Seed = 0) -> Steps[Table]:
+def convergence(*, size: int = 128, samples: int = 256, rng: Rng = 0) -> Steps[Table]:
     """§6.3: error against the exact transform, and run time, by `p_max` and for up to `samples` Monte Carlo sets."""
-    require_range(samples, "samples", 1)
-    generator = np.random.default_rng(rng)
+    whole_number(samples, "samples", 1)
+    generator = as_generator(rng)
     ((noisy, _),) = _cases(generator, "lines", 1, size)
     p = kernel_coverage(noisy, radius=4, crossover=0.15, width=0.3, steepness=1)
     exact, rows = (yield from part(sdt.steps(p, p_max=1), 0, 0.1)), []
@@ -99,12 +99,12 @@ def convergence(*, size: int = 128, samples: int = 256, rng: Seed = 0) -> Steps[
 
 
 @stepwise
-def overlapping_discs(*, pairs: int = 700, rng: Seed = 0) -> Steps[Table]:
+def overlapping_discs(*, pairs: int = 700, rng: Rng = 0) -> Steps[Table]:
     """§6.4: how often a watershed finds just the two discs, for `pairs` at each level of noise on their outlines.
 
     Centres are 3 to 9.9 pixels apart. The background is the random set, and every maximum of depth is an object.
     """
-    require_range(pairs, "pairs", 1)
+    whole_number(pairs, "pairs", 1)
     soft: dict[str, Any] = {"radius": 2.5, "crossover": 0.35, "width": 0.5, "steepness": 0.5, "within_mask": True}
     depths: dict[str, Method] = {
         "EDT": rival_distance,
@@ -115,7 +115,7 @@ def overlapping_discs(*, pairs: int = 700, rng: Seed = 0) -> Steps[Table]:
         "SDT, uniform": lambda outside: sdt(uniform_coverage(outside, rho=0.25), p_max=0.75),
         "SDT, kernel": lambda outside: sdt(kernel_coverage(outside, **soft), p_max=0.9),
     }
-    generator, levels = np.random.default_rng(rng), (0, 0.1, 0.3)
+    generator, levels = as_generator(rng), (0, 0.1, 0.3)
     wins = np.zeros((len(depths) + 1, len(levels)))
     for done, separation in enumerate(np.linspace(3, 9.9, pairs)):
         for column, noise in enumerate(levels):
@@ -129,11 +129,11 @@ def overlapping_discs(*, pairs: int = 700, rng: Seed = 0) -> Steps[Table]:
 
 
 @stepwise
-def localisation(*, images: int = 5, trials: int = 40, size: int = 256, rng: Seed = 0) -> Steps[Table]:
+def localisation(*, images: int = 5, trials: int = 40, size: int = 256, rng: Rng = 0) -> Steps[Table]:
     """§6.5: errors in nanometres on simulated filaments at 40 nm a pixel; the kernel is tuned on separate `images`."""
-    require_range(images, "images", 1)
-    require_range(size, "size", 16)
-    generator, pixel, cases = np.random.default_rng(rng), 40, []
+    whole_number(images, "images", 1)
+    whole_number(size, "size", 16)
+    generator, pixel, cases = as_generator(rng), 40, []
     for _ in range(2 * images):
         yield Progress("Simulating", 0)
         scene, bounds = filaments(generator, field=size * pixel), [[0, 0], [size * pixel] * 2]
@@ -169,14 +169,14 @@ def _kernel_sdt(settings: dict[str, Any]) -> Method:
 
 
 def _cases(rng: np.random.Generator, kind: str, images: int, size: int) -> list[Case]:
-    require_range(images, "images", 1)
-    require_range(size, "size", 16)
+    whole_number(images, "images", 1)
+    whole_number(size, "size", 16)
     clean = [(masks.lines if kind == "lines" else masks.discs)(rng, (size, size)) for _ in range(images)]
     return [(masks.corrupt(rng, mask), distance_to(mask)) for mask in clean]
 
 
 def _settings(rng: np.random.Generator, trials: int) -> list[dict[str, Any]]:
-    require_range(trials, "trials", 1)
+    whole_number(trials, "trials", 1)
     return [{name: round(rng.uniform(*span), 3) for name, span in _RANGES.items()} for _ in range(trials)]
 
 

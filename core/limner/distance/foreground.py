@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, require_choice
+from limner.arrays import Array, InputError, as_channels, require_float32_span, without_alpha
 from limner.distance.background import local_background, objects_are_bright, rough_background
-from limner.distance.checks import relative_spacing, require_range
+from limner.distance.checks import relative_spacing
 from limner.distance.outlining import object_level, outline_objects, typical_radius
 from limner.grid.colour import to_grey
 from limner.grid.filters import gaussian
 from limner.grid.morphology import dilate
 from limner.grid.threshold import otsu
+from limner.options import optional_number, require_choice
 from limner.steps import Progress, Steps, part, stepwise
 
 POLARITIES = ("bright", "dark")
@@ -70,9 +71,9 @@ def find_foreground(
         just ``flattened > threshold``, with Otsu's threshold by default.
     """
     require_choice(polarity, (None, *POLARITIES), "polarity")
-    require_range(smoothing, "smoothing", 0, 50, optional=True)
-    require_range(flatten, "flatten", 0, optional=True)
-    require_range(threshold, "threshold", -np.inf, optional=True)
+    optional_number(smoothing, "smoothing", 0, 50)
+    optional_number(flatten, "flatten")
+    optional_number(threshold, "threshold", -np.inf)
     grey = _as_grey(image, channel_axis)
     steps = relative_spacing(spacing, grey.ndim)
     boolean = np.asarray(image).dtype == bool
@@ -124,12 +125,14 @@ def _result(mask: Array, flat: Array, polarity: str, smoothing: float, flatten: 
 
 def _as_grey(image: ArrayLike, channel_axis: int | None) -> Array:
     """Grey values as float32, measured from the lowest so that a large offset costs no precision."""
-    channels = as_channels(image, channel_axis)
+    channels = without_alpha(as_channels(image, channel_axis))
     *plane, last = channels.shape[1:]
     if channel_axis is None and len(plane) == 2 and last in (3, 4) and min(plane) >= 32:
         raise InputError("The image looks like colour, not a volume; pass channel_axis=-1.")
     if channels.dtype.itemsize > 2:
-        channels = channels - np.float64(channels.min())
+        lowest = float(channels.min())
+        require_float32_span(float(channels.max()) - lowest)
+        channels = channels - np.float64(lowest)
     return to_grey(channels)
 
 

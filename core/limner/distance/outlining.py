@@ -4,7 +4,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.distance.background import local_background
-from limner.grid.components import label_components, neighbour_windows
+from limner.grid.components import components_touching, label_components, neighbour_windows
 from limner.grid.morphology import fill_holes, local_maximum, opening
 from limner.grid.threshold import otsu
 from limner.steps import Progress, Steps
@@ -47,9 +47,6 @@ def outline_objects(flat: Array, threshold: float, level: float, radius: float, 
     mask &= flat > 0.9 * around
     yield Progress("Outlining", 0.5)
     mask = fill_holes(mask, max_size=(1.5 * radius / spacing).prod())
-    parts, count = label_components(opening(mask, min(0.3 * radius, 4), spacing=spacing))
-    clear = np.zeros(count + 1, bool)
     # A swell that flattening left behind may be as high as an object, but nowhere rises above its surroundings.
-    clear[parts[(flat > 1.4 * threshold) & (flat - around > 0.4 * threshold)]] = True
-    clear[0] = False
-    return clear[parts]
+    clear = (flat > 1.4 * threshold) & (flat - around > 0.4 * threshold)
+    return components_touching(opening(mask, min(0.3 * radius, 4), spacing=spacing), clear)

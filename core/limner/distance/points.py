@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_real, as_spacing, describe_shape
+from limner.options import number
 
 MAX_PIXELS = 1 << 25
 _MARGIN = 4  # Empty pixels around the cloud.
@@ -55,12 +56,11 @@ def rasterise(
     corners = np.array([points.min(0), points.max(0)]) if bounds is None else as_real(bounds, "bounds", (2,))
     if corners.shape != (2, ndim) or (corners[1] < corners[0]).any():
         raise InputError(f"bounds must be the lowest corner and then the highest, with {ndim} coordinates each.")
-    if not min_count >= 1:
-        raise InputError(f"min_count must be at least 1; got {min_count!r}.")
+    number(min_count, "min_count", 1)
     low, high = corners.astype(float)
     if pixel_size is None:
         pixel_size = _round_up(float((high - low).max()) / (512 if ndim == 2 else 160) or 1)
-    size = np.array(as_spacing(pixel_size, ndim))
+    size = np.array(as_spacing(pixel_size, ndim, "pixel_size"))
     if bounds is None:
         low, high = (np.floor(low / size) - _MARGIN) * size, (np.floor(high / size) + 1 + _MARGIN) * size
     lengths = np.maximum(np.ceil((high - low) / size - 1e-9), 1).tolist()

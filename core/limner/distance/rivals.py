@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_mask, as_spacing, require_choice, require_shape
-from limner.distance.checks import as_coverage, as_d_max, require_range
+from limner.arrays import Array, as_mask, as_spacing, require_shape
+from limner.distance.checks import as_coverage, as_d_max
 from limner.distance.density import kernel_coverage
 from limner.distance.nearest import distance_moments
 from limner.distance.ranking import Rule
 from limner.grid.edt import distance_to
 from limner.grid.morphology import closing, opening
+from limner.options import number, require_choice, whole_number
 from limner.steps import Progress, Steps, part, stepwise
 
 RIVALS = ("edt", "opening", "closing", "k-distance", "threshold", "fuzzy")
@@ -46,14 +47,13 @@ def rival_distance(
     """
     mask = as_mask(mask)
     require_choice(method, RIVALS, "method")
-    require_range(radius, "radius", 0)
-    require_range(k, "k", 1, 1000)
-    require_range(levels, "levels", 1)
+    number(radius, "radius")
+    k, levels = whole_number(k, "k", 1, 1000), whole_number(levels, "levels", 1)
     steps = as_spacing(spacing, mask.ndim)
     cap = np.inf if method == "edt" and d_max is None else as_d_max(d_max, mask.shape, steps)
     if method == "k-distance":  # Each point uses up 1/k of the mass; the floor absorbs the rounding of their sum.
         rule = Rule(np.subtract, 1e-6, cap)
-        mean, variance = yield from distance_moments(mask * (1 / int(k)), steps, rule, spread=True)
+        mean, variance = yield from distance_moments(mask * (1 / k), steps, rule, spread=True)
         return np.sqrt(mean**2 + variance)
     if method in ("threshold", "fuzzy"):
         if coverage is None:
@@ -61,7 +61,7 @@ def rival_distance(
         p = as_coverage(coverage)
         require_shape(p, mask.shape, "coverage", "mask")
         if method == "fuzzy":
-            return (yield from part(_fuzzy(p, int(levels), cap, steps), 0.1, 1))
+            return (yield from part(_fuzzy(p, levels, cap, steps), 0.1, 1))
         mask = p > 0.5
     elif method != "edt":
         mask = (opening if method == "opening" else closing)(mask, radius * min(steps), spacing=steps)

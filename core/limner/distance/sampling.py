@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_spacing
-from limner.distance.checks import as_coverage, as_d_max, require_range
+from limner.distance.checks import as_coverage, as_d_max
 from limner.grid.edt import distance_to
+from limner.options import Rng, as_generator, whole_number
 from limner.steps import Progress, Steps, stepwise
-
-Seed = np.random.Generator | int | None
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,10 @@ class MonteCarlo:
     samples: int
 
 
-def realisation(coverage: ArrayLike, *, rng: Seed = 0) -> Array:
+def realisation(coverage: ArrayLike, *, rng: Rng = 0) -> Array:
     """One random set, as a mask: each pixel is in it with its own probability. `rng` is a generator or a seed."""
     p = as_coverage(coverage)
-    return np.random.default_rng(rng).random(p.shape) < p
+    return as_generator(rng).random(p.shape) < p
 
 
 @stepwise
@@ -36,15 +35,14 @@ def monte_carlo(
     samples: int = 16,
     d_max: float | None = None,
     spacing: ArrayLike | None = None,
-    rng: Seed = 0,
+    rng: Rng = 0,
 ) -> Steps[MonteCarlo]:
     """Estimate the exact transform (`sdt` at ``p_max=1``) from random sets. Four times the `samples` halve the error.
 
     Each preview is the result so far. From one sample the margin is infinite.
     """
     p = as_coverage(coverage)
-    require_range(samples, "samples", 1)
-    steps, generator, samples = as_spacing(spacing, p.ndim), np.random.default_rng(rng), int(samples)
+    steps, generator, samples = as_spacing(spacing, p.ndim), as_generator(rng), whole_number(samples, "samples", 1)
     cap = as_d_max(d_max, p.shape, steps)
     mean, squares, count = np.zeros(p.shape), np.zeros(p.shape), 0
 

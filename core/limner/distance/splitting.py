@@ -3,14 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_mask, as_real, require_shape
-from limner.distance.checks import as_coverage, relative_spacing, require_range
+from limner.arrays import Array, as_mask, as_real, require_shape
+from limner.distance.checks import as_coverage, relative_spacing
 from limner.distance.coverage import estimate_coverage
-from limner.distance.merging import merge_pieces, typical_size
+from limner.distance.filtering import filter_objects
+from limner.distance.merging import merge_pieces
 from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
-from limner.grid.morphology import on_frame
 from limner.grid.watershed import basins
+from limner.options import number
 from limner.steps import Progress, Steps, part, stepwise
 
 
@@ -46,7 +47,7 @@ def split_objects(
         The size of a pixel along each axis.
     """
     mask = as_mask(mask)
-    require_range(split, "split", 0, 1)
+    number(split, "split", 0, 1)
     steps = relative_spacing(spacing, mask.ndim)
     for name, given in (("coverage", coverage), ("image", image), ("depth", depth)):
         if given is not None:
@@ -65,48 +66,3 @@ def split_objects(
     light = None if image is None else np.asarray(image, np.float32)
     labels = yield from part(merge_pieces(pieces, depth, light, steps, split), 0.85, 1)
     return filter_objects(labels, min_size=min_size, max_size=max_size, keep_border=keep_border)
-
-
-def filter_objects(
-    labels: ArrayLike, *, min_size: float | None = None, max_size: float | None = None, keep_border: bool = True
-) -> Array:
-    """`labels` with some objects dropped and the rest numbered from 1 again, as int32.
-
-    Parameters
-    ----------
-    min_size, max_size : float, optional
-        The fewest and most pixels that an object may have. By default only specks are dropped; see `speck_size`.
-    keep_border : bool
-        Whether to keep objects that touch the frame, and so may be cut off.
-    """
-    require_range(min_size, "min_size", 0, optional=True)
-    require_range(max_size, "max_size", 0, optional=True)
-    labels, sizes = _counted(labels)
-    kept = sizes >= max(_speck(sizes) if min_size is None else min_size, 1)
-    if max_size is not None:
-        kept &= sizes <= max_size
-    if not keep_border:
-        kept[on_frame(labels.squeeze() if labels.size > 1 else labels)] = False
-    return (np.cumsum(kept, dtype=np.int32) * kept)[labels]
-
-
-def speck_size(labels: ArrayLike) -> int:
-    """The default `min_size`: a fifth of the typical object, but no more than 16 pixels."""
-    return _speck(_counted(labels)[1])
-
-
-def _speck(sizes: Array) -> int:
-    return int(min(typical_size(sizes) / 5, 16))
-
-
-def _counted(labels: ArrayLike) -> tuple[Array, Array]:
-    """Labels that can index an array, and the size of each; the background's is given as 0."""
-    labels = as_real(labels, "label image")
-    if labels.dtype.kind == "f" or labels.min() < 0:
-        raise InputError("Labels must be of an integer type, with 0 for background and no negative values.")
-    if labels.max() > labels.size:
-        labels = np.searchsorted(np.union1d(labels, np.zeros(1, labels.dtype)), labels)
-    labels = labels.astype(np.intp, copy=False)
-    sizes = np.bincount(labels.ravel())
-    sizes[0] = 0
-    return labels, sizes

@@ -9,6 +9,7 @@ from limner.grid.resample import shrink
 from limner.steps import Progress, Steps
 
 _SLOPES = np.linspace(-1, 1, 33)
+_BAND = 2048  # Rows of cells scanned at once. The cost and the windows' nominal size grow with their square.
 _MOST = 400  # Lines that are examined one by one, in each of the two orientations.
 
 
@@ -17,8 +18,11 @@ def faint_lines(evidence: Array, bar: float) -> Steps[Array]:
     cells, found = 4 * shrink(evidence, 2), np.zeros(evidence.shape, bool)
     original, candidates = cells.copy(), []
     for turned in (False, True):
-        yield Progress("Seeking faint lines", turned / 2)
-        candidates += [(*line, turned) for line in _best_lines(cells.T if turned else cells, bar)]
+        view = cells.T if turned else cells
+        for top in range(0, len(view), _BAND):
+            yield Progress("Seeking faint lines", (turned + top / len(view)) / 2)
+            lines = _best_lines(view[top : top + _BAND], bar)
+            candidates += [(score, slope, at - round(slope * top), turned) for score, slope, at in lines]
     for _, slope, intercept, turned in sorted(candidates, reverse=True):
         view = cells.T if turned else cells
         rows = np.arange(len(view))

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_spacing, describe_shape
-from limner.distance.checks import as_coverage, as_d_max, require_range
+from limner.distance.checks import as_coverage, as_d_max
 from limner.distance.nearest import distance_moments
 from limner.distance.ranking import Rule
 from limner.grid.edt import distance_to
+from limner.options import number
 from limner.steps import Progress, Steps, stepwise
 
 _NEGLIGIBLE = 1e-9  # Mass that even the exact transform leaves out: it moves a distance by under 1e-9 d_max.
@@ -108,7 +109,7 @@ def _transform(
     coverage: ArrayLike, p_max: float, d_max: float | None, spacing: ArrayLike | None, spread: bool
 ) -> Steps[tuple[Array, float]]:
     p = as_coverage(coverage)
-    require_range(p_max, "p_max", 0.001, 1)
+    number(p_max, "p_max", 0.001, 1)
     steps = as_spacing(spacing, p.ndim)
     cap = as_d_max(d_max, p.shape, steps)
     yield Progress("Distances", 0)

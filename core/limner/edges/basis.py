@@ -3,8 +3,6 @@
 import functools
 from dataclasses import dataclass
 from importlib import resources
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
@@ -27,7 +25,7 @@ _SHAPES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class Basis(archive.Saveable):
     """63 orthonormal filters of zero mean, by falling kurtosis. Responses are to images of unit standard deviation.
 
     Attributes
@@ -78,15 +76,6 @@ class Basis:
             if _is_consistent(basis):
                 return basis
         raise InputError("This basis file is damaged: it does not hold 63 orthogonal filters with their statistics.")
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the basis to a file."""
-        Path(path).write_bytes(self.to_bytes())
-
-    @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Basis":
-        """Read the file that `save` wrote."""
-        return cls.from_bytes(Path(path).read_bytes())
 
 
 def shipped_basis() -> Basis:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, require_choice
+from limner.arrays import Array, InputError, as_channels, without_alpha
 from limner.edges.adaptive import adaptive_passes
 from limner.edges.basis import Basis, dct_basis, shipped_basis
 from limner.edges.densities import DENSITIES
 from limner.edges.gates import shipped_gates
 from limner.edges.noise_level import root_mean_square
 from limner.edges.nonlocal_means import nonlocal_means
-from limner.edges.options import number, whole_number
 from limner.edges.patches import SIZE
 from limner.edges.preparation import prepare
 from limner.edges.shrinkage import shrink_codes
+from limner.options import optional_number, require_choice, whole_number
 from limner.steps import Progress, Steps, part, stepwise
 
 DENOISERS = ("adaptive", "paper", "dct", "nlm", "none")
@@ -76,19 +76,22 @@ def remove_noise(
     channel_axis : int, optional
         The colour axis. "adaptive" decorrelates the channels, "nlm" compares all at once, the others take each apart.
     """
-    channels = as_channels(image, channel_axis, (2,))
+    given = as_channels(image, channel_axis, (2,))
+    channels = without_alpha(given)
     require_choice(method, DENOISERS, "method")
     require_choice(density, DENSITIES, "density")
     step = _STEP if step is None else whole_number(step, "step", 1, SIZE)
     if not isinstance(basis, Basis | None):
         raise InputError("basis must come from train_basis or Basis.load.")
-    prepared = yield from prepare(channels, None if sigma is None else number(sigma, "sigma"), method == "adaptive")
+    prepared = yield from prepare(channels, optional_number(sigma, "sigma"), method == "adaptive")
     planes, sigma, levels = prepared.planes, prepared.sigma, prepared.levels
     dtype = np.result_type(channels.dtype, np.float32)
 
     def so_far() -> Array:
         result = np.empty(np.shape(image), dtype)
-        planes.write(result[None] if channel_axis is None else np.moveaxis(result, channel_axis, 0))
+        view = result[None] if channel_axis is None else np.moveaxis(result, channel_axis, 0)
+        planes.write(view[: len(channels)])
+        view[len(channels) :] = given[len(channels) :]
         return result
 
     # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limner.arrays import Array, require_choice
+from limner.arrays import Array
 from limner.edges.basis import BIN_WIDTH, BINS, COMPONENTS, Basis
 from limner.edges.densities import DENSITIES
-from limner.edges.options import number, whole_number
 from limner.edges.patches import SIZE
+from limner.options import number, require_choice, whole_number
 
 
 @dataclass(frozen=True)

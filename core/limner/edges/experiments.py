@@ -11,20 +11,18 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_channels
 from limner.edges.denoising import remove_noise
 from limner.edges.finding import find_edges
-from limner.edges.options import number, whole_number
 from limner.edges.scoring import score
 from limner.io import read_image
 from limner.metrics.edges import edge_scores
+from limner.options import Rng, as_generator, number, whole_number
+from limner.scenes.shaded import shaded_discs
 from limner.steps import Progress, Steps, part, stepwise
 from limner.table import Table
-
-Seed = np.random.Generator | int | None
 
 PIPELINES = {
     "Sobel": ("none", "sobel"),
@@ -44,7 +42,7 @@ def compare_methods(
     *,
     noise: float = 0.71,
     size: int = 256,
-    rng: Seed = 0,
+    rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Table]:
     """Every denoiser and detector on one noisy image (sections 4.3 to 4.5)."""
@@ -60,7 +58,7 @@ def sweep_step(
     steps: Sequence[int] = (1, 2, 3, 4, 6, 8),
     noise: float = 0.71,
     size: int = 256,
-    rng: Seed = 0,
+    rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Table]:
     """The paper's method at each step between patches (figure 4)."""
@@ -74,7 +72,7 @@ def sweep_noise(
     *,
     noises: Sequence[float] = (0.25, 0.5, 0.71, 1.41, 2.0),
     size: int = 256,
-    rng: Seed = 0,
+    rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Table]:
     """Non-local means, the paper's method and the default at each level of noise (figure 5), also given in dB."""
@@ -90,13 +88,15 @@ def _run(
     trials: Sequence[tuple[dict[str, Any], str, float, int | None]],
     image: ArrayLike | None,
     size: int,
-    rng: Seed,
+    rng: Rng,
     channel_axis: int | None,
 ) -> Steps[Table]:
     """A row for each (leading cells, pipeline, noise, step). All trials share one draw of noise."""
-    size, rng = whole_number(size, "size", 16, 10_000), np.random.default_rng(rng)
+    size, rng = whole_number(size, "size", 16, 10_000), as_generator(rng)
     channels = (
-        _scene(size, 1 if channel_axis is None else 3, rng) if image is None else as_channels(image, channel_axis, (2,))
+        shaded_discs(size, 1 if channel_axis is None else 3, rng)
+        if image is None
+        else as_channels(image, channel_axis, (2,))
     )
     top, left = (max(length - size, 0) // 2 for length in channels.shape[1:])
     clean = channels[:, top : top + size, left : left + size].astype(float)
@@ -138,19 +138,6 @@ def _timed(steps: Steps[Any]) -> Steps[tuple[Any, float]]:
             return finished.value, seconds + time.perf_counter() - start
         seconds += time.perf_counter() - start
         yield now
-
-
-def _scene(size: int, channels: int, rng: np.random.Generator) -> Array:
-    """Overlapping shaded discs, every third one striped."""
-    rows, cols = np.indices((size, size)) / size
-    scene = np.full((channels, size, size), 0.5)
-    for index, radius in enumerate(np.linspace(0.3, 0.05, 18)):
-        down, across = rows - rng.random(), cols - rng.random()
-        along = down * np.cos(index) + across * np.sin(index)
-        shading = 0.3 * along + (index % 3 == 0) * 0.1 * np.sin(along * size / 2)
-        paint = rng.uniform(0.1, 0.7) + rng.uniform(0, 0.3, (channels, 1, 1)) + shading
-        scene += np.clip((radius - np.hypot(down, across)) * size + 0.5, 0, 1) * (paint - scene)
-    return scene
 
 
 if __name__ == "__main__":

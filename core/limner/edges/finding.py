@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, require_choice
+from limner.arrays import Array, InputError, as_channels, require_float32_span, without_alpha
 from limner.edges.gradients import DETECTORS, gradient, reach, responses, ridges
 from limner.edges.noise_level import measure_noise, root_mean_square
-from limner.edges.options import number
 from limner.edges.patches import tiles
 from limner.edges.planes import to_unit_range
 from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, noise_floor
 from limner.grid.components import label_components
+from limner.options import number, optional_number, require_choice
 from limner.steps import Progress, Steps, part, stepwise
 
 
@@ -67,7 +67,8 @@ def find_edges(
         The σ that a denoiser took out of `image`. Automatic thresholds stay above its traces.
     channel_axis : int, optional
     """
-    planes, _, span = to_unit_range(as_channels(image, channel_axis, (2,)))
+    planes, _, span = to_unit_range(without_alpha(as_channels(image, channel_axis, (2,))))
+    require_float32_span(span)
     smoothing, low, high = check_options(detector, smoothing, low, high)
     removed_noise = number(removed_noise, "removed_noise")
     automatic = smoothing is None or high is None
@@ -98,9 +99,9 @@ def check_options(
 ) -> tuple[float | None, float | None, float | None]:
     """`smoothing`, `low` and `high`, checked, and filled in as far as they follow from each other."""
     require_choice(detector, DETECTORS, "detector")
-    smoothing = None if smoothing is None else number(smoothing, "smoothing", 0, 50)
-    low = None if low is None else number(low, "low")
-    high = None if high is None else number(high, "high")
+    smoothing = optional_number(smoothing, "smoothing", 0, 50)
+    low = optional_number(low, "low")
+    high = optional_number(high, "high")
     if detector != "canny":
         return smoothing or 0.0, high, high
     if low is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_channels
+from limner.arrays import Array, as_channels, without_alpha
 from limner.edges.impulses import mend_impulses
 from limner.edges.noise_level import measure_noise, root_mean_square
 from limner.edges.planes import Planes
@@ -27,7 +27,7 @@ class Prepared:
 
 def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> float:
     """The standard deviation of white noise in `image`, in its own units: the RMS over channels and brightnesses."""
-    planes = Planes(as_channels(image, channel_axis, (2,)))
+    planes = Planes(without_alpha(as_channels(image, channel_axis, (2,))))
     return planes.span * root_mean_square([measure_noise(plane).sigma for plane in planes.values])
 
 

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, describe_shape
+from limner.arrays import Array, InputError, as_array, as_channels, describe_shape, without_alpha
 from limner.edges.basis import BIN_WIDTH, BINS, COMPONENTS, Basis
 from limner.edges.fastica import fixed_point_step, turn, whitening_matrix
-from limner.edges.options import whole_number
 from limner.edges.patches import SIZE, cosines
 from limner.edges.planes import to_unit_range
 from limner.edges.products import nearest_orthogonal, outer_sum, transform
 from limner.grid.colour import to_grey
+from limner.options import Rng, as_generator, whole_number
 from limner.steps import Progress, Steps, drain, part, stepwise
 
 _BLOCK = 2500
@@ -28,7 +28,7 @@ def train_basis(
     *,
     patches: int = 50_000,
     iterations: int = 70,
-    rng: np.random.Generator | int | None = 0,
+    rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Basis]:
     """Learn an orthogonal ICA basis from random 8 × 8 patches of clean `images`. Previews are the basis so far.
@@ -47,7 +47,7 @@ def train_basis(
     """
     patches = whole_number(patches, "patches", 100, 1_000_000)
     iterations = whole_number(iterations, "iterations", 1, 10_000)
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     samples = yield from part(sample_patches(images, patches, rng, channel_axis), 0, 0.02)
     white, whitening = yield from part(_whiten(samples), 0.02, 0.05)
 
@@ -81,11 +81,13 @@ def sample_patches(
     if isinstance(images, np.ndarray) and images.ndim == (2 if channel_axis is None else 3):
         images = [images]
     images = list(images)
+    if channel_axis is not None:
+        whole_number(channel_axis, "channel_axis", -3, 2)
     if not images:
         raise InputError("Training needs at least one image.")
     samples = np.empty((count, SIZE, SIZE), np.float32)
     for index, image in enumerate(images):
-        channels = as_channels(image, channel_axis if np.ndim(image) == 3 else None, (2,))
+        channels = without_alpha(as_channels(image, channel_axis if as_array(image).ndim == 3 else None, (2,)))
         if min(channels.shape[1:]) < SIZE:
             raise InputError(
                 f"Training image {index + 1} is {describe_shape(channels.shape[1:])}; it needs 8 × 8 pixels."

@@ -51,6 +51,15 @@ def label_components(mask: ArrayLike, *, connectivity: int = 1) -> tuple[Array, 
     return np.repeat(of_run, lengths).reshape(values.shape), int(number[-1])
 
 
+def components_touching(mask: Array, marks: Array, *, connectivity: int = 1) -> Array:
+    """The connected parts of `mask` that hold a true pixel of `marks`."""
+    labels, count = label_components(mask, connectivity=connectivity)
+    kept = np.zeros(count + 1, bool)
+    kept[labels[marks]] = True
+    kept[0] = False
+    return kept.take(labels)
+
+
 def neighbour_windows(ndim: int, connectivity: int = 1) -> Iterator[tuple[Window, Window]]:
     """Pairs of slices such that ``array[here]`` and ``array[there]`` line up each pair of neighbours once."""
     if not 1 <= connectivity <= ndim:

@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from limner.arrays import Array
 
@@ -22,11 +21,12 @@ def correlate_symmetric(array: Array, half: Sequence[float], axis: int) -> Array
     # With the rows laid end to end, a neighbour is a fixed distance away, and every loop is long and contiguous.
     flat, stride = padded.ravel(), math.prod(array.shape[axis + 1 :])
     count, width = flat.size - 2 * reach * stride, max(_CHUNK // len(half), 2048)
-    taps = as_strided(flat, (2 * reach + 1, count), (stride * flat.itemsize, flat.itemsize), writeable=False)
+    strides = stride * flat.itemsize, flat.itemsize
     weights = np.array([half[0] / 2, *half[1:]], array.dtype)
     result, pairs = np.empty(flat.size, array.dtype), np.empty((len(half), min(width, count)), array.dtype)
     for start in range(0, count, width):
-        block = taps[:, start : start + width]
+        # One view of every pixel's taps would have a nominal size that overflows 32 bits on a large image.
+        block = np.ndarray((2 * reach + 1, min(width, count - start)), flat.dtype, flat, start * flat.itemsize, strides)
         summed = np.add(block[reach::-1], block[reach:], out=pairs[:, : block.shape[1]])
         np.einsum("k,kn->n", weights, summed, out=result[start : start + block.shape[1]])
     return result.reshape(padded.shape)[(slice(None),) * axis + (slice(array.shape[axis]),)]

@@ -10,9 +10,9 @@ from limner.arrays import Array
 def shrink(array: Array, factors: int | Sequence[int]) -> Array:
     """The mean of each block. A last block that is cut short is the mean of what it holds.
 
-    float64 stays float64, and every other dtype gives float32.
+    The result is float32 where that holds the array's values exactly, and otherwise float64.
     """
-    dtype = np.float64 if array.dtype == np.float64 else np.float32
+    dtype = np.result_type(array.dtype, np.float32)
     result = array
     for axis, factor in enumerate(np.broadcast_to(factors, array.ndim).tolist()):
         if factor > 1:

@@ -1,7 +1,9 @@
-"""Thresholds chosen from the histogram."""
+"""Thresholds and ranges chosen from the distribution of values."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from limner.arrays import Array
 
 
 def otsu(values: ArrayLike, *, bins: int = 256) -> float:
@@ -19,3 +21,9 @@ def otsu(values: ArrayLike, *, bins: int = 256) -> float:
     between = (moment[-1] * below - moment * below[-1])[:-1] ** 2 / (below * (below[-1] - below))[:-1]
     best = np.flatnonzero(below == below[between.argmax()])
     return low + width * (float(best[0] + best[-1]) / 2 + 1)
+
+
+def inner_range(values: Array, skipped: int) -> Array:
+    """The lowest and highest value along the last axis, on a new first axis, without `skipped` at each end."""
+    ends = [skipped, -1 - skipped]
+    return np.moveaxis(np.partition(values, ends)[..., ends], -1, 0)

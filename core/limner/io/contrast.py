@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limner.grid.threshold import inner_range
+
 _SAMPLE = 2**17
 _TAIL = 0.001
 
@@ -33,7 +35,5 @@ def contrast_limits(data: ArrayLike) -> tuple[float, float]:
 
 
 def _bulk(values: np.ndarray) -> tuple[float, float]:
-    skipped = max(int(_TAIL * values.size), values.size >= 16)
-    ends = [skipped, values.size - 1 - skipped]
-    low, high = np.partition(values, ends)[ends].tolist()
+    low, high = inner_range(values, max(int(_TAIL * values.size), values.size >= 16)).tolist()
     return low, high

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from limner.arrays import Array, InputError, describe_shape
+from limner.grid.labels import as_labels, compact
 from limner.io.appearance import resolve_colours
 from limner.io.geometry import reorient
 from limner.io.image import Image, Stored
 from limner.io.reader import explained, read_stored
 from limner.io.soft_masks import WHITE, harden, is_soft, pack_colours
 from limner.io.sources import Source
-from limner.measure.labels import as_labels, compact
 from limner.steps import Steps, stepwise
 
 _GREY = 0x010101

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limner.arrays import Array, InputError, require_choice
+from limner.arrays import Array, InputError
 from limner.io.numbers import parse_numbers
 from limner.io.reader import explained
 from limner.io.sources import File, OneSource
 from limner.io.units import NANOMETRES, unit_name
+from limner.options import require_choice
 from limner.steps import Progress, Steps, stepwise
 
 MAX_TABLE_BYTES = 2**28

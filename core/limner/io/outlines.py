@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError
-from limner.measure.labels import as_labels
+from limner.grid.labels import as_labels
 from limner.measure.polygons import trace_polygons
 from limner.steps import Progress, Steps, stepwise
 

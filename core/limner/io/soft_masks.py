@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.measure.labels import compact
+from limner.grid.labels import compact
 
 WHITE = 0xFFFFFF
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_spacing, describe_shape, require_choice
+from limner.arrays import Array, InputError, as_channels, as_spacing, describe_shape
+from limner.grid.labels import as_labels
 from limner.io.nifti import write_nifti
-from limner.measure.labels import as_labels
+from limner.options import require_choice
 
 SUFFIXES = {"png": ".png", "tiff": ".tif", "nifti": ".nii.gz"}
 

@@ -7,10 +7,11 @@ in which the other objects keep their numbers.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, describe_shape, require_choice, require_shape
+from limner.arrays import Array, InputError, describe_shape, require_shape
 from limner.grid.components import label_components
 from limner.grid.edt import nearest_index
-from limner.measure.labels import as_labels, bounding_box
+from limner.grid.labels import as_labels, bounding_box
+from limner.options import require_choice
 
 
 def delete_objects(labels: ArrayLike, where: ArrayLike) -> Array:

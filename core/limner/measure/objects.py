@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, as_mask, as_spacing, require_shape
+from limner.grid.labels import as_labels
 from limner.measure import shapes
 from limner.measure.borders import perimeters, surfaces
 from limner.measure.intensities import intensities
-from limner.measure.labels import as_labels
 from limner.measure.runs import Runs
 from limner.steps import Progress, Steps, part, stepwise
 from limner.table import Table

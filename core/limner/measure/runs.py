@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.measure.labels import compact
+from limner.grid.labels import compact
 
 
 @dataclass(frozen=True)

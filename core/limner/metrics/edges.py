@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import InputError, as_mask, require_shape
+from limner.arrays import as_mask, require_shape
 from limner.grid.edt import distance_to
+from limner.options import number
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,7 @@ def edge_scores(found: ArrayLike, ideal: ArrayLike, *, tolerance: float = 2.0) -
     """Score the non-zero pixels of `found` against those of `ideal`, with a `tolerance` in pixels."""
     found, ideal = as_mask(found, "edge map"), as_mask(ideal, "ideal edge map")
     require_shape(ideal, found.shape, "ideal edge map", "edge map")
-    if not 0 <= tolerance < np.inf:
-        raise InputError(f"The tolerance must be a number of pixels, 0 or more; got {tolerance}.")
+    number(tolerance, "tolerance")
     if not (found.any() and ideal.any()):
         agree = float(found.any() == ideal.any())
         return EdgeScores(agree, agree, agree)

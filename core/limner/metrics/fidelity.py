@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_real, require_shape
+from limner.arrays import Array, as_channels, as_real, require_shape
 from limner.grid.filters import window_sum
+from limner.options import positive_number
 
 _WINDOW = 7
 _STRIP_PIXELS = 2**15
@@ -68,9 +69,7 @@ def _pair(image: ArrayLike, clean: ArrayLike) -> tuple[Array, Array]:
 def _range(clean: Array, data_range: float | None) -> float:
     if data_range is None:
         return float(clean.max()) - float(clean.min()) or 1.0
-    if not 0 < data_range < math.inf:
-        raise InputError(f"data_range must be a positive number; got {data_range}.")
-    return data_range
+    return positive_number(data_range, "data_range")
 
 
 def _rms(values: Array) -> float:

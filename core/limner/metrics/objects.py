@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import InputError
 from limner.grid.components import label_components
-from limner.measure.labels import compact
+from limner.grid.labels import compact
 from limner.metrics.overlap import comparable, label_pairs
+from limner.options import number
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def object_scores(
     The threshold is at least 0.5, so that no object can match twice. The objects of a boolean mask are its connected
     components, diagonal neighbours included.
     """
-    if not 0.5 <= threshold < 1:
+    if not 0.5 <= number(threshold, "threshold") < 1:
         raise InputError(f"The IoU threshold must be at least 0.5 and below 1; got {threshold}.")
     masks = comparable(found, truth, None)
     found, truth = (label_components(m, connectivity=m.ndim)[0] if m.dtype == bool else m for m in masks)

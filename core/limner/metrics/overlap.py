@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_mask, as_real, require_shape
-from limner.measure.labels import as_labels, compact
+from limner.arrays import Array, as_mask, as_real, require_shape
+from limner.grid.labels import as_labels, compact
+from limner.options import positive_number
 from limner.table import Table
 
 TRUE_NEGATIVE, TRUE_POSITIVE, FALSE_POSITIVE, FALSE_NEGATIVE, IGNORED = range(5)
@@ -80,8 +81,7 @@ def label_pairs(found: Array, truth: Array) -> tuple[Array, Array, Array]:
 
 
 def _scores(counts: Iterable[Array], beta_squared: float) -> dict[str, Array]:
-    if not 0 < beta_squared < np.inf:
-        raise InputError(f"beta_squared must be a positive number; got {beta_squared}.")
+    positive_number(beta_squared, "beta_squared")
     shared, found, true = counts
     divisors = (
         (found + true) / 2,

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import as_spacing
 from limner.grid.edt import distance_to
+from limner.grid.labels import bounding_box
 from limner.grid.morphology import boundary
-from limner.measure.labels import bounding_box
 from limner.metrics.overlap import comparable
 from limner.steps import Progress, Steps, stepwise
 

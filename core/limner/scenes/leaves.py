@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array
 from limner.grid.filters import gaussian
 from limner.grid.resample import enlarge
+from limner.options import Rng, as_generator, optional_number, whole_number
 
 # A leaf's colours from summer to late autumn.
 _SEASONS = np.array([(44, 104, 44), (96, 146, 48), (206, 172, 44), (220, 112, 30), (164, 38, 34)])
@@ -23,17 +24,14 @@ class LeafScene:
     season: float
 
 
-def leaf_scene(
-    rng: np.random.Generator | int | None = None, *, size: int = 256, season: float | None = None
-) -> LeafScene:
+def leaf_scene(rng: Rng = None, *, size: int = 256, season: float | None = None) -> LeafScene:
     """A square scene in which the leaf and the pebble both reach into the central box.
 
     `season` runs from 0, a green leaf, to 1, a red one; by default it is drawn at random. A leaf turns from its margin
     inwards, so an autumn leaf keeps some green along its midrib. One seed gives the same scene at every size.
     """
-    if size < 16 or not 0 <= (season or 0) <= 1:
-        raise InputError(f"The size must be at least 16 and the season from 0 to 1; got {size} and {season}.")
-    rng = np.random.default_rng(rng)
+    size, season = whole_number(size, "size", 16), optional_number(season, "season", 0, 1)
+    rng = as_generator(rng)
     drawn, heading, length, bend, radius = rng.uniform((0, 0, 0.3, -0.25, 0.125), (1, 2 * np.pi, 0.35, 0.25, 0.15))
     season = float(drawn if season is None else season)
     axis = (np.arange(size, dtype=np.float32) + 0.5) / size - 0.5

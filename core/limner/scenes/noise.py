@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_real, require_choice
+from limner.arrays import Array, as_real
+from limner.options import Rng, as_generator, number, require_choice
 
 NOISES = ("gaussian", "poisson", "salt-and-pepper")
 
 
-def add_noise(
-    image: ArrayLike, *, kind: str = "gaussian", level: float = 0.1, rng: np.random.Generator | int | None = 0
-) -> Array:
+def add_noise(image: ArrayLike, *, kind: str = "gaussian", level: float = 0.1, rng: Rng = 0) -> Array:
     """A noisy copy of `image`, on its own scale and not clipped. Every value is drawn on its own, channels included.
 
     Parameters
@@ -30,9 +29,8 @@ def add_noise(
     """
     image = as_real(image, ndims=None)
     require_choice(kind, NOISES, "kind")
-    if not 0 <= level <= 10 or (kind == "salt-and-pepper" and level > 1):
-        raise InputError(f"The noise level must be from 0 to 10, or to 1 for salt and pepper; got {level}.")
-    rng = np.random.default_rng(rng)
+    level = number(level, "The noise level", 0, 1 if kind == "salt-and-pepper" else 10)
+    rng = as_generator(rng)
     noisy = image.astype(np.result_type(image.dtype, np.float32))
     darkest = float(noisy.min())
     span = float(noisy.max()) - darkest or 1.0

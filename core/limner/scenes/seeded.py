@@ -6,8 +6,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.grid.filters import gaussian
-
-Rng = np.random.Generator | int | None
+from limner.options import Rng, as_generator
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def noisy_regions(size: int = 128, noise: float = 0.15, rng: Rng = None) -> Scen
     y, x = (np.indices((size, size)) + 0.5) / size
     shapes = [np.hypot(y - 0.3, x - 0.27) < 0.19, np.maximum(abs(y - 0.33), abs(x - 0.74)) < 0.16]
     truth = np.select([*shapes, y > 0.75 + 0.07 * np.sin(12 * x)], [1, 3, 4], 2).astype(np.uint8)
-    image = np.array([0, 1, 0, 0.67, 0.33])[truth] + np.random.default_rng(rng).normal(0, noise, truth.shape)
+    image = np.array([0, 1, 0, 0.67, 0.33])[truth] + as_generator(rng).normal(0, noise, truth.shape)
     seeds = np.zeros_like(truth)
     for row, left, right in ((0.3, 0.2, 0.34), (0.6, 0.3, 0.6), (0.33, 0.68, 0.8), (0.92, 0.4, 0.6)):
         stroke = slice(int(row * size), int(row * size) + 2), slice(int(left * size), int(right * size) + 1)
@@ -46,7 +45,7 @@ def noisy_regions(size: int = 128, noise: float = 0.15, rng: Rng = None) -> Scen
 
 def scattered_cells(size: int = 128, noise: float = 0.2, rng: Rng = None) -> Scene:
     """Sixteen bright cells in Gaussian `noise`, of which only one has seeds (slide 48)."""
-    generator, (y, x) = np.random.default_rng(rng), (np.indices((size, size)) + 0.5) / size
+    generator, (y, x) = as_generator(rng), (np.indices((size, size)) + 0.5) / size
     centres = (np.indices((4, 4)).reshape(2, -1).T + generator.uniform(0.38, 0.62, (16, 2))) / 4
     distances = np.array([np.hypot(y - row, x - col) for row, col in centres])
     truth = np.where((distances < generator.uniform(0.05, 0.08, (16, 1, 1))).any(0), 1, 2).astype(np.uint8)
@@ -57,7 +56,7 @@ def scattered_cells(size: int = 128, noise: float = 0.2, rng: Rng = None) -> Sce
 
 def blob(shape: tuple[int, ...] = (64, 64), noise: float = 0.15, rng: Rng = None) -> Scene:
     """A random, soft-edged organ on an uneven background, in 2-D or 3-D, seeded at its centre and along the border."""
-    generator, sizes = np.random.default_rng(rng), np.array(shape)
+    generator, sizes = as_generator(rng), np.array(shape)
 
     def waves() -> Array:
         field = gaussian(generator.standard_normal(shape), (sizes / 10).tolist())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from limner.archive import pack, unpack
+from limner.archive import Saveable, pack, unpack
 from limner.arrays import Array, InputError
 from limner.steps import Steps
 from limner.walker.features import Scale
@@ -16,7 +16,7 @@ MAX_COLOURS = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Appearance:
+class Appearance(Saveable):
     """The density of each label's intensities or colours, in the units of the image that taught it.
 
     Attributes

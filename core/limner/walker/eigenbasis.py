@@ -1,14 +1,14 @@
 """Precomputation (slide 52): the walker, approximated in the span of a few eigenvectors that need no seeds."""
 
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array, InputError, as_array
 from limner.grid.resample import enlarge
+from limner.options import whole_number
 from limner.steps import Progress, Steps, part, stepwise
 from limner.walker.aggregation import Merger
 from limner.walker.options import Options
@@ -47,8 +47,7 @@ class Eigenbasis:
 
     def vector(self, index: int) -> Array:
         """An eigenvector as an image of full size. Index 0 is the constant one."""
-        if not 0 <= index < self.count:
-            raise InputError(f"The basis holds eigenvectors 0 to {self.count - 1}; got {index}.")
+        index = whole_number(index, "The eigenvector's index", 0, self.count - 1)
         small = self._vectors[index].reshape(self._copy.network.picture.shape)
         return enlarge(small, self._copy.picture.shape, self._copy.factors, 1)
 
@@ -58,7 +57,7 @@ class Eigenbasis:
         return stepwise(self._solve)
 
     def _solve(self, seeds: ArrayLike, count: int | None = None) -> Steps[EigenResult]:
-        count = self.count if count is None else min(_checked(count), self.count)
+        count = self.count if count is None else min(whole_number(count, "count", 1, MAX_COUNT), self.count)
         marks, report = self._copy.seeded(seeds)
         approximate = report.result(self._project(marks, self._vectors[:count]), 0, "converged")
         yield Progress("Solving", 0.5)
@@ -93,17 +92,11 @@ def precompute_eigenvectors(image: ArrayLike, *, count: int = 100, **options: An
 
     It takes the options of `random_walker`, without the prior, and reduces an image of more than 64² pixels.
     """
-    count, chosen = _checked(count), Options(**options)
+    count, chosen = whole_number(count, "count", 1, MAX_COUNT), Options(**options)
     if (chosen.max_pixels or 0) > MAX_PIXELS:
         raise InputError(f"Eigenvectors allow max_pixels up to {MAX_PIXELS}; got {chosen.max_pixels}.")
-    limit = PIXELS.get(np.ndim(image) - (chosen.channel_axis is not None), MAX_PIXELS)
+    limit = PIXELS.get(as_array(image).ndim - (chosen.channel_axis is not None), MAX_PIXELS)
     copy = yield from part(small_copy(image, chosen, limit, 2), 0, 0.05)
     mergers = yield from part(copy.hierarchy(), 0.05, 0.06)
     values, vectors = yield from part(lowest_eigenvectors(copy.network.graph, count), 0.06, 1)
     return Eigenbasis(values, vectors, copy, mergers)
-
-
-def _checked(count: int) -> int:
-    if not isinstance(count, Integral) or not 1 <= count <= MAX_COUNT:
-        raise InputError(f"count must be a whole number from 1 to {MAX_COUNT}; got {count!r}.")
-    return int(count)

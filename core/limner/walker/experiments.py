@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 
-from limner.arrays import InputError
 from limner.metrics.overlap import overlap_scores
-from limner.scenes.seeded import Rng, blob
+from limner.options import Rng, as_generator, whole_number
+from limner.scenes.seeded import blob
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
 from limner.walker.lattice import CONNECTIVITIES
@@ -25,9 +25,9 @@ def weights_and_connectivity(
 
     Every row sees the same `trials` scenes, with no prior, no smoothing and the automatic β.
     """
-    if min(size, volume_size) < 8 or trials < 1:
-        raise InputError("The experiment needs sizes of at least 8 and at least one trial.")
-    generator, rows = np.random.default_rng(rng), []
+    size, volume_size = whole_number(size, "size", 8), whole_number(volume_size, "volume_size", 8)
+    trials = whole_number(trials, "trials", 1)
+    generator, rows = as_generator(rng), []
     runs, done = trials * len(WEIGHTS) * sum(map(len, CONNECTIVITIES.values())), 0
     for name, shape in (("image", (size,) * 2), ("volume", (volume_size,) * 3)):
         scenes = [blob(shape, noise, generator) for _ in range(trials)]

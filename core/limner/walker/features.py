@@ -9,6 +9,7 @@ from limner.arrays import Array
 from limner.grid.colour import to_lab
 from limner.grid.filters import gaussian
 from limner.grid.resample import shrink
+from limner.grid.threshold import inner_range
 from limner.steps import Progress, Steps
 
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
@@ -34,11 +35,11 @@ class Scale:
         lab = perceptual and len(channels) == 3
         if perceptual:  # A few hot pixels must not flatten everything else.
             sample = channels.flat[:: channels.size // 8192 | 1].astype(float)
-            rare = len(sample) // 1000
-            bottom, top = np.partition(sample, [rare, -1 - rare])[[rare, -1 - rare]].tolist()
+            bottom, top = inner_range(sample, len(sample) // 1000).tolist()
             if top > bottom:
                 low, high = max(low, bottom - 2 * (top - bottom)), min(high, top + 2 * (top - bottom))
-        return cls(min(low, 0) if lab else low, high, lab)  # Colour keeps its black.
+        # Colour keeps its black, unless the values stand on a pedestal that would leave them hardly any contrast.
+        return cls(0.0 if lab and 0 < low / 8 <= high - low else low, high, lab)
 
     def apply(self, values: Array, dtype: type = np.float32) -> Array:
         """Features of (channels, pixels) `values`."""
@@ -89,9 +90,8 @@ def choose_smoothing(features: Array, inside: Array) -> float:
     if np.count_nonzero(whole) < 4:
         return 0.0
     means = shrink(features, [1, *factors])[:, whole]
-    rare = means.shape[1] // 200
-    ends = np.partition(means, [rare, -1 - rare], axis=1)
-    contrast = np.linalg.norm(ends[:, -1 - rare] - ends[:, rare]) - 4 * noise / prod(factors) ** 0.5
+    low, high = inner_range(means, means.shape[1] // 200)
+    contrast = np.linalg.norm(high - low) - 4 * noise / prod(factors) ** 0.5
     ratio = noise / max(contrast, noise / 4, 1e-30)
     sigma = min((ratio / QUIET) ** (2 / inside.ndim) / 3.545, 3.0)  # A blur divides noise by (2√π σ)^(ndim / 2).
     return round(max(float(sigma), LEAST), 1) if ratio > CLEAN else 0.0

@@ -6,7 +6,8 @@ from math import hypot, prod
 
 import numpy as np
 
-from limner.arrays import Array, require_choice
+from limner.arrays import Array
+from limner.options import require_choice
 
 CONNECTIVITIES = {2: (4, 8), 3: (6, 10, 26)}
 

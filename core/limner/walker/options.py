@@ -1,12 +1,11 @@
 """The options that every method in this package takes."""
 
 from dataclasses import dataclass
-from math import inf
-from numbers import Real
 
 from numpy.typing import ArrayLike
 
-from limner.arrays import InputError, require_choice
+from limner.arrays import InputError
+from limner.options import number, optional_number, require_choice
 
 WEIGHTS = ("adaptive", "gaussian", "reciprocal")
 
@@ -60,12 +59,9 @@ class Options:
 
     def __post_init__(self) -> None:
         require_choice(self.weights, WEIGHTS, "weights")
-        least = {"beta": 0, "smoothing": 0, "prior": 0, "tolerance": 1e-12, "max_iterations": 1, "max_pixels": 16}
-        for name, low in least.items():
-            value = getattr(self, name)
-            if value is None and getattr(Options, name) is None:
-                continue
-            if not isinstance(value, Real) or not low <= float(value) < inf:
-                raise InputError(f"{name} must be a finite number, {low} or more; got {value!r}.")
+        for name, low in {"beta": 0, "smoothing": 0, "max_pixels": 16}.items():
+            optional_number(getattr(self, name), name, low)
+        for name, least in {"prior": 0, "tolerance": 1e-12, "max_iterations": 1}.items():
+            number(getattr(self, name), name, least)
         if self.unseeded and not self.prior:
             raise InputError("Only the prior can find objects that have no seed; set prior above 0.")

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_mask, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_array, as_channels, as_mask, as_spacing, require_shape, without_alpha
 from limner.grid.components import join_pairs
 from limner.grid.resample import shrink
 from limner.steps import Progress, Steps, part
@@ -31,7 +31,7 @@ class Picture:
 
     @classmethod
     def of(cls, image: ArrayLike, options: Options) -> "Picture":
-        image = np.array(image)  # A copy, since the caller may change the array between two solves.
+        image = np.array(as_array(image))  # A copy, since the caller may change the array between two solves.
         inside = None if options.mask is None else as_mask(options.mask).copy()
         if inside is not None and inside.any() and image.dtype.kind == "f" and not np.isfinite(image).all():
             channels = as_channels(np.zeros_like(image, bool), options.channel_axis)
@@ -49,7 +49,7 @@ class Picture:
             channels[:, ~inside] = channels[:, inside][:, :1]
         spacing = as_spacing(options.spacing, inside.ndim)
         directions(inside.shape, options.connectivity, spacing)  # Refuses a wrong connectivity now.
-        return cls(channels, inside, spacing, options)
+        return cls(without_alpha(channels), inside, spacing, options)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.grid.components import label_components
+from limner.grid.morphology import on_frame
 from limner.steps import Progress, Steps
 from limner.walker.picture import Picture
 from limner.walker.regions import Survey
@@ -41,7 +42,6 @@ def _credible(favourite: Array, seeds: Seeds) -> Array:
     parts = parts.ravel()
     credible = np.zeros(count + 1, bool)
     credible[parts[seeds.pixels]] = True
-    sides = [favourite.take([0, -1], axis).ravel() for axis in range(favourite.ndim)]
-    votes = np.bincount(np.concatenate(sides))
+    votes = np.bincount(on_frame(favourite))
     votes[0] = 0
     return credible[parts] | (favourite.ravel() == votes.argmax())

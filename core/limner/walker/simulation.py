@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
+from limner.options import Rng, as_generator, whole_number
 from limner.steps import Progress, Steps, part, stepwise
 from limner.walker.options import Options
 from limner.walker.teaching import small_copy
@@ -57,7 +58,7 @@ def release_walkers(
     count: int = 200,
     max_steps: int = 200_000,
     stride: int | None = None,
-    rng: np.random.Generator | int | None = None,
+    rng: Rng = None,
     **options: Any,
 ) -> Steps[Walk]:
     """Let `count` walkers go from the pixel `start`. Each follows edges in proportion to weight until it meets a seed.
@@ -65,8 +66,8 @@ def release_walkers(
     There is a preview every `stride` steps; None starts with every step and speeds up. It takes the options of
     `random_walker`, without the prior, and reduces an image of more than 96² pixels.
     """
-    if not 1 <= count <= MAX_COUNT or max_steps < 0 or (stride is not None and stride < 1):
-        raise InputError(f"count must be from 1 to {MAX_COUNT}, stride at least 1, and max_steps at least 0.")
+    count, max_steps = whole_number(count, "count", 1, MAX_COUNT), whole_number(max_steps, "max_steps")
+    stride = None if stride is None else whole_number(stride, "stride", 1)
     copy = yield from part(small_copy(image, Options(**options), PIXELS, 2), 0, 0.02)
     marks, report = copy.seeded(seeds)
     shape, small, factors = copy.picture.shape, copy.network.picture.shape, np.array(copy.factors)
@@ -85,7 +86,7 @@ def release_walkers(
     total = table.weights.cumsum(1)
     bounds = total / np.maximum(total[:, -1:], 1e-300)
     bounds[:, -1] = 1
-    generator, nodes, steps = np.random.default_rng(rng), np.full(count, origin), 0
+    generator, nodes, steps = as_generator(rng), np.full(count, origin), 0
 
     def now(*notices: str) -> Walk:
         centres = np.column_stack(np.unravel_index(nodes, small)) * factors + (factors - 1) / 2

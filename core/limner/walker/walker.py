@@ -116,6 +116,8 @@ class Walker:
 
     def _solve(self, seeds: ArrayLike | None, appearance: Appearance | None = None) -> Steps[WalkerResult]:
         options, picture = self.options, self._picture
+        if not isinstance(appearance, Appearance | None):
+            raise InputError("The appearance must come from learn_appearance or Appearance.load.")
         if appearance is not None and not options.prior:
             raise InputError("An appearance works through the prior; set prior above 0.")
         painted = as_seeds(seeds, picture.inside, None if appearance is None else appearance.labels)

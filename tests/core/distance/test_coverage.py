@@ -2,9 +2,18 @@ import numpy as np
 import pytest
 
 from limner import InputError, estimate_coverage, sdt
-from limner.distance import KERNELS, fit_coverage, kernel_coverage, kernel_density, soft_threshold, uniform_coverage
+from limner.distance import (
+    KERNELS,
+    fit_coverage,
+    kernel_coverage,
+    kernel_density,
+    soft_threshold,
+    streaks,
+    uniform_coverage,
+)
 from limner.grid.edt import distance_to
 from limner.scenes.masks import ball, corrupt, discs, lines
+from limner.steps import drain
 from peers import ndi
 
 
@@ -76,6 +85,15 @@ def test_a_faint_line_is_found_in_heavy_salt(rng):
     clean[20:110, 60:65] = clean[5:20, 5:20] = True
     found = [estimate_coverage(corrupt(rng, clean, 0.15, 0.65))[20:110, 58:67].max(1) > 0.5 for _ in range(6)]
     assert np.mean(found) > 0.8
+
+
+def test_a_slanted_faint_line_is_found_across_the_bands_of_a_tall_mask(monkeypatch):
+    monkeypatch.setattr(streaks, "_BAND", 32)
+    rows, cols = np.indices((128, 100))
+    line = abs(cols - 20 - rows / 2) < 2.5
+    found = drain(streaks.faint_lines(np.where(line, 0.3, -0.1), 15))
+    assert found[line].mean() > 0.6
+    assert distance_to(line)[found].max() <= 3
 
 
 def test_noise_is_measured(rng):

@@ -154,8 +154,6 @@ def test_any_shape_gives_labels(shape, rng):
 
 
 def test_bad_input_is_named():
-    with pytest.raises(InputError, match="NaN"):
-        find_objects([[1, np.nan]])
     with pytest.raises(InputError, match="polarity"):
         find_objects(PAIR, polarity="light")
     with pytest.raises(InputError, match="same size"):

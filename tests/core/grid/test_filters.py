@@ -30,3 +30,9 @@ def test_filters_take_any_layout_and_return_an_array_of_their_own(blur, shape, r
 def test_a_mirrored_image_gives_exactly_the_mirrored_blur(rng):
     image = rng.random((210, 331), np.float32)
     np.testing.assert_array_equal(gaussian(image[::-1, ::-1], 2)[::-1, ::-1], gaussian(image, 2))
+
+
+def test_a_blur_whose_taps_together_pass_2_gib_works_in_32_bits():
+    line = np.zeros(2_800_000)
+    line[-1000] = 1
+    np.testing.assert_allclose(gaussian(line, 12)[-2000:], gaussian(line[-2000:], 12), atol=1e-15)

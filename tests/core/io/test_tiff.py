@@ -96,3 +96,11 @@ def test_nan_is_masked(tiff):
     assert "NaN" in image.notices[0]
     with pytest.raises(InputError, match="NaN"):
         read_image(tiff(np.full((2, 2), np.nan)))
+
+
+def test_imagej_big_endian_with_no_compression_tag(tiff, stack):
+    plane, compression = stack[0, 0, 0], b"\x01\x03\x00\x03\x00\x00\x00\x01"
+    data = tiff(plane, imagej=True, byteorder=">")
+    assert data.count(compression) == 1
+    untagged = data.replace(compression, b"\x01\x05" + compression[2:])  # No reader knows tag 261.
+    np.testing.assert_array_equal(read_image(untagged).data, plane, strict=True)

@@ -1,0 +1,55 @@
+"""Dropping objects by their size and place."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, as_real
+from limner.distance.merging import typical_size
+from limner.grid.labels import as_labels
+from limner.grid.morphology import on_frame
+from limner.options import optional_number
+
+
+def filter_objects(
+    labels: ArrayLike, *, min_size: float | None = None, max_size: float | None = None, keep_border: bool = True
+) -> Array:
+    """`labels` with some objects dropped and the rest numbered from 1 again, as int32.
+
+    Parameters
+    ----------
+    min_size, max_size : float, optional
+        The fewest and most pixels that an object may have. By default only specks are dropped; see `speck_size`.
+    keep_border : bool
+        Whether to keep objects that touch the frame, and so may be cut off.
+    """
+    optional_number(min_size, "min_size")
+    optional_number(max_size, "max_size")
+    labels, sizes = _counted(labels)
+    kept = sizes >= max(_speck(sizes) if min_size is None else min_size, 1)
+    if max_size is not None:
+        kept &= sizes <= max_size
+    if not keep_border:
+        kept[on_frame(labels.squeeze() if labels.size > 1 else labels)] = False
+    return (np.cumsum(kept, dtype=np.int32) * kept)[labels]
+
+
+def speck_size(labels: ArrayLike) -> int:
+    """The default `min_size`: a fifth of the typical object, but no more than 16 pixels."""
+    return _speck(_counted(labels)[1])
+
+
+def _speck(sizes: Array) -> int:
+    return int(min(typical_size(sizes) / 5, 16))
+
+
+def _counted(labels: ArrayLike) -> tuple[Array, Array]:
+    """Labels that can index an array, and the size of each; the background's is given as 0."""
+    labels = as_real(labels, "label image")
+    if labels.dtype.kind == "f" or labels.min() < 0:  # Integers of any height will do, as they are numbered anew.
+        labels = as_labels(labels)
+    if int(labels.max()) > labels.size:
+        labels = np.searchsorted(np.union1d(labels, np.zeros(1, labels.dtype)), labels)
+    labels = labels.astype(np.intp, copy=False)
+    sizes = np.bincount(labels.ravel())
+    sizes[0] = 0
+    return labels, sizes

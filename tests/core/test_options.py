@@ -1,0 +1,72 @@
+"""Every option of every public function refuses nonsense by name."""
+
+import inspect
+from contextlib import suppress
+from dataclasses import fields
+from functools import partial, update_wrapper
+
+import numpy as np
+import pytest
+
+import limner
+from limner import InputError, contour, distance, edges, walker
+from limner.metrics import fidelity, objects, overlap, surface
+from limner.metrics.edges import edge_scores
+from limner.scenes.noise import add_noise
+from limner.scenes.seeded import noisy_regions
+
+SCENE = noisy_regions(20, 0.05, 0)
+IMAGE, SEEDS, MASK = SCENE.image, SCENE.seeds, SCENE.truth == 1
+PRIOR = contour.Prior().add(IMAGE, MASK)
+fuzzy_distance = update_wrapper(partial(distance.rival_distance, method="fuzzy"), distance.rival_distance)
+CALLS = {
+    limner.random_walker: (IMAGE, SEEDS),
+    walker.release_walkers: (IMAGE, SEEDS, (3, 3)),
+    walker.precompute_eigenvectors: (IMAGE,),
+    limner.active_contour: (IMAGE, None, PRIOR),
+    limner.find_objects: (IMAGE,),
+    limner.estimate_coverage: (MASK,),
+    limner.split_objects: (MASK,),
+    limner.sdt: (MASK,),
+    distance.kernel_coverage: (MASK,),
+    distance.uniform_coverage: (MASK,),
+    distance.monte_carlo: (MASK,),
+    distance.realisation: (MASK,),
+    fuzzy_distance: (MASK,),
+    distance.rasterise: (np.argwhere(MASK),),
+    limner.detect_edges: (IMAGE,),
+    edges.find_edges: (IMAGE,),
+    edges.train_basis: ([IMAGE],),
+    edges.describe_component: (edges.shipped_basis(), 0),
+    add_noise: (IMAGE,),
+    fidelity.ssim: (IMAGE, IMAGE),
+    overlap.overlap_scores: (MASK, MASK),
+    objects.object_scores: (MASK, MASK),
+    surface.surface_distances: (MASK, MASK),
+    edge_scores: (MASK, MASK),
+}
+
+
+def options(function):
+    """The names and defaults of a function's options, less those that are only true or false."""
+    parameters = inspect.signature(function).parameters.values()
+    found = {each.name: each.default for each in parameters if each.kind == each.KEYWORD_ONLY}
+    found |= {field.name: field.default for field in fields(walker.Options) if function is limner.random_walker}
+    return {name: default for name, default in found.items() if not isinstance(default, bool) and name != "template"}
+
+
+@pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
+@pytest.mark.parametrize("value", ["many", np.nan, -np.inf, {"a": 1}, 1j], ids=str)
+def test_nonsense_is_refused_by_name(function, value):
+    for name in options(function):
+        with pytest.raises(InputError, match=f"(?i){name}|ignored"):
+            function(*CALLS[function], **{name: value})
+
+
+@pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
+@pytest.mark.parametrize("value", [0, -1, 1.5, np.float32(2)], ids=str)
+def test_an_odd_number_is_used_or_refused(function, value):
+    quick = {edges.train_basis: {"patches": 100, "iterations": 1}, walker.release_walkers: {"max_steps": 5}}
+    for name in options(function):
+        with suppress(InputError):
+            assert function(*CALLS[function], **quick.get(function, {}) | {name: value}) is not None
