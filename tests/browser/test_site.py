@@ -78,6 +78,9 @@ def test_after_one_visit_everything_works_with_the_server_gone(visitor, site_fol
     assert wait_until_started(page) == "ready"
     app = App(page)
     use_all_four_methods(app)
+    app.menu("Learn")
+    app.press("Stochastic distance transform")
+    assert app.page.inner_text(".lesson h2") == "One stray pixel"
     urls = [part["url"] for part in version_of(site_folder)["parts"].values()]
     assert all(page.evaluate("urls => Promise.all(urls.map(async url => Boolean(await caches.match(url))))", urls))
 
