@@ -38,6 +38,7 @@ _NAMES = {
     "edges": ("denoise", "detect_edges"),
     "io": ("read_image", "read_labels"),
     "walker": ("random_walker",),
+    **dict.fromkeys(("archive", "measure", "objects", "steps", "strokes"), ()),
 }
 
 

@@ -8,8 +8,8 @@ from limner.archive import Saveable, pack, unpack
 from limner.arrays import Array, InputError
 from limner.steps import Steps
 from limner.walker.features import Scale
+from limner.walker.network import Network
 from limner.walker.palette import Palette, mean_colours, parzen
-from limner.walker.picture import Network
 
 KIND, VERSION = "appearance model", 1
 MAX_COLOURS = 4096

@@ -12,6 +12,7 @@ from limner.steps import Progress, Steps, drain
 from limner.walker.aggregation import build_hierarchy
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.features import Scale
+from limner.walker.network import Network
 from limner.walker.picture import Picture
 from limner.walker.result import Report, most_probable
 
@@ -58,7 +59,7 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
 
 
 def _solve_tile(tile: Picture, guess: Array, free: Array, anchor: float) -> Array:
-    graph, x = drain(tile.network()).graph, guess.reshape(len(guess), -1).astype(float)
+    graph, x = drain(Network.of(tile)).graph, guess.reshape(len(guess), -1).astype(float)
     mergers = drain(build_hierarchy(graph, tile.shape, tile.spacing))
     drain(solve_dirichlet(graph, mergers, x, free.ravel(), anchor * x, 0.02, 20))
     return x.reshape(guess.shape)

@@ -6,7 +6,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.picture import Network
+from limner.walker.network import Network
 
 SAMPLES = 16_000
 BANDWIDTH = 0.03  # Of the Parzen window, as a share of the image's standard deviation.

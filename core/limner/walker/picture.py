@@ -1,22 +1,17 @@
-"""A checked image, and the weighted lattice that it becomes."""
+"""An image that has been checked, its reduced copies and its features."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import prod
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_array, as_channels, as_mask, as_spacing, require_shape, without_alpha
-from limner.grid.components import join_pairs
 from limner.grid.resample import shrink
-from limner.steps import Progress, Steps, part
+from limner.steps import Steps, part
 from limner.walker.features import Scale, choose_smoothing, measure, smooth
-from limner.walker.graph import Bundle, Graph, scatter
 from limner.walker.lattice import Direction, directions
 from limner.walker.options import Options
-from limner.walker.seeds import Seeds
-from limner.walker.weights import Weighting, geometry, squared_differences
 
 
 @dataclass(frozen=True)
@@ -87,61 +82,3 @@ class Picture:
             sigma = choose_smoothing(features, self.inside) if adaptive else 0.0
         yield from part(smooth(features, self.inside, sigma, self.spacing), 0.7, 1)
         return features.reshape(len(features), -1), scale, sigma
-
-    def network(self, power: int = 2) -> Steps["Network"]:
-        """The weighted lattice. `power` is that of `weights.geometry`."""
-        features, scale, sigma = yield from part(self.features(), 0, 0.6)
-        size, kept, bundles, total, count = self.inside.size, self.inside.ravel(), [], 0.0, 0
-        for direction in self.directions:
-            tail, head = slice(0, size - direction.offset), slice(direction.offset, size)
-            exists = direction.exists(self.shape)[tail] & kept[tail] & kept[head]
-            bundles.append((tail, head, squared_differences(features, tail, head) * exists, exists))
-            if direction.length == 1:
-                total, count = total + float(bundles[-1][2].sum(dtype=float)), count + int(np.count_nonzero(exists))
-            yield Progress("Preparing", 0.7)
-        options = self.options
-        weighting = Weighting.choose(options.weights, options.beta, total / max(count, 1), options.prior > 0)
-        weighted = []
-        for direction in self.directions:
-            tail, head, squares, exists = bundles.pop(0)
-            weighted.append(Bundle(tail, head, weighting(squares) * exists * geometry(direction, power)))
-            yield Progress("Preparing", 0.9)
-        return Network(self, Graph(size, tuple(weighted)), features, scale, sigma, weighting, power)
-
-
-@dataclass(frozen=True)
-class Network:
-    """A picture as a graph with one node a pixel, and the choices that made it."""
-
-    picture: Picture
-    graph: Graph
-    features: Array
-    scale: Scale
-    smoothing: float
-    weighting: Weighting
-    power: int
-
-    @cached_property
-    def parts(self) -> Array:
-        """A number for each pixel, equal within each piece that the mask leaves connected."""
-        if self.picture.inside.all():
-            return np.zeros(self.graph.size, np.uint8)
-        return join_pairs(self.graph.size, *self.graph.edges()[:2])
-
-    def reached(self, seeds: Seeds) -> Array:
-        """Whether a walker from each pixel can arrive at a seed."""
-        if self.picture.inside.all():
-            return self.picture.inside.ravel()
-        seeded = np.zeros(self.graph.size, bool)
-        seeded[self.parts[seeds.pixels]] = True
-        return seeded[self.parts]
-
-    @cached_property
-    def weakest_edges(self) -> Array:
-        """An image of each pixel's lightest edge, before the edge's length is allowed for."""
-        weakest = self.picture.inside.astype(np.float32).ravel()
-        for direction, (tail, head, weight) in zip(self.picture.directions, self.graph.bundles, strict=True):
-            plain = weight.astype(np.float32) / geometry(direction, self.power) + (weight == 0)
-            scatter(np.minimum, weakest, tail, plain)
-            scatter(np.minimum, weakest, head, plain)
-        return weakest.reshape(self.picture.shape)

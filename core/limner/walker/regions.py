@@ -9,8 +9,8 @@ from limner.arrays import Array
 from limner.steps import Progress, Steps
 from limner.walker.aggregation import Merger
 from limner.walker.graph import Graph, Neighbours
+from limner.walker.network import Network
 from limner.walker.palette import Palette, mean_colours
-from limner.walker.picture import Network
 from limner.walker.weights import squared_differences
 
 MAX_REGIONS = 6500  # Or one for every hundred pixels, if that is more.

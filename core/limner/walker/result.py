@@ -8,7 +8,8 @@ import numpy as np
 from limner.arrays import Array, describe_shape
 from limner.grid.resample import enlarge
 from limner.walker.dirichlet import Stop
-from limner.walker.picture import Network, Picture
+from limner.walker.network import Network
+from limner.walker.picture import Picture
 from limner.walker.seeds import Seeds
 
 

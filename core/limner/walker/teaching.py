@@ -9,8 +9,9 @@ from limner.arrays import Array
 from limner.steps import Steps, part
 from limner.walker.aggregation import Merger, build_hierarchy
 from limner.walker.dirichlet import solve_dirichlet
+from limner.walker.network import Network
 from limner.walker.options import Options
-from limner.walker.picture import Network, Picture
+from limner.walker.picture import Picture
 from limner.walker.result import Report, WalkerResult
 from limner.walker.seeds import Seeds, as_seeds
 
@@ -48,4 +49,4 @@ def small_copy(image: ArrayLike, options: Options, limit: int, power: int) -> St
     """`limit` is the method's own number of pixels, and `power` is that of `weights.geometry`."""
     picture = Picture.of(image, replace(options, prior=0, unseeded=False))
     factors = picture.factors(options.max_pixels or limit)
-    return SmallCopy(picture, factors, (yield from picture.reduced(factors).network(power)))
+    return SmallCopy(picture, factors, (yield from Network.of(picture.reduced(factors), power)))

@@ -14,9 +14,10 @@ from limner.walker.aggregation import Merger, build_hierarchy
 from limner.walker.appearance import Appearance
 from limner.walker.band import refine
 from limner.walker.dirichlet import solve_dirichlet
+from limner.walker.network import Network
 from limner.walker.options import Options
 from limner.walker.palette import build_palette
-from limner.walker.picture import Network, Picture
+from limner.walker.picture import Picture
 from limner.walker.prior import pixel_prior
 from limner.walker.regions import Regions, Survey, survey
 from limner.walker.result import Report, WalkerResult
@@ -100,7 +101,7 @@ class Walker:
         return self._kept[name]
 
     def _set_up(self, prior: bool) -> Steps[tuple[Network, list[Merger], Regions, Survey | None]]:
-        network = yield from self._once("network", lambda: self._picture.reduced(self._factors).network(), 0, 0.3)
+        network = yield from self._once("network", lambda: Network.of(self._picture.reduced(self._factors)), 0, 0.3)
         shape, spacing = network.picture.shape, network.picture.spacing
         mergers = yield from self._once("mergers", lambda: build_hierarchy(network.graph, shape, spacing), 0.3, 0.7)
         if "regions" not in self._kept:
