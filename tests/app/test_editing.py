@@ -178,3 +178,17 @@ def test_an_example_is_taught_with_its_corrections(desk, as_file, spots):
     desk.do(desk.bench.act, "Add as example")
     prior = limner.contour.Prior.from_bytes(desk.session.document.step("contour").files["prior"].data)
     assert prior.examples[0].area == pytest.approx(area / (60 * 90))
+
+
+def test_a_mask_confines_the_walker(seeded, as_file):
+    mask = np.zeros((60, 90), bool)
+    mask[:, :50] = True
+    seeded.do(seeded.bench.load, "mask", as_file("mask.png", mask))
+    np.testing.assert_array_equal(seeded.output()[10:] > 0, mask[10:])
+    seeded.do(seeded.bench.unload, "mask")
+    seeded.do(seeded.session.draw, Stroke(2, 3, [(38, 64)]))
+    seeded.do(seeded.session.show, "distance")
+    objects = seeded.output()
+    seeded.do(seeded.session.feed, "seeds", "mask")
+    assert (seeded.output()[20, 25], seeded.output()[38, 64]) == (1, 2)
+    assert not seeded.output()[:45, :40][objects[:45, :40] == 0].any()

@@ -75,7 +75,7 @@ def test_a_pin_on_other_pixels_and_a_layer_that_has_gone_are_not_compared(desk):
     desk.do(desk.viewer.pin)
     assert desk.viewer.comparing
     desk.set("image", pixel_size=10.0)
-    assert (desk.viewer.comparing, desk.viewer.compared) == (False, None)
+    assert (desk.viewer.comparing, desk.viewer.compared) == ("", None)
     desk.do(desk.viewer.param.update, compare="Plain EDT")
     assert desk.viewer.comparing
     desk.set(rival="opening")

@@ -152,5 +152,8 @@ def _wanted(name: str) -> bool:
 def in_pyodide(script: str, *arguments: str, mounts: dict[str, Path]) -> list[str]:
     """The command that runs ``guest/<script>`` in Pyodide under Node, with host folders mounted at the given paths."""
     folders = {"/guest": HERE / "guest", **mounts}
-    job = {"argv": [f"/guest/{script}", *arguments], "mounts": {at: str(path) for at, path in folders.items()}}
+    job = {
+        "argv": [f"/guest/{script}", *arguments],
+        "mounts": {at: str(path.resolve()) for at, path in folders.items()},
+    }
     return [*node_and_npm()[0], str(HERE / "guest/run.mjs"), str(node_modules()), json.dumps(job)]

@@ -9,7 +9,7 @@ from limner_app.state import colours
 from limner_app.state.grid import within, without
 from limner_app.state.pictures import Regions
 from limner_app.state.sheets import Sheet
-from limner_app.state.viewer import PINNED, Viewer
+from limner_app.state.viewer import Viewer
 
 
 class Display(param.Parameterized):
@@ -31,8 +31,8 @@ class Display(param.Parameterized):
 
     def compared_opacity(self) -> float:
         viewer = self._viewer
-        layer = viewer.plan.recipe.layers.get(viewer.compare)
-        return layer.opacity if layer and viewer.compare != PINNED else self.opacity
+        layer = viewer.plan.recipe.layers.get(viewer.comparing)
+        return layer.opacity if layer else self.opacity
 
     def read(self, row: int, col: int) -> str:
         """What lies at a pixel of the slice that is showing."""

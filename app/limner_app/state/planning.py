@@ -73,7 +73,7 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
     grid = Grid.choose(source.shape, source.steps, None if whole else source.plane, focus.full)
     bare = Scene(source, grid, step, focus, know, grid.image(source.image))
     try:
-        scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace.marks)
+        scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
         recipe = with_objects(workspace.recipe(scene), scene)
     except InputError as error:
         return Plan(document, workspace, bare, Recipe(""), problem=error)
@@ -93,7 +93,7 @@ def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Sc
     return replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
 
 
-def _with_marks(scene: Scene, name: str) -> tuple[Scene, tuple[Node, Grid] | None]:
+def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, Grid] | None]:
     """`scene` with its marks, and the marks to show, with their grid.
 
     A volume's are painted at full resolution and then reduced, so that each stroke stays on its own slice.
@@ -102,8 +102,9 @@ def _with_marks(scene: Scene, name: str) -> tuple[Scene, tuple[Node, Grid] | Non
     strokes, file = tuple(filter(None, map(grid.stroke, scene.step.strokes))), scene.files.get("marks")
     if not (strokes or file):
         return scene, None
-    loaded = f"loaded_{name}"
-    over = grid.labels(scene.source.labels(loaded, file), loaded) if file else scene.mask
+    name, over = workspace.marks, scene.mask if workspace.draws_on_mask() else None
+    if file:
+        over = grid.labels(scene.source.labels(f"loaded_{name}", file), f"loaded_{name}")
     painted = call(name, paint, grid.shape, strokes, over=over)
     if file:
         scene.know(painted)  # So that a file that no longer fits is this plan's problem.

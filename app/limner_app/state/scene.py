@@ -34,7 +34,7 @@ class Scene:
     Attributes
     ----------
     image : the image to segment
-    marks : what was drawn or loaded here, as labels, if there is anything. They lie over `mask`
+    marks : what was drawn or loaded here, as labels, if there is anything
     mask : another workspace's result, if one is chained to this
     truth, clean : the references, where there are any and the grid is not reduced
     know : computes a cheap node at once, for a recipe whose shape depends on it

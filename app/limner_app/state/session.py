@@ -88,8 +88,10 @@ class Session(param.Parameterized):
         self.edit(self.document.with_entries(key, "files", {role: file}))
 
     def feed(self, target: str, role: str) -> None:
-        """Make this workspace's result the `target`'s "image" or "mask", and go there. A mask replaces its strokes."""
-        document = self.document.without_marks(target) if role == "mask" else self.document
+        """Make this workspace's result the `target`'s "image" or "mask", and go there."""
+        document = self.document
+        if role == "mask" and WORKSPACES[target].draws_on_mask():
+            document = document.without_marks(target)
         for key in upstream(document, self.key):  # A chain cannot come back to its start.
             kept = {name: source for name, source in document.step(key).sources.items() if source != target}
             document = document.with_step(key, sources=kept)

@@ -54,7 +54,9 @@ class Viewer(param.Parameterized):
 
     focus: Any = param.Parameter(Focus())
     layer: Any = param.String(None, doc="The chosen layer; None is the workspace's first.")
-    compare: Any = param.String(None, doc="What shows left of the swipe: a layer, `PLAIN` or `PINNED`.")
+    compare: Any = param.String(
+        None, doc="What shows left of the swipe: a layer, `PLAIN` or `PINNED`; empty for nothing."
+    )
     pinned: Any = param.Parameter(None, doc="A `Pin`.")
 
     plan: Any = param.Parameter(None)
@@ -62,7 +64,7 @@ class Viewer(param.Parameterized):
     base: Any = param.Parameter(None, doc="The sheet of the image itself.")
     marks: Any = param.Parameter(None, doc="The sheet of what was drawn.")
     result: Any = param.Parameter(None, doc="The sheet of the chosen layer, or of a preview of it.")
-    comparing: Any = param.Boolean(False, doc="Whether `compare` names something that can be shown.")
+    comparing: Any = param.String("", doc="What does show there: `compare` if it can, or the recipe's own choice.")
     compared: Any = param.Parameter(None)
     charts: Any = param.Parameter(())
     report: Any = param.Parameter(Report())
@@ -147,9 +149,11 @@ class Viewer(param.Parameterized):
         sheets = {"base": self._sheet(photo, whole, current), "marks": None}
         if self.plan and (_plane(self.plan), self.plan.scene.source.shape) != (source.plane, source.shape):
             sheets |= {"result": None, "compared": None}  # Another slice's result must not lie over this one.
-        if current.drawn and not current.scene.mask:
+        if current.drawn and not (current.scene.mask and current.workspace.draws_on_mask()):
             sheets["marks"] = drain(self._marks(current))
-        comparing = self.compare in (PLAIN, *current.recipe.layers) or (self.compare == PINNED and pinned is not None)
+        offered = (PLAIN, *current.recipe.layers, *([PINNED] if pinned else []))
+        wanted = current.recipe.beside if self.compare is None else self.compare
+        comparing = wanted if wanted in offered else ""
         self._publish(plan=current, limits=self.results.value(source.limits), comparing=comparing, **sheets)
         if current.problem:
             raise current.problem
@@ -178,8 +182,8 @@ class Viewer(param.Parameterized):
             yield from self._previewing(layer, current)
         self._publish(result=layer and self._sheet(layer, grid, current))
 
-        other = recipe.layers.get(self.compare)
-        if self.compare == PINNED and pinned:
+        other = recipe.layers.get(self.comparing)
+        if self.comparing == PINNED and pinned:
             layers, grid = pinned.recipe.layers, pinned.scene.grid
             other = layers.get(self.pinned.layer) or next(iter(layers.values()), None)
         if other:

@@ -99,6 +99,7 @@ class Recipe:
     ----------
     hint : one sentence on what to do next
     layers : by name; the first is shown at first
+    beside : a layer to compare with, until the user chooses otherwise
     interim : shown meanwhile, where the chosen layer cannot be drawn from a preview
     outputs : by their variable's name in a script; the first is the main result
     mask, objects, image : what other workspaces can take, and what is scored and measured
@@ -114,6 +115,7 @@ class Recipe:
 
     hint: str
     layers: Mapping[str, Layer] = field(default_factory=dict)
+    beside: str = ""
     interim: Layer | None = None
     outputs: Mapping[str, Output] = field(default_factory=dict)
     mask: Node | None = None
@@ -158,6 +160,11 @@ class Workspace(Settings):
     stored: ClassVar[Mapping[str, Stored]] = {}
     reference: ClassVar[Literal["truth", "clean"]] = "truth"
     experiments: ClassVar[tuple[Experiment, ...]] = ()
+
+    @classmethod
+    def draws_on_mask(cls) -> bool:
+        """Whether another workspace's mask is the same thing to it as its strokes, so that they paint over it."""
+        return cls.takes_mask == cls.marks
 
     def recipe(self, scene: Scene) -> Recipe:
         raise NotImplementedError

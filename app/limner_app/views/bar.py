@@ -27,12 +27,12 @@ class LayerBar:
         parts = (self._layer, self._opacity, self._compare, self._swipe)
         self.layout = pn.Row(*(part.widget for part in parts), css_classes=["bar"], **WIDE)
         self.legend = pane()
-        viewer.param.watch(self._update, ["plan", "compare", "pinned"])
+        viewer.param.watch(self._update, "plan")
         viewer.param.watch(self._update_legend, "result")
         display.param.watch(self._update, ["opacity", "swipe"])
         self._update()
 
-    def _set_compare(self, name: str | None) -> None:
+    def _set_compare(self, name: str) -> None:
         self._viewer.compare = name
 
     def _update(self, *_: object) -> None:
@@ -40,10 +40,9 @@ class LayerBar:
         names, shown = list(viewer.plan.recipe.layers if viewer.plan else ()), viewer.layer_name()
         self._layer.update(options=names or ["None yet"], value=shown or "None yet", disabled=not names)
         others = [PLAIN, *([PINNED] if viewer.pinned else []), *names]
-        compared = viewer.compare if viewer.compare in others else None
-        self._compare.update(options={"Nothing": None} | dict(zip(others, others, strict=True)), value=compared)
+        self._compare.update(options={"Nothing": ""} | dict(zip(others, others, strict=True)), value=viewer.comparing)
         self._opacity.update(value=self._display.opacity, label=f"Opacity: {self._display.opacity:.0%}")
-        self._swipe.update(value=self._display.swipe, visible=compared is not None)
+        self._swipe.update(value=self._display.swipe, visible=bool(viewer.comparing))
 
     def _update_legend(self, *_: object) -> None:
         legend: Legend | None = self._viewer.result and self._viewer.result.legend()

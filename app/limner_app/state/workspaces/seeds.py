@@ -37,8 +37,12 @@ class Seeds(Workspace):
     key, title, method = "seeds", "Seeds", "Random walker"
     tools = ("labels", "brush", "eraser")
     volumes = True
-    marks = "seeds"
-    stored: ClassVar = {"marks": Stored("Seeds"), "colours": Stored("Colours", "appearance", _read_colours, False)}
+    marks, takes_mask = "seeds", "mask"
+    stored: ClassVar = {
+        "marks": Stored("Seeds"),
+        "mask": Stored("Mask"),
+        "colours": Stored("Colours", "appearance", _read_colours, offered=False),
+    }
     experiments = (
         Experiment(
             "Weights and connectivity",
@@ -205,6 +209,10 @@ class Seeds(Workspace):
         options |= {"channel_axis": scene.channel_axis, "spacing": scene.spacing}
         if self.connectivity in limner.walker.CONNECTIVITIES[scene.ndim]:
             options["connectivity"] = self.connectivity
+        if file := scene.files.get("mask"):
+            options["mask"] = scene.grid.labels(scene.source.labels("mask", file), "mask")
+        elif scene.mask:
+            options["mask"] = scene.mask
         return options
 
     def _walker(self, scene: Scene) -> Node:
@@ -227,8 +235,8 @@ class Seeds(Workspace):
             "Exact labels": Layer(view(Regions, exact, "label"), opacity=0.4),
             "Eigenvector K": Layer(view(_eigenvector, basis, both), opacity=0.9),
         }
-        hint = "Compare with the Exact labels layer, and raise K until the two agree."
-        return both.dot("approximate"), Recipe(hint, layers, figures=(view(_agreement, both),))
+        hint = "The exact labels are left of the line. Raise K until the two sides agree."
+        return both.dot("approximate"), Recipe(hint, layers, "Exact labels", figures=(view(_agreement, both),))
 
 
 def _colours(scene: Scene) -> Node | None:
