@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from browser.driver import App, upload
+from browser.hosting import wait_until_offline
 from limner.scenes import leaves, nuclei
 
 # Notes the last input, the first picture of a result after it, and the moment that the page settles.
@@ -65,6 +66,7 @@ def actions(page, kind):
 
     name = "scene.npy" if kind == "96³" else "scene.png"
     app.open(upload("warm-up.png", np.eye(8)))  # The decoders load once.
+    wait_until_offline(page)
     with timed("open"):
         app.open(upload(name, image))
     app.draw(shape, *at((0.45, 0.4), (0.55, 0.45)), label=1)
@@ -72,7 +74,7 @@ def actions(page, kind):
         app.draw(shape, *at((0.05, 0.05), (0.05, 0.95), (0.95, 0.95)), label=2)
     with timed("Seeds: another stroke"):
         app.draw(shape, *at((0.9, 0.1), (0.7, 0.15)))
-    with timed("Seeds: slider"):
+    with timed("Seeds: slider, a cold solve"):
         app.slide("Colour prior", 0.3)
     if kind == "96³":
         with timed("change slice"), app.settling():
@@ -84,6 +86,11 @@ def actions(page, kind):
             app.workspace(workspace)
         with timed(f"{workspace}: slider"):
             app.slide(slider, 0.3)
+    if kind == "512²":
+        with timed("Edges: noise slider"):
+            app.slide("Noise σ", 0.3)
+        with timed("Edges: train on 50,000 patches"):
+            app.press("Train on this image")
     with timed("switch back"):
         app.workspace("Distance")
     saved = app.download(app.button("Save").click)

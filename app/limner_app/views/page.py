@@ -1,9 +1,11 @@
 """Puts the page together: the state, a view for each slot of the HTML shell, and the messages between them."""
 
+import asyncio
 import inspect
 from collections.abc import Callable
 from typing import Any
 
+import limner
 from limner.arrays import InputError
 from limner_app.bridge import Shell
 from limner_app.state import project, sharing
@@ -27,6 +29,7 @@ from limner_app.views.stage import Stage
 from limner_app.views.studies import ExperimentPanel, SweepPanel
 
 _LESSON = "#lesson="
+_SECONDS_BETWEEN_IMPORTS = 0.2
 
 
 def build(shell: Shell) -> dict[str, Any]:
@@ -99,6 +102,14 @@ class Page:
             first = await bench.samples.document(next(iter(bench.samples.entries)))
             bench.open_document(first, None if record else message["work"])
             await bench.tasks_finished()
+        self._warming = asyncio.ensure_future(self._import_methods())
+
+    async def _import_methods(self) -> None:
+        """Import each method while nothing is running, so that a first visit to its workspace is quick."""
+        for name in limner.__all__:
+            await asyncio.sleep(_SECONDS_BETWEEN_IMPORTS)
+            await self.bench.viewer.runner.finished()
+            getattr(limner, name)
 
     def _telling_errors(self, handler: Callable[[Message], object]) -> Callable[[Message], object]:
         async def handle(message: Message) -> None:
