@@ -10,11 +10,14 @@ from browser.driver import App, upload
 from browser.hosting import wait_until_offline
 from limner.scenes import leaves, nuclei
 
-# Notes the last input, the first picture of a result after it, and the moment that the page settles.
+MOMENTS = {"busy": "answers s", "shown": "first overlay s", "last": "last overlay s", "settled": "done s"}
+
+# Notes the last input, the first and last pictures of a result after it, and the moment that the page settles.
 STOPWATCH = """() => {
     const times = (window.times = {});
     for (const type of ["pointerup", "keydown", "change"]) {
-        addEventListener(type, () => Object.assign(times, { input: performance.now(), busy: null, shown: null }), true);
+        const restart = () => Object.assign(times, { input: performance.now(), busy: null, shown: null, last: null });
+        addEventListener(type, restart, true);
     }
     new MutationObserver(() => {
         times.busy ??= performance.now();
@@ -22,7 +25,9 @@ STOPWATCH = """() => {
     }).observe(document.documentElement, { attributeFilter: ["data-busy", "data-settled"] });
     const result = Bokeh.documents.at(-1).get_model_by_name("canvas").renderers[2].data_source;
     result.properties.data.change.connect(() => {
-        if (result.data.image[0].length > 1) times.shown ??= performance.now();
+        if (result.data.image[0].length === 1) return;
+        times.last = performance.now();
+        times.shown ??= times.last;
     });
 }"""
 
@@ -55,11 +60,8 @@ def actions(page, kind):
     def timed(action):
         yield
         times = page.evaluate("times")
-        since = {name: ((times[name] or np.nan) - times["input"]) / 1000 for name in ("busy", "shown", "settled")}
-        rows.append(
-            {"action": action, "size": kind}
-            | dict(zip(("answers s", "overlay s", "done s"), since.values(), strict=True))
-        )
+        since = {title: ((times[name] or np.nan) - times["input"]) / 1000 for name, title in MOMENTS.items()}
+        rows.append({"action": action, "size": kind, **since})
 
     def at(*shares):
         return [(int(row * shape[0]), int(col * shape[1])) for row, col in shares]

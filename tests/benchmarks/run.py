@@ -41,7 +41,7 @@ def function_table(options):
 
 
 def page_table(options):
-    """Each action in Chromium: until the page answers, until a first overlay, and until it is done."""
+    """Each action in Chromium: until the page answers, until its first and last overlays, and until it is done."""
     rows = []
     with Host({"/": options.site()}) as host, sync_playwright() as playwright:
         for kind in [*options.sizes, *["512² colour"] * ("512²" in options.sizes)]:

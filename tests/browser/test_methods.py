@@ -92,6 +92,10 @@ def test_the_timeline_goes_back_to_the_start_and_plays_to_the_end(app):
     expect(app.button("Play")).to_be_visible(timeout=60_000)
     app.wait()
     assert "inside" not in app.readout((pebble[0] + 9, pebble[1]))
+    app.press("Back")
+    with app.settling():
+        app.slider("Step").press("End")
+    assert app.reading("Step") == app.figure("Iterations")
 
 
 def test_a_noisy_mask_gives_pythons_distances_and_objects(app):

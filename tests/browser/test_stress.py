@@ -19,6 +19,7 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
     app.open(upload("0.png", spots()[0]))
 
     def stroke():
+        page.keyboard.press("f")  # Where there is no brush, a drag moves the image.
         page.keyboard.press(str(rng.choice(list("1122e3"))))
         app.drag(SHAPE, *rng.integers(5, 115, (3, 2)).tolist())
 
@@ -59,6 +60,7 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
     with app.settling():
         page.locator("[data-send=resume]").dispatch_event("click")
     app.workspace("Seeds")
+    page.keyboard.press("f")
     app.draw(SHAPE, (40, 50), label=1)
     app.draw(SHAPE, (112, 8), (112, 170), label=2)
     assert page.locator("#messages .error").count() == 0

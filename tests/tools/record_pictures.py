@@ -39,8 +39,7 @@ def scenes(app):
     for _ in range(5):
         yield 350
         app.press("Step")
-    with app.settling():
-        app.slider("Step").press("End")
+    app.slide("Step", 1)
     yield 1200
     app.sample("nuclei")
     yield 1500
@@ -60,7 +59,7 @@ if __name__ == "__main__":
     folder = ROOT / "docs" / "pictures"
     folder.mkdir(exist_ok=True)
     with Host({"/": Path(sys.argv[1])}) as host, sync_playwright() as playwright:
-        visitor = Visitor(launch_chromium(playwright), viewport={"width": 1280, "height": 760})
+        visitor = Visitor(launch_chromium(playwright), viewport={"width": 1366, "height": 768})
         app = App(visitor.open(f"{host.origin}/"))
         frames, holds = zip(*((picture(app.page), hold) for hold in scenes(app)), strict=True)
         frames[0].save(folder / "tour.webp", save_all=True, append_images=frames[1:], duration=holds, quality=80)

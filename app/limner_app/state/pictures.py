@@ -118,6 +118,7 @@ class Regions(Picture):
     fill, outline : the opacity of each, as a multiple of the user's
     keys : what labels 1, 2, ... mean, for the legend and the read-out
     faint : a label that is only tinted, such as the background
+    bold : whether the outline of a mask is three pixels wide, not one
     """
 
     palette: tuple[str, ...] = colours.LABELS
@@ -125,6 +126,7 @@ class Regions(Picture):
     outline: float = 3
     keys: tuple[str, ...] = ()
     faint: int = 0
+    bold: bool = False
 
     def paint(self, canvas: Array, look: Look) -> None:
         labels = self.array.astype(np.intp)
@@ -136,6 +138,8 @@ class Regions(Picture):
             np.copyto(canvas, fills.take(labels), where=shown)
         if self.outline:
             shown &= _changes(labels, both_sides=True) & (labels != self.faint)
+            if self.bold:
+                shown = _changes(shown, both_sides=True)
             canvas[shown] = colours.pack(shades, self.outline * look.opacity).take(labels[shown])
 
     def legend(self) -> Legend | None:
@@ -163,8 +167,9 @@ def number(value: object) -> str:
 
 
 def figure(value: float) -> str:
-    """As `number`, but scores all have three decimals, so that a column of them lines up."""
-    return f"{value:.3f}" if isinstance(value, float | np.floating) and 0.1 <= abs(value) <= 1 else number(value)
+    """As `number`, but with its trailing zeros, so that a column of scores lines up."""
+    keeps_zeros = isinstance(value, float | np.floating) and 0.1 <= abs(value) < 99.95
+    return number(value) if not keeps_zeros else f"{value:.3f}" if abs(value) <= 1 else f"{value:#.3g}"
 
 
 def _levels(array: Array, limits: Limits) -> Array:

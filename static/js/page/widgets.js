@@ -1,5 +1,5 @@
 // Panel draws each widget in a shadow tree. These are given the page's style sheet, and names for screen readers.
-import { root } from "./dom.js";
+import { hit, root } from "./dom.js";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync([...document.styleSheets].flatMap(({ cssRules }) => [...cssRules].map((rule) => rule.cssText)).join(""));
@@ -36,5 +36,17 @@ Element.prototype.attachShadow = function (options) {
   return tree;
 };
 
+// On Home and End, Bokeh's slider goes to the ends that it was made with, not to those that it has now.
+function jumpToEnd(event) {
+  const end = { Home: "start", End: "end" }[event.key];
+  const tree = end && hit(event, ".noUi-handle")?.getRootNode();
+  const model = tree && window.Bokeh.index.query_one((view) => view.shadow_el === tree).model;
+  if (typeof model?.value !== "number") return;
+  event.preventDefault();
+  event.stopPropagation();
+  model.value = model[end];
+}
+
+addEventListener("keydown", jumpToEnd, true);
 addEventListener("keydown", (event) => event.key === "Tab" && (root.dataset.keyboard = ""), true);
 addEventListener("pointerdown", () => (delete root.dataset.keyboard, (focused = null)), true);

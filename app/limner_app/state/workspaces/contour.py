@@ -171,7 +171,7 @@ class Contour(Workspace):
         mask, frame = result.dot("mask"), view(_frame, result, scene.focus.frame)
         shown = frame.dot("mask")
         layers = {
-            "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.4), opacity=0.4, follows=result),
+            "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.5, bold=True), opacity=0.4, follows=result),
             "Start": Layer(view(Regions, result.dot("start"), "start", (MARK,))),
         }
         outline = view(Regions, mask, "", ("#000000",), fill=0)
