@@ -76,10 +76,10 @@ class Run:
 
     def pyodide(self):
         self.core()  # It saves the reference arrays, which need SciPy.
-        mounts = {"/work/limner": ROOT, "/packages": toolchain.browser_packages(), "/scratch": self.scratch}
+        mounts = {"/mnt/limner": ROOT, "/packages": toolchain.browser_packages(), "/scratch": self.scratch}
         mounts["/bytecode"] = toolchain.cached("pycache", toolchain.digest(toolchain.LOCKS / "browser.txt"), id)
         if (ROOT.parent / "shared").is_dir():
-            mounts["/work/shared"] = ROOT.parent / "shared"
+            mounts["/mnt/shared"] = ROOT.parent / "shared"
         arguments = ("-q", "--junitxml=/scratch/pyodide.xml", "tests/core")
         self.command("pyodide", toolchain.in_pyodide("run_tests.py", *arguments, mounts=mounts))
 

@@ -25,7 +25,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def in_pyodide(size):
-    mounts = {"/work/limner": ROOT, "/packages": toolchain.browser_packages()}
+    mounts = {"/mnt/limner": ROOT, "/packages": toolchain.browser_packages()}
     command = toolchain.in_pyodide("run_script.py", "tests/benchmarks/functions.py", size, mounts=mounts)
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
 

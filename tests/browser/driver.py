@@ -111,20 +111,20 @@ class App:
 
     def choose(self, label, option):
         with self.settling():
-            self.page.get_by_label(label, exact=True).select_option(label=option)
+            self.page.get_by_label(label, exact=True).filter(visible=True).select_option(label=option)
 
     def tick(self, label):
         with self.settling():
             self.page.get_by_role("checkbox", name=label).click()
 
     def type(self, label, value):
-        field = self.page.get_by_label(label)
+        field = self.page.get_by_label(label).filter(visible=True)
         field.fill(str(value))
         with self.settling():
             field.press("Enter")
 
     def slider(self, label):
-        return self.page.locator(f'.noUi-handle[aria-label^="{label}"]').first
+        return self.page.locator(f'.noUi-handle[aria-label^="{label}"]:visible').first
 
     def slide(self, label, share):
         """Click a slider's track at a share of its length, and return the number that it then shows."""

@@ -27,7 +27,9 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
         page.locator("[data-slot=tabs] button").nth(int(rng.choice([0, 0, 0, 1, 2, 3]))).click()
 
     def nudge():
-        page.locator("[data-slot=controls] .noUi-handle").first.press(str(rng.choice(["ArrowLeft", "ArrowRight"])))
+        page.locator("[data-slot=controls] .noUi-handle:visible").first.press(
+            str(rng.choice(["ArrowLeft", "ArrowRight"]))
+        )
 
     def open_another():
         seed = int(rng.integers(9))

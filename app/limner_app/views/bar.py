@@ -9,7 +9,7 @@ from limner_app.state.display import Display
 from limner_app.state.pictures import Legend, number
 from limner_app.state.viewer import PINNED, PLAIN, Viewer
 from limner_app.views.markup import pane, show, tag
-from limner_app.views.widgets import WIDE, Bound, helped
+from limner_app.views.widgets import WIDE, Bound, arrange, helped
 
 _AXES = {"Planes": 0, "Rows": 1, "Columns": 2}
 _SECONDS_A_REPLAY, _MOST_FRAMES_A_SECOND = 4, 12
@@ -82,8 +82,9 @@ class PositionBar:
             frame = last if frame is None else min(frame, last)
             scrubber.update(end=last, value=frame, label=f"Step: {frame} of {last}")
             shown += [*buttons, scrubber.widget]
-        if shown != self.layout.objects:
-            self.layout.param.update(objects=shown, visible=bool(shown))
+        made = [getattr(part, "widget", part) for part in (*self._volume, *self._timeline)]
+        arrange(self.layout, made, shown)
+        self.layout.visible = bool(shown)
 
     def _make_volume(self) -> tuple[Bound, ...]:
         session = self._viewer.session

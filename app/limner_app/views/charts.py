@@ -11,7 +11,7 @@ from bokeh.models.annotations.geometry import Span
 from limner_app.state import colours
 from limner_app.state.charts import Chart, Curve, Tile
 from limner_app.views.markup import pane, show, tag
-from limner_app.views.widgets import WIDE
+from limner_app.views.widgets import WIDE, arrange
 
 _INK = "#7d8590"  # Reads on the light theme and on the dark one.
 
@@ -26,7 +26,7 @@ def bare_plot(**options: Any) -> Any:
 class Charts:
     def __init__(self, height: int = 130) -> None:
         self.layout = pn.Column(css_classes=["charts"], **WIDE)
-        self._made: dict[type, list[Any]] = {Chart: [], Tile: []}
+        self._made: dict[type, list[Any]] = {Tile: [], Chart: []}
         self._height = height
 
     def show(self, charts: Sequence[Chart | Tile]) -> None:
@@ -37,8 +37,8 @@ class Charts:
                 pool.append(_ChartView(self._height) if isinstance(chart, Chart) else _TileView())
             used.append(next(view for view in pool if view not in used))
             used[-1].show(chart)
-        if (layouts := [view.layout for view in used]) != self.layout.objects:
-            self.layout.objects = layouts
+        made = [view.layout for pool in self._made.values() for view in pool]
+        arrange(self.layout, made, [view.layout for view in used])
 
 
 class _ChartView:

@@ -9,7 +9,7 @@ import panel as pn
 from limner_app.state.planning import Plan, settings_class
 from limner_app.state.session import Session
 from limner_app.state.viewer import Viewer
-from limner_app.views.widgets import WIDE, ParameterWidget
+from limner_app.views.widgets import WIDE, ParameterWidget, arrange
 
 
 class Controls:
@@ -18,7 +18,7 @@ class Controls:
     def __init__(self, viewer: Viewer, *, key: str | None = None, advanced: bool = False, folded: bool = False) -> None:
         self.layout = pn.Column(css_classes=["controls"], **WIDE)
         self._viewer, self._key, self._advanced, self._folded = viewer, key, advanced, folded
-        self._widgets: dict[tuple[str, str], ParameterWidget] = {}
+        self._widgets: dict[tuple[str, int], ParameterWidget] = {}
         self._chosen: Mapping[str, Any] = {}
         viewer.param.watch(self._update, ["plan", "report"])
 
@@ -33,20 +33,19 @@ class Controls:
         session: Session = self._viewer.session
         key = self._key or plan.workspace.key
         settings, shown = settings_class(key).of(session.document.step(key).parameters), []
-        for name, control in settings.controls().items():
+        for place, (name, control) in enumerate(settings.controls().items()):
             if control.advanced == self._advanced and settings.applies(name, plan.scene):
-                if (key, name) not in self._widgets:
+                if (key, place) not in self._widgets:
                     changed: Callable[[Any], None] = partial(_set, session, key, name)
-                    self._widgets[key, name] = ParameterWidget(type(settings).param[name], control, changed)
+                    self._widgets[key, place] = ParameterWidget(type(settings).param[name], control, changed)
                 chosen = None if self._key else self._viewer.report.chosen.get(name)
                 chosen = (
                     chosen and chosen * settings.pixel_scale(name, plan.scene) if control.kind == "slider" else None
                 )
-                widget = self._widgets[key, name]
+                widget = self._widgets[key, place]
                 widget.update(getattr(settings, name), control.offer and control.offer(plan.scene), chosen)
                 shown.append(widget.layout)
-        if shown != self.layout.objects:
-            self.layout.objects = shown
+        arrange(self.layout, [self._widgets[at].layout for at in sorted(self._widgets)], shown)
 
 
 def _set(session: Session, key: str, name: str, value: Any) -> None:

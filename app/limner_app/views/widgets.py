@@ -20,6 +20,14 @@ def helped(text: str) -> dict[str, Any]:
     return {"css_classes": ["helped"], "styles": {"--help": json.dumps(text, ensure_ascii=False)}}
 
 
+def arrange(layout: Any, made: list[Any], shown: list[Any]) -> None:
+    """Keep all that was `made` in `layout`, and hide what is not `shown`: BokehJS leaks the views that it removes."""
+    for part in made:
+        part.visible = part in shown
+    if made != layout.objects:
+        layout.objects = made
+
+
 class Bound:
     """A widget that tells `changed` of the user's changes, and not of those made by `update`."""
 

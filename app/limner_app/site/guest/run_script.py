@@ -4,7 +4,7 @@ import os
 import runpy
 import sys
 
-os.chdir("/work/limner")
+os.chdir("/mnt/limner")
 sys.path += ["/packages", "core", "tests"]
 sys.dont_write_bytecode = True
 sys.argv = sys.argv[1:]
