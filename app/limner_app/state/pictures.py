@@ -10,6 +10,7 @@ from limner.arrays import Array
 from limner_app.state import colours
 
 Limits = tuple[float, float]
+_BOLD_FROM = 256
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Regions(Picture):
     fill, outline : the opacity of each, as a multiple of the user's
     keys : what labels 1, 2, ... mean, for the legend and the read-out
     faint : a label that is only tinted, such as the background
-    bold : whether the outline of a mask is three pixels wide, not one
+    bold : whether the outline of a mask is three pixels wide, not one, where pixels are small enough for that
     """
 
     palette: tuple[str, ...] = colours.LABELS
@@ -138,7 +139,7 @@ class Regions(Picture):
             np.copyto(canvas, fills.take(labels), where=shown)
         if self.outline:
             shown &= _changes(labels, both_sides=True) & (labels != self.faint)
-            if self.bold:
+            if self.bold and max(canvas.shape) >= _BOLD_FROM:
                 shown = _changes(shown, both_sides=True)
             canvas[shown] = colours.pack(shades, self.outline * look.opacity).take(labels[shown])
 

@@ -232,7 +232,9 @@ class Seeds(Workspace):
         both = call("result", basis.dot("solve"), seeds, count=self.eigenvectors)
         exact = both.dot("exact").dot("labels")
         layers = {
-            "Exact labels": Layer(view(Regions, exact, "label"), opacity=0.4),
+            "Exact labels": Layer(
+                view(Regions, exact, "label", faint=2 if self.background is None else self.background), opacity=0.4
+            ),
             "Eigenvector K": Layer(view(_eigenvector, basis, both), opacity=0.9),
         }
         hint = "The exact labels are left of the line. Raise K until the two sides agree."
