@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -41,8 +41,10 @@ def drain(steps: Steps[T]) -> T:
             return finished.value
 
 
-def part(steps: Steps[T], start: float, stop: float, preview: Callable[[Any], Any] | None = None) -> Steps[T]:
-    """Run `steps` as the share from `start` to `stop` of a longer job.
+def part(
+    steps: Steps[T], start: float, stop: float, preview: Callable[[Any], Any] | None = None, *, stage: str | None = None
+) -> Steps[T]:
+    """Run `steps` as the share from `start` to `stop` of a longer job. A `stage` replaces its own stages' names.
 
     Its previews are of another type than the longer job's, so they are dropped unless `preview` converts them.
     """
@@ -55,7 +57,7 @@ def part(steps: Steps[T], start: float, stop: float, preview: Callable[[Any], An
             now = next(steps)
         except StopIteration as finished:
             return finished.value
-        yield replace(now, fraction=start + (stop - start) * now.fraction, preview=converted(now.preview))
+        yield Progress(stage or now.stage, start + (stop - start) * now.fraction, converted(now.preview))
 
 
 class stepwise(Generic[P, T]):

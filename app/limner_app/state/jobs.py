@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from limner.arrays import InputError
-from limner.steps import Progress, Steps
+from limner.steps import Progress, Steps, part
 from limner_app.state.host import Host
 
 _SECONDS_BETWEEN_PAUSES = 0.02
@@ -38,12 +38,7 @@ def explain(error: BaseException) -> str:
 def counted(steps: Steps[T], stage: str, index: int, count: int) -> Steps[T]:
     """Run `steps` as number `index` of `count` like them, under the name of one `stage`."""
     yield Progress(stage, index / count)
-    while True:
-        try:
-            progress = next(steps)
-        except StopIteration as finished:
-            return finished.value
-        yield Progress(stage, (index + progress.fraction) / count)
+    return (yield from part(steps, index / count, (index + 1) / count, stage=stage))
 
 
 class Runner:

@@ -1,6 +1,6 @@
 """The controls of a set of declared parameters. Each widget is made when it is first needed, and kept."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,6 @@ class Controls:
         self.layout = pn.Column(css_classes=["controls"], **WIDE)
         self._viewer, self._key, self._advanced, self._folded = viewer, key, advanced, folded
         self._widgets: dict[tuple[str, int], ParameterWidget] = {}
-        self._chosen: Mapping[str, Any] = {}
         viewer.param.watch(self._update, ["plan", "report"])
 
     def fold(self, folded: bool) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 import limner
 from limner.arrays import Array
+from limner.metrics.overlap import label_scores
 from limner.objects import border_label, connected_objects
 from limner_app.state.charts import Chart, Curve, histogram
 from limner_app.state.colours import LABELS, label_colour
@@ -189,7 +190,7 @@ class Seeds(Workspace):
             charts=tuple(charts),
             notices=(
                 result.dot("notices"),
-                *([view(_say_background, usual)] if background is usual and 2 not in present else []),
+                *([view(_say_background, usual)] if self.background is None and 2 not in present else []),
             ),
             chosen={
                 "beta": result.dot("beta"),
@@ -261,8 +262,6 @@ def _objects_only(truth: Array, background: int) -> Array:
 
 
 def _dice_by_label(labels: Array, truth: Array) -> dict[str, float]:
-    from limner.metrics.overlap import label_scores
-
     wanted = _labels_in(truth)
     if len(wanted) < 2 or not set(wanted) <= set(_labels_in(labels)):
         return {}
