@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,9 +24,13 @@ def distance_moments(values: Array, spacing: tuple[float, ...], rule: Rule, *, s
         return result
     wanted = rule.combine(1.0, values) > rule.floor
     total, done = max(int(wanted.sum()), 1), 0
-    for finished in _search(result, wanted, values, support, spacing, rule):
+    unit = max(spacing)  # The search squares distances in float32, so it is kept clear of the users' units.
+    steps, scaled = tuple(step / unit for step in spacing), replace(rule, d_max=rule.d_max / unit)
+    for finished in _search(result, wanted, values, support, steps, scaled):
         done += finished
         yield Progress("Distances", done / total)
+    result[0] *= unit
+    result[1:] *= unit**2
     np.minimum(result[0], rule.d_max, out=result[0])
     np.maximum(result[1:], 0, out=result[1:])
     return result

@@ -30,55 +30,59 @@ class Rule:
         """The value of a point that uses up nothing."""
         return 1.0 if self.combine is np.multiply else 0.0
 
-
-def pair(key: Array, value: Array) -> Array:
-    """Two float32 arrays as one of int64 that sorts by the non-negative `key`, so that sorting needs no indices."""
-    pairs = np.empty_like(key, np.int64)
-    keys, values = unpair(pairs)
-    keys[...], values[...] = key, value
-    return pairs
+    def shares(self, values: Array) -> Array:
+        """The part of a walk that each point completes: it has ended once these add up to 1."""
+        if self.combine is np.multiply:
+            return np.log(np.maximum(values, self.floor / 2)) / np.log(self.floor)
+        return values / (1 - self.floor)
 
 
 def unpair(pairs: Array) -> tuple[Array, Array]:
-    """The keys and values of `pairs`, as views."""
+    """Two float32 views of int64 `pairs`: the non-negative keys by which they sort, and the values that go along."""
     both = pairs[..., None].view(np.float32)
     return both[..., 1], both[..., 0]
 
 
-def walk(pairs: Array, rule: Rule) -> tuple[Array, Array]:
-    """Each column's keys in ascending order, and the mass left after each. `pairs` is overwritten."""
-    if pairs.shape[1] < _WIDE:
-        keys, values = unpair(np.sort(pairs, 0))
-        left = np.vstack([np.ones_like(values[0]), values])
-        return keys, rule.combine.accumulate(left, dtype=np.float64)[1:].astype(np.float32)
-    rows, spare = list(np.ascontiguousarray(pairs)), np.empty_like(pairs[0])
+def sort_columns(array: Array) -> Array:
+    """`array` with each column ascending. The original is overwritten."""
+    if array.shape[1] < _WIDE:
+        return np.sort(array, 0)
+    rows, spare = list(np.ascontiguousarray(array)), np.empty_like(array[0])
     for low, high in _network(len(rows)):
-        np.minimum(rows[low], rows[high], out=spare)
-        np.maximum(rows[low], rows[high], out=rows[high])
-        rows[low], spare = spare, rows[low]
-    keys, left = np.empty((2, *pairs.shape), np.float32)
-    before = np.ones(pairs.shape[1], np.float32)
-    for rank, row in enumerate(rows):
-        keys[rank], value = unpair(row)
-        before = rule.combine(before, value, out=left[rank])
-        if rank % 2 and before.max() <= rule.floor:
-            return keys[: rank + 1], left[: rank + 1]
-    return keys, left
+        a, b = rows[low], rows[high]
+        rows[low], spare = np.minimum(a, b, out=spare), a
+        np.maximum(a, b, out=b)
+    return np.array(rows)
 
 
-def moments(squared: Array, left: Array, rule: Rule, spread: bool) -> Array:
-    """The mean distance, and with `spread` the variance, over the mass above the floor; from the result of `walk`.
+def running(combine: np.ufunc, start: float, values: Array) -> Array:
+    """What each column of float32 `values` has made of `start`, after each row."""
+    if values.shape[1] < _WIDE:  # Such columns can be thousands long, and rounding would build up.
+        stacked = np.vstack([np.full_like(values[0], start), values])
+        return combine.accumulate(stacked, dtype=np.float64)[1:].astype(np.float32)
+    result, before = np.empty(values.shape, np.float32), np.float32(start)
+    for row, out in zip(values, result, strict=True):
+        before = combine(before, row, out=out)
+    return result
 
-    Summed by parts: each step outwards adds its length times the mass that is still left.
+
+def moments(pairs: Array, rule: Rule, spread: bool) -> Array:
+    """The mean distance of each column, and with `spread` the variance, over the mass above the floor.
+
+    `pairs` holds squared distances and values. The sum is by parts: each step outwards adds its length times the mass
+    that is still left.
     """
+    squared, values = unpair(sort_columns(pairs))
+    left = running(rule.combine, 1, values)
+    left -= np.float32(rule.floor)
+    np.maximum(left.view(np.int32), 0, out=left.view(np.int32))  # As floats, this takes six times as long in a browser.
     distance = np.sqrt(squared)
     if distance[-1].max() > rule.d_max:
         np.minimum(distance, np.float32(rule.d_max), out=distance)
     step = np.empty_like(distance)
     np.subtract(distance[1:], distance[:-1], out=step[:-1])
     np.subtract(np.float32(rule.d_max), distance[-1], out=step[-1])
-    left -= np.float32(rule.floor)
-    step *= np.maximum(left, np.zeros_like(left[0]), out=left)  # A row of zeros is vectorised; a scalar is not.
+    step *= left
     beyond = step.sum(0) / np.float32(1 - rule.floor)
     if not spread:
         return (distance[0] + beyond)[None]

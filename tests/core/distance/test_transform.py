@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from limner import InputError, sdt
-from limner.distance import distance_distribution, distance_maps, monte_carlo, realisation, rival_distance, tiles
+from limner.distance import candidates, distance_distribution, distance_maps, monte_carlo, realisation, rival_distance
 from peers import ndi
 
 
@@ -49,6 +49,8 @@ def test_exact_transform_equals_enumeration_of_all_subsets(shape, spacing, rng):
         ((61, 47), None, 0.05, 1.5, 0.95, None),
         ((61, 47), (1, 3), 0.05, 1.0, 0.95, 9),
         ((40, 45), (1e-3, 7e-4), 0.1, 0.1, 0.95, None),
+        ((40, 45), (1e-30, 3e-30), 0.1, 0.5, 0.95, None),
+        ((40, 45), (1e3, 1e9), 0.1, 0.5, 0.95, None),
         ((40, 45), None, 0.01, 0.05, 0.95, None),
         ((25, 30), None, 1.0, 0.1, 0.95, None),
         ((25, 30), (40, 30), 0.8, 0.002, 0.5, 500),
@@ -90,8 +92,8 @@ def test_a_solid_block_hides_its_inside(shape, spacing, rho):
 
 
 def test_lists_of_candidates_stay_short(rng, monkeypatch):
-    handled, pair = [], tiles.pair
-    monkeypatch.setattr(tiles, "pair", lambda key, value: handled.append(key.size) or pair(key, value))
+    handled, rows = [], candidates._rows
+    monkeypatch.setattr(candidates, "_rows", lambda *a: handled.append(4 * len(a[1]) * a[2]) or rows(*a))
     p = (rng.random((200, 200)) < 0.02) * 0.5
     sdt(p)
     assert p.size < sum(handled) < 25 * p.size
