@@ -29,7 +29,8 @@ def parser() -> argparse.ArgumentParser:
 
 def hand_over(python: Path, script: str, arguments: list[str]) -> int:
     paths = os.pathsep.join(str(ROOT / name) for name in ("core", "app", "tests"))
-    return subprocess.call([python, ROOT / script, *arguments], cwd=ROOT, env=os.environ | {"PYTHONPATH": paths})
+    variables = {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # One core, as in a browser.
+    return subprocess.call([python, ROOT / script, *arguments], cwd=ROOT, env=os.environ | variables)
 
 
 def main() -> int:

@@ -36,7 +36,6 @@ class Run:
         self.scratch, self.python, self.counts = scratch, toolchain.environment("test"), []
         (scratch / "references").mkdir()
         self.variables = os.environ | {"LIMNER_REFERENCES": str(scratch / "references"), "PYTHONUTF8": "1"}
-        self.variables |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
     def command(self, name, command, **variables):
         """Run a command and print its output in one piece. It counts as its report's tests, or else as one."""

@@ -1,7 +1,8 @@
 """What ``python build.py bench`` runs: tables of times, as Markdown."""
 
 import argparse
-import json
+import inspect
+import math
 import os
 import subprocess
 import sys
@@ -14,30 +15,34 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks import functions, page, startup
+from benchmarks.chromium import times_in_chromium
+from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium
 from limner.io import write_picture
 from limner.table import Table
-from limner_app.site import build, toolchain
+from limner_app.site import build
 from limner_app.state.document import Document, File
 from limner_app.state.project import write_project
 
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def in_pyodide(size):
-    mounts = {"/mnt/limner": ROOT, "/packages": toolchain.browser_packages()}
-    command = toolchain.in_pyodide("run_script.py", "tests/benchmarks/functions.py", size, mounts=mounts)
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
+SMALL, LARGE = "512²", "2048²"
 
 
 def function_table(options):
-    """Each function natively and under Pyodide in Node, with the widest gap to its peer first."""
-    rows = []
+    """Each function natively and in Chromium, with the widest gap to its peer first.
+
+    A growth is the factor for ten times the pixels, judged from 512² to 2048².
+    """
+    rows = {}
     for size in options.sizes:
-        wasm = in_pyodide(size)
-        for row in functions.native(size):
-            rows.append(row | {"native / peer": row["native s"] / row["peer s"], "Pyodide s": wasm[row["function"]]})
-    return sorted(rows, key=lambda row: (-np.nan_to_num(row["native / peer"]), -row["Pyodide s"]))
+        browser = {} if options.native else times_in_chromium(size, options.only, options.scratch)
+        for name, row in functions.native(size, options.only).items():
+            row |= {"native / peer": row["native s"] / row["peer s"], "Chromium s": browser.get(name, np.nan)}
+            rows[name, size] = {"function": name, "size": size, **row}
+    for name in (name for name, size in rows if size == LARGE and SMALL in options.sizes):
+        for column in ("native s", "Chromium s", "peak MB"):
+            growth = (rows[name, LARGE][column] / rows[name, SMALL][column]) ** math.log(10, 16)
+            rows[name, LARGE][f"growth of {column}"] = growth
+    return sorted(rows.values(), key=lambda row: (-np.nan_to_num(row["native / peer"]), -row["native s"]))
 
 
 def page_table(options):
@@ -80,16 +85,17 @@ def main():
     parser.add_argument(
         "--sizes", nargs="+", default=["128", "512", "2048", "96"], choices=["128", "512", "2048", "96"]
     )
+    parser.add_argument("--only", default="", metavar="REGEX", help="time only the functions whose names match")
+    parser.add_argument("--native", action="store_true", help="do not time the functions in Chromium")
     options = parser.parse_args()
     if unknown := set(options.tables) - tables.keys():
         parser.error(f"there is no table called {min(unknown)}")
-    options.sizes = [size for size in functions.SHAPES if size[:-1] in options.sizes]
+    options.sizes = [size for size in SHAPES if size[:-1] in options.sizes]
     with tempfile.TemporaryDirectory() as options.scratch:
         options.site = cache(lambda: os.environ.get("LIMNER_SITE") or build(Path(options.scratch) / "dist"))
         for name in options.tables or tables:
-            print(
-                f"\n{tables[name].__doc__}\n\n{Table.from_rows(tables[name](options))}".replace("nan", "–"), flush=True
-            )
+            table = str(Table.from_rows(tables[name](options))).replace("| nan ", "| – ")
+            print(f"\n{inspect.getdoc(tables[name])}\n\n{table}", flush=True)
 
 
 if __name__ == "__main__":
