@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, require_float32_span, without_alpha
-from limner.edges.gradients import DETECTORS, gradient, reach, responses, ridges
+from limner.edges.gradients import DETECTORS, responses
 from limner.edges.noise_level import measure_noise, root_mean_square
-from limner.edges.patches import tiles
 from limner.edges.planes import to_unit_range
+from limner.edges.ridges import find_ridges
 from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, noise_floor
-from limner.grid.components import label_components
+from limner.grid.components import components_touching
 from limner.options import number, optional_number, require_choice
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -72,7 +72,7 @@ def find_edges(
     smoothing, low, high = check_options(detector, smoothing, low, high)
     removed_noise = number(removed_noise, "removed_noise")
     automatic = smoothing is None or high is None
-    noise = root_mean_square([measure_noise(plane).sigma for plane in planes]) if automatic else 0.0
+    noise = _rough_noise(planes) if automatic else 0.0
     if smoothing is None:
         sample = planes[:, :: planes.shape[1] // 128 + 1]
         smoothing = choose_smoothing(noise, float(sample.var((1, 2)).mean()))
@@ -80,14 +80,17 @@ def find_edges(
 
     step_response, noise_response = responses(smoothing, detector)
     least = max((low or 0) / span, FAINTEST) * step_response * 0.999
-    strength, at, offsets = yield from part(_ridges_by_tile(planes, smoothing, detector, least), 0.1, 0.9)
+    strength, at, offsets = yield from part(find_ridges(planes, smoothing, detector, least), 0.1, 0.9)
     strength *= span / step_response
     peaks = strength.take(at)
     if low is None or high is None:
         floor = noise_floor(noise, removed_noise / span, len(planes), detector == "canny")
-        high = span * choose_high(peaks / span, floor * noise_response / step_response)
+        high = max(choose_high(strength, peaks), span * max(floor * noise_response / step_response, FAINTEST))
         low = LOW_OVER_HIGH * high if detector == "canny" else high
-    edges = _hysteresis(strength.shape, at[peaks >= low], at[peaks >= high])
+    weak, strong = np.zeros((2, *strength.shape), bool)
+    weak.put(at, peaks >= low)
+    strong.put(at, peaks >= high)
+    edges = components_touching(weak, strong, connectivity=2) if low < high else weak
     kept = np.flatnonzero(edges.take(at))
     kept = kept[np.argsort(at[kept], kind="stable")]
     points = (np.divmod(at[kept], edges.shape[1]) + offsets[:, kept]).T
@@ -111,34 +114,7 @@ def check_options(
     return smoothing, low, low / LOW_OVER_HIGH if high is None else high
 
 
-def _ridges_by_tile(planes: Array, smoothing: float, detector: str, least: float) -> Steps[tuple[Array, Array, Array]]:
-    """The gradient's magnitude, and the `ridges` of the whole image, in no order."""
-    magnitude, margin = np.empty_like(planes[0]), reach(smoothing)
-    windows, places, offsets = tiles(magnitude.shape, max(256, 6 * margin)), [], []
-    for rows, cols in windows:
-        top, left = max(rows.start - margin, 0), max(cols.start - margin, 0)
-        down, across = gradient(planes[:, top : rows.stop + margin, left : cols.stop + margin], smoothing, detector)
-        size = np.sqrt(down * down + across * across)
-        own = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
-        magnitude[rows, cols] = size[own]
-        candidates = np.zeros(size.shape, bool)
-        candidates[own] = size[own] > least
-        candidates[[0, -1]] = candidates[:, [0, -1]] = False
-        at, offset = ridges(down, across, size, candidates)
-        row, col = np.divmod(at, size.shape[1])
-        places.append((row + top) * magnitude.shape[1] + col + left)
-        offsets.append(offset)
-        yield Progress("Finding edges", len(places) / len(windows))
-    return magnitude, np.concatenate(places), np.concatenate(offsets, axis=1)
-
-
-def _hysteresis(shape: tuple[int, ...], weak: Array, strong: Array) -> Array:
-    """The mask of those `weak` pixels that are joined to a `strong` one, corners counting. Both are flat indices."""
-    edges = np.zeros(shape, bool)
-    edges.put(weak, True)
-    if len(weak) > len(strong):
-        labels, count = label_components(edges, connectivity=2)
-        anchored = np.zeros(count + 1, bool)
-        anchored[labels.take(strong)] = True
-        edges.put(weak, anchored[labels.take(weak)])
-    return edges
+def _rough_noise(planes: Array) -> float:
+    """The noise to within a few per cent, which is enough for thresholds, from fewer blocks than denoising takes."""
+    count = min(max(planes[0].size // 64, 256), 2048)
+    return root_mean_square([measure_noise(plane, count).sigma for plane in planes])

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.edges.patches import SIZE, blocks, cosines
+from limner.edges.cosines import cosines
+from limner.edges.patches import SIZE, blocks
 from limner.edges.products import transform
 
-_BLOCKS = 4096
 _BANDS = (0.8, 1.2)  # Where middle and fine frequencies begin, as the sum over both axes, each from 0 to 1.
-_GROUPS = (0.1, 0.25, 0.45, 0.65, 0.8, 0.92)  # The quantiles of brightness between groups of blocks.
+_GROUPS = np.array([0.1, 0.25, 0.45, 0.65, 0.8, 0.92])  # The quantiles of brightness between groups of blocks.
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ def root_mean_square(sigmas: Sequence[float]) -> float:
     return math.hypot(*sigmas) / math.sqrt(len(sigmas))
 
 
-def measure_noise(plane: Array) -> Noise:
-    """The noise in one plane.
+def measure_noise(plane: Array, count: int = 4096) -> Noise:
+    """The noise in one plane, from about `count` blocks.
 
     Blocks are chosen by their coarse cosine coefficients and measured by their fine ones. White noise is independent
     between the two, so picking the flattest blocks does not bias the result.
     """
-    sample = _unclipped(_sample_blocks(plane))
+    sample = _unclipped(_sample_blocks(plane, count))
     height, width, count = sample.shape
     if count == 0 or height * width < 16:
         return Noise(0.0)
@@ -60,15 +60,16 @@ def _flattest(coarse: Array, detail: Array) -> Array:
 
 def _variance_line(brightness: Array, coarse: Array, detail: Array) -> tuple[float, float] | None:
     """Variance against brightness, if the groups of blocks that look like pure noise lie on a line that doubles."""
-    group, points = np.digitize(brightness, np.quantile(brightness, _GROUPS)), []
-    for index in range(len(_GROUPS) + 1):
-        members = np.flatnonzero(group == index)
-        white = members[coarse[members] <= 1.5 * detail[members]]
-        if len(white) >= max(len(members) // 16, 24) and detail[white].min() > 0:
-            points.append((brightness[white].mean(), detail[white].mean()))
-    if len(points) < 3:
+    group = np.sort(brightness)[(_GROUPS * len(brightness)).astype(int)].searchsorted(brightness, "right")
+    white = coarse <= 1.5 * detail
+    members, counts, blank, levels, variances = (
+        np.bincount(group, values)
+        for values in (None, white, white & (detail == 0), white * brightness, white * detail)
+    )
+    sound = (counts >= np.maximum(members // 16, 24)) & (blank == 0)
+    if np.count_nonzero(sound) < 3:
         return None
-    levels, variances = np.array(points, float).T
+    levels, variances = levels[sound] / counts[sound], variances[sound] / counts[sound]
     slope, intercept = np.polyfit(levels, variances, 1, w=1 / variances)
     fitted = slope * levels + intercept
     steep, straight = fitted.max() > 2 * fitted.min(), np.abs(fitted / variances - 1).mean() < 0.2
@@ -80,12 +81,12 @@ def _typical(energy: Array) -> float:
     return float(np.median(energy.mean(0))) / (1 - 2 / (9 * len(energy))) ** 3 if len(energy) else 0.0
 
 
-def _sample_blocks(plane: Array) -> Array:
+def _sample_blocks(plane: Array, count: int) -> Array:
     """Blocks spread evenly over `plane`, as (height, width, n): 8 × 8, or as near 64 pixels as a thin plane allows."""
     rows, cols = plane.shape
     width = min(cols, SIZE**2 // min(rows, SIZE))
     shape = min(rows, SIZE**2 // width), width
-    return blocks(plane, shape, max(round(math.sqrt(plane.size / _BLOCKS)), 2)).reshape(*shape, -1)
+    return blocks(plane, shape, max(round(math.sqrt(plane.size / count)), 2)).reshape(*shape, -1)
 
 
 def _unclipped(sample: Array) -> Array:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from limner.arrays import Array
-from limner.edges.patches import tiles
+from limner.edges.tiling import tiles
 from limner.grid.filters import window_sum
 from limner.steps import Progress, Steps
 

@@ -1,13 +1,13 @@
 """Overlapping patches: cutting them out, and averaging corrections to them back in, a tile at a time."""
 
-import functools
-from collections.abc import Callable, Iterator
-from itertools import pairwise, product
+from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from limner.arrays import Array
+from limner.edges.tiling import tiles
 from limner.steps import Progress, Steps
 
 SIZE = 8
@@ -32,13 +32,15 @@ def blocks(plane: Array, shape: tuple[int, int], step: int) -> Array:
 def paste(patches: Array, plane: Array, step: int, size: int = SIZE) -> None:
     """Add `patches` to `plane` where `cut` would take them from."""
     _, rows, cols = patches.shape
-    for row, col in product(range(min(step, size)), repeat=2):
-        # Pixels that are `step` apart are summed densely first: strided arithmetic is slow.
-        target = plane[row::step, col::step]
-        total = np.zeros(target.shape, plane.dtype)
-        for down, across in product(range(row, size, step), range(col, size, step)):
-            total[down // step :, across // step :][:rows, :cols] += patches[down * size + across]
-        target += total
+    squares, more = patches.reshape(size, size, rows, cols), (size - 1) // step
+    # Pixels that are `step` apart are summed densely first: strided arithmetic is slow.
+    phases = np.zeros((step, step, rows + more, cols + more), plane.dtype)
+    for down, across in product(range(more + 1), repeat=2):
+        piece = squares[down * step :, across * step :][:step, :step]
+        phases[: piece.shape[0], : piece.shape[1], down : down + rows, across : across + cols] += piece
+    for col in range(step):
+        target = plane[:, col::step]
+        target += phases[:, col].swapaxes(0, 1).reshape(-1, cols + more)[: target.shape[0], : target.shape[1]]
 
 
 def shares(step: int, size: int = SIZE, *, tapered: bool = False) -> Array:
@@ -56,16 +58,6 @@ def margins(shape: tuple[int, ...], step: int, size: int, offset: int, halo: int
     """The padding by which patches cover a border pixel as often as any other, with `halo` more patches all round."""
     before = size - step + offset
     return [(before + halo * step, size - 1 - (before + length - 1) % step + halo * step) for length in shape]
-
-
-def tiles(shape: tuple[int, ...], side: int) -> list[tuple[slice, ...]]:
-    """Windows of about equal size, and at most `side` along each axis, that cover `shape`."""
-
-    def spans(length: int) -> Iterator[slice]:
-        count = -(-length // side)
-        return (slice(*ends) for ends in pairwise(length * index // count for index in range(count + 1)))
-
-    return list(product(*map(spans, shape)))
 
 
 def subtract_patchwise(
@@ -88,16 +80,3 @@ def subtract_patchwise(
         target = plane[max(row, 0) :, max(col, 0) :][: total.shape[0], : total.shape[1]]
         target -= total[: target.shape[0], : target.shape[1]]
         yield Progress("Denoising", done / len(windows))
-
-
-@functools.cache
-def cosines(rows: int = SIZE, cols: int = SIZE) -> Array:
-    """The orthonormal DCT-II of a patch, one filter a row in reading order of frequency, less the constant one."""
-
-    def along(length: int) -> Array:
-        waves = np.cos(np.pi * np.outer(np.arange(length), np.arange(length) + 0.5) / length)
-        return waves / np.linalg.norm(waves, axis=1, keepdims=True)
-
-    matrix = np.kron(along(rows), along(cols))[1:].astype(np.float32)
-    matrix.flags.writeable = False
-    return matrix

@@ -6,8 +6,8 @@ import numpy as np
 
 from limner.arrays import Array, InputError
 from limner.edges.noise_level import Noise
-from limner.edges.patches import tiles
 from limner.edges.products import outer_sum, transform
+from limner.edges.tiling import tiles
 
 _SIDE = 512
 _LEVELS = np.linspace(0, 1, 257)

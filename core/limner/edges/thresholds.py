@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from limner.arrays import Array
-from limner.grid.threshold import otsu
 
 LOW_OVER_HIGH = 0.5
 FAINTEST = 1e-5  # Of an edge, as a share of the image's range. Below it lies rounding.
 
 _NARROWEST, _WIDEST = 1.4, 4.0
-_POWER = 0.6  # Otsu's split of this power of strength falls near a third of the main edges', and keeps fainter objects.
+_OF_MAIN, _OF_STRONGEST = 0.22, 0.33
+_OVER_GROUND = 5  # The gradient of a Gaussian texture passes five times its median at one pixel in 30 million.
+_SPECK = 30  # So many ridge pixels may be the rings of hot pixels.
 
 
 def choose_smoothing(noise: float, variance: float) -> float:
@@ -28,12 +29,16 @@ def noise_floor(noise: float, removed_noise: float, channels: int, hysteresis: b
     return max(noise, 0.24 * removed_noise) * (1 + 4 / math.sqrt(channels)) * (1 if hysteresis else 0.7)
 
 
-def choose_high(strengths: Array, floor: float) -> float:
-    """Otsu's split of the ridges' `strengths`, or `floor` if that is higher."""
-    floor = max(floor, FAINTEST)
-    if len(strengths) == 0:
-        return floor
-    sample = strengths[:: len(strengths) // 200_000 + 1]
-    sample = np.minimum(sample, np.quantile(sample, 0.99)) ** _POWER  # A hot pixel must not set the scale.
-    # Flat ground has no ridges, so zeros stand in for it: else a drawing's edges would be split among themselves.
-    return max(otsu(np.pad(sample, (0, len(sample) // 2 + 1))) ** (1 / _POWER), floor)
+def choose_high(strength: Array, peaks: Array) -> float:
+    """A threshold for the `peaks` of `strength`: a share of the main edges', raised to clear the ground's texture.
+
+    The ground is what most pixels show. Where nothing stands out from it, the texture is itself the subject, so it
+    never raises the threshold beyond a share of the strongest edge.
+    """
+    if len(peaks) == 0:
+        return 0.0
+    ranks = [len(peaks) * 99 // 100, max(len(peaks) - _SPECK, len(peaks) // 2)]
+    main, strongest = np.partition(peaks, ranks)[ranks].tolist()
+    ground = strength[:: len(strength) // 64 | 1, :: strength.shape[1] // 64 | 1].ravel()
+    median = float(np.partition(ground, len(ground) // 2)[len(ground) // 2])
+    return max(_OF_MAIN * main, min(_OVER_GROUND * median, _OF_STRONGEST * strongest))

@@ -5,6 +5,7 @@ import limner
 from limner import InputError
 from limner.edges import DETECTORS, detect_edges, find_edges, remove_noise, score
 from limner.edges.gradients import responses
+from limner.grid.filters import gaussian
 from limner.metrics.edges import edge_scores
 from peers import ndi, skimage
 
@@ -84,6 +85,28 @@ def test_noise_alone_has_almost_no_edges(method, rng):
 def test_colour_noise_alone_has_almost_no_edges(rng):
     for method in ("adaptive", "none"):
         assert detect_edges(rng.normal(size=(96, 96, 3)), method=method, channel_axis=-1).edges.mean() < 0.002
+
+
+@pytest.mark.parametrize("radius", [10, 45])
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_an_object_on_faint_texture_is_outlined_and_the_texture_is_not(radius, noise, rng):
+    beyond = np.hypot(*(np.indices((200, 200)) - 100)) - radius
+    texture = gaussian(rng.normal(size=beyond.shape), 1.5)
+    image = (beyond < 0) + 0.06 * texture / texture.std() + rng.normal(0, noise, beyond.shape)
+    match = edge_scores(detect_edges(image).edges, abs(beyond) < 0.5)
+    assert min(match.precision, match.recall) > 0.95
+
+
+def test_texture_with_nothing_on_it_is_the_subject(reference):
+    assert find_edges(reference(lambda: skimage.data.gravel()[:128, :128])).edges.mean() > 0.1
+
+
+def test_a_faint_object_is_kept_beside_a_bright_one_and_hot_pixels(rng):
+    image = rng.normal(0, 0.01, (200, 200))
+    image[20:80, 20:80] += 1
+    image[120:180, 120:180] += 0.3
+    image[[30, 150], [150, 30]] = 100
+    assert find_edges(image).edges[125:175, 118:122].any(1).all()
 
 
 def test_brightness_and_scale_change_no_edge(noisy):

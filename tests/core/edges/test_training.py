@@ -7,7 +7,7 @@ import pytest
 from limner import InputError, archive
 from limner.edges import Basis, dct_basis, denoise, mosaic, shipped_basis, train_basis
 from limner.edges.fastica import fixed_point_step, whitening_matrix
-from limner.edges.training import sample_patches
+from limner.edges.sampling import sample_patches
 from limner.metrics.fidelity import psnr
 from limner.steps import drain
 from peers import scipy

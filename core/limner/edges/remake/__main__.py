@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from limner.arrays import as_channels
-from limner.edges.collages import Collages
-from limner.edges.gate_fitting import fit_gates
+from limner.edges.cosines import cosines
 from limner.edges.gates import pack_gates
-from limner.edges.patches import cosines
 from limner.edges.planes import to_unit_range
-from limner.edges.training import measure_basis, sample_patches, train_basis
+from limner.edges.remake.collages import Collages
+from limner.edges.remake.fitting import fit_gates
+from limner.edges.sampling import measure_basis, sample_patches
+from limner.edges.training import train_basis
 from limner.io import read_image
 from limner.steps import drain
 
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, required=True, help="the folder to write to")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--patches", type=int, default=100_000, help="for the two bases")
-    parser.add_argument("--steps", type=int, default=30_000, help="for the gates")
+    parser.add_argument("--steps", type=int, default=60_000, help="for the gates")
     options = parser.parse_args(arguments)
 
     rng = np.random.default_rng(options.seed)
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     basis.save(options.out / "ica.basis")
     samples = drain(sample_patches(photographs, options.patches, rng, channel_axis=0))
     drain(measure_basis(cosines(), samples)).save(options.out / "dct.basis")
-    gates = drain(fit_gates(basis, Collages(photographs, rng), options.steps, rng))
+    gates = fit_gates(basis, Collages(photographs, rng), options.steps, rng)
     (options.out / "adaptive.gates").write_bytes(pack_gates(gates))
 
 

@@ -8,12 +8,12 @@ from limner.arrays import Array
 from limner.grid.filters import gaussian
 from limner.grid.resample import shrink
 
-_CELL, _CELLS = 40, 3
+_CELL, _CELLS = 60, 2
 _VIEWS, _VIEW_SIDE, _SUPERSAMPLING = 60, 200, 3
 
 
 class Collages:
-    """Calling it gives 3 × 3 cells of overlaid cuttings, each divided by a noise level of its own.
+    """Calling it gives 2 × 2 cells of overlaid cuttings, each divided by a noise level of its own.
 
     `photographs` have their channels first, and run from 0 to 1.
     """
@@ -21,9 +21,11 @@ class Collages:
     def __init__(self, photographs: Sequence[Array], rng: np.random.Generator) -> None:
         self._rng = rng
         self._views = [self._view(photograph) for photograph in photographs for _ in range(_VIEWS)]
+        self._views += [self._ground() for _ in range(len(self._views) // 4)]
 
     def __call__(self) -> Array:
-        return np.block([[self._cell() for _ in range(_CELLS)] for _ in range(_CELLS)]).astype(np.float32)
+        picture = np.block([[self._cell() for _ in range(_CELLS)] for _ in range(_CELLS)]).astype(np.float32)
+        return np.roll(picture, self._rng.integers(len(picture), size=2), (0, 1))  # Seams fall anywhere on the grids.
 
     def _view(self, photograph: Array) -> Array:
         """A square in a random mix of channels, tone and sharpness; two in three are turned and reduced too."""
@@ -39,6 +41,21 @@ class Collages:
         view = shrink(grey[mirrored].astype(np.float32), _SUPERSAMPLING)
         return view + rng.uniform(-0.3, 0.9) * (view - gaussian(view, 1))
 
+    def _ground(self) -> Array:
+        """A drawn square: flat, or a random texture whose contrast varies from place to place."""
+        rng = self._rng
+        texture = np.tanh(rng.uniform(0.1, 1.5) * (self._fractal(rng.uniform(0.7, 2)) + rng.normal()))
+        texture = (texture - texture.mean()) / texture.std() * np.exp(rng.uniform(0, 0.6) * self._fractal(2.5))
+        return (rng.uniform(0.2, 0.8) + rng.integers(2) * rng.lognormal(np.log(0.07), 0.6) * texture).astype(np.float32)
+
+    def _fractal(self, power: float) -> Array:
+        """Noise of unit deviation, a little stretched, whose spectrum falls with this `power` of frequency."""
+        rng, stretch = self._rng, self._rng.lognormal(0, 0.35)
+        frequency = np.hypot(np.fft.fftfreq(_VIEW_SIDE)[:, None] * stretch, np.fft.rfftfreq(_VIEW_SIDE) / stretch)
+        spectrum = np.fft.rfft2(rng.normal(size=(_VIEW_SIDE, _VIEW_SIDE)))
+        field = np.fft.irfft2(spectrum * (frequency + rng.uniform(0.01, 0.06)) ** -power)
+        return (field - field.mean()) / field.std()
+
     def _cutting(self) -> Array:
         view, row, col, turns, flip = self._rng.integers([len(self._views), *[_VIEW_SIDE - _CELL] * 2, 4, 2])
         return np.rot90(self._views[view][row : row + _CELL, col : col + _CELL], turns)[:: 1 - 2 * flip]
@@ -46,7 +63,7 @@ class Collages:
     def _cell(self) -> Array:
         """A cutting with ellipses of others laid over it, which gives outlines and lines at every angle."""
         rng, cell = self._rng, self._cutting()
-        for _ in range(rng.poisson(1)):
+        for _ in range(rng.poisson(1.5)):
             rows, cols = np.arange(_CELL)[:, None] - rng.uniform(0, _CELL), np.arange(_CELL) - rng.uniform(0, _CELL)
             angle, (width, length) = rng.uniform(0, np.pi), np.exp(rng.uniform([0, 1.5], [3.5, 4.5]))
             u = (rows * np.cos(angle) + cols * np.sin(angle)) / width
@@ -54,4 +71,4 @@ class Collages:
             radius = np.sqrt(u * u + v * v)
             depth = (1 - radius) * radius / np.sqrt((u / width) ** 2 + (v / length) ** 2 + 1e-18)
             cell = cell + np.clip(0.5 + depth / rng.uniform(0.5, 2), 0, 1) * (self._cutting() - cell)
-        return (cell - cell.mean()) * rng.choice([-1, 1]) / rng.lognormal(np.log(0.09), 0.75)
+        return (cell - cell.mean()) * rng.choice([-1, 1]) / rng.lognormal(np.log(0.1), 0.7)

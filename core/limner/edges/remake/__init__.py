@@ -1,0 +1,1 @@
+"""How the files in ``edges/data`` are made. Nothing here runs when an image is denoised."""
