@@ -127,3 +127,19 @@ def test_notices_reach_the_summary(desk, as_file, spots):
     made = run_batch(desk, as_file("a.npy", holed), as_file("b.png", spots()[0]))
     assert ["NaN" in row["notices"] for row in rows(made["summary.csv"])] == [True, False]
     assert "1 had notices" in desk.told[-1]
+
+
+def test_an_image_opens_during_a_batch_and_the_batch_keeps_its_own_steps(desk, as_file, spots, monkeypatch):
+    monkeypatch.setattr("limner_app.state.jobs._SECONDS_BETWEEN_PAUSES", 0)
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    desk.set(min_size=450)
+
+    async def open_meanwhile():
+        desk.bench.open(tuple(as_file(f"{seed}.png", spots(seed)[0]) for seed in range(4)))
+        desk.bench.open((as_file("next.png", spots(9)[0]),))
+        await desk.bench.edits.finished()
+        return desk.session.document.image[0].name, bool(desk.saved), desk.bench.status.state
+
+    assert desk.do(open_meanwhile) == ("next.png", False, "running")
+    with zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])) as archive:
+        assert [row["Objects"] for row in rows(archive.read("summary.csv"))] == ["1"] * 4

@@ -180,6 +180,19 @@ def test_a_large_image_is_reduced_but_exported_and_measured_whole(desk, as_file,
     assert desk.viewer.report.table["area"].sum() == np.count_nonzero(limner.find_objects(image))
 
 
+def test_the_noise_slider_of_a_reduced_copy_speaks_of_the_full_image(desk, as_file, monkeypatch, spots):
+    monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 6000)
+    monkeypatch.setattr("limner_app.state.grid._REDUCED", 6000)
+    image = np.kron(spots()[1], np.ones((3, 3))) * 100 + np.random.default_rng(0).normal(0, 12, (180, 270))
+    desk.open(as_file("noisy.npy", image), workspace="edges")
+    automatic = desk.output("denoised")
+    assert automatic.shape == (60, 90)
+    assert (shown := desk.viewer.report.figures["Noise σ"]) == pytest.approx(12, rel=0.1)
+    desk.set(sigma=shown)
+    np.testing.assert_allclose(desk.output("denoised"), automatic, atol=1)
+    np.testing.assert_allclose(limner.read_image(desk.export("denoised.tiff")).data, limner.denoise(image), atol=2)
+
+
 def test_typed_spacing_reaches_the_table_and_the_distances(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]), workspace="distance")
     areas, distances = desk.viewer.report.table["area"], desk.output("distance")

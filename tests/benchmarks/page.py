@@ -1,8 +1,6 @@
 """Times what a user does in the page, from the input event, by the page's own clock."""
 
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +21,9 @@ STOPWATCH = """() => {
         times.busy ??= performance.now();
         times.settled = performance.now();
     }).observe(document.documentElement, { attributeFilter: ["data-busy", "data-settled"] });
-    const result = Bokeh.documents.at(-1).get_model_by_name("canvas").renderers[2].data_source;
+    const offer = URL.createObjectURL; // A download ends an action too.
+    URL.createObjectURL = (blob) => ((times.settled = performance.now()), offer(blob));
+    const result = Bokeh.documents.at(-1).get_model_by_name("result").data_source;
     result.properties.data.change.connect(() => {
         if (result.data.image[0].length === 1) return;
         times.last = performance.now();
@@ -40,15 +40,6 @@ def scene(kind):
     image = nuclei.nuclei(rng, shape, radius=10)[0]
     image = (255 * (image - image.min()) / np.ptp(image)).astype(np.uint8)
     return np.tile(image, (4, 4)) if kind == "2048²" else image
-
-
-def peak_megabytes(browser):
-    """The most memory that any of the browser's page processes has held. Only Linux tells."""
-    if sys.platform != "linux":
-        return np.nan
-    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    reports = [Path(f"/proc/{each['id']}/status").read_text() for each in processes if each["type"] == "renderer"]
-    return max(int(report.partition("VmHWM:")[2].split()[0]) for report in reports) / 1000
 
 
 def actions(page, kind):
@@ -95,7 +86,8 @@ def actions(page, kind):
             app.press("Train on this image")
     with timed("switch back"):
         app.workspace("Distance")
-    saved = app.download(app.button("Save").click)
+    with timed("save"):
+        saved = app.download(app.button("Save").click)
     app.open(upload("warm-up.png", np.eye(8)))
     with timed("reopen a project"):
         app.open(upload("work.limner", saved))

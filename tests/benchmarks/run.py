@@ -18,6 +18,7 @@ from benchmarks import functions, page, startup
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium
+from browser.memory import peak_megabytes
 from limner.io import write_picture
 from limner.table import Table
 from limner_app.site import build
@@ -53,7 +54,7 @@ def page_table(options):
             browser = launch_chromium(playwright)
             with Visitor(browser) as visitor:
                 timed = page.actions(visitor.open(f"{host.origin}/"), kind)
-                rows += [row | {"peak MB": page.peak_megabytes(browser)} for row in timed]
+                rows += [row | {"peak MB": peak_megabytes(browser)} for row in timed]
             browser.close()
     return rows
 

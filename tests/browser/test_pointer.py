@@ -50,6 +50,18 @@ def test_after_zoom_and_pan_the_hover_and_the_brush_hit_the_very_pixel(app):
     assert np.argwhere(paint(image.shape, strokes(app))).tolist() == [[2, 86]]
 
 
+def test_zooming_into_a_very_large_image_shows_the_pixels_that_the_overview_skips(app):
+    image = np.full((2100, 2200), 60, np.uint8)
+    image[0, 0], image[701, 1501] = 0, 255
+    app.open(upload("huge.png", image))
+    app.page.mouse.move(*app.screen(image.shape, (701, 1501)))
+    for _ in range(10):
+        app.page.mouse.wheel(0, -200)
+    app.page.wait_for_function("() => Bokeh.documents.at(-1).get_model_by_name('detail').data_source.data.dw[0] > 1")
+    app.page.evaluate("document.getElementById('reduced').hidden = true")  # That note is white too.
+    assert app.readout(white_pixel(app)) == "row 701, col 1501: value 255"
+
+
 def test_three_strokes_during_a_long_solve_all_count(app):
     image = np.kron(spots()[0], np.ones((6, 6), np.uint8))
     app.open(upload("large.png", image))

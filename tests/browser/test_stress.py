@@ -5,9 +5,9 @@ import os
 import numpy as np
 
 import limner
-from benchmarks.page import peak_megabytes
 from browser.driver import App, assert_same_labels, spots, upload
 from browser.hosting import wait_until_started
+from browser.memory import peak_megabytes, retained
 from limner.strokes import paint
 
 SHAPE = (120, 180)
@@ -51,11 +51,13 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
         open_another: 4,
     }
     chosen = rng.choice(list(weights), ACTIONS, p=np.divide(list(weights.values()), sum(weights.values())))
-    peaks = []
+    peaks, kept = [], []
     for quarter, actions in enumerate(np.array_split(chosen, 4)):
         for action in actions:
             action()
         peaks.append(peak_megabytes(browser))
+        app.wait()
+        kept.append(retained(browser, page))
         if quarter == 0:
             reload()
 
@@ -70,5 +72,6 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
     image, step = limner.read_image(document.image[0].data).data, document.step("seeds")
     expected = limner.random_walker(image, paint(SHAPE, step.strokes), prior=step.parameters["prior"])
     assert_same_labels(limner.read_labels(app.export("labels.png")), expected)
-    print("Peak megabytes after each quarter:", peaks)
+    print("After each quarter, the peak megabytes:", peaks, "and what is retained:", kept)
     assert not peaks[3] > 1.1 * peaks[2]
+    assert not np.greater(kept[3], np.multiply(kept[2], (1.1, 1.25, 1.5))).any()

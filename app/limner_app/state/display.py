@@ -1,5 +1,6 @@
 """How the result is drawn and pointed at. Nothing here is stored, and none of it computes anything again."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ import param
 from limner_app.state import colours
 from limner_app.state.grid import within, without
 from limner_app.state.pictures import Regions
-from limner_app.state.sheets import Sheet
+from limner_app.state.sheets import Sheet, stride_for
 from limner_app.state.viewer import Viewer
+
+_MARGIN = 0.2  # Of the screen's size, on each side.
 
 
 class Display(param.Parameterized):
@@ -18,6 +21,7 @@ class Display(param.Parameterized):
     swipe: Any = param.Magnitude(0.5, label="Swipe", doc="What is compared shows left of the line.")
     selected: Any = param.Integer(0, doc="The number of the selected object, or 0.")
     selection: Any = param.Parameter(None, doc="The sheet that outlines it.")
+    window: Any = param.Parameter(None, doc="The part of a very large image that is shown in finer detail, if any.")
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
@@ -34,13 +38,31 @@ class Display(param.Parameterized):
         layer = viewer.plan.recipe.layers.get(viewer.comparing)
         return layer.opacity if layer else self.opacity
 
+    def look_at(self, *visible: tuple[float, float]) -> None:
+        """Take note of the rows and the columns that are on the screen. The `window` has a margin for panning."""
+        if self._viewer.plan is None:
+            return
+        shape = self._shape()
+
+        def grown(share: float) -> tuple[range, ...]:
+            ends = ((low - share * (high - low), high + share * (high - low)) for low, high in visible)
+            return tuple(range(n)[max(int(a), 0) : max(math.ceil(b), 0)] for n, (a, b) in zip(shape, ends, strict=True))
+
+        def stride(window: tuple[range, ...]) -> int:
+            return stride_for(math.prod(map(len, window)))
+
+        wanted, present = grown(_MARGIN), self.window
+        if stride(wanted) in (0, stride_for(math.prod(shape))):
+            self.window = None
+        elif not (present and stride(present) == stride(wanted) and all(map(_covers, present, grown(0)))):
+            self.window = wanted
+
     def read(self, row: int, col: int) -> str:
         """What lies at a pixel of the slice that is showing."""
         viewer = self._viewer
         if viewer.plan is None or not self._contains(row, col):
             return ""
-        source = viewer.plan.scene.source
-        left = viewer.comparing and col < self.swipe * without(source.shape, source.plane)[1]
+        left = viewer.comparing and col < self.swipe * self._shape()[1]
         sheets = (viewer.base, viewer.compared if left else viewer.result)
         return " · ".join(text for sheet in sheets if sheet for text in sheet.read(row, col))
 
@@ -67,9 +89,12 @@ class Display(param.Parameterized):
         self._viewer.session.go_to(slice=position[scene.source.plane[0]])
         return without(position, scene.source.plane)
 
-    def _contains(self, row: int, col: int) -> bool:
+    def _shape(self) -> tuple[int, ...]:
         source = self._viewer.plan.scene.source
-        rows, cols = without(source.shape, source.plane)
+        return without(source.shape, source.plane)
+
+    def _contains(self, row: int, col: int) -> bool:
+        rows, cols = self._shape()
         return 0 <= row < rows and 0 <= col < cols
 
     def _current_objects(self) -> Any:
@@ -100,3 +125,7 @@ class Display(param.Parameterized):
             self.selection = Sheet.cut((outline,), scene.grid, scene.source.plane)
         elif self.selection:
             self.selection = None
+
+
+def _covers(outer: range, inner: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop

@@ -116,7 +116,7 @@ class Settings(param.Parameterized):
         wanted = {**dict(zip(names, names, strict=True)), **renamed}
         return {key: self._on_grid(name, scene) for key, name in wanted.items() if self.applies(name, scene)}
 
-    def pixel_scale(self, name: str, scene: "Scene") -> float:
+    def grid_scale(self, name: str, scene: "Scene") -> float:
         """How many of this parameter's units in the full image make one on the scene's grid."""
         factors = scene.grid.factors
         return {"px": math.prod(factors) ** (1 / len(factors)), "px²": math.prod(factors)}.get(
@@ -124,7 +124,7 @@ class Settings(param.Parameterized):
         )
 
     def _on_grid(self, name: str, scene: "Scene") -> Any:
-        value, scale = getattr(self, name), self.pixel_scale(name, scene)
+        value, scale = getattr(self, name), self.grid_scale(name, scene)
         if value is None or scale == 1:
             return value
         return math.ceil(value / scale) if isinstance(self.param[name], param.Integer) else value / scale

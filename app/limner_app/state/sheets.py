@@ -1,7 +1,7 @@
 """A layer as it lies on the screen: the slice of it that is showing, at a size that a screen can use."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,16 +10,22 @@ from limner_app.state import colours
 from limner_app.state.grid import Grid, Plane, without
 from limner_app.state.pictures import Legend, Look, Picture
 
-_MOST_PIXELS = 4_200_000
+_MOST_PIXELS = 4_200_000  # A sheet with more is shown at a stride.
+
+Window = tuple[range, ...]  # Rows and columns of the image.
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """2-D `pictures`, each pixel of which covers `factors` pixels of the image. `origin` says what they show."""
+    """2-D `pictures`, each pixel of which covers `factors` pixels of the image. `origin` says what they show.
+
+    A part of a sheet begins at the pixel `corner` of the image.
+    """
 
     pictures: tuple[Picture, ...]
     factors: tuple[int, ...]
     origin: object = None
+    corner: tuple[int, ...] = (0, 0)
 
     @classmethod
     def cut(cls, pictures: tuple[Picture, ...], grid: Grid, plane: Plane | None, origin: object = None) -> "Sheet":
@@ -30,7 +36,16 @@ class Sheet:
 
     @property
     def stride(self) -> int:
-        return math.ceil(math.sqrt(math.prod(self.pictures[0].array.shape[:2]) / _MOST_PIXELS))
+        return stride_for(math.prod(self.pictures[0].array.shape[:2]))
+
+    def within(self, window: Window | None) -> "Sheet":
+        """The part in `window`, if the whole is too large to show every pixel."""
+        if window is None or self.stride == 1:
+            return self
+        index = tuple(slice(r.start // f, -(-r.stop // f)) for r, f in zip(window, self.factors, strict=True))
+        pictures = tuple(picture.cut(index) for picture in self.pictures)
+        corner = tuple(part.start * f for part, f in zip(index, self.factors, strict=True))
+        return replace(self, pictures=pictures, corner=corner) if pictures[0].array.size else self
 
     @property
     def cell(self) -> tuple[int, ...]:
@@ -51,6 +66,10 @@ class Sheet:
     def read(self, row: int, col: int) -> list[str]:
         pixel = row // self.factors[0], col // self.factors[1]
         return list(filter(None, (picture.read(pixel) for picture in self.pictures)))
+
+
+def stride_for(pixels: int) -> int:
+    return math.ceil(math.sqrt(pixels / _MOST_PIXELS))
 
 
 def flatten(shape: tuple[int, ...], cell: tuple[int, ...], sheets: list[tuple[Array, tuple[int, ...]]]) -> Array:

@@ -1,7 +1,6 @@
 """What the user can ask for: opening, saving, exporting and the workspaces' own buttons."""
 
-import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,68 +13,47 @@ from limner_app.state import batch, exports, opening, project
 from limner_app.state.document import Document, File
 from limner_app.state.graph import Node, Results
 from limner_app.state.host import Host
-from limner_app.state.jobs import Runner, Status, counted, explain
+from limner_app.state.jobs import Status, counted
 from limner_app.state.planning import Plan, plan
 from limner_app.state.samples import Samples
 from limner_app.state.scene import Focus
 from limner_app.state.session import Session
 from limner_app.state.source import reading
+from limner_app.state.tasks import TaskQueue
 from limner_app.state.viewer import Viewer
 from limner_app.state.workspace import Action
 from limner_app.state.workspaces import WORKSPACES
 
 
 class Workbench(param.Parameterized):
-    """The live result is the `viewer`'s job. Everything else is a task: tasks wait their turn, and none is dropped."""
+    """The live result is the `viewer`'s job, and everything else is a task.
 
-    status: Any = param.Parameter(Status(), doc="Of the task in progress.")
-    watched: Any = param.Parameter(None, doc="A chart or tile that shows the task in progress.")
+    Tasks that end in a change of the document queue in `edits`. Those that only read it, as it was when they were
+    asked for, queue in `chores`, so that a long batch or export keeps nobody from opening the next image.
+    """
+
+    status: Any = param.Parameter(Status(), doc="Of the task in progress; an edit comes before a chore.")
+    watched: Any = param.Parameter(None, doc="A chart or tile that shows the edit in progress.")
 
     def __init__(self, host: Host) -> None:
         super().__init__()
         self.host, self.samples, self.session = host, Samples(host.fetch), Session()
         self.viewer = Viewer(self.session, host)
-        self._runner = Runner(host, self._report)
-        self._turn = asyncio.Lock()
-        self._waiting: set[asyncio.Task[None]] = set()
-
-    def run(self, stage: str, steps: Callable[[], Steps[Any]], packages: Iterable[str] = ()) -> None:
-        """Queue a task that needs the decoder `packages`."""
-
-        async def in_turn() -> None:
-            async with self._turn:
-                try:
-                    await self.host.require(*packages)
-                except Exception as error:
-                    self._report(Status("failed", explain(error)))
-                else:
-                    self._runner.start(steps(), stage)
-                    await self._runner.finished()
-
-        if not self._turn.locked():
-            self.status = Status("running", stage, 0)
-        task = asyncio.ensure_future(in_turn())
-        self._waiting.add(task)
-        task.add_done_callback(self._waiting.discard)
+        self.edits, self.chores = TaskQueue(host, self._report), TaskQueue(host, self._report)
 
     def cancel(self) -> None:
-        """Stop the tasks if there are any, and otherwise the live result."""
-        if not self._waiting:
-            self.viewer.runner.cancel()
-            return
-        for task in self._waiting:
-            task.cancel()
-        self._runner.cancel()
-        self._report(Status("cancelled"))
+        """Stop what the status line shows: the edits, or else the chores, or else the live result."""
+        (self.edits or self.chores or self.viewer.runner).cancel()
 
     async def tasks_finished(self) -> None:
-        while self._waiting:
-            await asyncio.wait(self._waiting)
+        while queue := self.edits or self.chores:
+            await queue.finished()
 
-    def _report(self, status: Status) -> None:
-        self.param.update(status=status, watched=self.watched if status.state == "running" else None)
-        if status.state == "failed":
-            self.host.tell(status.text, error=True)
+    def _report(self) -> None:
+        editing = self.edits.status.state == "running"
+        self.param.update(
+            status=(self.edits if editing else self.chores).status, watched=self.watched if editing else None
+        )
 
     # Opening
 
@@ -103,7 +81,7 @@ class Workbench(param.Parameterized):
             document = yield from opening.with_image(files, self.session.document, self.samples.files(), results)
             self._begin(document, results)
 
-        self.run("Opening", steps, opening.decoders(files))
+        self.edits.add("Opening", steps, opening.decoders(files))
 
     def open_document(
         self, document: Document, work: str | None = None, then: Callable[[], None] | None = None
@@ -115,7 +93,7 @@ class Workbench(param.Parameterized):
             if then:
                 then()
 
-        self.run("Opening", steps, opening.decoders(document.files()))
+        self.edits.add("Opening", steps, opening.decoders(document.files()))
 
     async def open_sample(self, key: str) -> None:
         self.open_document(await self.samples.document(key))
@@ -139,7 +117,7 @@ class Workbench(param.Parameterized):
             if notices:
                 self.host.tell(f"{file.name}: {' '.join(notices)}")
 
-        self.run("Opening", steps, opening.decoders([file]))
+        self.edits.add("Opening", steps, opening.decoders([file]))
 
     def unload(self, role: str) -> None:
         if role in ("truth", "clean"):
@@ -166,7 +144,7 @@ class Workbench(param.Parameterized):
             for file in (yield from offered[key].write(results)):
                 self.host.save(file)
 
-        self.run("Exporting", steps, offered[key].packages)
+        self.chores.add("Exporting", steps, offered[key].packages)
 
     def run_batch(self, files: tuple[File, ...]) -> None:
         """Apply the present steps to each image among `files`, and save one zip of the results."""
@@ -183,7 +161,7 @@ class Workbench(param.Parameterized):
             self.host.save(exports.zipped("limner-results.zip", (*batch.tables(jobs, outcomes), *made)))
             self.host.tell(batch.summary(outcomes), error=any(outcome.error or outcome.notices for outcome in outcomes))
 
-        self.run("Preparing", steps, {*opening.decoders(files), *batch.PACKAGES})
+        self.chores.add("Preparing", steps, {*opening.decoders(files), *batch.PACKAGES})
 
     def full_plan(self, results: Results | None = None) -> Plan:
         return plan(self.session.document, (results or self.results()).value, Focus(full=True))
@@ -202,7 +180,7 @@ class Workbench(param.Parameterized):
                 made = action.make and (yield from self._watching(action, action.make(files), results))
                 self.session.store(key, action.role, made)
 
-        self.run(label.rstrip("…"), steps, opening.decoders(files))
+        self.edits.add(label.rstrip("…"), steps, opening.decoders(files))
 
     def _watching(self, action: Action, target: Node, results: Results) -> Steps[File | None]:
         for progress in results.steps(target):

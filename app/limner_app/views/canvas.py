@@ -16,7 +16,7 @@ from limner_app.state.sheets import Sheet, flatten
 from limner_app.state.viewer import Viewer
 from limner_app.views.charts import bare_plot
 
-_ORDER = ("base", "compared", "result", "marks", "selected")
+_ORDER = ("base", "detail", "compared", "result", "marks", "selected")
 _METRIC = ("nm", "µm", "mm", "cm", "m")
 _BLANK = np.zeros((1, 1), np.uint32)
 
@@ -24,28 +24,34 @@ _BLANK = np.zeros((1, 1), np.uint32)
 class Canvas:
     def __init__(self, viewer: Viewer, display: Display) -> None:
         self._viewer, self._display = viewer, display
-        self._sources = {name: ColumnDataSource(_data(_BLANK, 0, (1, 1)), syncable=False) for name in _ORDER}
-        self._rendered: dict[str, tuple[Sheet, Look, Array]] = {}
+        self._sources = {name: ColumnDataSource(_data(_BLANK, (0, 0), (1, 1)), syncable=False) for name in _ORDER}
+        self._rendered: dict[str, tuple[object, Array]] = {}
         self._placed: dict[str, object] = {}
         plot = bare_plot(name="canvas", sizing_mode="stretch_both", min_border=0)
-        for source in self._sources.values():
-            plot.add_glyph(source, ImageRGBA(image="image", x="x", y=0, dw="dw", dh="dh"))
+        for name, source in self._sources.items():
+            plot.add_glyph(source, ImageRGBA(image="image", x="x", y="y", dw="dw", dh="dh"), name=name)
         self._scale = _scale_bar(plot)
         self.layout = pn.pane.Bokeh(plot, margin=0, sizing_mode="stretch_both")
         viewer.param.watch(self._update, ["plan", "base", "marks", "result", "compared"])
-        display.param.watch(self._update, ["opacity", "contrast", "swipe", "selection"])
+        display.param.watch(self._update, ["opacity", "contrast", "swipe", "selection", "window"])
 
     def picture(self) -> Array:
-        """What is showing, as RGB bytes."""
-        source, base = self._viewer.plan.scene.source, self._viewer.base
-        layers = [(self._pixels(name, sheet), sheet.cell, self._span(name)) for name, sheet in self._sheets() if sheet]
-        masked = [(pixels * _within(pixels.shape[1], span), cell) for pixels, cell, span in layers]
-        return flatten(without(source.shape, source.plane), base.cell, masked)
+        """The whole image and what lies over it, as RGB bytes."""
+        layers = []
+        for name, sheet in self._sheets().items():
+            if sheet and name != "detail":
+                pixels, shown = sheet.render(self._look(name)), self._columns(name, sheet)
+                pixels[:, : shown.start] = pixels[:, shown.stop :] = 0
+                layers.append((pixels, sheet.cell))
+        return flatten(self._shape(), self._viewer.base.cell, layers)
 
-    def _sheets(self) -> list[tuple[str, Sheet | None]]:
-        return [
-            (name, self._display.selection if name == "selected" else getattr(self._viewer, name)) for name in _ORDER
-        ]
+    def _sheets(self) -> dict[str, Sheet | None]:
+        viewer, display = self._viewer, self._display
+        own = {
+            "detail": viewer.base if display.window and viewer.base.stride > 1 else None,
+            "selected": display.selection,
+        }
+        return {name: own[name] if name in own else getattr(viewer, name) for name in _ORDER}
 
     def _update(self, *_: object) -> None:
         if self._viewer.plan is None:
@@ -53,25 +59,35 @@ class Canvas:
         source = self._viewer.plan.scene.source
         steps = without(source.steps, source.plane)
         self._scale.update(visible=source.unit in _METRIC, unit=source.unit if source.unit in _METRIC else "m")
-        for name, sheet in self._sheets():
-            placement = sheet and (sheet, self._look(name), self._span(name), steps)
+        for name, sheet in self._sheets().items():
+            # The whole base stays beneath its detail, so that panning never shows a gap.
+            window = self._display.window if sheet and sheet.stride > 1 and name != "base" else None
+            content = sheet and (sheet, self._look(name), window)
+            placement = sheet and (content, self._span(name), steps)
             if self._placed.get(name) == placement:
                 continue
             self._placed[name] = placement
             if sheet is None:
                 self._rendered.pop(name, None)
-                self._sources[name].data = _data(_BLANK, 0, (1, 1))
+                self._sources[name].data = _data(_BLANK, (0, 0), (1, 1))
                 continue
-            pixels = self._pixels(name, sheet)
-            start, stop = (round(share * pixels.shape[1]) for share in self._span(name))
-            cell = tuple(c * step for c, step in zip(sheet.cell, steps, strict=True))
-            self._sources[name].data = _data(pixels[:, start:stop] if stop > start else _BLANK, start, cell)
+            part = sheet.within(window)
+            if self._rendered.get(name, (None,))[0] != content:
+                self._rendered[name] = content, part.render(self._look(name))
+            shown = self._columns(name, part)
+            pixels, (top, left) = self._rendered[name][1][:, shown], part.corner
+            corner = top * steps[0], (left + shown.start * part.cell[1]) * steps[1]
+            cell = tuple(c * step for c, step in zip(part.cell, steps, strict=True))
+            self._sources[name].data = _data(pixels if pixels.size else _BLANK, corner, cell)
 
-    def _pixels(self, name: str, sheet: Sheet) -> Array:
-        look = self._look(name)
-        if self._rendered.get(name, ())[:2] != (sheet, look):
-            self._rendered[name] = sheet, look, sheet.render(look)
-        return self._rendered[name][2]
+    def _shape(self) -> tuple[int, ...]:
+        source = self._viewer.plan.scene.source
+        return without(source.shape, source.plane)
+
+    def _columns(self, name: str, sheet: Sheet) -> slice:
+        """Which of a sheet's rendered columns lie within its span."""
+        width, left, cell = -(-self._shape()[1] // sheet.cell[1]), sheet.corner[1], sheet.cell[1]
+        return slice(*(max(round(share * width) - left // cell, 0) for share in self._span(name)))
 
     def _look(self, name: str) -> Look:
         opacity = {"result": self._display.opacity, "compared": self._display.compared_opacity(), "marks": 0.9}
@@ -84,15 +100,12 @@ class Canvas:
         return {"compared": (0, swipe), "result": (swipe, 1)}.get(name, (0, 1))
 
 
-def _within(width: int, span: tuple[float, float]) -> Array:
-    return (np.arange(width) >= round(span[0] * width)) & (np.arange(width) < round(span[1] * width))
-
-
-def _data(pixels: Array, first_column: int, cell: tuple[float, ...]) -> dict[str, Any]:
-    (rows, cols), (height, width) = pixels.shape, cell
+def _data(pixels: Array, corner: tuple[float, float], cell: tuple[float, ...]) -> dict[str, Any]:
+    (rows, cols), (top, left), (height, width) = pixels.shape, corner, cell
     return {
         "image": [np.ascontiguousarray(pixels)],
-        "x": [first_column * width],
+        "x": [left],
+        "y": [top],
         "dw": [cols * width],
         "dh": [rows * height],
     }

@@ -38,9 +38,7 @@ class Controls:
                     changed: Callable[[Any], None] = partial(_set, session, key, name)
                     self._widgets[key, place] = ParameterWidget(type(settings).param[name], control, changed)
                 chosen = None if self._key else self._viewer.report.chosen.get(name)
-                chosen = (
-                    chosen and chosen * settings.pixel_scale(name, plan.scene) if control.kind == "slider" else None
-                )
+                chosen = chosen and chosen * settings.grid_scale(name, plan.scene) if control.kind == "slider" else None
                 widget = self._widgets[key, place]
                 widget.update(getattr(settings, name), control.offer and control.offer(plan.scene), chosen)
                 shown.append(widget.layout)

@@ -29,12 +29,13 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
         shell.send("readout", {"pixel": message["pixel"], "text": page.display.read(*message["pixel"])})
 
     def export_view(_: Message) -> None:
+        name, picture = exports.file_name(viewer.plan, "view.png"), page.canvas.picture()
+
         def steps() -> Steps[None]:
             yield Progress("Exporting", 0)
-            picture = limner.io.write_picture(page.canvas.picture())
-            bench.host.save(File(exports.file_name(viewer.plan, "view.png"), picture))
+            bench.host.save(File(name, limner.io.write_picture(picture)))
 
-        bench.run("Exporting", steps, ["imagecodecs"])
+        bench.chores.add("Exporting", steps, ["imagecodecs"])
 
     def save_script(_: Message) -> None:
         plan = bench.full_plan()
@@ -99,6 +100,7 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
         "hover": hover,
         "click": lambda m: page.display.click(*m["pixel"]),
         "swipe": lambda m: page.display.param.update(swipe=m["value"]),
+        "window": lambda m: page.display.look_at(*m["visible"]),
         "select": select,
         "sort": lambda m: page.table.sort(m["value"]),
         "page": lambda m: page.table.turn(int(m["value"])),

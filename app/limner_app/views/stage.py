@@ -56,6 +56,7 @@ class Stage:
             "colours": colours.LABELS,
             "highest": 0 if marks is None else int(marks.max()),
             "reduced": plan.scene.grid.factors if plan.scene.grid.reduced else None,
+            "strided": bool(viewer.base and viewer.base.stride > 1),
             "swipe": self._display.swipe if viewer.comparing else None,
             "undo": bool(history.past),
             "redo": bool(history.future),

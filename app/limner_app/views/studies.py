@@ -36,12 +36,13 @@ class SweepPanel:
 
     def run(self) -> None:
         bench, parameter = self._bench, self._selects[0].widget.value
+        sweeping = sweep(bench.session.document, parameter, bench.viewer.focus, bench.results())
 
         def steps() -> Steps[None]:
-            self._sweep = yield from sweep(bench.session.document, parameter, bench.viewer.focus, bench.results())
+            self._sweep = yield from sweeping
             self._update()
 
-        bench.run("Sweeping", steps)
+        bench.chores.add("Sweeping", steps)
 
     def _update(self, *_: object) -> None:
         viewer, done = self._bench.viewer, self._sweep
@@ -87,7 +88,7 @@ class ExperimentPanel:
             self._charts.show([chart_of(table, experiment.y, experiment.x, experiment.y, experiment.by)])
             show(self._rows, _grid(table))
 
-        self._bench.run(experiment.title, steps)
+        self._bench.chores.add(experiment.title, steps)
 
     def save(self) -> None:
         self._bench.host.save(csv_file("experiment.csv", self._table))

@@ -38,7 +38,7 @@ class TileSearch:
 
     def _descend(self, groups: list[Lists], level: int) -> Iterator[int]:
         halves = self.sizes[level] // self.sizes[level - 1]
-        corners = np.indices(halves, sparse=True)
+        corners = np.indices(halves.tolist(), sparse=True)
         waiting: list[Lists] = []
         for batch in batches(groups, int(halves.prod())):
             # For each axis, the children's positions, which broadcast to (*halves, parent).

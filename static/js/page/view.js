@@ -1,8 +1,9 @@
 // Zoom and pan: which part of the image the stage shows. Bokeh's ranges follow it.
-import { on, onDocument } from "../boot/bridge.js";
+import { on, onDocument, send } from "../boot/bridge.js";
 import { $ } from "./dom.js";
 
 const MARGIN = 14;
+const RESTING_MS = 120;
 const [stage, poster] = [$("#stage"), $("#poster")];
 const listeners = [];
 
@@ -11,6 +12,7 @@ export const scene = { shape: [303, 384], steps: [1, 1], upwards: false, plane: 
 
 let plot = null;
 let fitted = true;
+let resting = null;
 let centre = [0, 0]; // The pixel at the middle of the stage; pixel (r, c) spans from r to r + 1.
 let zoom = 1; // Screen pixels to one unit of length.
 
@@ -32,6 +34,14 @@ function apply() {
   const [[top, left], [height, width]] = [toScreen([0, 0]), scene.shape.map((n, axis) => n * scale()[axis])];
   poster.style.cssText = `top:${top}px;left:${left}px;width:${width}px;height:${height}px`;
   for (const listener of listeners) listener();
+  clearTimeout(resting);
+  if (scene.strided) resting = setTimeout(askForDetail, RESTING_MS);
+}
+
+/** A very large image is sent at a stride. Once the view rests, Python sends the part on the screen more finely. */
+function askForDetail() {
+  const [first, last] = [toImage([0, 0]), toImage(size())];
+  send("window", { visible: first.map((x, axis) => [x, last[axis]].sort((a, b) => a - b)) });
 }
 
 export function fit() {
@@ -81,7 +91,7 @@ on("reveal", ({ pixel }) => {
 
 /** Show or hide all that lies over the image. */
 export function showOverlay(visible) {
-  for (const renderer of plot?.renderers.slice(1) ?? []) renderer.setv({ visible }, { sync: false });
+  for (const renderer of plot?.renderers.slice(2) ?? []) renderer.setv({ visible }, { sync: false });
 }
 
 new ResizeObserver(apply).observe(stage);

@@ -3,38 +3,23 @@
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import numpy as np
-
 import limner
 from limner.arrays import Array
-from limner.metrics.overlap import label_scores
 from limner.objects import border_label, connected_objects
-from limner_app.state.charts import Chart, Curve, histogram
-from limner_app.state.colours import LABELS, label_colour
 from limner_app.state.document import File
 from limner_app.state.graph import Node, call, contents, view
 from limner_app.state.pictures import Map, Regions
 from limner_app.state.scene import Scene
-from limner_app.state.settings import choice, slider, switch
-from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored, Workspace
-
-_MOST_PROBABILITY_LAYERS = 12
+from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.workspaces.seeds import report
+from limner_app.state.workspaces.seeds.parameters import SeedsParameters
 
 
 def _read_colours(data: bytes) -> Any:
     return limner.walker.Appearance.from_bytes(data)
 
 
-def _is_walker(settings: Any, _: Scene) -> bool:
-    return settings.algorithm == "walker"
-
-
-def _neighbourhoods(scene: Scene) -> dict[str, int | None]:
-    first, *others = limner.walker.CONNECTIVITIES[scene.ndim]
-    return {f"{first} neighbours": None} | {f"{count} neighbours": count for count in others}
-
-
-class Seeds(Workspace):
+class Seeds(SeedsParameters):
     key, title, method = "seeds", "Seeds", "Random walker"
     tools = ("labels", "brush", "eraser")
     volumes = True
@@ -56,88 +41,8 @@ class Seeds(Workspace):
         ),
     )
 
-    prior = slider(
-        "Colour prior",
-        1.0,
-        (0, 10),
-        "Higher lets pixels join the label whose seeds they look like. At 0 only edges and nearness count.",
-        step=0.1,
-        when=_is_walker,
-    )
-    beta = slider(
-        "Edge sensitivity β",
-        None,
-        (0.1, 10_000),
-        "Higher stops the walker at fainter edges. Lower gives smoother outlines, nearer to midway between the seeds.",
-        log=True,
-        offer=lambda scene: (
-            (0.3, 30) if scene.step.parameters.get("weights", "adaptive") == "adaptive" else (1, 10_000)
-        ),
-    )
-    unseeded = switch(
-        "Find similar objects too",
-        False,
-        "Also label objects that hold no seed but look like a seeded one.",
-        when=lambda settings, scene: _is_walker(settings, scene) and settings.prior > 0,
-    )
-    algorithm = choice(
-        "Method",
-        {"Random walker": "walker", "Minimum cut": "cut", "Shortest paths": "paths", "Eigenvectors": "eigenvectors"},
-        "The walker's relatives, for comparing. The minimum cut and the eigenvectors run on a reduced copy.",
-        advanced=True,
-    )
-    eigenvectors = slider(
-        "Eigenvectors K",
-        40,
-        (2, 100),
-        "More eigenvectors come closer to the exact answer.",
-        step=1,
-        advanced=True,
-        when=lambda settings, _: settings.algorithm == "eigenvectors",
-    )
-    weights = choice(
-        "Edge weights",
-        {"Adaptive": "adaptive", "Gaussian": "gaussian", "Reciprocal": "reciprocal"},
-        "Adaptive weights scale themselves to the image's contrast and noise. The other two are the textbook's.",
-        advanced=True,
-    )
-    connectivity = choice(
-        "Connectivity",
-        {"Nearest": None},
-        "More neighbours give less blocky outlines, and take longer.",
-        advanced=True,
-        offer=_neighbourhoods,
-    )
-    smoothing = slider(
-        "Smoothing",
-        None,
-        (0, 6),
-        "Blur before edges are weighed. Raise it for noisy images, and lower it for fine detail.",
-        step=0.1,
-        unit="px",
-        advanced=True,
-    )
-    walkers = slider(
-        "Simulated walkers",
-        0,
-        (0, 1000),
-        "Above 0, a click with the select tool releases this many. They ignore the colour prior.",
-        step=50,
-        advanced=True,
-        when=_is_walker,
-    )
-    background = slider(
-        "Background label",
-        None,
-        (0, None),
-        "It is left out of measurements and scores; at 0 none is. Auto takes label 2, or failing that the frame's.",
-        step=1,
-        offer=lambda _: (0, 9),
-        advanced=True,
-    )
-
     def recipe(self, scene: Scene) -> Recipe:
-        present = scene.know(call("present", _labels_in, scene.marks)) if scene.marks else ()
+        present = scene.know(call("present", report.labels_in, scene.marks)) if scene.marks else ()
         if self.algorithm == "walker" and (learned := _colours(scene)):
             present = tuple(sorted({*present, *map(int, scene.know(learned).labels)}))
         if not present:
@@ -148,7 +53,7 @@ class Seeds(Workspace):
         result, recipe = self._solve(scene)
         labels, live = result.dot("labels"), None if self.algorithm == "eigenvectors" else result
         probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
-        shown = dict(list(probabilities.items())[:_MOST_PROBABILITY_LAYERS])
+        shown = dict(list(probabilities.items())[: report.MOST_LABELS_SHOWN])
         usual = 2 if 2 in present else view(border_label, labels)
         background = usual if self.background is None else self.background
         objects = call("objects", connected_objects, labels, background=background)
@@ -167,17 +72,17 @@ class Seeds(Workspace):
             "labels": Output("Labels", labels),
             **{f"probability_{n}": Output(f"Probability of label {n}", node, "map") for n, node in shown.items()},
         }
-        figures = (view(_effort, result), *recipe.figures)
+        figures = (view(report.effort, result), *recipe.figures)
         truth = scene.truth and call("truth", _objects_only, scene.truth, background)
         if truth and len(present) > 2:
-            figures = (call("by_label", _dice_by_label, labels, truth), *figures)
-        charts = [call("chart", _probability_chart, result)]
+            figures = (call("by_label", report.dice_by_label, labels, truth), *figures)
+        charts = [call("chart", report.probability_chart, result)]
         if self.walkers and self.algorithm == "walker" and scene.probe:
             options = self._options(scene) | {"count": self.walkers, "rng": 0}
             walk = call("walk", limner.walker.release_walkers, scene.image, scene.marks, scene.probe, **options)
-            pictures = view(Regions, labels, "label", fill=0.2, outline=0), view(_walkers, walk, scene.grid.shape)
+            pictures = view(Regions, labels, "label", fill=0.2, outline=0), view(report.walkers, walk, scene.grid.shape)
             layers = {"Walkers": Layer(*pictures, opacity=1, follows=walk), **layers}
-            figures, charts = (view(_tally, walk), *figures), [view(_tally_chart, walk)]
+            figures, charts = (view(report.tally, walk), *figures), [view(report.tally_chart, walk)]
         return replace(
             recipe,
             layers=layers,
@@ -190,7 +95,7 @@ class Seeds(Workspace):
             charts=tuple(charts),
             notices=(
                 result.dot("notices"),
-                *([view(_say_background, usual)] if self.background is None and 2 not in present else []),
+                *([view(report.say_background, usual)] if self.background is None and 2 not in present else []),
             ),
             chosen={
                 "beta": result.dot("beta"),
@@ -236,10 +141,10 @@ class Seeds(Workspace):
             "Exact labels": Layer(
                 view(Regions, exact, "label", faint=2 if self.background is None else self.background), opacity=0.4
             ),
-            "Eigenvector K": Layer(view(_eigenvector, basis, both), opacity=0.9),
+            "Eigenvector K": Layer(view(report.eigenvector, basis, both), opacity=0.9),
         }
         hint = "The exact labels are left of the line. Raise K until the two sides agree."
-        return both.dot("approximate"), Recipe(hint, layers, "Exact labels", figures=(view(_agreement, both),))
+        return both.dot("approximate"), Recipe(hint, layers, "Exact labels", figures=(view(report.agreement, both),))
 
 
 def _colours(scene: Scene) -> Node | None:
@@ -252,64 +157,6 @@ def _unit_map(node: Node, name: str, live: Node | None, colours: str = "viridis"
     return Layer(view(Map, node, name, colours, (0, 1)), opacity=0.85, follows=live)
 
 
-def _labels_in(seeds: Array) -> tuple[int, ...]:
-    return tuple(np.flatnonzero(np.bincount(seeds[seeds > 0])).tolist())
-
-
 def _objects_only(truth: Array, background: int) -> Array:
     """A truth that labels every pixel is numbered as the seeds are, so it has their background."""
     return truth * (truth != background) if truth.all() else truth
-
-
-def _dice_by_label(labels: Array, truth: Array) -> dict[str, float]:
-    wanted = _labels_in(truth)
-    if len(wanted) < 2 or not set(wanted) <= set(_labels_in(labels)):
-        return {}
-    rows = label_scores(labels, truth).rows()
-    return {f"Dice, label {row['label']}": row["dice"] for row in rows if row["label"] in wanted}
-
-
-def _say_background(label: int) -> tuple[str, ...]:
-    return (f"No seeds have label 2, so label {label}, which holds most of the frame, is taken for the background.",)
-
-
-def _effort(result: Any) -> dict[str, float]:
-    return {"Iterations": result.iterations}
-
-
-def _agreement(both: Any) -> dict[str, float]:
-    return {"Agreement with exact": both.agreement}
-
-
-def _eigenvector(basis: Any, both: Any) -> Map:
-    return Map(basis.vector(both.count - 1), "eigenvector", "diverging")
-
-
-def _walkers(walk: Any, shape: tuple[int, ...]) -> Regions:
-    """A dot for each walker: in its label's colour once it has arrived."""
-    dots = np.zeros(shape, np.intp)
-    dots[tuple(walk.positions.astype(np.intp).T)] = np.where(walk.arrived > 0, (walk.arrived - 1) % len(LABELS) + 2, 1)
-    return Regions(dots, palette=("#e4007c", *LABELS), outline=0)
-
-
-def _tally(walk: Any) -> dict[str, float]:
-    first = walk.label_values[0]
-    return {f"Walkers at label {first}": float(walk.shares[0]), "Solved probability": float(walk.expected[0])}
-
-
-def _tally_chart(walk: Any) -> Chart:
-    places, names = range(len(walk.tally)), tuple(f"label {label}" for label in walk.label_values)
-    curves = (Curve("share of arrivals", places, walk.shares, "bars"), Curve("solved", places, walk.expected, "dots"))
-    return Chart(f"{sum(walk.tally)} of {len(walk.arrived)} walkers have arrived", "", curves, names=names)
-
-
-def _probability_chart(result: Any) -> Chart:
-    """How sure each label is of its own pixels, from a sample of them."""
-    stride = 1 + result.labels.size // 20_000
-    labels = result.labels.ravel()[::stride]
-    curves = []
-    for label, probability in zip(result.label_values[:_MOST_PROBABILITY_LAYERS], result.probabilities, strict=False):
-        counts = histogram(f"label {label}", probability.ravel()[::stride][labels == label], 20, (0, 1))
-        shares = 100 * np.asarray(counts.y) / max(1, np.count_nonzero(labels == label))
-        curves.append(replace(counts, y=shares, style="line", colour=label_colour(int(label))))
-    return Chart("Confidence, % of each label's pixels", "probability", tuple(curves))

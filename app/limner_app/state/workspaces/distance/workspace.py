@@ -1,21 +1,18 @@
 """The Distance workspace: from a noisy mask to its coverage, its stochastic distance transform and its objects."""
 
-from typing import Any
-
 import numpy as np
 
 import limner
-from limner.arrays import Array
 from limner.grid.edt import distance_to
-from limner.metrics.distance import absolute_error, maximum_error, mean_absolute_error
-from limner_app.state.charts import Chart, Curve
+from limner.metrics.distance import absolute_error
 from limner_app.state.colours import HIGHLIGHT
 from limner_app.state.graph import Node, call, view
 from limner_app.state.pictures import Map, Regions
 from limner_app.state.scene import Scene
 from limner_app.state.scoring import OBJECTS
 from limner_app.state.workspace import Experiment, Layer, Output, Recipe
-from limner_app.state.workspaces.distance_parameters import RIVALS, DistanceParameters, thresholds
+from limner_app.state.workspaces.distance import report
+from limner_app.state.workspaces.distance.parameters import RIVALS, DistanceParameters, thresholds
 
 
 class Distance(DistanceParameters):
@@ -132,7 +129,7 @@ class Distance(DistanceParameters):
         sdt, rival_name = maps.dot("lower"), next(name for name, key in RIVALS.items() if key == self.rival)
 
         def distance_layer(node: Node) -> Layer:
-            return Layer(view(_distance_map, sdt, node, unit), opacity=0.85, follows=sampled)
+            return Layer(view(report.distance_map, sdt, node, unit), opacity=0.85, follows=sampled)
 
         one = call("one", methods.realisation, coverage, rng=self.samples)
         layers = {
@@ -150,11 +147,11 @@ class Distance(DistanceParameters):
             exact = call("exact", distance_to, target, spacing=scene.spacing)
             error = call("error", absolute_error, sdt, exact)
             layers["Distance error"] = Layer(view(Map, error, "error", "magma", unit=unit), opacity=0.9)
-            figures = (call("errors", _errors, sdt, rival, exact, rival_name, unit),)
+            figures = (call("errors", report.errors, sdt, rival, exact, rival_name, unit),)
         charts: tuple[Node, ...] = ()
         if scene.probe:
             spread = call("spread", methods.distance_distribution, coverage, scene.probe, **reach)
-            charts = (view(_spread_chart, spread, unit),)
+            charts = (view(report.spread_chart, spread, unit),)
         outputs = {
             "distance": Output("Distance", sdt, "map", main=True),
             "variance": Output("Variance", maps.dot("variance"), "map"),
@@ -163,9 +160,11 @@ class Distance(DistanceParameters):
 
     def _curve(self, fit: Node | None) -> tuple[Node, ...]:
         if fit:
-            return (view(_threshold_chart, fit.dot("crossover"), fit.dot("width"), 1),)
+            return (view(report.threshold_chart, fit.dot("crossover"), fit.dot("width"), 1),)
         return (
-            (view(_threshold_chart, self.crossover, self.width, self.steepness),) if self.coverage == "kernel" else ()
+            (view(report.threshold_chart, self.crossover, self.width, self.steepness),)
+            if self.coverage == "kernel"
+            else ()
         )
 
 
@@ -181,29 +180,3 @@ def _probabilities(scene: Scene) -> Node:
     data = scene.source.facts.data
     peak = int(np.iinfo(data.dtype).max) if data.dtype.kind in "iu" and data.max() > 1 else 1
     return call("coverage", np.divide, scene.image, peak)
-
-
-def _distance_map(sdt: Array, distances: Array, unit: str) -> Map:
-    """Every distance map has the SDT's scale, so that they compare by eye."""
-    return Map(distances, "distance", limits=(0, float(sdt.max())), unit=unit, isolines=8)
-
-
-def _errors(sdt: Array, rival: Array, exact: Array, rival_name: str, unit: str) -> dict[str, float]:
-    return {
-        f"SDT mean error, {unit}": mean_absolute_error(sdt, exact),
-        f"SDT maximum error, {unit}": maximum_error(sdt, exact),
-        f"{rival_name} mean error, {unit}": mean_absolute_error(rival, exact),
-        f"{rival_name} maximum error, {unit}": maximum_error(rival, exact),
-    }
-
-
-def _spread_chart(spread: Any, unit: str) -> Chart:
-    shown = np.cumsum(spread.probabilities) - spread.probabilities < 0.999
-    curve = Curve("probability", spread.distances[shown], spread.probabilities[shown], "bars")
-    return Chart("Distance from the clicked pixel, with its mean", unit, (curve,), spread.mean)
-
-
-def _threshold_chart(crossover: float, width: float, steepness: float) -> Chart:
-    density = np.linspace(0, 1, 201)
-    coverage = limner.distance.soft_threshold(density, crossover=crossover, width=width, steepness=steepness)
-    return Chart("Soft threshold", "share of pixels set nearby", (Curve("coverage", density, coverage),))

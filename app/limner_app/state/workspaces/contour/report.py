@@ -1,0 +1,49 @@
+"""The Contour workspace's pictures, figures and charts, made from the method's results."""
+
+from typing import Any
+
+import numpy as np
+
+from limner_app.state.charts import Chart, Curve
+from limner_app.state.pictures import Map
+
+
+def frame_at(result: Any, index: int | None) -> Any:
+    """A frame of the finished `result`. While it runs, `result` is the newest frame itself."""
+    history = getattr(result, "history", (result,))
+    return history[-1 if index is None else min(max(index, 0), len(history) - 1)]
+
+
+def evidence_map(result: Any) -> Map:
+    evidence = np.zeros(result.mask.shape) if result.evidence is None else result.evidence
+    return Map(evidence, "evidence", "diverging")
+
+
+def figures(result: Any) -> dict[str, Any]:
+    last = result.history[-1]
+    return {"Iterations": last.iteration, "Stopped": result.stopped, "Energy": last.energy["total"]}
+
+
+def density_chart(frame: Any, component: int) -> Chart:
+    component = min(component, len(frame.components) - 1)
+    x = frame.values[component]
+    curves = [Curve("inside", x, frame.inside[component]), Curve("outside", x, frame.outside[component])]
+    if frame.prior is not None:
+        curves.append(Curve("prior", x, frame.prior[component], "dashed"))
+    return Chart("Densities", frame.components[component], tuple(curves))
+
+
+def energy_chart(result: Any, index: int | None) -> Chart | None:
+    if not hasattr(result, "history"):
+        return None
+    iterations = [frame.iteration for frame in result.history]
+    curves = tuple(Curve(name, iterations, values) for name, values in result.energies.items())
+    return Chart("Energy", "iteration", curves, None if index is None else frame_at(result, index).iteration)
+
+
+def eigen_chart(learned: Any, component: int) -> Chart:
+    component = min(component, len(learned.components) - 1)
+    x = learned.values[component]
+    eigen = (Curve(f"{n}", x, curve, "dashed") for n, curve in enumerate(learned.eigen[component], 1))
+    curves = (Curve("mean", x, learned.mean[component]), *eigen)
+    return Chart("Prior: mean and eigen-distributions", learned.components[component], curves)

@@ -1,0 +1,91 @@
+"""The Contour workspace: an active contour with a distribution prior that is learned from examples."""
+
+from typing import ClassVar
+
+import limner
+from limner.arrays import Array
+from limner.objects import connected_objects
+from limner_app.state.colours import LINE, MARK
+from limner_app.state.graph import Node, call, view
+from limner_app.state.pictures import Map, Regions
+from limner_app.state.scene import Scene
+from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.workspaces.contour import report
+from limner_app.state.workspaces.contour.examples import example_actions, example_names, read_prior, stored_prior
+from limner_app.state.workspaces.contour.parameters import ContourParameters, is_level_set, uses_prior
+
+
+class Contour(ContourParameters):
+    key, title, method = "contour", "Contour", "Active contour with a distribution prior"
+    tools = ("box", "ellipse", "brush", "eraser")
+    marks = takes_mask = "start"
+    stored: ClassVar = {"marks": Stored("Start"), "prior": Stored("Prior", "prior", read_prior)}
+    experiments = (
+        Experiment(
+            "With and without a prior",
+            "Train on half of 12 synthetic leaves of 96 × 96 pixels, and test on the other half.",
+            "limner.contour.experiments.compare_on_leaves",
+            {"count": 12, "size": 96, "ks": (3,)},
+            "method",
+            "F-measure",
+        ),
+    )
+
+    def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
+        return {} if uses_prior(self, scene) else None  # With a prior, the contour finds its own start.
+
+    @staticmethod
+    def picture_of_marks(marks: Array) -> Regions:
+        return Regions(marks > 0, palette=(MARK,), fill=0.12, outline=0.8)
+
+    def recipe(self, scene: Scene) -> Recipe:
+        prior, start = stored_prior(scene), scene.marks or scene.mask
+        if scene.marks and not scene.mask and not scene.know(scene.marks).any():
+            start = None
+        names = ("mode", "colour", "k", "template", "scheme", "time_step", "max_iterations", "smoothness")
+        weights = ("prior_weight", "constraint_weight", "evidence_weight", "edge_weight")
+        options = self.options(scene, *names, *weights) | {"channel_axis": scene.channel_axis}
+        if "template" in options:
+            options["template"] = self.template if self.template in range(len(example_names(scene))) else 0
+        result = call("result", limner.active_contour, scene.image, start, prior=prior, **options)
+        mask, frame = result.dot("mask"), view(report.frame_at, result, scene.focus.frame)
+        shown = frame.dot("mask")
+        layers = {
+            "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.5, bold=True), opacity=0.4, follows=result),
+            "Start": Layer(view(Regions, result.dot("start"), "start", (MARK,))),
+        }
+        outline = view(Regions, mask, "", ("#000000",), fill=0)
+        if is_level_set(self, scene):
+            layers["Level set φ"] = Layer(
+                view(Map, result.dot("phi"), "φ", "diverging", unit="px"), outline, opacity=0.9
+            )
+        elif uses_prior(self, scene):
+            layers["Evidence"] = Layer(view(report.evidence_map, result), outline, opacity=0.9)
+        charts = [
+            view(report.density_chart, frame, self.component),
+            view(report.energy_chart, result, scene.focus.frame),
+        ]
+        if prior:
+            learned = call("learned", prior.dot("distributions"), k=self.k, colour=self.colour)
+            charts.append(view(report.eigen_chart, learned, self.component))
+        objects = call("objects", connected_objects, mask)
+        return Recipe(
+            "Drag a box around the object, or paint its start." if start is None else _NEXT[prior is None],
+            layers,
+            interim=layers["Outline"],
+            outputs={"mask": Output("Mask", mask)},
+            mask=mask,
+            objects=objects,
+            figures=(view(report.figures, result),),
+            charts=tuple(charts),
+            notices=(result.dot("notices"),),
+            frames=view(len, result.dot("history")),
+            actions=example_actions(scene, prior, scene.corrected(objects)),
+            actions_title="Examples",
+        )
+
+
+_NEXT = (
+    "Play or scrub the timeline to watch the outline and its prior settle.",
+    "Happy with the outline? Add it as an example, and clear the start to find the others like it.",
+)

@@ -1,0 +1,1 @@
+"""The Distance workspace: its `parameters`, the recipe in `workspace`, and the `report` that it draws on."""

@@ -1,0 +1,37 @@
+"""The Distance workspace's pictures, figures and charts, made from the method's results."""
+
+from typing import Any
+
+import numpy as np
+
+import limner
+from limner.arrays import Array
+from limner.metrics.distance import maximum_error, mean_absolute_error
+from limner_app.state.charts import Chart, Curve
+from limner_app.state.pictures import Map
+
+
+def distance_map(sdt: Array, distances: Array, unit: str) -> Map:
+    """Every distance map has the SDT's scale, so that they compare by eye."""
+    return Map(distances, "distance", limits=(0, float(sdt.max())), unit=unit, isolines=8)
+
+
+def errors(sdt: Array, rival: Array, exact: Array, rival_name: str, unit: str) -> dict[str, float]:
+    return {
+        f"SDT mean error, {unit}": mean_absolute_error(sdt, exact),
+        f"SDT maximum error, {unit}": maximum_error(sdt, exact),
+        f"{rival_name} mean error, {unit}": mean_absolute_error(rival, exact),
+        f"{rival_name} maximum error, {unit}": maximum_error(rival, exact),
+    }
+
+
+def spread_chart(spread: Any, unit: str) -> Chart:
+    shown = np.cumsum(spread.probabilities) - spread.probabilities < 0.999
+    curve = Curve("probability", spread.distances[shown], spread.probabilities[shown], "bars")
+    return Chart("Distance from the clicked pixel, with its mean", unit, (curve,), spread.mean)
+
+
+def threshold_chart(crossover: float, width: float, steepness: float) -> Chart:
+    density = np.linspace(0, 1, 201)
+    coverage = limner.distance.soft_threshold(density, crossover=crossover, width=width, steepness=steepness)
+    return Chart("Soft threshold", "share of pixels set nearby", (Curve("coverage", density, coverage),))

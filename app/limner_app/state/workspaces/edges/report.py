@@ -1,0 +1,78 @@
+"""The Edges workspace's pictures, figures and charts, made from the method's results."""
+
+from typing import Any
+
+import numpy as np
+
+import limner
+from limner.arrays import Array
+from limner.grid.morphology import boundary
+from limner_app.state.charts import Chart, Curve, Tile
+from limner_app.state.pictures import Map, Photo
+
+
+def photo(cleaned: Any, channel_axis: int | None) -> Photo:
+    """The denoised image. While it is being made, `cleaned` is the image so far."""
+    image = cleaned if isinstance(cleaned, np.ndarray) else cleaned.image
+    return Photo(image, "denoised", channel_axis is not None)
+
+
+def removed_noise(noisy: Array, denoised: Array) -> Map:
+    removed = noisy - denoised
+    removed = removed if removed.ndim == 2 else removed.mean(-1)
+    reach = 3 * float(removed.std()) or 1
+    return Map(removed, "removed", "grey", (-reach, reach))
+
+
+def figures(edges: Array, sigma: float, to_full_size: float) -> dict[str, float]:
+    return {"Noise σ": sigma * to_full_size, "Edge pixels, %": 100 * float(edges.mean())}
+
+
+def scores(
+    denoised: Array,
+    edges: Array,
+    noisy: Array,
+    clean: Array | None,
+    truth: Array | None,
+    axis: int | None,
+    reach: float,
+) -> dict[str, float]:
+    ideal = None if truth is None else boundary(truth)
+    reference = noisy if clean is None else clean
+    scores = limner.edges.score(reference, denoised, edges, tolerance=reach, ideal=ideal, channel_axis=axis)
+    names = {"Pratt": "Pratt's figure", "precision": "Edge precision", "recall": "Edge recall"}
+    if clean is not None:
+        names = {"PSNR": "PSNR, dB", **names, "SSIM": "SSIM", "SNR": "SNR, dB", "eRMS": "eRMS"}
+    return {title: scores[key] for key, title in names.items()}
+
+
+def plotted_component(basis: Any, index: int, image: Array, cleaned: Any, **options: Any) -> Any:
+    noise = cleaned.sigma / (float(image.std()) or 1)
+    return limner.edges.describe_component(basis, index, noise=noise, **options)
+
+
+def basis_tile(basis: Any) -> Tile:
+    return Tile("The basis: 63 filters of 8 × 8 pixels", limner.edges.mosaic(basis))
+
+
+def forming_tile(basis: Any) -> Tile:
+    return Tile("The filters, forming", limner.edges.mosaic(basis))
+
+
+def histogram_chart(component: Any) -> Chart:
+    def logarithm(density: Array) -> Array:
+        return np.log10(np.where(density > 1e-4, density, np.nan))
+
+    curves = (
+        Curve("measured", component.values, logarithm(component.histogram), "dots"),
+        Curve("model", component.values, logarithm(component.density)),
+        Curve("Gaussian", component.values, logarithm(component.gaussian), "dashed"),
+    )
+    return Chart("One component's density, log₁₀", "response", curves)
+
+
+def shrinkage_chart(component: Any) -> Chart:
+    x = component.values
+    return Chart(
+        "Its shrinkage", "noisy response", (Curve("kept", x, component.shrunk), Curve("unchanged", x, x, "dashed"))
+    )

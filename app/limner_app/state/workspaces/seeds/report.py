@@ -1,0 +1,72 @@
+"""The Seeds workspace's pictures, figures and charts, made from the method's results."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.metrics.overlap import label_scores
+from limner_app.state.charts import Chart, Curve, histogram
+from limner_app.state.colours import LABELS, label_colour
+from limner_app.state.pictures import Map, Regions
+
+MOST_LABELS_SHOWN = 12
+
+
+def labels_in(seeds: Array) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(np.bincount(seeds[seeds > 0])).tolist())
+
+
+def dice_by_label(labels: Array, truth: Array) -> dict[str, float]:
+    wanted = labels_in(truth)
+    if len(wanted) < 2 or not set(wanted) <= set(labels_in(labels)):
+        return {}
+    rows = label_scores(labels, truth).rows()
+    return {f"Dice, label {row['label']}": row["dice"] for row in rows if row["label"] in wanted}
+
+
+def say_background(label: int) -> tuple[str, ...]:
+    return (f"No seeds have label 2, so label {label}, which holds most of the frame, is taken for the background.",)
+
+
+def effort(result: Any) -> dict[str, float]:
+    return {"Iterations": result.iterations}
+
+
+def agreement(both: Any) -> dict[str, float]:
+    return {"Agreement with exact": both.agreement}
+
+
+def eigenvector(basis: Any, both: Any) -> Map:
+    return Map(basis.vector(both.count - 1), "eigenvector", "diverging")
+
+
+def walkers(walk: Any, shape: tuple[int, ...]) -> Regions:
+    """A dot for each walker: in its label's colour once it has arrived."""
+    dots = np.zeros(shape, np.intp)
+    dots[tuple(walk.positions.astype(np.intp).T)] = np.where(walk.arrived > 0, (walk.arrived - 1) % len(LABELS) + 2, 1)
+    return Regions(dots, palette=("#e4007c", *LABELS), outline=0)
+
+
+def tally(walk: Any) -> dict[str, float]:
+    first = walk.label_values[0]
+    return {f"Walkers at label {first}": float(walk.shares[0]), "Solved probability": float(walk.expected[0])}
+
+
+def tally_chart(walk: Any) -> Chart:
+    places, names = range(len(walk.tally)), tuple(f"label {label}" for label in walk.label_values)
+    curves = (Curve("share of arrivals", places, walk.shares, "bars"), Curve("solved", places, walk.expected, "dots"))
+    return Chart(f"{sum(walk.tally)} of {len(walk.arrived)} walkers have arrived", "", curves, names=names)
+
+
+def probability_chart(result: Any) -> Chart:
+    """How sure each label is of its own pixels, from a sample of them."""
+    stride = 1 + result.labels.size // 20_000
+    labels = result.labels.ravel()[::stride]
+    curves = []
+    for label, probability in zip(result.label_values[:MOST_LABELS_SHOWN], result.probabilities, strict=False):
+        counts = histogram(f"label {label}", probability.ravel()[::stride][labels == label], 20, (0, 1))
+        shares = 100 * np.asarray(counts.y) / max(1, np.count_nonzero(labels == label))
+        curves.append(replace(counts, y=shares, style="line", colour=label_colour(int(label))))
+    return Chart("Confidence, % of each label's pixels", "probability", tuple(curves))
