@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_real
 from limner.grid.components import label_components
+from limner.grid.morphology import on_frame
 from limner.options import require_choice
 from limner.strokes import Stroke, paint
 
@@ -46,6 +47,5 @@ def correct_objects(objects: ArrayLike, corrections: Iterable[Correction]) -> Ar
 def border_label(labels: ArrayLike) -> int:
     """The label that holds most of the image's frame, which is usually the background."""
     labels = as_real(labels, "labels")
-    faces = [labels.take([0, -1], axis).ravel() for axis in range(labels.ndim)]
-    values, counts = np.unique(np.concatenate(faces), return_counts=True)
+    values, counts = np.unique(on_frame(labels), return_counts=True)
     return int(values[counts.argmax()])

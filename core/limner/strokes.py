@@ -63,8 +63,8 @@ def paint(shape: Sequence[int], strokes: Iterable[Stroke], *, over: Array | None
         marks = over.astype(np.promote_types(over.dtype, np.uint8))
     for stroke in strokes:
         plane = _plane_of(marks, stroke)
-        window, covered = _footprint(stroke, plane.shape)
-        plane[window][covered] = stroke.label
+        window, bits = _remembered_footprint(stroke, plane.shape)
+        plane[window][np.unpackbits(bits, 1, plane[window].shape[1]).view(bool)] = stroke.label
     return marks
 
 
@@ -79,6 +79,12 @@ def _plane_of(marks: Array, stroke: Stroke) -> Array:
 
 
 @lru_cache(maxsize=256)
+def _remembered_footprint(stroke: Stroke, shape: tuple[int, int]) -> tuple[tuple[slice, slice], Array]:
+    """Kept as bits, since one stroke across a large image has a window of millions of pixels."""
+    window, covered = _footprint(stroke, shape)
+    return window, np.packbits(covered, 1)
+
+
 def _footprint(stroke: Stroke, shape: tuple[int, int]) -> tuple[tuple[slice, slice], Array]:
     """The window of the plane that the stroke touches, and its pixels there."""
     points = np.array(stroke.points)

@@ -95,6 +95,12 @@ def follow(parent: Array) -> Array:
     """The end of each node's chain of parents, by pointer doubling. A root is its own parent."""
     while True:
         further = parent[parent]
-        if np.array_equal(further, parent):
-            return parent
-        parent = further
+        moved, parent = further != parent, further
+        if 8 * np.count_nonzero(moved) <= len(parent):
+            break
+    moving = np.flatnonzero(moved)  # Only long chains are left, so the other nodes are spared.
+    while len(moving):
+        above = parent[moving]
+        parent[moving] = further = parent[above]
+        moving = moving[further != above]
+    return parent

@@ -23,12 +23,13 @@ def watershed(height: ArrayLike, markers: ArrayLike, *, mask: ArrayLike | None =
     label[basin[marked]] = markers[marked]
     free, flat = label == 0, height.ravel()
     here, there = borders(basin, connectivity=connectivity)
-    first, second, level = basin.ravel()[here], basin.ravel()[there], np.maximum(flat[here], flat[there]).astype(float)
+    first, second = basin.ravel()[here], basin.ravel()[there]
+    level = np.maximum(flat[here], flat[there]).astype(np.result_type(height, np.float32), copy=False)
     root = np.arange(count + 1)
     # Borůvka's rounds: each free basin joins the one across its lowest pass, which at least halves their number.
     while len(live := np.flatnonzero((first != second) & (free[first] | free[second]))):
         first, second, level = first[live], second[live], level[live]
-        lowest, chosen = np.full(count + 1, np.inf), np.full(count + 1, len(live))
+        lowest, chosen = np.full(count + 1, np.inf, level.dtype), np.full(count + 1, len(live))
         for side in (first, second):
             np.minimum.at(lowest, side, level)
         for side in (first, second):
@@ -67,7 +68,8 @@ def basins(
     sunk = np.zeros(ground.size, bool) if sinks is None else np.pad(sinks, 1).ravel()
     moving = inside.ravel() & ~sunk
     way *= moving
-    parent = np.array([0, *offsets])[way] + np.arange(ground.size)
+    parent = np.array([0, *offsets]).take(way)
+    parent += np.arange(ground.size)
     stuck = moving & (way == 0)
     _cross_plateaus(parent, stuck, ground, offsets, sum(height.shape))
     number, count = label_components(stuck.reshape(inside.shape), connectivity=connectivity)
