@@ -34,6 +34,15 @@ def run_on_files(project: Path, names: Sequence[str], out: Path, cores: int, ove
         _refuse_overwriting(out, jobs)
     procedure = drain(batch.prepare(document, Results()))
     out.mkdir(parents=True, exist_ok=True)
+    outcomes = _in_parallel(procedure, jobs, out, cores) if jobs[1:] else [_process(procedure, jobs[0], out)]
+    for table in batch.tables(jobs, outcomes):
+        (out / table.name).write_bytes(table.data)
+    return outcomes
+
+
+def _in_parallel(
+    procedure: batch.Procedure, jobs: Sequence[batch.Job[Path]], out: Path, cores: int
+) -> list[batch.Outcome]:
     pool = ProcessPoolExecutor(max(1, min(cores, len(jobs))), get_context("spawn"))
     try:
         started = {pool.submit(_process, procedure, job, out): job for job in jobs}
@@ -42,10 +51,7 @@ def run_on_files(project: Path, names: Sequence[str], out: Path, cores: int, ove
                 tqdm.write(f"{started[future].name}: {error}", sys.stderr)
     finally:
         pool.shutdown(cancel_futures=True)
-    outcomes = [_outcome(future, job) for future, job in started.items()]
-    for table in batch.tables(jobs, outcomes):
-        (out / table.name).write_bytes(table.data)
-    return outcomes
+    return [_outcome(future, job) for future, job in started.items()]
 
 
 def _expand(names: Sequence[str]) -> Iterator[Path]:

@@ -141,6 +141,25 @@ def test_a_volume_takes_strokes_on_slices_of_any_axis(app):
     np.testing.assert_array_equal(limner.read_labels(app.export("labels.tiff")) == 1, ball)
 
 
+def test_a_pen_draws_while_a_palm_rests_on_the_image(browser, site_url):
+    with Visitor(browser, has_touch=True) as visitor:
+        app = App(visitor.open(site_url))
+        app.open(upload("spots.png", spots()[0]))
+        session = visitor.context.new_cdp_session(app.page)
+
+        def pen(kind, pixel):
+            x, y = app.screen(SHAPE, pixel)
+            event = {"type": kind, "x": x, "y": y, "pointerType": "pen", "button": "left", "clickCount": 1}
+            session.send("Input.dispatchMouseEvent", event | {"buttons": int(kind != "mouseReleased")})
+
+        with app.settling():
+            pen("mousePressed", (40, 40))
+            app.page.touchscreen.tap(*app.screen(SHAPE, (100, 150)))
+            pen("mouseMoved", (40, 60))
+            pen("mouseReleased", (40, 60))
+        assert [stroke.points for stroke in strokes(app)] == [((40, 40), (40, 60))]
+
+
 def test_a_finger_draws_and_two_fingers_zoom(browser, site_url):
     with Visitor(browser, has_touch=True) as visitor:
         app = App(visitor.open(site_url))

@@ -1,5 +1,8 @@
 """Nothing is lost: reloads, second tabs, a browser without storage, and share links."""
 
+from urllib.parse import urljoin
+
+import numpy as np
 from playwright.sync_api import expect
 
 from browser.driver import App, spots, upload
@@ -75,6 +78,19 @@ def test_the_user_is_told_when_storage_is_refused(visitor, site_url):
     app = App(visitor.open(site_url))
     expect(app.page.locator("#messages")).to_contain_text("storage is not available")
     assert app.figure("Objects") > 0
+
+
+def test_the_user_is_told_when_storage_is_full_and_the_work_is_kept_once_there_is_room(visitor, site_url):
+    session, origin = visitor.context.new_cdp_session(visitor.context.new_page()), {"origin": urljoin(site_url, "/")}
+    session.send("Storage.overrideQuotaForOrigin", origin | {"quotaSize": 500_000})
+    app = App(page := visitor.open(site_url))
+    app.open(upload("noise.npy", np.random.default_rng(0).random((300, 400))))
+    expect(page.locator("#messages")).to_contain_text("storage is full", timeout=30_000)
+    session.send("Storage.overrideQuotaForOrigin", origin)
+    app.draw((300, 400), (40, 50), label=1)
+    stored(app, 1)
+    reload(app)
+    assert starts(app) == [(40, 50)]
 
 
 def test_a_share_link_carries_the_work_and_a_bad_one_gives_a_message(visitor, site_url):
