@@ -1,7 +1,6 @@
 """The walker's linear systems, one for each label but the last (slides 30 and 48)."""
 
 from collections.abc import Sequence
-from functools import partial
 from math import log, sqrt
 from typing import Literal, NamedTuple
 
@@ -37,8 +36,8 @@ def solve_dirichlet(
     Parameters
     ----------
     x : (labels, nodes) float64 array
-        The boundary values where `free` is false, and a first guess elsewhere. It is a usable answer at every yield,
-        where the preview is the number of iterations so far.
+        The boundary values where `free` is false, and a first guess elsewhere. Calling a preview makes it a usable
+        answer, and gives the number of iterations so far.
     pull : (labels, nodes) array, optional
         Each node's conductance to a seed of each label that lies outside the graph: the prior.
     """
@@ -48,17 +47,19 @@ def solve_dirichlet(
     # The error left is mostly a third of the last step, and can exceed it where no prior damps the slowest modes.
     # The last label inherits the errors of all the others.
     goal = tolerance / (2 if pull is None else 1.2) / sqrt(max(count, 1))
+
+    def complete() -> int:
+        if count:
+            np.subtract(1, x[:-1].sum(0) if count > 1 else x[0], out=x[-1], where=free)
+        return most
+
     for label, row in enumerate(x[:-1]):
-        fixed, unknown = row * ~free, row * free
-        b = graph.add_neighbours(fixed, np.zeros(graph.size) if pull is None else pull[label].astype(float)) * free
-        shared, done = 1 - x[:-1].sum(0) + row, 0.0  # What this label and the last have between them.
-        for iteration, step in enumerate(system.solve(b, unknown), 1):
-            np.add(fixed, unknown, out=row)
-            np.subtract(shared, row, out=x[-1], where=free)
+        done = 0.0
+        for iteration, step in enumerate(system.solve(0.0 if pull is None else pull[label], row), 1):
             most = max(most, iteration)
             if step <= goal or iteration >= max_iterations:
                 converged &= step <= goal
                 break
             done = max(done, log(min(step, 1)) / log(min(goal, 0.5)))
-            yield Progress("Solving", (label + min(done, 1)) / count, partial(int, most))
-    return Convergence(most, "converged" if converged else "iteration limit")
+            yield Progress("Solving", (label + min(done, 1)) / count, complete)
+    return Convergence(complete(), "converged" if converged else "iteration limit")

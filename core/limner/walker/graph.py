@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from limner.arrays import Array
 
 Ends = slice | Array
+PIECE = 1 << 16  # A piece of a lattice has this many edges, so that it stays in the processor's cache.
 
 
 class Bundle(NamedTuple):
@@ -50,13 +52,25 @@ class Graph:
     size: int
     bundles: tuple[Bundle, ...]
 
+    @cached_property
+    def pieces(self) -> list[Bundle]:
+        """The same edges. A lattice's are cut short, and those at the same nodes follow one another."""
+        pieces = [bundle for bundle in self.bundles if not isinstance(bundle.tail, slice)]
+        for start in range(0, self.size, PIECE):
+            for tail, head, weight in self.bundles:
+                if isinstance(tail, slice) and isinstance(head, slice) and start < len(weight):
+                    stop = min(start + PIECE, len(weight))
+                    ends = (slice(end.start + start, end.start + stop) for end in (tail, head))
+                    pieces.append(Bundle(next(ends), next(ends), weight[start:stop]))
+        return pieces
+
     def reweighted(self, weights: Iterable[Array]) -> "Graph":
         """The same edges with other weights, one array a bundle."""
         return Graph(self.size, tuple(b._replace(weight=w) for b, w in zip(self.bundles, weights, strict=True)))
 
     def add_neighbours(self, x: Array, total: Array, scratch: Array | None = None) -> Array:
-        """Add W x to `total` and return it, where W is the matrix of weights. `scratch` holds any one bundle."""
-        for tail, head, weight in self.bundles:
+        """Add W x to `total` and return it, where W is the matrix of weights. `scratch` holds any one piece."""
+        for tail, head, weight in self.pieces:
             flow = np.empty(len(weight)) if scratch is None else scratch[: len(weight)]
             for here, there in ((tail, head), (head, tail)):
                 # A mode spares `take` its bounds check, which doubles its time under WebAssembly.
@@ -71,7 +85,7 @@ class Graph:
     def degree(self) -> Array:
         """The summed weight at each node."""
         total = np.zeros(self.size)
-        for tail, head, weight in self.bundles:
+        for tail, head, weight in self.pieces:
             scatter_add(total, tail, weight)
             scatter_add(total, head, weight)
         return total

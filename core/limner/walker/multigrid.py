@@ -39,21 +39,22 @@ class Multigrid:
     graph, mergers
         The whole graph and its hierarchy, which are the same whatever is fixed.
     free : bool array
-        The unknowns. The solver leaves the other nodes at 0.
+        The unknowns. The solver leaves the other nodes as they are.
     ground : array or float
         Conductance to ground besides the edges to fixed nodes.
     """
 
     def __init__(self, graph: Graph, mergers: Sequence[Merger], free: Array, ground: Array | float = 0.0) -> None:
         self.levels: list[Level] = []
-        # Edges to fixed nodes stay in the graph: x is 0 there, and the smoother ignores those rows.
+        # Edges to fixed nodes stay in the graph: every correction is 0 there, and the smoother ignores those rows.
         outside = np.zeros(graph.size) + ground
         diagonal, leak = (graph.degree() + outside) * free, graph.add_neighbours(1.0 - free, outside.copy())
         for merger in mergers:
             # The hierarchy knows nothing of ground. A grounded node would pin its whole aggregate, so it stays behind.
             kept = leak < GROUNDED * diagonal
-            smoother = DAMPING / np.where(diagonal > 0, diagonal, np.inf)
-            self.levels.append(Level(graph, diagonal, smoother, np.where(kept, merger.nodes, merger.graph.size)))
+            smoother = np.divide(DAMPING, diagonal, out=np.zeros(graph.size), where=diagonal > 0)
+            aggregate = np.where(kept, merger.nodes, merger.graph.size).astype(np.intp, copy=False)
+            self.levels.append(Level(graph, diagonal, smoother, aggregate))
             outside = leak = merger.total(graph.add_neighbours(1.0 - kept, outside) * kept)
             graph = merger.coarsen(graph, kept)
             diagonal = graph.degree() + leak
@@ -61,16 +62,16 @@ class Multigrid:
         self._inverse = _invert(graph, diagonal)
         # Fresh memory for each product would cost as much as the arithmetic.
         self._work = [np.empty((2, level.graph.size)) for level in self.levels]
-        longest = (len(bundle.weight) for level in self.levels for bundle in level.graph.bundles)
+        longest = (len(piece.weight) for level in self.levels for piece in level.graph.pieces)
         self._scratch = np.empty(max(longest, default=0))
 
-    def solve(self, b: Array, x: Array) -> Generator[float, None, None]:
+    def solve(self, source: Array | float, x: Array) -> Generator[float, None, None]:
         """Improve `x` in place without end, yielding the size of each step: about the largest error before it.
 
-        `b` and `x` are 0 at fixed nodes.
+        `x` keeps its values at fixed nodes, and b is what flows in from them plus `source`.
         """
         top, spare = self.levels[0], self._work[0][1]
-        residual = top.graph.add_neighbours(x, b - top.diagonal * x, self._scratch)
+        residual = top.graph.add_neighbours(x, source - np.multiply(top.diagonal, x, out=spare), self._scratch)
         direction, change, curvature = np.zeros(len(x)), np.zeros(len(x)), 0.0
         while True:
             estimate = self._cycle(0, residual)

@@ -31,22 +31,25 @@ class Network:
     def of(cls, picture: Picture, power: int = 2) -> Steps["Network"]:
         """The weighted lattice. `power` is that of `weights.geometry`."""
         features, scale, sigma = yield from part(picture.features(), 0, 0.6)
-        size, kept, bundles, total, count = picture.inside.size, picture.inside.ravel(), [], 0.0, 0
+        size, kept, total, count = picture.inside.size, picture.inside.ravel(), 0.0, 0
+        bundles, runs = [], []  # Each edge weighs 1 until all the differences have settled the weighting.
         for direction in picture.directions:
             tail, head = slice(0, size - direction.offset), slice(direction.offset, size)
             exists = direction.exists(picture.shape)[tail] & kept[tail] & kept[head]
-            bundles.append((tail, head, squared_differences(features, tail, head) * exists, exists))
-            if direction.length == 1:
-                total, count = total + float(bundles[-1][2].sum(dtype=float)), count + int(np.count_nonzero(exists))
+            bundles.append(Bundle(tail, head, exists.astype(float)))
+            for run in Graph(size, (bundles[-1],)).pieces:
+                runs.append((run.weight, squared_differences(features, run.tail, run.head), direction))
+                if direction.length == 1:
+                    total += float(runs[-1][1] @ run.weight)
+            count += int(np.count_nonzero(exists)) * (direction.length == 1)
             yield Progress("Preparing", 0.7)
         options = picture.options
         weighting = Weighting.choose(options.weights, options.beta, total / max(count, 1), options.prior > 0)
-        weighted = []
-        for direction in picture.directions:
-            tail, head, squares, exists = bundles.pop(0)
-            weighted.append(Bundle(tail, head, weighting(squares) * exists * geometry(direction, power)))
+        while runs:
+            weight, squares, direction = runs.pop()
+            weight *= weighting(squares) * geometry(direction, power)
             yield Progress("Preparing", 0.9)
-        return cls(picture, Graph(size, tuple(weighted)), features, scale, sigma, weighting, power)
+        return cls(picture, Graph(size, tuple(bundles)), features, scale, sigma, weighting, power)
 
     @cached_property
     def parts(self) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
+from limner.walker.features import CHUNK
 from limner.walker.network import Network
 
 SAMPLES = 16_000
@@ -49,32 +50,46 @@ def parzen(colours: Array, known: Array, shares: Array, bandwidth: float) -> Arr
 
 def build_palette(network: Network) -> Steps[Palette]:
     """Split the colours again and again, each cell at the mean of its widest channel."""
-    features, pixels = network.features, np.flatnonzero(network.picture.inside)
+    features, inside = network.features, network.picture.inside.ravel()
+    pixels = np.flatnonzero(inside)
     sampled = pixels[np.random.default_rng(0).integers(len(pixels), size=SAMPLES)] if len(pixels) > SAMPLES else pixels
-    sample, size = features[:, sampled].astype(float), features.shape[1]
-    codes, flat, columns = np.zeros(size, np.intp), features.ravel(), np.arange(size)
-    depth = 7 if len(features) == 1 else 9
-    for level in range(depth):
-        cells = codes[sampled]
-        counts = np.maximum(np.bincount(cells, minlength=2**level), 1)
-        mean, square = (
-            np.array([np.bincount(cells, row, 2**level) for row in v]) / counts for v in (sample, sample**2)
-        )
-        widest = (square - mean**2).argmax(0)
-        # The margin keeps a cell of one colour whole, whichever way its mean was rounded.
-        threshold = (mean[widest, np.arange(2**level)] + 1e-5).astype(features.dtype)
-        values = flat if len(features) == 1 else flat[(widest * size)[codes] + columns]
-        above = values > threshold[codes]
-        codes += codes
-        codes += above
-        yield Progress("Preparing", level / depth)
-    counts = np.bincount(codes[pixels], minlength=2**depth)
-    codes = np.maximum(np.cumsum(counts > 0, dtype=np.intp) - 1, 0)[codes]
+    splits = _learn_splits(features.take(sampled, 1), 7 if len(features) == 1 else 9)
+    codes: Array = np.zeros(len(inside), np.intp)
+    for start in range(0, len(codes), CHUNK):
+        chunk = features[:, start : start + CHUNK].copy()
+        for channel, threshold in splits:
+            _descend(codes[start : start + CHUNK], chunk, channel, threshold)
+        yield Progress("Preparing", start / len(codes))
+    counts = np.bincount(codes, inside)
+    codes = np.maximum(np.cumsum(counts > 0, dtype=np.intp) - 1, 0).astype(np.int16).take(codes, mode="clip")
     shares = counts[counts > 0] / len(pixels)
-    colours = mean_colours(features, codes, network.picture.inside.ravel(), len(shares))
+    colours = mean_colours(features, codes, inside, len(shares))
     variance = np.square(colours - (colours @ shares)[:, None]).sum(0) @ shares
     bandwidth = max(BANDWIDTH * float(variance) ** 0.5, 1e-6)
     return Palette(codes, colours, shares, bandwidth, parzen(colours, colours, shares, bandwidth))
+
+
+def _learn_splits(sample: Array, depth: int) -> list[tuple[Array, Array]]:
+    """For each level of the tree, the channel and the threshold at which each of its cells splits."""
+    cells, splits, powers = np.zeros(sample.shape[1], np.intp), [], (sample.astype(float), sample.astype(float) ** 2)
+    for level in range(depth):
+        counts = np.maximum(np.bincount(cells, minlength=2**level), 1)
+        mean, square = (np.array([np.bincount(cells, row, 2**level) for row in v]) / counts for v in powers)
+        widest = (square - mean**2).argmax(0)
+        # The margin keeps a cell of one colour whole, whichever way its mean was rounded.
+        splits.append((widest, (mean[widest, np.arange(2**level)] + 1e-5).astype(sample.dtype)))
+        _descend(cells, sample, *splits[-1])
+    return splits
+
+
+def _descend(cells: Array, features: Array, channel: Array, threshold: Array) -> None:
+    """Move each pixel one level down the tree, in place."""
+    values, size = features.ravel(), len(cells)
+    if len(features) > 1:
+        values = values.take((channel * size).take(cells, mode="wrap") + np.arange(size), mode="wrap")
+    above = values > threshold.take(cells, mode="wrap")
+    cells += cells
+    cells += above
 
 
 def mean_colours(features: Array, bins: Array, inside: Array, size: int) -> Array:

@@ -18,7 +18,9 @@ TRUST = 1.0  # The power to which they count.
 UNSEEDED_GAMMA, UNSEEDED_TRUST = 0.02, 0.5  # Objects with no seed have only their colour to go by.
 
 
-def pixel_prior(picture: Picture, survey: Survey, sketch: Sketch, seeds: Seeds, unseeded: bool) -> Steps[Array]:
+def pixel_prior(
+    picture: Picture, survey: Survey, sketch: Sketch, seeds: Seeds, prior: float, unseeded: bool
+) -> Steps[Array]:
     """(labels, pixels) conductances, from each pixel's own colour and from its region in the sketch."""
     gamma, trust = (UNSEEDED_GAMMA, UNSEEDED_TRUST) if unseeded else (GAMMA, TRUST)
     regional = ((sketch.x + DOUBT) ** trust).astype(np.float32)
@@ -30,7 +32,7 @@ def pixel_prior(picture: Picture, survey: Survey, sketch: Sketch, seeds: Seeds, 
     yield Progress("Sketching", 0.5)
     if not unseeded:
         pull *= _credible((most_probable(odds) + 1).reshape(picture.shape) * picture.inside, seeds)
-    return pull * np.float32(gamma * picture.options.prior) + np.float32(1e-14)
+    return pull * np.float32(gamma * prior) + np.float32(1e-14)
 
 
 def _credible(favourite: Array, seeds: Seeds) -> Array:

@@ -33,7 +33,7 @@ class Regions:
     def of(cls, network: Network, mergers: Sequence[Merger]) -> "Regions":
         depth = sum(len(merger.nodes) > max(MAX_REGIONS, network.graph.size // 100) for merger in mergers)
         graph = mergers[depth - 1].graph if depth else network.graph
-        of_pixel = np.arange(graph.size)
+        of_pixel = np.arange(graph.size, dtype=np.int32)
         for merger in reversed(mergers[:depth]):
             of_pixel = of_pixel[merger.nodes]
         return cls(of_pixel, np.bincount(of_pixel, network.picture.inside.ravel(), graph.size), graph, mergers[depth:])
@@ -81,7 +81,7 @@ def survey(network: Network, regions: Regions, palette: Palette) -> Steps[Survey
     chosen[:: len(inside) // (SAMPLES * size) | 1] = True
     missed = np.bincount(regions.of_pixel, chosen & inside, size) == 0
     pixels = np.flatnonzero((chosen | missed[regions.of_pixel]) & inside)
-    owners = regions.of_pixel[pixels]
+    owners, codes = regions.of_pixel[pixels].astype(np.intp), palette.codes[pixels].astype(np.intp)
     areas = (regions.areas / np.maximum(np.bincount(owners, minlength=size), 1))[owners]
     ndim = len(network.picture.shape)
-    return Survey(replace(regions, graph=graph), palette, ndim, paths, owners, palette.codes[pixels], areas)
+    return Survey(replace(regions, graph=graph), palette, ndim, paths, owners, codes, areas)

@@ -10,6 +10,7 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, drain, part
+from limner.walker.backdrop import Backdrop
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.geodesic import geodesic_distances
 from limner.walker.palette import normalised
@@ -17,12 +18,16 @@ from limner.walker.regions import Regions, Survey
 from limner.walker.result import most_probable
 from limner.walker.seeds import Seeds
 
-PULL = 120.0  # The prior's conductance, summed over the image, where an average edge has 1.
-SHARPNESS = 1.5  # The power that turns likelihoods into the prior.
+PULL = 140.0  # The prior's conductance, summed over the image, where an average edge has 1.
+SHARPNESS = 1.4  # The power that turns likelihoods into odds.
+CAUTION = 1.5  # The power that turns a label's lead into its pull, so that a doubtful region follows its neighbours.
 SEED_SHARE = 0.4  # Of a colour model that has been learned again.
 # For each round after the first: the power of geodesic distance by which a label's likelihood falls, and what is added
 # to every relative density so that a new colour favours no label. Both shrink as the colour model fills out.
 ROUNDS = ((0.9, 0.1), (0.55, 0.05), (0.35, 0.03))
+FRAME_PULL = 20.0  # Of a backdrop, in the units of `PULL`.
+FRAME_COLOURS = 0.2  # In the first round, the background's density is at least this share of the frame's.
+NOVELTY = 1.25  # With a backdrop more of the background is known, so a new colour favours the objects by this much.
 GAP = 0.3  # Seeds stand for their region unless their colours favour their label by this much more than its own do.
 
 
@@ -44,7 +49,14 @@ def solve_regions(regions: Regions, counts: Array, pull: Array | None = None, gu
     return np.clip(x, 0, 1)
 
 
-def sketch(survey: Survey, seeds: Seeds, prior: float, unseeded: bool, learned: Array | None) -> Steps[Sketch]:
+def sketch(
+    survey: Survey,
+    seeds: Seeds,
+    prior: float,
+    unseeded: bool,
+    learned: Array | None = None,
+    backdrop: Backdrop | None = None,
+) -> Steps[Sketch]:
     """`learned` are densities from another image, which stay as they are. Previews are `Sketch.x`."""
     regions, palette = survey.regions, survey.palette
     histograms = painted = normalised(seeds.counts(palette.codes, len(palette.shares)))
@@ -55,14 +67,20 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, unseeded: bool, learned: 
     strength = prior * PULL * regions.areas / regions.areas.sum() * regions.graph.size ** (1 - 2 / survey.ndim)
     unseen = ROUNDS[0][1]
     counts = _representative(survey, seeds, densities + unseen)
+    framed, novelty = np.zeros(counts.shape), np.ones((len(counts), 1))
+    if backdrop is not None:
+        label, pixels, weights = backdrop.label, backdrop.pixels, backdrop.weights
+        framed[label] = prior * FRAME_PULL * np.bincount(regions.of_pixel[pixels], weights, regions.graph.size)
+        on_frame = palette.densities(np.bincount(palette.codes[pixels], weights, len(palette.shares))[None])
+        densities[label] = np.maximum(densities[label], FRAME_COLOURS * on_frame[0])
+        novelty[np.arange(len(counts)) != label] = NOVELTY
 
-    def solve(densities: Array, nearness: Array | float, guess: Array | None) -> Array:
-        likelihood = survey.means(np.log(densities)) + nearness
-        return solve_regions(
-            regions, counts, lead(np.exp(SHARPNESS * (likelihood - likelihood.max(0)))) * strength, guess
-        )
+    def solve(densities: Array, unseen: float, nearness: Array | float, guess: Array | None) -> Array:
+        likelihood = survey.means(np.log(densities + unseen * novelty)) + nearness
+        pull = lead(np.exp(SHARPNESS * (likelihood - likelihood.max(0)))) ** CAUTION
+        return solve_regions(regions, counts, pull * strength + framed, guess)
 
-    x, remoteness = solve(densities + unseen, 0, None), np.zeros(counts.shape)
+    x, remoteness = solve(densities, unseen, 0, None), np.zeros(counts.shape)
     yield Progress("Sketching", 0.1, x.copy)
     if learned is not None:
         return Sketch(x, histograms, densities + ROUNDS[-1][1])
@@ -71,7 +89,7 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, unseeded: bool, learned: 
         remoteness = np.log(np.minimum(distances, 1e6) + 0.5)
     for done, (power, unseen) in enumerate(ROUNDS, 1):
         if done > 1 or not unseeded:
-            x = solve(densities + unseen, -power * remoteness, x)
+            x = solve(densities, unseen, -power * remoteness, x)
             yield Progress("Sketching", 0.3 + 0.7 * done / len(ROUNDS), x.copy)
         sure = np.maximum(2 * x - 1, 0) ** 2 * (unseeded or _attached(regions, most_probable(x), counts))
         histograms = normalised(SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure)))

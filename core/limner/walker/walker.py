@@ -1,30 +1,27 @@
 """The random walker (Grady): weights, system, solve."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
 from limner.steps import Progress, Steps, part, stepwise
-from limner.walker.aggregation import Merger, build_hierarchy
 from limner.walker.appearance import Appearance
+from limner.walker.backdrop import find_backdrop
 from limner.walker.band import refine
 from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.network import Network
 from limner.walker.options import Options
-from limner.walker.palette import build_palette
 from limner.walker.picture import Picture
+from limner.walker.preparation import Preparation, Prepared
 from limner.walker.prior import pixel_prior
-from limner.walker.regions import Regions, Survey, survey
+from limner.walker.regions import Regions
 from limner.walker.result import Report, WalkerResult
 from limner.walker.seeds import as_seeds
 from limner.walker.sketch import sketch, solve_regions
 
-T = TypeVar("T")
 MAX_PIXELS = 2048**2  # The largest image that is solved whole.
 REDUCED_PIXELS = 1024**2  # The most that a larger one is reduced to.
 
@@ -62,6 +59,7 @@ class _Answer:
     labels: Array
     x: Array
     sketched: Array
+    of_pixel: Array
 
 
 class Walker:
@@ -77,7 +75,7 @@ class Walker:
         self._factors = self._picture.factors(
             limit if self._picture.inside.size <= limit else min(limit, REDUCED_PIXELS)
         )
-        self._kept: dict[str, Any] = {}
+        self._preparation = Preparation(self._picture, self._factors)
         self._last: _Answer | None = None
 
     @property
@@ -87,7 +85,10 @@ class Walker:
 
     @property
     def solve(self) -> stepwise[..., WalkerResult]:
-        """``solve(seeds, appearance=None)`` segments the image. Its previews are results too."""
+        """``solve(seeds, appearance=None, prior=None, unseeded=None)`` segments the image. Previews are results too.
+
+        `prior` and `unseeded` replace those options for one call, with no new set-up unless `prior` moves to or from 0.
+        """
         return stepwise(self._solve)
 
     @property
@@ -95,35 +96,32 @@ class Walker:
         """``learn(seeds)`` is `learn_appearance` on this image."""
         return stepwise(self._learn)
 
-    def _once(self, name: str, steps: Callable[[], Steps[T]], start: float, stop: float) -> Steps[T]:
-        if name not in self._kept:
-            self._kept[name] = yield from part(steps(), start, stop)
-        return self._kept[name]
-
-    def _set_up(self, prior: bool) -> Steps[tuple[Network, list[Merger], Regions, Survey | None]]:
-        network = yield from self._once("network", lambda: Network.of(self._picture.reduced(self._factors)), 0, 0.3)
-        shape, spacing = network.picture.shape, network.picture.spacing
-        mergers = yield from self._once("mergers", lambda: build_hierarchy(network.graph, shape, spacing), 0.3, 0.7)
-        if "regions" not in self._kept:
-            self._kept["regions"] = Regions.of(network, mergers)
-        if not prior:
-            return network, mergers, self._kept["regions"], None
-        palette = yield from self._once("palette", lambda: build_palette(network), 0.7, 0.9)
-        surveyed = yield from self._once("survey", lambda: survey(network, self._kept["regions"], palette), 0.9, 1)
-        return network, mergers, surveyed.regions, surveyed
+    def _set_up(self, prior: float) -> Steps[Prepared]:
+        if bool(prior) != bool(self._preparation.picture.options.prior):  # The automatic β depends on it.
+            options = replace(self.options, prior=prior, unseeded=False)
+            self._preparation = Preparation(replace(self._picture, options=options), self._factors)
+        return self._preparation.steps()
 
     def _prepare(self) -> Steps[None]:
-        yield from self._set_up(self.options.prior > 0)
+        yield from self._set_up(self.options.prior)
 
-    def _solve(self, seeds: ArrayLike | None, appearance: Appearance | None = None) -> Steps[WalkerResult]:
-        options, picture = self.options, self._picture
+    def _solve(
+        self,
+        seeds: ArrayLike | None,
+        appearance: Appearance | None = None,
+        *,
+        prior: float | None = None,
+        unseeded: bool | None = None,
+    ) -> Steps[WalkerResult]:
+        changes: dict[str, Any] = {"prior": prior, "unseeded": unseeded}
+        options, picture = replace(self.options, **{k: v for k, v in changes.items() if v is not None}), self._picture
         if not isinstance(appearance, Appearance | None):
             raise InputError("The appearance must come from learn_appearance or Appearance.load.")
         if appearance is not None and not options.prior:
             raise InputError("An appearance works through the prior; set prior above 0.")
         painted = as_seeds(seeds, picture.inside, None if appearance is None else appearance.labels)
         marks, unseeded = painted.reduced(picture.shape, self._factors), options.unseeded or appearance is not None
-        network, mergers, regions, surveyed = yield from part(self._set_up(options.prior > 0), 0, 0.4)
+        network, mergers, regions, surveyed = yield from part(self._set_up(options.prior), 0, 0.4)
         reached = network.picture.inside.ravel() if unseeded else network.reached(marks)
         learned = pull = None
         if appearance is not None and surveyed is not None:
@@ -138,8 +136,13 @@ class Walker:
             sketched = solve_regions(regions, marks.counts(regions.of_pixel, regions.graph.size))
             yield Progress("Sketching", 0.45, partial(show, sketched))
         else:
-            rough = yield from part(sketch(surveyed, marks, options.prior, unseeded, learned), 0.4, 0.55, show)
-            pull = yield from part(pixel_prior(network.picture, surveyed, rough, marks, unseeded), 0.55, 0.6)
+            backdrop = None if unseeded else find_backdrop(network, marks)
+            rough = yield from part(
+                sketch(surveyed, marks, options.prior, unseeded, learned, backdrop), 0.4, 0.55, show
+            )
+            pull = yield from part(
+                pixel_prior(network.picture, surveyed, rough, marks, options.prior, unseeded), 0.55, 0.6
+            )
             sketched = rough.x
 
         x, free = self._first_guess(marks.values, sketched, regions), marks.free(reached)
@@ -147,7 +150,7 @@ class Walker:
         solving = solve_dirichlet(network.graph, mergers, x, free, pull, options.tolerance, options.max_iterations)
         reduced = max(self._factors) > 1
         iterations, stop = yield from part(solving, 0.6, 0.8 if reduced else 1, partial(report.result, x))
-        self._last = _Answer(marks.values, x, sketched)
+        self._last = _Answer(marks.values, x.astype(np.float32), sketched, regions.of_pixel)
         if not reduced:
             return report.result(x, iterations, stop)
         refined = yield from part(refine(report, x), 0.8, 1)
@@ -160,7 +163,7 @@ class Walker:
     def _first_guess(self, labels: Array, sketched: Array, regions: Regions) -> Array:
         """The sketch, with the last answer's detail wherever the sketch has not changed."""
         last = self._last
-        if last is None or not np.array_equal(last.labels, labels):
+        if last is None or last.of_pixel is not regions.of_pixel or not np.array_equal(last.labels, labels):
             return sketched.take(regions.of_pixel, 1, mode="clip")
         x = (sketched - last.sketched).take(regions.of_pixel, 1, mode="clip")
         x += last.x
@@ -168,9 +171,9 @@ class Walker:
 
     def _learn(self, seeds: ArrayLike) -> Steps[Appearance]:
         marks = as_seeds(seeds, self._picture.inside).reduced(self._picture.shape, self._factors)
-        network, _, _, surveyed = yield from part(self._set_up(True), 0, 0.8)
+        network, _, _, surveyed = yield from part(self._set_up(self.options.prior or 1), 0, 0.8)
         assert surveyed is not None
-        rough = yield from part(sketch(surveyed, marks, self.options.prior or 1, True, None), 0.8, 1)
+        rough = yield from part(sketch(surveyed, marks, self.options.prior or 1, True), 0.8, 1)
         palette = surveyed.palette
         return Appearance(
             marks.values, palette.colours, palette.shares, rough.histograms, palette.bandwidth, network.scale

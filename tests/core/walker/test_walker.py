@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from limner import random_walker
+from limner import InputError, random_walker
 from limner.scenes.seeded import blob, noisy_regions
 from limner.walker import Walker
 
@@ -76,3 +76,19 @@ def test_reducing_keeps_seeds_that_share_a_block_and_the_mask():
     result = random_walker(SCENE.image, seeds, mask=mask, max_pixels=700)
     np.testing.assert_array_equal(result.labels[seeds > 0], seeds[seeds > 0])
     np.testing.assert_array_equal(result.labels > 0, mask)
+
+
+def test_a_solve_may_have_its_own_prior():
+    walker = Walker(SCENE.image)
+    for options in ({"prior": 5}, {"prior": 0}, {}, {"unseeded": True}, {"prior": 0.2}):
+        fresh = random_walker(SCENE.image, SCENE.seeds, **options)
+        np.testing.assert_allclose(walker.solve(SCENE.seeds, **options).probabilities, fresh.probabilities, atol=2e-3)
+    assert "Preparing" not in {now.stage for now in walker.solve.steps(SCENE.seeds, prior=3)}
+    with pytest.raises(InputError, match="prior"):
+        walker.solve(SCENE.seeds, prior=-1)
+
+
+def test_every_preview_holds_probabilities_that_sum_to_one():
+    for now in random_walker.steps(SCENE.image, SCENE.seeds):
+        if now.stage == "Solving" and now.preview:
+            np.testing.assert_allclose(now.preview().probabilities.sum(0), 1, atol=1e-5)
