@@ -180,6 +180,21 @@ def test_a_large_image_is_reduced_but_exported_and_measured_whole(desk, as_file,
     assert desk.viewer.report.table["area"].sum() == np.count_nonzero(limner.find_objects(image))
 
 
+def test_a_reduced_result_outlives_a_switch_but_makes_room_for_an_export(desk, as_file, monkeypatch, spots):
+    monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 2000)
+    monkeypatch.setattr("limner_app.state.grid._REDUCED", 2000)
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    objects = desk.viewer.plan.recipe.objects
+    desk.do(desk.session.show, "edges")
+    assert objects in desk.viewer.results.known
+    desk.export("edges.png")
+    assert objects not in desk.viewer.results.known
+    desk.do(desk.viewer.look, full=True)
+    whole = desk.viewer.plan.recipe.chosen["sigma"]
+    desk.do(desk.session.show, "distance")
+    assert not desk.viewer.results.is_ready(whole)
+
+
 def test_the_noise_slider_of_a_reduced_copy_speaks_of_the_full_image(desk, as_file, monkeypatch, spots):
     monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 6000)
     monkeypatch.setattr("limner_app.state.grid._REDUCED", 6000)

@@ -39,8 +39,9 @@ def ramp(name: str) -> Array:
 
 def pack(colours: Array, opacity: float) -> Array:
     """Bytes with red, green and blue on the last axis, as one 32-bit RGBA number each."""
-    packed = np.empty((*colours.shape[:-1], 4), np.uint8)
-    packed[..., :3], packed[..., 3] = colours, round(255 * min(opacity, 1))
+    packed = np.full((*colours.shape[:-1], 4), round(255 * min(opacity, 1)), np.uint8)
+    for channel in range(3):  # NumPy is slow on rows of three.
+        packed[..., channel] = colours[..., channel]
     return packed.view(np.uint32)[..., 0]
 
 

@@ -62,7 +62,7 @@ class Photo(Picture):
     def paint(self, canvas: Array, look: Look) -> None:
         levels = _levels(self.array, look.contrast)
         if not self.channels:
-            canvas[:] = colours.pack(colours.ramp("grey"), look.opacity).take(levels)
+            canvas[:] = colours.pack(np.broadcast_to(levels[..., None], (*levels.shape, 3)), look.opacity)
         elif levels.shape[-1] == 3:
             canvas[:] = colours.pack(levels, look.opacity)
         else:
@@ -94,7 +94,8 @@ class Map(Picture):
 
     def paint(self, canvas: Array, look: Look) -> None:
         assert self.limits is not None
-        canvas[:] = colours.pack(colours.ramp(self.colours), look.opacity).take(_levels(self.array, self.limits))
+        shades = colours.pack(colours.ramp(self.colours), look.opacity)
+        canvas[:] = shades.take(_levels(self.array, self.limits), mode="clip")
         if self.isolines and (span := self.limits[1] - self.limits[0]) > 0:
             bands = np.floor(np.clip(self.array, *self.limits) / _round_step(span / self.isolines))
             lines = _changes(bands, both_sides=False)
@@ -136,7 +137,7 @@ class Regions(Picture):
         if self.fill:
             fills = colours.pack(shades, self.fill * look.opacity)
             fills[self.faint : self.faint + 1] = colours.pack(shades[self.faint : self.faint + 1], look.opacity**2)
-            np.copyto(canvas, fills.take(labels), where=shown)
+            np.copyto(canvas, fills.take(labels, mode="clip"), where=shown)
         if self.outline:
             shown &= _changes(labels, both_sides=True) & (labels != self.faint)
             if self.bold and max(canvas.shape) >= _BOLD_FROM:
@@ -177,8 +178,14 @@ def _levels(array: Array, limits: Limits) -> Array:
     low, high = limits
     if array.dtype == np.uint8 and (low, high) == (0, 255):
         return array
-    scaled = (array.astype(np.float32) - np.float32(low)) * np.float32(255 / ((high - low) or 1)) + np.float32(0.5)
-    return np.fmax(np.minimum(scaled, 255, out=scaled), 0, out=scaled).astype(np.uint8)
+    scaled = array.astype(np.result_type(array, np.float32))
+    scaled -= low
+    scaled *= 255 / ((high - low) or 1)
+    scaled = scaled.astype(np.float32, copy=False)
+    scaled += 0.5
+    bits = scaled.view(np.int32)  # Whatever is NaN or infinite lands at one end.
+    np.clip(bits, 0, np.float32(255).view(np.int32), out=bits)
+    return scaled.astype(np.uint8)
 
 
 def _changes(array: Array, both_sides: bool) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 import param
@@ -83,10 +84,12 @@ class Settings(param.Parameterized):
     """A set of declared parameters, whose values the document holds."""
 
     @classmethod
+    @cache
     def declared(cls) -> dict[str, Any]:
         return {name: cls.param[name] for name in cls.param if name != "name"}
 
     @classmethod
+    @cache
     def controls(cls) -> dict[str, Control]:
         declared = cls.declared().items()
         return {name: parameter.metadata["control"] for name, parameter in declared if parameter.metadata}

@@ -100,6 +100,11 @@ class Viewer(param.Parameterized):
         if self.plan and self.plan.recipe.objects and self.layer_name() not in (OBJECTS, "Errors"):
             self.layer = OBJECTS
 
+    def make_room(self) -> None:
+        """Forget the other workspaces' results, before a large image is computed at full resolution."""
+        self._needed = {key: nodes for key, nodes in self._needed.items() if key in (self.session.key, PINNED)}
+        self._forget_unneeded()
+
     def layer_name(self) -> str | None:
         layers = self.plan.recipe.layers if self.plan else {}
         return self.layer if self.layer in layers else next(iter(layers), None)
@@ -134,14 +139,17 @@ class Viewer(param.Parameterized):
         self.param.update(result=None, compared=None, charts=(), report=Report())
 
     def _prepare(self, document: Document) -> tuple[Plan, Plan | None]:
-        """Plan, forget the results that no workspace needs any more, and publish the image and the strokes."""
+        """Plan, forget the results that no workspace needs any more, and publish the image and the strokes.
+
+        A large image's results at full resolution are too big to keep beside any others.
+        """
         current = plan(document, self.results.value, self.focus)
         source, pinned = current.scene.source, self._pinned_plan(current)
-        reduced = current.scene.grid.reduced
-        self._needed = {key: nodes for key, nodes in self._needed.items() if not reduced}
+        if self.focus.full or (self.plan and self.plan.scene.focus.full):
+            self._needed.clear()
         self._needed[document.workspace] = [*current.nodes(), source.extremes, source.limits]
         self._needed[PINNED] = pinned.nodes() if pinned else []
-        self.results.keep(node for nodes in self._needed.values() for node in nodes)
+        self._forget_unneeded()
 
         whole = Grid(source.shape, None, (1,) * len(source.shape))
         photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
@@ -158,6 +166,9 @@ class Viewer(param.Parameterized):
         if current.problem:
             raise current.problem
         return current, pinned
+
+    def _forget_unneeded(self) -> None:
+        self.results.keep(node for nodes in self._needed.values() for node in nodes)
 
     def _pinned_plan(self, current: Plan) -> Plan | None:
         """The pinned result on the slice that is showing, if it still lies on the same pixels."""

@@ -132,6 +132,8 @@ class Workbench(param.Parameterized):
 
     def export(self, key: str) -> None:
         """Save one of `exports.exports`, computed at full resolution from the document as it is now."""
+        if self.viewer.plan and self.viewer.plan.scene.grid.reduced:
+            self.viewer.make_room()
         results = self.results()
         offered = exports.exports(self.full_plan(results))
         if key not in offered:

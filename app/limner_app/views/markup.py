@@ -1,20 +1,25 @@
 """HTML for the text panes. Every string is escaped unless it is `Markup`, so a user's text stays text."""
 
 from collections.abc import Iterable
+from html import escape
 
 import panel as pn
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 
 def tag(element: str, /, *children: object, **attributes: object) -> Markup:
     """An element. ``data_send="x"`` gives ``data-send="x"``; attributes and children that are None are left out."""
     named = ((name.rstrip("_").replace("_", "-"), value) for name, value in attributes.items())
-    shown = Markup().join(Markup(' {}="{}"').format(name, value) for name, value in named if value is not None)
-    return Markup("<{0}{1}>{2}</{0}>").format(element, shown, join(children))
+    shown = "".join(f' {name}="{_text(value)}"' for name, value in named if value is not None)
+    return Markup(f"<{element}{shown}>{join(children)}</{element}>")
 
 
 def join(parts: Iterable[object]) -> Markup:
-    return Markup().join(escape(part) for part in parts if part is not None)
+    return Markup("".join(_text(part) for part in parts if part is not None))
+
+
+def _text(part: object) -> str:
+    return part if isinstance(part, Markup) else escape(str(part))
 
 
 def button(label: object, send: str, value: object = None, **attributes: object) -> Markup:
