@@ -45,7 +45,7 @@ class Step:
     parameters : values by name; one that is left out has its default
     strokes : what was drawn, in order
     corrections : edits of the objects found, in order, under the `Document.frame` that they were made on
-    files : by role, such as "seeds" or "prior"
+    files : by role, such as "marks" or "prior"
     sources : the workspace whose result stands in for the "image", or gives the "mask"
     """
 
