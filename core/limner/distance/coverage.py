@@ -7,12 +7,10 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_mask, as_spacing
 from limner.distance.detail import restore_detail
-from limner.distance.detection import Blurs, choose_threshold, dense_regions, first_guess
-from limner.distance.noise import is_clean, measure_noise
-from limner.grid.components import label_components
-from limner.grid.morphology import dilate
+from limner.distance.detection import smooth_coverage
+from limner.distance.noise import is_clean
 from limner.options import optional_number
-from limner.steps import Progress, Steps, part, stepwise
+from limner.steps import Steps, part, stepwise
 
 _P_MIN = 0.05
 
@@ -87,22 +85,13 @@ def fit_coverage(
     optional_number(smoothing, "smoothing", 0, 50)
     if (salt or 0) + (pepper or 0) >= 1:
         raise InputError("With salt + pepper of 1 or more, objects are no denser than the background; lower one.")
-    blurs = Blurs(mask, as_spacing(spacing, mask.ndim))
+    steps = as_spacing(spacing, mask.ndim)
     if not (salt or pepper or smoothing) and (salt == pepper == 0 or is_clean(mask)):
         return CoverageFit(mask.astype(float))
 
-    objects = first_guess(blurs)
-    for start in (0.05, 0.4):  # The noise is measured around the objects, and the objects are found given the noise.
-        yield Progress("Measuring noise", start)
-        noise = measure_noise(mask, objects, salt, pepper)
-        threshold = choose_threshold(noise, smoothing)
-        expected = label_components(objects)[1]
-        objects, excess = yield from part(dense_regions(blurs, noise, threshold, expected), start, start + 0.3)
-    yield Progress("Outlining", 0.7)
-    p = np.clip(0.5 + excess / noise.at_pixels(threshold.width), 0, 1) * dilate(objects, 1.5)
-    p[objects & (excess <= 0)] = 0.6
+    p, noise, threshold = yield from part(smooth_coverage(mask, steps, salt, pepper, smoothing), 0, 0.6)
     if smoothing is None:  # Smoothing that the user asked for is not undone.
-        p = yield from part(restore_detail(p, mask, noise, salt), 0.7, 1)
+        p = yield from part(restore_detail(p, mask, noise, salt), 0.6, 1)
     p[p < _P_MIN] = 0
 
     if mask.any() and not (p > 0.5).any() and salt is None and pepper is None:

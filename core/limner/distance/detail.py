@@ -3,46 +3,49 @@
 import numpy as np
 
 from limner.arrays import Array
-from limner.distance.noise import Noise, measure_noise
-from limner.distance.streaks import faint_lines
+from limner.distance.noise import Noise, measure_salt
+from limner.distance.redrawing import redraw_outline
+from limner.distance.streaks import draw_segments, likely_lines
 from limner.grid.components import label_components
-from limner.grid.filters import gaussian
 from limner.grid.morphology import dilate
 from limner.steps import Progress, Steps, part
 
 
 def restore_detail(p: Array, mask: Array, noise: Noise, given_salt: float | None) -> Steps[Array]:
     """The coverage `p` of `mask`, with its detail put back."""
-    evidence = noise.evidence(mask, noise.salt, noise.fill)
-    for done in range(2):  # Along the outline, each pixel's own value is weighed against its neighbours' vote.
-        yield Progress("Outlining", done / 5)
-        vote = gaussian(p, 1, 2.5)
-        p = np.clip(0.5 + evidence / 4 + 4 * (vote - 0.5), 0, 1) * (vote > 0.15)
-        p[vote > 0.85] = 1
+    p = yield from part(redraw_outline(p, noise.evidence(mask, noise.salt, noise.fill)), 0, 0.4)
     yield Progress("Outlining", 0.4)
     objects = p > 0.5
-    p[_long_chains(mask & ~objects, noise.at_pixels(noise.salt))] = 1
-    p[_long_chains(objects & ~mask, noise.at_pixels(1 - noise.fill))] = 0
+    p[_long_chains(mask & ~objects, noise.salt, noise)] = 1
+    yield Progress("Outlining", 0.5)
+    p[_long_chains(objects & ~mask, 1 - noise.fill, noise)] = 0
     if mask.ndim == 2:
-        yield Progress("Outlining", 0.5)
-        found, bar = p > 0.5, np.log(mask.size)
-        suspects = yield from part(_lines(mask, found, noise.salt, noise, bar - 1), 0.5, 0.7)
-        if suspects.any():  # A line inflates the salt, so each is judged again by the salt beside it.
-            salt = 1.05 * measure_noise(mask, found | dilate(suspects), given_salt, None).salt
-            p[(yield from part(_lines(mask, found, salt, noise, bar + 5.5), 0.8, 1))] = 1
+        p[(yield from part(_faint_lines(mask, p > 0.5, noise, given_salt), 0.6, 1))] = 1
     return p
 
 
-def _lines(mask: Array, found: Array, salt: Array, noise: Noise, bar: float) -> Steps[Array]:
-    evidence = noise.evidence(mask, salt, np.clip(noise.fill, salt + 0.05, np.minimum(salt + 0.2, 0.99)))
-    evidence[dilate(found, 2)] = 0.02  # A line that continues an object is a little likelier than a new one.
-    return (yield from faint_lines(evidence, bar))
+def _faint_lines(mask: Array, objects: Array, noise: Noise, given_salt: float | None) -> Steps[Array]:
+    known, bar = dilate(objects, 2), float(np.log(mask.size))
+
+    def evidence(salt: Array) -> Array:
+        ratio = noise.evidence(mask, salt, np.clip(noise.fill, salt + 0.05, np.minimum(salt + 0.2, 0.99)))
+        ratio[known] = 0.02  # A line that continues an object is a little likelier than a new one.
+        return ratio
+
+    first = evidence(noise.salt)
+    lines = yield from part(likely_lines(first, bar - 1), 0, 0.6)
+    suspects = yield from part(draw_segments(lines, first, bar - 1), 0.6, 0.8)
+    if not suspects.any():
+        return suspects
+    # A line inflates the salt, so each is judged again by the salt beside it.
+    salt = 1.05 * measure_salt(mask, objects | dilate(suspects), given_salt)
+    return (yield from part(draw_segments(lines, evidence(salt), bar + 5.5), 0.8, 1))
 
 
-def _long_chains(stray: Array, rate: Array) -> Array:
+def _long_chains(stray: Array, rate: Array, noise: Noise) -> Array:
     """The pixels of `stray` in chains that noise at `rate` would not make, whether whole or with one-pixel gaps."""
     at, ndim = np.flatnonzero(stray), stray.ndim
-    chance, chains = rate.ravel()[at], np.zeros(stray.shape, bool)
+    chance, chains = noise.at_pixels(rate).ravel()[at], np.zeros(stray.shape, bool)
     linked = stray.copy()
     for neighbours in (3**ndim - 1, 5**ndim - 1):
         # Each pixel is a surprise, less the freedom that a chain has in where to put it.

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.distance.noise import Noise
-from limner.grid.components import components_touching
-from limner.grid.filters import gaussian
+from limner.distance.blurs import Blurs
+from limner.distance.noise import Noise, measure_noise
+from limner.grid.components import label_components
 from limner.grid.morphology import dilate, local_maximum
+from limner.grid.resample import enlarge, shrink
 from limner.grid.threshold import otsu
-from limner.steps import Progress, Steps
+from limner.steps import Progress, Steps, part
 
 _ROOT = 2 * np.pi**0.5  # A Gaussian averages (_ROOT · sigma)ⁿ pixels.
 _WINDOWS = {2: (2**0.5, 2.0, 2**1.5, 4.0), 3: (1.0, 2**0.5, 2.0)}  # The sigmas of the windows that seek objects.
@@ -25,33 +26,26 @@ class Threshold:
     width: Array
 
 
-class Blurs:
-    """A mask under Gaussians of several widths, each made when first needed."""
-
-    def __init__(self, mask: Array, spacing: tuple[float, ...]) -> None:
-        self.mask = mask
-        self.stretch = np.exp(np.log(spacing).mean()) / spacing  # Round in space, over the same number of pixels.
-        self._made: dict[float, Array] = {}
-
-    def at(self, sigma: float) -> Array:
-        if sigma not in self._made:
-            self._made[sigma] = gaussian(self.mask, sigma * self.stretch, 3)
-        return self._made[sigma]
-
-    def blend(self, sigma: Array, noise: Noise) -> Steps[Array]:
-        """The blur whose width follows `sigma`, one value a block, mixed from widths half an octave apart."""
-        if sigma.min() == sigma.max():
-            return self.at(float(sigma.max()))
-        rung = 2 * np.log2(sigma)
-        low, high = int(np.floor(rung.min())), int(np.ceil(rung.max()))
-        rung, result = noise.at_pixels(rung), self.at(2 ** (low / 2)).copy()
-        for k in range(low, high):
-            yield Progress("Finding objects", 0)
-            result += np.clip(rung - k, 0, 1) * (self.at(2 ** ((k + 1) / 2)) - self.at(2 ** (k / 2)))
-        return result
+def smooth_coverage(
+    mask: Array, spacing: tuple[float, ...], salt: float | None, pepper: float | None, smoothing: float | None
+) -> Steps[tuple[Array, Noise, Threshold]]:
+    """The coverage of the dense regions of `mask`, with the noise and the threshold that gave it."""
+    blurs = Blurs(mask, spacing)
+    objects = _first_guess(blurs)
+    expected = label_components(objects)[1]
+    for start in (0.1, 0.55):  # The noise is measured around the objects, and the objects are found given the noise.
+        yield Progress("Measuring noise", start)
+        noise = measure_noise(mask, objects, salt, pepper)
+        threshold = _choose_threshold(noise, smoothing)
+        finding = _dense_regions(blurs, noise, threshold, expected)
+        objects, expected, excess = yield from part(finding, start, start + 0.45)
+    yield Progress("Outlining", 1)
+    p = np.clip(0.5 + excess / noise.at_pixels(threshold.width), 0, 1) * dilate(objects, 1.5)
+    p[objects & (excess <= 0)] = 0.6
+    return p, noise, threshold
 
 
-def first_guess(blurs: Blurs) -> Array:
+def _first_guess(blurs: Blurs) -> Array:
     """Objects by one threshold, placed well above the background so that a slope in the salt is not taken for them."""
     density = blurs.at(_WINDOWS[blurs.mask.ndim][-1])
     sample = density[(slice(None, None, 2),) * density.ndim]
@@ -59,7 +53,7 @@ def first_guess(blurs: Blurs) -> Array:
     return density > max(level, _above(np.minimum(sample[sample <= level].mean(), 1), 0.2))
 
 
-def choose_threshold(noise: Noise, smoothing: float | None) -> Threshold:
+def _choose_threshold(noise: Noise, smoothing: float | None) -> Threshold:
     """The least smoothing that tells object from background, and a threshold to go with it."""
     a, b, ndim = noise.salt, noise.fill, len(noise.shape)
     information = -np.log(np.sqrt(a * b) + np.sqrt((1 - a) * (1 - b)))  # Bhattacharyya's distance, for one pixel.
@@ -71,13 +65,14 @@ def choose_threshold(noise: Noise, smoothing: float | None) -> Threshold:
     return Threshold(sigma, crossover, (crossover - a) / 2)
 
 
-def dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: int) -> Steps[tuple[Array, Array]]:
-    """The objects, about `expected` in number, and the smoothed mask's excess over the level of their outlines."""
+def _dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: int) -> Steps[tuple[Array, int, Array]]:
+    """The objects, their number (about `expected`), and the smoothed mask's excess over their outlines' level."""
     density = yield from blurs.blend(threshold.sigma, noise)
     salt = noise.at_pixels(noise.salt)
     # Half of the nearby peak, where that is higher, keeps thin and unexpectedly dense objects from swelling.
     share = 0.5 if density.ndim == 2 else 0.45  # Noise lifts the peak more where it has more neighbours.
-    level = np.maximum(noise.at_pixels(threshold.crossover), salt + share * (local_maximum(density, 3) - salt))
+    peak = local_maximum((density * 255 + 0.5).astype(np.uint8), 3) / np.float32(255)  # Bytes compare much faster.
+    level = np.maximum(noise.at_pixels(threshold.crossover), salt + share * (peak - salt))
     # The prior odds against an object at any one place. Where objects are few, a false one also does more harm.
     bar = float(1.5 * np.log((density.size + 1600) / (1 + expected)) - 2.3)
     cores, zone = yield from _cores(blurs, noise, salt, bar)
@@ -85,7 +80,9 @@ def dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: in
         cores, zone = yield from _cores(blurs, noise, salt, bar - 4)
     yield Progress("Finding objects", 0.9)
     dense = (density > level) | cores & (density > (salt + level) / 2)
-    return components_touching(dense, cores) & dilate(zone, 7), density - level
+    regions, count = label_components(dense)
+    kept = np.bincount(regions[cores & dense], minlength=count + 1) > 0
+    return kept.take(regions) & _near(zone, 7), int(kept.sum()), density - level
 
 
 def _cores(blurs: Blurs, noise: Noise, salt: Array, bar: float) -> Steps[tuple[Array, Array]]:
@@ -106,9 +103,14 @@ def _cores(blurs: Blurs, noise: Noise, salt: Array, bar: float) -> Steps[tuple[A
             inset = (length / 2 - abs(np.arange(length) + 0.5 - length / 2)) / (sigma * blurs.stretch[axis])
             rise.swapaxes(axis, -1)[...] *= np.sqrt(1 + np.exp(-(inset**2))).astype(np.float32)
         found = blurs.at(sigma) > salt + rise
-        cores |= found & ~dilate(zone, 2 * sigma) if done else found
+        cores |= found & ~_near(zone, 2 * sigma) if done else found
         zone |= found
     return cores, zone
+
+
+def _near(mask: Array, radius: float) -> Array:
+    """The pixels within about `radius` of `mask`, found at half the resolution."""
+    return enlarge(dilate(shrink(mask, 2) > 0, radius / 2 - 0.25), mask.shape, 2)
 
 
 def _above(share: Array, angle: Array | float) -> Array:

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_real
-from limner.distance.merging import typical_size
 from limner.grid.labels import as_labels
 from limner.grid.morphology import on_frame
 from limner.options import optional_number
@@ -25,7 +24,7 @@ def filter_objects(
     optional_number(min_size, "min_size")
     optional_number(max_size, "max_size")
     labels, sizes = _counted(labels)
-    kept = sizes >= max(_speck(sizes) if min_size is None else min_size, 1)
+    kept = sizes >= max(speck_limit(typical_size(sizes)) if min_size is None else min_size, 1)
     if max_size is not None:
         kept &= sizes <= max_size
     if not keep_border:
@@ -35,11 +34,19 @@ def filter_objects(
 
 def speck_size(labels: ArrayLike) -> int:
     """The default `min_size`: a fifth of the typical object, but no more than 16 pixels."""
-    return _speck(_counted(labels)[1])
+    return speck_limit(typical_size(_counted(labels)[1]))
 
 
-def _speck(sizes: Array) -> int:
-    return int(min(typical_size(sizes) / 5, 16))
+def speck_limit(typical: float) -> int:
+    """The `speck_size` among objects of `typical` size."""
+    return int(min(typical / 5, 16))
+
+
+def typical_size(sizes: Array) -> float:
+    """The median of `sizes`, weighted by their square roots so that a crowd of specks does not set it."""
+    sizes = np.sort(sizes)
+    weight = np.cumsum(np.sqrt(sizes))
+    return float(sizes[np.searchsorted(weight, weight[-1] / 2)]) if len(sizes) else 0.0
 
 
 def _counted(labels: ArrayLike) -> tuple[Array, Array]:

@@ -29,15 +29,19 @@ class Noise:
 
 def measure_noise(mask: Array, objects: Array, salt: float | None, pepper: float | None) -> Noise:
     """The noise in `mask` if `objects` is the truth, away from its doubtful outline. Given rates are taken as told."""
-    a = _local_share(mask, ~dilate(objects), 2, 0)
-    a += np.maximum(a - gaussian(a, 2, 3), 0)  # Smoothing lowers the peaks, where false objects would then appear.
+    a = measure_salt(mask, objects, salt)
     inner = mask & objects if is_drawing(mask & objects) else erode(objects)
     b = _local_share(mask, inner if inner.any() else objects, 3, 1)
-    least = max(0.5 / (mask.size + 1000), 1e-6)
-    a = np.clip(a if salt is None else np.full_like(a, salt), least, 0.8)
     # Far from any object that has been found, fill is a guess: it is kept far enough above salt to be told from it.
     b = np.maximum(b, a + np.minimum(0.6 * np.sqrt(a), 0.15)) if pepper is None else np.full_like(b, 1 - pepper)
-    return Noise(a, np.clip(b, a + 0.01, 1 - least), mask.shape)
+    return Noise(a, np.clip(b, a + 0.01, 1 - _least_rate(mask)), mask.shape)
+
+
+def measure_salt(mask: Array, objects: Array, salt: float | None) -> Array:
+    """The `Noise.salt` of `measure_noise`."""
+    a = _local_share(mask, ~dilate(objects), 2, 0)
+    a += np.maximum(a - gaussian(a, 2, 3), 0)  # Smoothing lowers the peaks, where false objects would then appear.
+    return np.clip(a if salt is None else np.full_like(a, salt), _least_rate(mask), 0.8)
 
 
 def is_clean(mask: Array) -> bool:
@@ -68,6 +72,10 @@ def _count_around(padded: Array) -> Array:
     for axis in range(padded.ndim):
         counts = window_sum(counts, 3, axis)
     return counts
+
+
+def _least_rate(mask: Array) -> float:
+    return max(0.5 / (mask.size + 1000), 1e-6)
 
 
 def _block(ndim: int) -> int:

@@ -8,9 +8,9 @@ from limner.distance.checks import as_coverage, relative_spacing
 from limner.distance.coverage import estimate_coverage
 from limner.distance.filtering import filter_objects
 from limner.distance.merging import merge_pieces
-from limner.grid.edt import distance_to
-from limner.grid.filters import gaussian
-from limner.grid.watershed import basins
+from limner.distance.perceptron import shipped
+from limner.distance.pieces import cut_pieces
+from limner.distance.seams import belonging
 from limner.options import number
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -33,14 +33,14 @@ def split_objects(
     Parameters
     ----------
     split : float
-        From 0, which parts nothing, to 1, which parts at every neck. Raise it if neighbours stay joined.
+        From 0, which parts nothing, to 1, which parts at every neck and notch. Raise it if neighbours stay joined.
     coverage : array, optional
         Objects are where this is above ½. By default `estimate_coverage` of the mask.
     image : array, optional
         Brightness above the background, such as `Foreground.flattened`. A dark seam then argues for a split.
     depth : array, optional
         The landscape for the watershed, such as `sdt` of the background. By default the exact distance to the
-        background, lightly smoothed.
+        background, smoothed and sharpened.
     min_size, max_size, keep_border
         See `filter_objects`.
     spacing : float or sequence of float, optional
@@ -56,13 +56,8 @@ def split_objects(
         coverage = yield from part(estimate_coverage.steps(mask, spacing=steps), 0, 0.5)
     inside = as_coverage(coverage) > 0.5
     yield Progress("Splitting", 0.5)
-    if depth is None:
-        depth = np.minimum(distance_to(~inside, spacing=steps), np.dot(mask.shape, steps)).astype(np.float32)
-        yield Progress("Splitting", 0.6)
-        depth = gaussian(depth, (0.7 / steps).tolist(), 3)
-    depth = np.asarray(depth, np.float32)
-    pieces, _ = basins(-depth, mask=inside, connectivity=mask.ndim)
-    yield Progress("Splitting", 0.8)
-    light = None if image is None else np.asarray(image, np.float32)
-    labels = yield from part(merge_pieces(pieces, depth, light, steps, split), 0.85, 1)
+    light, heights = (None if given is None else np.asarray(given, np.float32) for given in (image, depth))
+    labels, pieces = yield from part(cut_pieces(inside, mask, light, heights, steps), 0.5, 0.85)
+    merging = merge_pieces(pieces, lambda _, cues: belonging(cues, shipped("seams")), split)
+    labels = (yield from part(merging, 0.85, 1)).take(labels)
     return filter_objects(labels, min_size=min_size, max_size=max_size, keep_border=keep_border)

@@ -91,7 +91,8 @@ def test_a_slanted_faint_line_is_found_across_the_bands_of_a_tall_mask(monkeypat
     monkeypatch.setattr(streaks, "_BAND", 32)
     rows, cols = np.indices((128, 100))
     line = abs(cols - 20 - rows / 2) < 2.5
-    found = drain(streaks.faint_lines(np.where(line, 0.3, -0.1), 15))
+    evidence = np.where(line, 0.3, -0.1)
+    found = drain(streaks.draw_segments(drain(streaks.likely_lines(evidence, 15)), evidence, 15))
     assert found[line].mean() > 0.6
     assert distance_to(line)[found].max() <= 3
 

@@ -1,0 +1,45 @@
+"""Redrawing a smoothed outline pixel by pixel, which brings back its corners and the notches between objects."""
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.distance.perceptron import shipped
+from limner.grid.filters import gaussian
+from limner.steps import Progress, Steps
+
+_RADIUS = {2: 3.7, 3: 2.3}  # Of the neighbourhood that is read: 44 pixels, or 56 voxels.
+_SURE = 4.5  # The greatest log odds that neighbours can give, so a pixel that is rarely wrong has the last word.
+_CHUNK = 4096
+
+
+class Outline:
+    """The doubtful pixels (`at`, as flat indices) of a coverage `p`, and the cues for judging them.
+
+    `evidence` is each pixel's log likelihood ratio of object to background.
+    """
+
+    def __init__(self, p: Array, evidence: Array) -> None:
+        self.vote = gaussian(p, 1, 2.5)
+        self.at = np.flatnonzero((self.vote > 0.1) & (self.vote < 0.9))
+        self._reach = int(_RADIUS[p.ndim])
+        self._padded = np.pad(np.clip(evidence, -3, 3), self._reach)
+        shifts = np.indices((2 * self._reach + 1,) * p.ndim).reshape(p.ndim, -1)
+        length = np.linalg.norm(shifts - self._reach, axis=0)
+        self._offsets = np.ravel_multi_index(shifts[:, (length > 0) & (length <= _RADIUS[p.ndim])], self._padded.shape)
+
+    def cues(self, at: Array) -> Array:
+        """A column for each pixel of `at`: its neighbours' evidence, and the smoothed coverage."""
+        corner = np.ravel_multi_index(np.unravel_index(at, self.vote.shape), self._padded.shape)
+        return np.vstack([self._padded.take(self._offsets[:, None] + corner), self.vote.take(at)])
+
+
+def redraw_outline(p: Array, evidence: Array) -> Steps[Array]:
+    """`p` with each pixel near its outline decided anew: its own `evidence`, plus a network's prior from the rest."""
+    outline, prior = Outline(p, evidence), shipped(f"outline-{p.ndim}d")
+    p = (outline.vote > 0.5).astype(np.float32)
+    for start in range(0, len(outline.at), _CHUNK):
+        yield Progress("Outlining", start / len(outline.at))
+        at = outline.at[start : start + _CHUNK]
+        odds = evidence.take(at) + np.clip(prior(outline.cues(at)), -_SURE, _SURE)
+        p.put(at, np.clip(0.5 + odds / 4, 0, 1))
+    return p
