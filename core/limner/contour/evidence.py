@@ -23,3 +23,8 @@ class Evidence:
         if self.layout is not None:
             score += sample(self.layout, cells.size)
         return score.clip(-0.5, 0.5, out=score)
+
+    def blended(self, scores: Array, share: float) -> "Evidence":
+        """This evidence with a `share` of other `scores`, one for each pixel."""
+        layout = share * scores if self.layout is None else share * scores + (1 - share) * self.layout
+        return Evidence((1 - share) * self.table, layout, self.area)

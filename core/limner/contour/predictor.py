@@ -19,6 +19,7 @@ from limner.grid.resample import enlarge
 _THRESHOLD = 0.53  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
 _RIDGE = 4e-3  # For one example; it falls with their number.
 _FOLDS = 8
+_INEXPERIENCE, _ENOUGH = 0.8, 10  # With one scene; it falls to 0 with this many more.
 _SAME_SCENE = 0.007  # The root-mean-square difference of cue moments below which two images show one scene.
 
 
@@ -26,14 +27,15 @@ _SAME_SCENE = 0.007  # The root-mean-square difference of cue moments below whic
 class Predictor:
     """Two scores: a `table` over the bins, and `coefficients` of the cues.
 
-    `trust` is the cues' share in the blend. It is None if all examples come from one scene, so that none can be held
-    out; `everywhere` is then that scene's density.
+    `trust` is the cues' share in the blend, for an image like `everywhere`, the density of the examples' images.
+    `inexperience` is the share of the cues' say that evidence found without examples should have instead.
     """
 
     bins: Bins
     table: Array
     coefficients: Array
-    trust: float | None
+    trust: float
+    inexperience: float
     everywhere: Array
     area: float
 
@@ -41,18 +43,26 @@ class Predictor:
     def fit(cls, bins: Bins, objects: Array, backgrounds: Array, moments: Array) -> "Predictor":
         """Learn from each example's object density, background density and moments."""
         inside, outside, area = objects.mean(0), backgrounds.mean(0), float(moments[:, -1, 0].mean())
-        scores, trust = (
-            (_colour_score(bins, inside, outside), _cue_score(moments)),
-            _trust(bins, objects, backgrounds, moments),
+        scenes = _scenes(moments)
+        return cls(
+            bins,
+            _colour_score(bins, inside, outside),
+            _cue_score(moments),
+            _trust(bins, objects, backgrounds, moments, scenes % _FOLDS),
+            _INEXPERIENCE * max(1 - int(scenes.max()) / _ENOUGH, 0),
+            area * inside + (1 - area) * outside,
+            area,
         )
-        return cls(bins, *scores, trust, area * inside + (1 - area) * outside, area)
 
-    def evidence(self, values: Array, use_cues: bool) -> Evidence:
-        """The evidence in an image with the components `values`."""
-        shape, trust = values.shape[1:], self.trust if use_cues else 0
-        if trust is None:  # One image's colours say little about an image that is unlike it.
-            likeness = bhattacharyya(self.everywhere, Cells.of(values, self.bins, cue_cell(shape)).everywhere)[0]
-            trust = float(np.clip((0.8 - likeness) / 0.1, 0, 1))
+    def trust_in(self, values: Array) -> float:
+        """The cues' share for an image with the components `values`. Colours say little about an unlike image."""
+        cells = Cells.of(values, self.bins, cue_cell(values.shape))
+        likeness = bhattacharyya(self.everywhere, cells.everywhere)[0]
+        return max(self.trust, float(np.clip((0.8 - likeness) / 0.1, 0, 1)))
+
+    def evidence(self, values: Array, trust: float) -> Evidence:
+        """The evidence in an image with the components `values`, where `trust` is the cues' share."""
+        shape = values.shape[1:]
         table = (1 - trust) * self.table - _THRESHOLD
         if not trust:
             return Evidence(table, None, self.area)
@@ -78,14 +88,17 @@ def _cue_score(moments: Array) -> Array:
     return weights / max(high - low, 0.05)
 
 
-def _trust(bins: Bins, objects: Array, backgrounds: Array, moments: Array) -> float | None:
-    """The cues' share, from each predictor's correlation with the masks of images that were held out."""
-    # Examples from one scene, such as frames of a film, are held out together, or position would seem to predict.
+def _scenes(moments: Array) -> Array:
+    """A number from 0 for each example's scene. Frames of a film are one scene, or position would seem to predict."""
     own = moments[:, :-1, :-1]
-    scenes = [int((((own - each) ** 2).mean((1, 2)) < _SAME_SCENE**2).argmax()) for each in own]
-    folds = np.unique(scenes, return_inverse=True)[1] % _FOLDS
+    firsts = [int((((own - each) ** 2).mean((1, 2)) < _SAME_SCENE**2).argmax()) for each in own]
+    return np.unique(firsts, return_inverse=True)[1]
+
+
+def _trust(bins: Bins, objects: Array, backgrounds: Array, moments: Array, folds: Array) -> float:
+    """The cues' share, from each predictor's correlation with the masks of images that were held out."""
     if not folds.any():
-        return None
+        return 0.0
     sums = np.zeros((2, 3))  # For each predictor s and the mask y: the means of s, s² and sy.
     for fold in np.unique(folds):
         held = folds == fold

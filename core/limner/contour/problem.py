@@ -2,56 +2,25 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from limner.arrays import Array, InputError
 from limner.contour import terms
-from limner.contour.bins import Bins, components, span
+from limner.contour.bins import Bins, span
 from limner.contour.cells import Cells, cell_size, sample
 from limner.contour.energy import Energy
 from limner.contour.evidence import Evidence
-from limner.contour.model import Model
+from limner.contour.matching import match
+from limner.contour.options import Options
 from limner.contour.prior import Prior
 from limner.contour.standout import standout
 from limner.contour.starts import box, outline_length, thickness
 from limner.grid.resample import enlarge
-from limner.options import number, require_choice
 from limner.steps import Progress, Steps
-
-MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
-SCHEMES = ("cuts", "level set")
 
 # The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's.
 LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.2, 0.012
 PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.8, 0.01  # Pearson's term grows with the bins, so √bins divides its weight.
 EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
 SHRINKAGE = 1e-3  # See `Energy`.
-
-
-@dataclass(frozen=True)
-class Options:
-    """The options of `active_contour`, checked."""
-
-    mode: str
-    colour: bool
-    k: int
-    template: str | int
-    smoothness: float
-    prior_weight: float
-    evidence_weight: float
-    constraint_weight: float
-    edge_weight: float
-    scheme: str
-    time_step: float
-    max_iterations: int
-
-    def __post_init__(self) -> None:
-        require_choice(self.mode, MODES, "mode")
-        require_choice(self.scheme, SCHEMES, "scheme")
-        for name in ("smoothness", "prior_weight", "evidence_weight", "constraint_weight"):
-            number(getattr(self, name), name, 0, 1000)
-        number(self.edge_weight, "edge_weight", 0, 1)
-        number(self.time_step, "time_step", 0.01, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +48,8 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
         if not prior:
             raise InputError("The template mode needs a prior with at least one example; add one first.")
         prior = prior.only(options.template)
-    values, model = _match(
-        channels, None if mode in ("bhattacharyya", "misclassification") else prior, options, notices
-    )
+    heeded = None if mode in ("bhattacharyya", "misclassification") else prior
+    values, model = match(channels, heeded, options.colour, notices)
     yield Progress("Preparing", 0.3)
     bins = model.bins if model else Bins.covering(*span(values))
     family = model.family(options.k) if model else None
@@ -104,7 +72,13 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
     if model and (guided or start is None):
         predictor = model.predictor
         yield Progress("Preparing", 0.6)
-        evidence = predictor.evidence(values, use_cues=mode != "template")
+        trust = 0 if mode == "template" else predictor.trust_in(values)
+        evidence, doubt = predictor.evidence(values, trust), trust * predictor.inexperience
+        if doubt:
+            own = Bins.covering(*span(values))  # The examples' bins may not reach this image's colours.
+            unaided = standout(values, own, box(shape) if start is None else start, cell)
+            evidence = evidence.blended(unaided.table.take(own.index(values)), doubt)
+            yield Progress("Preparing", 0.8)
     if start is None:
         start = box(shape) if evidence is None else enlarge(evidence.on(Cells.of(values, bins, cell)) > 0, shape, cell)
     elif cuts:
@@ -123,27 +97,3 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
     return Problem(
         values, start, cell, energy, options.smoothness * length_cost, evidence, gain, options, tuple(notices)
     )
-
-
-def _match(channels: Array, prior: Prior | None, options: Options, notices: list[str]) -> tuple[Array, Model | None]:
-    """The components that image and prior have in common, on the prior's scale, and the prior's model of them."""
-    count = min(len(channels), 3) if options.colour else 1
-    if not prior:
-        return components(channels, count), None
-    if options.colour and prior.channels != len(channels):
-        ours, theirs = ("is grey" if n == 1 else f"has {n} channels" for n in (prior.channels, len(channels)))
-        notices.append(f"The prior {ours} and the image {theirs}, so only brightness is compared.")
-        count = 1
-    values, model = components(channels, count), prior.model(count)
-    ends = np.array(span(values[:1]))
-    factor = model.depth_factor(channels.dtype.name, ends)
-    if factor != 1:
-        values *= factor
-        notices.append(f"The image's bit depth is not the examples', so its values were multiplied by {factor:.4g}.")
-    (low, high), bins = factor * ends[:, 0], model.bins
-    if min(high, bins.high[0]) - max(low, bins.low[0]) < 0.25 * (high - low):
-        notices.append(
-            f"The image's brightness ({low:.4g} to {high:.4g}) lies mostly outside the prior's range "
-            f"({bins.low[0]:.4g} to {bins.high[0]:.4g}). Add an example from an image like this one."
-        )
-    return values, model

@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 from limner.arrays import InputError, as_channels, as_mask, require_shape, without_alpha
 from limner.contour.descent import descend
 from limner.contour.level_set import evolve
+from limner.contour.options import Options
 from limner.contour.prior import Prior
-from limner.contour.problem import Options, pose
+from limner.contour.problem import pose
 from limner.contour.result import ContourResult, Recorder
 from limner.options import whole_number
 from limner.steps import Steps, part, stepwise

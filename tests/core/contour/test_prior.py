@@ -7,7 +7,7 @@ import pytest
 
 import limner
 from limner import archive
-from limner.contour import Prior
+from limner.contour import Prior, box
 from limner.grid.colour import to_grey
 
 
@@ -126,3 +126,17 @@ def test_damaged_and_newer_files_are_refused(leaf_prior):
             Prior.from_bytes(file)
     with pytest.raises(limner.InputError, match="newer"):
         Prior.from_bytes(archive.pack("prior", 2, meta, arrays))
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_few_examples_from_unlike_images_do_no_harm(count, rng, iou):
+    rows, cols = np.indices((96, 96))
+
+    def spot(ground, colour, radius, shift):
+        mask = np.hypot(rows - 48 - shift, cols - 48 + shift) < radius
+        return np.where(mask[..., None], colour, ground) + rng.normal(0, 6, (96, 96, 3)), mask
+
+    examples = [spot((230, 190, 170), (140, 90, 60), 10 + 4 * n, 14 - 9 * n) for n in range(count)]
+    prior = limner.train_prior(*zip(*examples, strict=True), channel_axis=-1)
+    image, truth = spot((150, 100, 70), (50, 50, 90), 34, 0)  # Its ground has the colour of the examples' objects.
+    assert iou(limner.active_contour(image, box(truth.shape), prior, channel_axis=-1).mask, truth) > 0.95
