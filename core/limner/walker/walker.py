@@ -137,12 +137,10 @@ class Walker:
             yield Progress("Sketching", 0.45, partial(show, sketched))
         else:
             backdrop = None if unseeded else find_backdrop(network, marks)
-            rough = yield from part(
-                sketch(surveyed, marks, options.prior, unseeded, learned, backdrop), 0.4, 0.55, show
-            )
-            pull = yield from part(
-                pixel_prior(network.picture, surveyed, rough, marks, options.prior, unseeded), 0.55, 0.6
-            )
+            sketching = sketch(surveyed, marks, options.prior, unseeded, learned, backdrop)
+            rough = yield from part(sketching, 0.4, 0.55, show)
+            pulling = pixel_prior(network.picture, surveyed, rough, marks, options.prior, unseeded)
+            pull = yield from part(pulling, 0.55, 0.6)
             sketched = rough.x
 
         x, free = self._first_guess(marks.values, sketched, regions), marks.free(reached)
