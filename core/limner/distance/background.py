@@ -32,13 +32,11 @@ def rough_background(grey: Array) -> Array:
     return _quadratic(grey, 12)
 
 
-def local_background(grey: Array, sigmas: Array, empty: Array | None = None) -> Array:
-    """The Gaussian-weighted mean of the `empty` pixels (by default all), reaching further where none is near."""
+def local_background(grey: Array, sigmas: Array, empty: Array) -> Array:
+    """The Gaussian-weighted mean of the `empty` pixels, reaching further where none is near."""
     sigmas = np.minimum(sigmas, 2 * np.array(grey.shape))
     factors = np.maximum(sigmas / 2, 1).astype(int).tolist()
     widths = sigmas / factors
-    if empty is None:
-        return enlarge(gaussian(shrink(grey, factors), widths.tolist(), 3), grey.shape, factors, order=1)
     total, weight = shrink(grey * empty, factors), shrink(empty, factors)
     level = np.full_like(total, total.sum() / max(weight.sum(), 1e-6))
     for width in ((3 * widths).tolist(), widths.tolist()):

@@ -16,11 +16,24 @@ class Blurs:
         self.mask = mask
         self.stretch = np.exp(np.log(spacing).mean()) / spacing  # Round in space, over the same number of pixels.
         self._made: dict[float, Array] = {}
+        self._peaks: dict[float, Array] = {}
 
     def at(self, sigma: float) -> Array:
         if sigma not in self._made:
             self._made[sigma] = quick_blur(self.mask, sigma * self.stretch)
         return self._made[sigma]
+
+    def peaks(self, sigma: float) -> Array:
+        """The highest value of that blur in each block two pixels wide."""
+        if sigma not in self._peaks:
+            highest = self.at(sigma)
+            for axis in range(highest.ndim):
+                lines = highest.swapaxes(0, axis)
+                highest, odd = lines[::2].copy(order="K"), lines[1::2]
+                np.maximum(highest[: len(odd)], odd, out=highest[: len(odd)])
+                highest = highest.swapaxes(0, axis)
+            self._peaks[sigma] = highest
+        return self._peaks[sigma]
 
     def blend(self, sigma: Array, noise: Noise) -> Steps[Array]:
         """The blur whose width follows `sigma`, one value a block, mixed from widths half an octave apart."""

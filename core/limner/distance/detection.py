@@ -9,7 +9,7 @@ from limner.distance.blurs import Blurs
 from limner.distance.noise import Noise, measure_noise
 from limner.grid.components import label_components
 from limner.grid.morphology import dilate, local_maximum
-from limner.grid.resample import enlarge, shrink
+from limner.grid.resample import enlarge
 from limner.grid.threshold import otsu
 from limner.steps import Progress, Steps, part
 
@@ -75,19 +75,24 @@ def _dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: i
     level = np.maximum(noise.at_pixels(threshold.crossover), salt + share * (peak - salt))
     # The prior odds against an object at any one place. Where objects are few, a false one also does more harm.
     bar = float(1.5 * np.log((density.size + 1600) / (1 + expected)) - 2.3)
-    cores, zone = yield from _cores(blurs, noise, salt, bar)
+    cores, zone = yield from _cores(blurs, noise, bar)
     if not zone.any() and noise.salt.mean() > 0.02:  # A mask this noisy is likelier to hide something than nothing.
-        cores, zone = yield from _cores(blurs, noise, salt, bar - 4)
+        cores, zone = yield from _cores(blurs, noise, bar - 4)
     yield Progress("Finding objects", 0.9)
-    dense = (density > level) | cores & (density > (salt + level) / 2)
+    cores, zone = (enlarge(cells, density.shape, 2) for cells in (cores, dilate(zone, 1.5)))
+    dense = density > level
     regions, count = label_components(dense)
     kept = np.bincount(regions[cores & dense], minlength=count + 1) > 0
-    return kept.take(regions) & _near(zone, 7), int(kept.sum()), density - level
+    return kept.take(regions) & zone, int(kept.sum()), density - level
 
 
-def _cores(blurs: Blurs, noise: Noise, salt: Array, bar: float) -> Steps[tuple[Array, Array]]:
-    """Where a window scores above `bar`: less the fringes that wide windows see around narrow finds, and with them."""
-    a, ndim = noise.salt, salt.ndim
+def _cores(blurs: Blurs, noise: Noise, bar: float) -> Steps[tuple[Array, Array]]:
+    """Where a window scores above `bar`: less the fringes that wide windows see around narrow finds, and with them.
+
+    Both are at half the resolution.
+    """
+    a, ndim = noise.salt, noise.salt.ndim
+    salt = noise.at_pixels(a, 2)
     cores, zone = np.zeros((2, *salt.shape), bool)
     for done, sigma in enumerate(_WINDOWS[ndim]):
         yield Progress("Finding objects", 0.2 + done / 6)
@@ -98,19 +103,14 @@ def _cores(blurs: Blurs, noise: Noise, salt: Array, bar: float) -> Steps[tuple[A
         for b, doubt in ((noise.fill, 0), ((a + noise.fill) / 2, 1.25), ((1 + noise.fill) / 2, 1.5)):
             miss = np.log((1 - a) / (1 - b))
             level = np.minimum(level, ((needed + doubt) / pixels + miss) / (np.log(b / a) + miss))
-        rise = noise.at_pixels(level - a)
+        rise = noise.at_pixels(level - a, 2)
         for axis, length in enumerate(salt.shape):  # Mirrored at the frame, a window counts some pixels twice.
-            inset = (length / 2 - abs(np.arange(length) + 0.5 - length / 2)) / (sigma * blurs.stretch[axis])
+            inset = (length - abs(2 * np.arange(length) + 1 - length)) / (sigma * blurs.stretch[axis])
             rise.swapaxes(axis, -1)[...] *= np.sqrt(1 + np.exp(-(inset**2))).astype(np.float32)
-        found = blurs.at(sigma) > salt + rise
-        cores |= found & ~_near(zone, 2 * sigma) if done else found
+        found = blurs.peaks(sigma) > salt + rise
+        cores |= found & ~dilate(zone, sigma - 0.25) if done else found
         zone |= found
     return cores, zone
-
-
-def _near(mask: Array, radius: float) -> Array:
-    """The pixels within about `radius` of `mask`, found at half the resolution."""
-    return enlarge(dilate(shrink(mask, 2) > 0, radius / 2 - 0.25), mask.shape, 2)
 
 
 def _above(share: Array, angle: Array | float) -> Array:

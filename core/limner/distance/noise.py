@@ -18,9 +18,9 @@ class Noise:
     fill: Array
     shape: tuple[int, ...]
 
-    def at_pixels(self, field: Array) -> Array:
-        """A `field` of one value a block, interpolated to every pixel."""
-        return enlarge(field, self.shape, _block(len(self.shape)), order=1)
+    def at_pixels(self, field: Array, step: int = 1) -> Array:
+        """A `field` of one value a block, interpolated to every pixel; with a `step` of 2, to every other."""
+        return enlarge(field, [-(-length // step) for length in self.shape], _block(field.ndim) // step, order=1)
 
     def evidence(self, mask: Array, salt: Array, fill: Array) -> Array:
         """Each pixel's log likelihood ratio: that it is set with probability `fill`, against `salt`."""

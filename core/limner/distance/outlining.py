@@ -3,7 +3,7 @@
 import numpy as np
 
 from limner.arrays import Array
-from limner.distance.background import local_background
+from limner.distance.blurs import quick_blur
 from limner.grid.components import components_touching, label_components, neighbour_windows
 from limner.grid.morphology import fill_holes, local_maximum, opening
 from limner.grid.threshold import otsu
@@ -39,11 +39,11 @@ def outline_objects(flat: Array, threshold: float, level: float, radius: float, 
     yield Progress("Outlining", 0)
     capped = np.minimum(flat, np.float32(10 * level))  # A glaring spot must not hide its neighbours.
     # Smoothed first, so that bright spots within an object do not stand for all of it.
-    nearby = local_maximum(local_background(capped, 0.3 * radius / spacing), np.round((1.1 * radius + 1) / spacing))
+    nearby = local_maximum(quick_blur(capped, 0.3 * radius / spacing), np.round((1.1 * radius + 1) / spacing))
     mask = flat > np.maximum(0.36 * nearby, threshold)
     yield Progress("Outlining", 0.3)
     # Halos, and the dips between neighbours, are darker than their surroundings.
-    around = local_background(capped, 0.5 * radius / spacing)
+    around = quick_blur(capped, 0.5 * radius / spacing)
     mask &= flat > 0.9 * around
     yield Progress("Outlining", 0.5)
     mask = fill_holes(mask, max_size=(1.5 * radius / spacing).prod())

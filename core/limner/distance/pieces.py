@@ -54,13 +54,14 @@ def cut_pieces(
     inside: Array, mask: Array, image: Array | None, depth: Array | None, spacing: Array
 ) -> Steps[tuple[Array, Pieces]]:
     """The labels and the graph of a watershed of `depth` within `inside`, which was cleaned from `mask`."""
-    landscape = depth
-    if depth is None or landscape is None:
+    if depth is None:
         depth = np.minimum(distance_to(~inside, spacing=spacing), np.dot(mask.shape, spacing)).astype(np.float32)
         yield Progress("Splitting", 0.25)
         depth = gaussian(depth, (0.7 / spacing).tolist(), 3)
         # Sharpened, the depth has a pass between two notches even where the shape only tapers and has no neck.
         landscape = depth - 0.4 * quick_blur(depth, 3 / spacing)
+    else:
+        landscape = depth
     yield Progress("Splitting", 0.4)
     labels, count = basins(-landscape, mask=inside, connectivity=mask.ndim)
     yield Progress("Splitting", 0.6)
@@ -74,7 +75,7 @@ def cut_pieces(
     pairs = np.array(borders(labels, connectivity=mask.ndim))
     on_rim, lights, depths = rim.take(pairs).any(0), light.take(pairs), depth.take(pairs).min(0)
     notches = {name: on_rim * blurred.take(pairs).mean(0) for name, blurred in notches.items()}
-    sums = {"size": np.ones(len(on_rim)), "rim": on_rim, "set": mask.take(pairs).mean(0), "depth": depths}
+    sums = {"size": np.ones(pairs.shape[1]), "rim": on_rim, "set": mask.take(pairs).mean(0), "depth": depths}
     sums |= {"light": lights.min(0), "step": abs(lights[0] - lights[1])}
     seams, root = Tally(sums | notches, {"depth": depths} | notches), np.arange(count + 1)
     return labels, Pieces(regions, seams, labels.take(pairs), root, spacing).joined(root)

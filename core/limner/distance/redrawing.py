@@ -30,7 +30,7 @@ class Outline:
     def cues(self, at: Array) -> Array:
         """A column for each pixel of `at`: its neighbours' evidence, and the smoothed coverage."""
         corner = np.ravel_multi_index(np.unravel_index(at, self.vote.shape), self._padded.shape)
-        return np.vstack([self._padded.take(self._offsets[:, None] + corner), self.vote.take(at)])
+        return np.vstack([self._padded.take(np.add.outer(self._offsets, corner)), self.vote.take(at)])
 
 
 def redraw_outline(p: Array, evidence: Array) -> Steps[Array]:
@@ -40,6 +40,9 @@ def redraw_outline(p: Array, evidence: Array) -> Steps[Array]:
     for start in range(0, len(outline.at), _CHUNK):
         yield Progress("Outlining", start / len(outline.at))
         at = outline.at[start : start + _CHUNK]
-        odds = evidence.take(at) + np.clip(prior(outline.cues(at)), -_SURE, _SURE)
-        p.put(at, np.clip(0.5 + odds / 4, 0, 1))
+        own = evidence.take(at)
+        odds = own + np.clip(prior(outline.cues(at)), -_SURE, _SURE)
+        # Heavy noise leaves a wide fringe at even odds. Only its outermost pixels would set the distances.
+        odds -= 2 * np.maximum(1 - abs(own) / 1.8, 0)
+        p.put(at, np.clip(0.5 + odds / 2, 0, 1))
     return p

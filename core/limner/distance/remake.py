@@ -16,7 +16,7 @@ from limner.io import read_image
 def main(arguments: Sequence[str] | None = None) -> None:
     """Write the two outline networks, which see only synthetic scenes, and the network for seams.
 
-    The last is fitted to masks that the installed outline networks have cleaned, so run this twice if those change.
+    The last is fitted to masks that the installed outline networks clean, so write to the package's own data folder.
     """
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--images", nargs="*", type=Path, default=[], help="2-D images of objects that touch")

@@ -47,7 +47,7 @@ def labelled_cases(rng: np.random.Generator, image: Array, truth: Array) -> Iter
     boxes = [truth[np.ix_(*(np.unique(at) for at in np.nonzero(truth == n)))] == n for n in np.unique(truth)[1:]]
     width = np.mean([box.sum() ** 0.5 for box in boxes])
     for _ in range(4):
-        objects = [np.rot90(np.pad(boxes[n], 1), rng.integers(4)) for n in rng.integers(len(boxes), size=60)]
+        objects = [np.rot90(np.pad(boxes[n], 1), int(rng.integers(4))) for n in rng.integers(len(boxes), size=60)]
         yield from _mask_cases(rng, crowd(rng, objects, int(18 * width), touching=0.25))
 
 
