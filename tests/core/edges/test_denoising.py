@@ -5,7 +5,7 @@ import pytest
 
 import limner
 from limner import InputError
-from limner.edges import DENOISERS, denoise, patches, remove_noise, shipped_basis
+from limner.edges import DENOISERS, denoise, find_edges, patches, remove_noise, shipped_basis
 from limner.metrics.fidelity import psnr
 from peers import skimage
 
@@ -46,6 +46,13 @@ def test_the_default_beats_scikit_images_nonlocal_means_on_a_photograph(rng, ref
     noisy = clean + rng.normal(0, 0.1, clean.shape)
     peer = reference(lambda: skimage.restoration.denoise_nl_means(noisy, 5, 6, 0.06, sigma=0.1))
     assert psnr(limner.denoise(noisy), clean) > psnr(peer, clean) + 0.5
+
+
+def test_faint_detail_keeps_over_half_its_contrast(rng, reference):
+    clean = reference(lambda: skimage.data.camera()[350:510, 340:500] / 255)
+    result = denoise(clean + rng.normal(0, 0.1, clean.shape))
+    kept, whole = (np.median(find_edges(image, smoothing=1.4, high=1).strength) for image in (result, clean))
+    assert 0.6 < kept / whole < 1.1
 
 
 def test_colour_beats_taking_the_channels_apart(rng, reference):

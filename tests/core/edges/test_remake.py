@@ -38,13 +38,18 @@ def test_the_contrast_loss_has_the_slope_it_reports_and_restores_faded_edges(pic
     assert contrast_loss(clean + 5, clean)[0] == pytest.approx(0, abs=1e-6)
 
 
-def test_soap_settles_in_a_narrow_slanted_valley(rng):
+@pytest.mark.parametrize("seed", range(3))
+def test_soap_outruns_adam_in_a_narrow_slanted_valley(seed):
+    rng = np.random.default_rng(seed)
     mixing = np.linalg.qr(rng.normal(size=(6, 6)))[0] * np.logspace(0, -2, 6)
-    weights = np.ones((6, 4))
-    direction = Soap(weights)
-    for step in range(400):
-        weights -= 0.1 * (1 - step / 400) * direction(mixing @ mixing.T @ weights)
-    assert abs(weights).max() < 0.05
+    start, left = rng.normal(size=(6, 8)), []
+    for shape in ((6, 8), (48,)):  # A vector keeps its axes, which is Adam.
+        weights, direction = start.copy(), Soap(start.reshape(shape))
+        for step in range(400):
+            slope = mixing @ mixing.T @ weights
+            weights -= 0.1 * (1 - step / 400) * direction(slope.reshape(shape)).reshape(6, 8)
+        left.append(np.linalg.norm(weights))
+    assert left[0] < 0.5 * left[1]
 
 
 def test_fitting_lowers_the_error(picture, noisy, rng):

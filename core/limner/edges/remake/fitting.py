@@ -16,7 +16,7 @@ from limner.edges.remake.soap import Soap
 # Each pass: a patch's side, the step, the grid's offset, and the numbers of codes and of features.
 PLAN = ((6, 3, 1, 35, 16), (16, 8, 3, 35, 32), (8, 4, 2, 48, 24), (4, 2, 1, 15, 8))
 _RATE, _FILTER_SHARE = 7e-3, 0.15  # The networks' highest rate, and the filters' share of it.
-_CONTRAST = 130  # The weight of the contrast loss.
+_CONTRAST = 170  # The weight of the contrast loss.
 
 
 def fit_gates(basis: Basis, draw: Callable[[], Array], steps: int, rng: np.random.Generator) -> list[Gate]:

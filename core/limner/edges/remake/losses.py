@@ -7,8 +7,8 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.filters import box_mean, gaussian
 
-_BLUR, _POOL = 1.55, 3  # In pixels: the scale of Canny's gradient, and that over which strengths are averaged.
-_KNEE = 0.25  # The step height above which a change of strength counts ever less.
+_BLUR, _POOL = 1.55, 2  # In pixels: the scale of Canny's gradient, and that over which strengths are averaged.
+_KNEE = 0.2  # The step height above which a change of strength counts ever less.
 
 
 def error_slope(estimate: Array, clean: Array) -> Array:
