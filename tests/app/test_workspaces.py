@@ -117,6 +117,20 @@ def test_a_hostile_file_name_stays_text_in_the_script(desk, as_file, spots, tmp_
     assert desk.export("metrics.csv").decode().splitlines()[1].startswith("\"'=")
 
 
+def test_the_prior_slider_keeps_the_walkers_set_up(seeded, spots):
+    def walkers():
+        return [value for node, value in seeded.viewer.results.known.items() if node.name == "walker"]
+
+    (before,) = walkers()
+    for prior in (4.0, 0):
+        seeded.set(prior=prior)
+        expected = limner.random_walker(
+            spots()[0], seeded.viewer.results.value(seeded.viewer.plan.scene.marks), prior=prior
+        )
+        np.testing.assert_allclose(seeded.output("probability_1"), expected.probabilities[0], atol=2e-3)
+        assert walkers() == [before]
+
+
 def test_a_canny_slider_does_not_denoise_again(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]), workspace="edges")
     denoised, edges = desk.output("denoised"), desk.output("edges")

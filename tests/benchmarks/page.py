@@ -67,8 +67,10 @@ def actions(page, kind):
         app.draw(shape, *at((0.05, 0.05), (0.05, 0.95), (0.95, 0.95)), label=2)
     with timed("Seeds: another stroke"):
         app.draw(shape, *at((0.9, 0.1), (0.7, 0.15)))
-    with timed("Seeds: slider, a cold solve"):
+    with timed("Seeds: prior slider"):
         app.slide("Colour prior", 0.3)
+    with timed("Seeds: β slider, a cold solve"):
+        app.slide("Edge sensitivity", 0.4)
     if kind == "96³":
         with timed("change slice"), app.settling():
             page.keyboard.press(".")

@@ -14,6 +14,8 @@ from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored
 from limner_app.state.workspaces.seeds import report
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters
 
+_OF_A_SOLVE = ("prior", "unseeded")  # These change without a new set-up.
+
 
 def _read_colours(data: bytes) -> Any:
     return limner.walker.Appearance.from_bytes(data)
@@ -122,7 +124,8 @@ class Seeds(SeedsParameters):
         return options
 
     def _walker(self, scene: Scene) -> Node:
-        return call("walker", limner.walker.Walker, scene.image, **self._options(scene))
+        options = {name: value for name, value in self._options(scene).items() if name not in _OF_A_SOLVE}
+        return call("walker", limner.walker.Walker, scene.image, **options)
 
     def _solve(self, scene: Scene) -> tuple[Node, Recipe]:
         """The node of the chosen method's result, and what only that method shows."""
@@ -130,7 +133,8 @@ class Seeds(SeedsParameters):
         recipe = Recipe("Paint on another object, or where an outline is wrong. Label 2 is the background.")
         if self.algorithm == "walker":
             learned = {"appearance": colours} if (colours := _colours(scene)) else {}
-            return call("result", self._walker(scene).dot("solve"), seeds, **learned), recipe
+            own = self.options(scene, *_OF_A_SOLVE)
+            return call("result", self._walker(scene).dot("solve"), seeds, **learned, **own), recipe
         if self.algorithm != "eigenvectors":
             method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
             return call("result", method, scene.image, seeds, **options), recipe
