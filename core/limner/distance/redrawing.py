@@ -23,14 +23,23 @@ class Outline:
         self.at = np.flatnonzero((self.vote > 0.1) & (self.vote < 0.9))
         self._reach = int(_RADIUS[p.ndim])
         self._padded = np.pad(np.clip(evidence, -3, 3), self._reach)
-        shifts = np.indices((2 * self._reach + 1,) * p.ndim).reshape(p.ndim, -1)
-        length = np.linalg.norm(shifts - self._reach, axis=0)
-        self._offsets = np.ravel_multi_index(shifts[:, (length > 0) & (length <= _RADIUS[p.ndim])], self._padded.shape)
+        self._smooth = gaussian(self._padded, 1, 2.5)
+        shifts = np.indices((2 * self._reach + 1,) * p.ndim).reshape(p.ndim, -1) - self._reach
+        length = np.linalg.norm(shifts, axis=0)
+        self._shifts = shifts[:, (length > 0) & (length <= _RADIUS[p.ndim])]
 
     def cues(self, at: Array) -> Array:
-        """A column for each pixel of `at`: its neighbours' evidence, and the smoothed coverage."""
-        corner = np.ravel_multi_index(np.unravel_index(at, self.vote.shape), self._padded.shape)
-        return np.vstack([self._padded.take(np.add.outer(self._offsets, corner)), self.vote.take(at)])
+        """A column for each pixel of `at`: its neighbours' evidence, and the smoothed coverage.
+
+        Each neighbourhood is turned to face up its slope, so that a mirrored mask gives the mirrored result.
+        """
+        shape = self._padded.shape
+        centre = np.ravel_multi_index(np.add(np.unravel_index(at, self.vote.shape), self._reach), shape)
+        strides = np.cumprod((1, *shape[:0:-1]))[::-1, None]
+        slope = self._smooth.take(centre + strides) - self._smooth.take(centre - strides)
+        steps = np.take_along_axis(np.where(slope < 0, -strides, strides), abs(slope).argsort(0), 0)
+        neighbours = np.einsum("ak,an->kn", self._shifts, steps) + centre
+        return np.vstack([self._padded.take(neighbours), self.vote.take(at)])
 
 
 def redraw_outline(p: Array, evidence: Array) -> Steps[Array]:
