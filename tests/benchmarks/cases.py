@@ -1,6 +1,6 @@
 """A call of every public function, with the call that does the same in SciPy or scikit-image.
 
-A case's name starts with its function's; `tests/test_benchmarks.py` checks that none is missing.
+A case's name starts with its function's; `tests/core/test_every_function.py` checks that none is missing.
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ def regionprops(a):
 
 def if_small(peer):
     """Leave out a peer that would take minutes."""
-    return lambda a: a.mask.size <= 512**2 and peer(a)
+    return lambda a: np.prod(a.shape) <= 512**2 and peer(a)
 
 
 def on(name, ours, peer=None, shapes=()):
@@ -68,7 +68,7 @@ ANY_DIMENSION = {
     "minimum_cut": lambda a: walker.minimum_cut(a.blob, a.seeds),
     "shortest_paths": lambda a: walker.shortest_paths(a.blob, a.seeds),
     "precompute_eigenvectors": lambda a: walker.precompute_eigenvectors(a.blob),
-    "release_walkers": lambda a: walker.release_walkers(a.blob, a.seeds, [n // 3 for n in a.shape]),
+    "release_walkers": lambda a: walker.release_walkers(a.blob, a.seeds, [n // 3 for n in a.shape], rng=0),
     "estimate_coverage": lambda a: limner.estimate_coverage(a.speckled),
     "fit_coverage": lambda a: distance.fit_coverage(a.mask),
     "kernel_coverage": lambda a: distance.kernel_coverage(a.speckled),
@@ -90,33 +90,6 @@ ANY_DIMENSION = {
         lambda a: distance.filter_objects(a.labels, keep_border=False),
         lambda a: skimage.segmentation.relabel_sequential(skimage.segmentation.clear_border(a.labels)),
     ),
-    "gaussian": (lambda a: filters.gaussian(a.image, 2), lambda a: ndi.gaussian_filter(a.image, 2)),
-    "gaussian, wide": (lambda a: filters.gaussian(a.image, 16), lambda a: ndi.gaussian_filter(a.image, 16)),
-    "box_mean": (lambda a: filters.box_mean(a.image, 9), lambda a: ndi.uniform_filter(a.image, 9)),
-    "local_maximum": (lambda a: morphology.local_maximum(a.image, 4), lambda a: ndi.maximum_filter(a.image, 9)),
-    "distance_to": (lambda a: edt.distance_to(a.mask), lambda a: ndi.distance_transform_edt(~a.mask)),
-    "nearest_index": (
-        lambda a: edt.nearest_index(a.mask),
-        lambda a: ndi.distance_transform_edt(~a.mask, return_distances=False, return_indices=True),
-    ),
-    **on("label_components", components.label_components, lambda mask: ndi.label(mask), ["mask", "speckled"]),
-    "dilate": (lambda a: morphology.dilate(a.mask, 1.5), lambda a: ndi.binary_dilation(a.mask, ball(a))),
-    "erode": (lambda a: morphology.erode(a.mask, 1.5), lambda a: ndi.binary_erosion(a.mask, ball(a))),
-    "opening": (lambda a: morphology.opening(a.mask, 1.5), lambda a: ndi.binary_opening(a.mask, ball(a))),
-    "closing": (lambda a: morphology.closing(a.mask, 1.5), lambda a: ndi.binary_closing(a.mask, ball(a))),
-    "fill_holes": (lambda a: morphology.fill_holes(a.mask), lambda a: ndi.binary_fill_holes(a.mask)),
-    "boundary": (lambda a: morphology.boundary(a.labels), lambda a: skimage.segmentation.find_boundaries(a.labels)),
-    "otsu": (lambda a: threshold.otsu(a.image), lambda a: skimage.filters.threshold_otsu(a.image)),
-    "watershed": (
-        lambda a: watershed.watershed(a.height, a.markers, mask=a.mask),
-        lambda a: skimage.segmentation.watershed(a.height, a.markers, mask=a.mask),
-    ),
-    "shrink": (
-        lambda a: resample.shrink(a.image, (4,) * len(a.shape)),
-        lambda a: skimage.transform.downscale_local_mean(a.image, 4),
-    ),
-    "to_lab": (lambda a: colour.to_lab(a.rgb), lambda a: skimage.color.rgb2lab(a.rgb)),
-    "to_grey": (lambda a: colour.to_grey(a.rgb), lambda a: skimage.color.rgb2gray(a.rgb)),
     "add_noise": (lambda a: add_noise(a.image), lambda a: skimage.util.random_noise(a.image)),
     "measure_objects": (lambda a: measure.measure_objects(a.labels, a.image), regionprops),
     "delete_objects": lambda a: measure.delete_objects(a.labels, a.stroke),
@@ -124,7 +97,7 @@ ANY_DIMENSION = {
     "split_objects_along": lambda a: measure.split_objects_along(a.labels, a.stroke),
     "connected_objects": (lambda a: objects.connected_objects(a.labels), lambda a: skimage.measure.label(a.labels)),
     "overlap_scores": lambda a: overlap.overlap_scores(a.mask, a.shifted),
-    "label_scores": lambda a: overlap.label_scores(a.seeds, a.scene.truth),
+    "label_scores": lambda a: overlap.label_scores(a.seeds, a.truth),
     "error_map": lambda a: overlap.error_map(a.mask, a.shifted),
     "object_scores": lambda a: object_scores(a.labels, a.shifted),
     "object_f1": lambda a: object_f1(a.labels, a.markers),
@@ -185,6 +158,36 @@ FLAT = {
     "write_picture": lambda a: io.write_picture(a.bytes8),
     "write_outlines": lambda a: io.write_outlines(a.labels),
 }
+# These take any dimension, and do not check their input.
+KERNELS = {
+    "gaussian": (lambda a: filters.gaussian(a.image, 2), lambda a: ndi.gaussian_filter(a.image, 2)),
+    "gaussian, wide": (lambda a: filters.gaussian(a.image, 16), lambda a: ndi.gaussian_filter(a.image, 16)),
+    "box_mean": (lambda a: filters.box_mean(a.image, 9), lambda a: ndi.uniform_filter(a.image, 9)),
+    "local_maximum": (lambda a: morphology.local_maximum(a.image, 4), lambda a: ndi.maximum_filter(a.image, 9)),
+    "distance_to": (lambda a: edt.distance_to(a.mask), lambda a: ndi.distance_transform_edt(~a.mask)),
+    "nearest_index": (
+        lambda a: edt.nearest_index(a.mask),
+        lambda a: ndi.distance_transform_edt(~a.mask, return_distances=False, return_indices=True),
+    ),
+    **on("label_components", components.label_components, lambda mask: ndi.label(mask), ["mask", "speckled"]),
+    "dilate": (lambda a: morphology.dilate(a.mask, 1.5), lambda a: ndi.binary_dilation(a.mask, ball(a))),
+    "erode": (lambda a: morphology.erode(a.mask, 1.5), lambda a: ndi.binary_erosion(a.mask, ball(a))),
+    "opening": (lambda a: morphology.opening(a.mask, 1.5), lambda a: ndi.binary_opening(a.mask, ball(a))),
+    "closing": (lambda a: morphology.closing(a.mask, 1.5), lambda a: ndi.binary_closing(a.mask, ball(a))),
+    "fill_holes": (lambda a: morphology.fill_holes(a.mask), lambda a: ndi.binary_fill_holes(a.mask)),
+    "boundary": (lambda a: morphology.boundary(a.labels), lambda a: skimage.segmentation.find_boundaries(a.labels)),
+    "otsu": (lambda a: threshold.otsu(a.image), lambda a: skimage.filters.threshold_otsu(a.image)),
+    "watershed": (
+        lambda a: watershed.watershed(a.height, a.markers, mask=a.mask),
+        lambda a: skimage.segmentation.watershed(a.height, a.markers, mask=a.mask),
+    ),
+    "shrink": (
+        lambda a: resample.shrink(a.image, (4,) * len(a.shape)),
+        lambda a: skimage.transform.downscale_local_mean(a.image, 4),
+    ),
+    "to_lab": (lambda a: colour.to_lab(a.rgb), lambda a: skimage.color.rgb2lab(a.rgb, channel_axis=0)),
+    "to_grey": (lambda a: colour.to_grey(a.rgb), lambda a: skimage.color.rgb2gray(a.rgb, channel_axis=0)),
+}
 HARD = ("spiral", "point", "noise")
 HARD_SHAPES = {
     **on("distance_to", edt.distance_to, lambda mask: ndi.distance_transform_edt(~mask), HARD),
@@ -205,5 +208,5 @@ HARD_SHAPES = {
 
 def cases(ndim):
     """name: (ours, the peer's or None), for images of `ndim` axes."""
-    chosen = ANY_DIMENSION | (FLAT | HARD_SHAPES if ndim == 2 else {})
+    chosen = ANY_DIMENSION | KERNELS | (FLAT | HARD_SHAPES if ndim == 2 else {})
     return {name: case if isinstance(case, tuple) else (case, None) for name, case in chosen.items()}

@@ -30,7 +30,7 @@ class Inputs:
         return [np.tile(each, repeats) for each in nuclei.nuclei(self.rng, tile, radius=10)]
 
     image = cached_property(lambda a: a.nuclei[0])
-    rgb = cached_property(lambda a: np.stack([a.image, a.image[::-1], a.blob], -1).clip(0, 1))
+    rgb = cached_property(lambda a: np.stack([a.image, a.image[::-1], a.blob]).clip(0, 1))
     bytes8 = cached_property(lambda a: (255 * a.image.clip(0, 1)).astype(np.uint8))
     mask = cached_property(lambda a: a.nuclei[1] > 0)
     shifted = cached_property(lambda a: np.roll(a.mask, 2, 0))
@@ -48,7 +48,8 @@ class Inputs:
 
     scene = cached_property(lambda a: seeded.blob(a.shape, rng=a.rng))
     blob = cached_property(lambda a: a.scene.image)
-    inside = cached_property(lambda a: a.scene.truth == 1)
+    truth = cached_property(lambda a: a.scene.truth)
+    inside = cached_property(lambda a: a.truth == 1)
     seeds = cached_property(lambda a: a.scene.seeds)
     prior = cached_property(lambda a: limner.train_prior([a.blob], [a.inside]))
     appearance = cached_property(lambda a: walker.learn_appearance(a.blob, a.seeds))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_mask
+from limner.arrays import Array, as_mask, as_real
 from limner.distance.checks import relative_spacing
 from limner.options import number, positive_number, require_choice
 from limner.steps import Progress, Steps, stepwise
@@ -65,7 +65,7 @@ def soft_threshold(
     number(crossover, "crossover", 0, 1)
     number(width, "width")
     positive_number(steepness, "steepness")
-    above = np.asarray(density, float) - crossover
+    above = as_real(density, "density", None).astype(float) - crossover
     if width == 0:
         return (above > 0).astype(float)
     tail = np.asarray(np.maximum(1 - abs(above) * (2 / width), 0))
