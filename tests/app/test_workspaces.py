@@ -216,7 +216,8 @@ def test_the_noise_slider_of_a_reduced_copy_speaks_of_the_full_image(desk, as_fi
     desk.open(as_file("noisy.npy", image), workspace="edges")
     automatic = desk.output("denoised")
     assert automatic.shape == (60, 90)
-    assert (shown := desk.viewer.report.figures["Noise σ"]) == pytest.approx(12, rel=0.1)
+    shown = desk.viewer.report.figures["Noise σ"]
+    assert shown == pytest.approx(12, rel=0.1)
     desk.set(sigma=shown)
     np.testing.assert_allclose(desk.output("denoised"), automatic, atol=1)
     np.testing.assert_allclose(limner.read_image(desk.export("denoised.tiff")).data, limner.denoise(image), atol=2)

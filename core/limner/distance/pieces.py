@@ -97,9 +97,8 @@ def _tally_regions(
     sums["frame"] = np.bincount(on_frame(labels), minlength=count)
     for name, values in (("set", mask), ("light", light), ("depth", depth)):
         sums[name] = np.bincount(label, values.take(at), count)
-    for (name, blurred), straight in zip(
-        notches.items(), (0.66, 0.56), strict=True
-    ):  # Half a pixel inside the outline.
+    on_a_straight_rim = 0.66, 0.56  # What the two blurs give half a pixel inside the outline.
+    for (name, blurred), straight in zip(notches.items(), on_a_straight_rim, strict=True):
         sums[name] = np.bincount(owner, np.maximum(blurred.take(outline) - straight, 0), count)
     axes = [axis * step for axis, step in zip(np.unravel_index(at, labels.shape), spacing, strict=True)]
     for i, axis in enumerate(axes):

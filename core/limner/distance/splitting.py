@@ -57,6 +57,8 @@ def split_objects(
     inside = as_coverage(coverage) > 0.5
     yield Progress("Splitting", 0.5)
     light, heights = (None if given is None else np.asarray(given, np.float32) for given in (image, depth))
+    if light is not None and np.array_equal(light == light.max(), mask):
+        light = None  # It is only the mask again, and its holes would pass for dark seams.
     labels, pieces = yield from part(cut_pieces(inside, mask, light, heights, steps), 0.5, 0.85)
     merging = merge_pieces(pieces, lambda _, cues: belonging(cues, shipped("seams")), split)
     labels = (yield from part(merging, 0.85, 1)).take(labels)

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from limner import estimate_coverage, split_objects
-from limner.distance import remake
 from limner.distance.blurs import Blurs, quick_blur
-from limner.distance.crowds import blob, crowd, picture
-from limner.distance.fitting import fit_perceptron, loss_slopes
 from limner.distance.perceptron import Perceptron, shipped
-from limner.distance.seam_fitting import fit_seams, labelled_cases
+from limner.distance.remake.__main__ import main
+from limner.distance.remake.crowds import blob, crowd, picture
+from limner.distance.remake.fitting import fit_perceptron, loss_slopes
+from limner.distance.remake.seams import fit_seams, labelled_cases
 from limner.grid.filters import gaussian
 from limner.metrics.objects import object_f1
 from limner.scenes.masks import ball, corrupt, lines
@@ -79,5 +79,5 @@ def test_seams_are_fitted_to_labelled_images(rng):
 
 
 def test_the_shipped_files_can_be_remade(tmp_path):
-    remake.main(["--out", str(tmp_path), "--scenes", "1", "--steps", "10"])
+    main(["--out", str(tmp_path), "--scenes", "1", "--steps", "10"])
     assert sorted(file.stem for file in tmp_path.iterdir()) == ["outline-2d", "outline-3d", "seams"]

@@ -4,7 +4,7 @@ import pytest
 from limner import InputError, find_objects, sdt, split_objects
 from limner.distance import filter_objects, find_foreground, speck_size
 from limner.metrics.objects import object_f1
-from limner.scenes.masks import ball, corrupt
+from limner.scenes.masks import ball, corrupt, discs
 from limner.scenes.nuclei import nuclei
 
 PAIR = ball((70, 90), np.array([35, 28]), 16) | ball((70, 90), np.array([35, 57]), 20)
@@ -160,3 +160,11 @@ def test_bad_input_is_named():
         split_objects(PAIR, image=PAIR.T)
     with pytest.raises(InputError, match="channel_axis=-1"):
         find_objects(np.zeros((40, 40, 3), np.uint8))
+
+
+def test_a_noisy_mask_given_as_an_image_is_split_as_the_mask_is(rng):
+    for _ in range(5):
+        noisy = corrupt(rng, discs(rng, (128, 160), 14))
+        np.testing.assert_array_equal(
+            find_objects(noisy * np.uint16(40_000), split=0.8), split_objects(noisy, split=0.8)
+        )

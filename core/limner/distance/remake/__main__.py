@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from limner.arrays import as_channels, without_alpha
-from limner.distance.outline_fitting import fit_outline
-from limner.distance.seam_fitting import fit_seams, labelled_cases, synthetic_cases
+from limner.distance.remake.outlines import fit_outline
+from limner.distance.remake.seams import fit_seams, labelled_cases, synthetic_cases
 from limner.grid.colour import to_grey
 from limner.io import read_image
 

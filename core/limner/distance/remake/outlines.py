@@ -3,11 +3,11 @@
 import numpy as np
 
 from limner.arrays import Array
-from limner.distance.crowds import blob, crowd
 from limner.distance.detection import smooth_coverage
-from limner.distance.fitting import fit_perceptron
 from limner.distance.perceptron import Perceptron
 from limner.distance.redrawing import Outline
+from limner.distance.remake.crowds import blob, crowd
+from limner.distance.remake.fitting import fit_perceptron
 from limner.scenes.masks import corrupt, lines
 from limner.steps import drain
 

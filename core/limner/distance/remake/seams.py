@@ -1,4 +1,4 @@
-"""Fitting the network of `seams` to labelled images and to synthetic crowds."""
+"""Fitting the network of `distance.seams` to labelled images and to synthetic crowds."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,12 +7,12 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.distance.coverage import estimate_coverage
-from limner.distance.crowds import blob, crowd, picture
-from limner.distance.fitting import fit_perceptron
 from limner.distance.foreground import find_foreground
 from limner.distance.merging import merge_pieces
 from limner.distance.perceptron import Perceptron
 from limner.distance.pieces import Columns, Pieces, cut_pieces
+from limner.distance.remake.crowds import blob, crowd, picture
+from limner.distance.remake.fitting import fit_perceptron
 from limner.distance.seams import belonging
 from limner.grid.resample import shrink
 from limner.scenes.masks import corrupt

@@ -1,0 +1,1 @@
+"""How the networks in ``distance/data`` are made. Nothing here runs when an image is segmented."""
