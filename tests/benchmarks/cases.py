@@ -3,6 +3,8 @@
 A case's name starts with its function's; `tests/core/test_every_function.py` checks that none is missing.
 """
 
+import math
+
 import numpy as np
 
 import limner
@@ -33,7 +35,7 @@ def regionprops(a):
 
 def if_small(peer):
     """Leave out a peer that would take minutes."""
-    return lambda a: np.prod(a.shape) <= 512**2 and peer(a)
+    return lambda a: math.prod(a.shape) <= 512**2 and peer(a)
 
 
 def on(name, ours, peer=None, shapes=()):

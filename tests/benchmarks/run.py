@@ -41,8 +41,8 @@ def function_table(options):
             rows[name, size] = {"function": name, "size": size, **row}
     for name in (name for name, size in rows if size == LARGE and SMALL in options.sizes):
         for column in ("native s", "Chromium s", "peak MB"):
-            growth = (rows[name, LARGE][column] / rows[name, SMALL][column]) ** math.log(10, 16)
-            rows[name, LARGE][f"growth of {column}"] = growth
+            small, large = (rows[name, size][column] for size in (SMALL, LARGE))
+            rows[name, LARGE][f"growth of {column}"] = (large / small) ** math.log(10, 16) if small else np.nan
     return sorted(rows.values(), key=lambda row: (-np.nan_to_num(row["native / peer"]), -row["native s"]))
 
 
