@@ -7,7 +7,7 @@ import numpy as np
 
 from limner.arrays import Array
 
-_BATCH = 1 << 18  # Pairs of a point and a tile that are handled in one go.
+_BATCH = 1 << 17  # Pairs of a point and a tile that are handled in one go.
 _SPREAD = 1.4  # The ratio of the longest list in a batch to the shortest.
 _VALUE, _CODE, _COORDINATES = range(3)  # A point is a record of float32, which NumPy moves as one item.
 

@@ -137,9 +137,11 @@ def _noise_ratio(scene: Scene) -> Node:
 
 
 def _measure_noise_ratio(full: Array, reduced: Array, channel_axis: int | None) -> float:
+    """White noise falls the most, by the root of the pixels in a block; noise in large blotches does not fall."""
     middle = full[tuple(slice(max(n - _NOISE_SAMPLE, 0) // 2, (n + _NOISE_SAMPLE) // 2) for n in full.shape[:2])]
     strong, weak = (limner.edges.estimate_noise(each, channel_axis=channel_axis) for each in (middle, reduced))
-    return strong / weak if strong and weak else 1
+    most = (full.size / reduced.size) ** 0.5
+    return min(max(strong / weak, 1), most) if weak else most
 
 
 def _actions(scene: Scene) -> tuple[Action, ...]:
