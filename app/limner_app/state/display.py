@@ -42,7 +42,7 @@ class Display(param.Parameterized):
         """Take note of the rows and the columns that are on the screen. The `window` has a margin for panning."""
         if self._viewer.plan is None:
             return
-        shape = self._shape()
+        shape = self._viewer.plan.scene.source.shown_shape
 
         def grown(share: float) -> tuple[range, ...]:
             ends = ((low - share * (high - low), high + share * (high - low)) for low, high in visible)
@@ -62,7 +62,7 @@ class Display(param.Parameterized):
         viewer = self._viewer
         if viewer.plan is None or not self._contains(row, col):
             return ""
-        left = viewer.comparing and col < self.swipe * self._shape()[1]
+        left = viewer.comparing and col < self.swipe * self._viewer.plan.scene.source.shown_shape[1]
         sheets = (viewer.base, viewer.compared if left else viewer.result)
         return " · ".join(text for sheet in sheets if sheet for text in sheet.read(row, col))
 
@@ -89,12 +89,8 @@ class Display(param.Parameterized):
         self._viewer.session.go_to(slice=position[scene.source.plane[0]])
         return without(position, scene.source.plane)
 
-    def _shape(self) -> tuple[int, ...]:
-        source = self._viewer.plan.scene.source
-        return without(source.shape, source.plane)
-
     def _contains(self, row: int, col: int) -> bool:
-        rows, cols = self._shape()
+        rows, cols = self._viewer.plan.scene.source.shown_shape
         return 0 <= row < rows and 0 <= col < cols
 
     def _current_objects(self) -> Any:

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from limner.arrays import Array
-from limner.grid.resample import enlarge, shrink
+from limner.grid.resample import block_maxima, enlarge, shrink
 from limner.strokes import Stroke
 from limner_app.state.graph import Node, call
 
@@ -68,7 +68,7 @@ class Grid:
         return self.reduce(self.cut(labels, name), name)
 
     def reduce(self, labels: Node, name: str) -> Node:
-        return call(name, _block_maxima, labels, self.factors) if self.reduced else labels
+        return call(name, block_maxima, labels, self.factors) if self.reduced else labels
 
     def labels_from(self, other: "Grid", labels: Node) -> Node:
         """Labels on `other`, which is this grid or a grid of the whole volume, on this one."""
@@ -122,14 +122,3 @@ def within(pixel: tuple[int, int], plane: Plane | None) -> tuple[int, ...]:
 def _block_means(image: Array, factors: tuple[int, ...]) -> Array:
     means = shrink(image, factors + (1,) * (image.ndim - len(factors)))
     return means if image.dtype.kind == "f" else means.round().astype(image.dtype)
-
-
-def _block_maxima(labels: Array, factors: tuple[int, ...]) -> Array:
-    for axis, factor in enumerate(factors):
-        rows = np.moveaxis(labels, axis, 0)
-        highest = rows[::factor].copy(order="K")
-        for offset in range(1, factor):
-            more = rows[offset::factor]
-            np.maximum(highest[: len(more)], more, out=highest[: len(more)])
-        labels = np.moveaxis(highest, 0, axis)
-    return labels

@@ -13,7 +13,7 @@ from limner.io import Image
 from limner.io.units import convert
 from limner_app.state.document import IMAGE, Document, File
 from limner_app.state.graph import Node, call
-from limner_app.state.grid import Plane
+from limner_app.state.grid import Plane, without
 from limner_app.state.settings import Settings, choice, field, slider, switch
 
 _STEP = (1e-9, 1e9)
@@ -137,6 +137,11 @@ class Source:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.facts.shape
+
+    @property
+    def shown_shape(self) -> tuple[int, ...]:
+        """The rows and columns of the image, or of the slice that is showing."""
+        return without(self.shape, self.plane)
 
     @property
     def steps(self) -> tuple[float, ...]:

@@ -43,7 +43,7 @@ class Canvas:
                 pixels, shown = sheet.render(self._look(name)), self._columns(name, sheet)
                 pixels[:, : shown.start] = pixels[:, shown.stop :] = 0
                 layers.append((pixels, sheet.cell))
-        return flatten(self._shape(), self._viewer.base.cell, layers)
+        return flatten(self._viewer.plan.scene.source.shown_shape, self._viewer.base.cell, layers)
 
     def _sheets(self) -> dict[str, Sheet | None]:
         viewer, display = self._viewer, self._display
@@ -80,13 +80,10 @@ class Canvas:
             cell = tuple(c * step for c, step in zip(part.cell, steps, strict=True))
             self._sources[name].data = _data(pixels if pixels.size else _BLANK, corner, cell)
 
-    def _shape(self) -> tuple[int, ...]:
-        source = self._viewer.plan.scene.source
-        return without(source.shape, source.plane)
-
     def _columns(self, name: str, sheet: Sheet) -> slice:
         """Which of a sheet's rendered columns lie within its span."""
-        width, left, cell = -(-self._shape()[1] // sheet.cell[1]), sheet.corner[1], sheet.cell[1]
+        left, cell = sheet.corner[1], sheet.cell[1]
+        width = -(-self._viewer.plan.scene.source.shown_shape[1] // cell)
         return slice(*(max(round(share * width) - left // cell, 0) for share in self._span(name)))
 
     def _look(self, name: str) -> Look:

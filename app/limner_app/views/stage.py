@@ -48,7 +48,7 @@ class Stage:
             "work": viewer.session.work,
             "workspace": plan.workspace.key,
             "title": plan.document.image[0].name,
-            "shape": without(source.shape, source.plane),
+            "shape": source.shown_shape,
             "steps": without(source.steps, source.plane),
             "plane": source.plane,
             "upwards": bool(source.facts.geometry and source.plane and source.plane[0] > 0),

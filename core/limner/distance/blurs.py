@@ -5,7 +5,7 @@ import numpy as np
 from limner.arrays import Array
 from limner.distance.noise import Noise
 from limner.grid.filters import gaussian
-from limner.grid.resample import enlarge, shrink
+from limner.grid.resample import block_maxima, enlarge, shrink
 from limner.steps import Progress, Steps
 
 
@@ -26,13 +26,7 @@ class Blurs:
     def peaks(self, sigma: float) -> Array:
         """The highest value of that blur in each block two pixels wide."""
         if sigma not in self._peaks:
-            highest = self.at(sigma)
-            for axis in range(highest.ndim):
-                lines = highest.swapaxes(0, axis)
-                highest, odd = lines[::2].copy(order="K"), lines[1::2]
-                np.maximum(highest[: len(odd)], odd, out=highest[: len(odd)])
-                highest = highest.swapaxes(0, axis)
-            self._peaks[sigma] = highest
+            self._peaks[sigma] = block_maxima(self.at(sigma), 2)
         return self._peaks[sigma]
 
     def blend(self, sigma: Array, noise: Noise) -> Steps[Array]:

@@ -27,6 +27,18 @@ def shrink(array: Array, factors: int | Sequence[int]) -> Array:
     return np.array(array, dtype) if result is array else result
 
 
+def block_maxima(array: Array, factors: int | Sequence[int]) -> Array:
+    """The highest value in each of the blocks of `shrink`, in the array's own dtype."""
+    for axis, factor in enumerate(np.broadcast_to(factors, array.ndim).tolist()):
+        rows = np.moveaxis(array, axis, 0)
+        highest = rows[::factor].copy(order="K")
+        for offset in range(1, factor):
+            more = rows[offset::factor]
+            np.maximum(highest[: len(more)], more, out=highest[: len(more)])
+        array = np.moveaxis(highest, 0, axis)
+    return array
+
+
 def enlarge(array: Array, shape: Sequence[int], factors: int | Sequence[int], order: int = 0) -> Array:
     """The inverse of `shrink`: an array of `shape` from its reduced copy.
 

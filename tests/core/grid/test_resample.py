@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from limner.grid.resample import enlarge, shrink
-from peers import ndi
+from limner.grid.resample import block_maxima, enlarge, shrink
+from peers import ndi, skimage
 
 CASES = [((12, 8), (2, 4)), ((13, 7), (3, 2)), ((1, 9), (4, 4)), ((5, 6, 7), (1, 4, 3)), ((1, 1), (2, 2))]
 
@@ -33,3 +33,9 @@ def test_results_never_share_memory_with_the_input(rng):
 
 def test_repeating_keeps_the_dtype():
     assert enlarge(np.eye(2, dtype=bool), (3, 4), 2).dtype == bool
+
+
+def test_block_maxima_equal_scikit_images(rng, reference):
+    array = rng.integers(0, 200, (7, 10, 5)).astype(np.uint8)
+    expected = reference(lambda: skimage.measure.block_reduce(array, (2, 3, 1), np.max))
+    np.testing.assert_array_equal(block_maxima(array, (2, 3, 1)), expected)
