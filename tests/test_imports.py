@@ -16,6 +16,7 @@ VIEWS = (*STATE, "limner_app.views", "limner_app.bridge", "panel", "bokeh", "mar
 ALLOWED = {
     "limner.io": ("limner", "numpy", *DECODERS),
     "limner": ("limner", "numpy"),
+    "training": ("training", "limner", "numpy", "scipy", "skimage", "torch", *DECODERS),
     "limner_app.state": STATE,
     "limner_app.views": VIEWS,
     "limner_app.worker": (*VIEWS, "pyodide"),
@@ -69,8 +70,8 @@ def test_every_module_keeps_to_its_layer(root):
         ("limner.steps", "import param"),
         ("limner.steps", "import limner_app"),
         ("limner.walker.solve", "from .. import edges"),
-        ("limner_app.state.jobs", "import bokeh.models"),
-        ("limner_app.state.jobs", "from ..views import page"),
+        ("limner_app.state.engine.jobs", "import bokeh.models"),
+        ("limner_app.state.engine.jobs", "from ...views import page"),
         ("limner_app.cli", "from .views.page import build"),
         ("limner_app.site.parts", "import numpy"),
     ],

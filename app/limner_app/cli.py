@@ -42,7 +42,7 @@ def _run(options: argparse.Namespace) -> int:
         os.environ.setdefault(name, "1")
     from limner import InputError
     from limner_app.folder_run import run_on_files
-    from limner_app.state.batch import summary
+    from limner_app.state.output.batch import summary
 
     try:
         outcomes = run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite)

@@ -14,11 +14,11 @@ from tqdm import tqdm
 from limner.arrays import InputError
 from limner.io import check_file_size
 from limner.steps import drain
-from limner_app.state import batch
-from limner_app.state.document import File, stem
-from limner_app.state.graph import Results
-from limner_app.state.opening import naming, series_of
-from limner_app.state.project import read_project
+from limner_app.state.engine.graph import Results
+from limner_app.state.output import batch
+from limner_app.state.output.project_file import read_project
+from limner_app.state.pipeline.opening import naming, series_of
+from limner_app.state.project.document import File, stem
 
 _HEADER_BYTES = 2**20
 

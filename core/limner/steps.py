@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, ParamSpec, Protocol, TypeVar, cast, get_args
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -60,16 +60,43 @@ def part(
         yield Progress(stage or now.stage, start + (stop - start) * now.fraction, converted(now.preview))
 
 
-class stepwise(Generic[P, T]):
-    """Decorate a generator function: ``f(...)`` returns its result, and ``f.steps(...)`` is the generator itself."""
+class Stepwise(Protocol[P, T]):
+    """A function whose attribute `steps` does the same work as a generator."""
 
-    def __init__(self, steps: Callable[P, Steps[T]]) -> None:
-        self.steps = steps
-        functools.update_wrapper(self, steps)
-        self.__signature__ = inspect.signature(steps).replace(return_annotation=inspect.Signature.empty)
+    steps: Callable[P, Steps[T]]
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
-        return drain(self.steps(*args, **kwargs))
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T: ...
 
-    def __reduce__(self) -> str:
-        return self.steps.__qualname__  # Pickled by name, as a function is, so that process pools accept it.
+
+def stepwise(steps: Callable[P, Steps[T]]) -> Stepwise[P, T]:
+    """Turn a generator function into a plain function that runs it to its end.
+
+    Parameters
+    ----------
+    steps : callable
+        A generator function that yields `Progress` and returns its result.
+
+    Returns
+    -------
+    function
+        It has the name, parameters and docstring of `steps`, and returns the result. Its attribute ``steps`` is the
+        generator function itself.
+
+    Examples
+    --------
+    >>> @stepwise
+    ... def double(number):
+    ...     yield Progress("Doubling", 0)
+    ...     return 2 * number
+    >>> double(4), next(double.steps(4)).stage
+    (8, 'Doubling')
+    """
+
+    @functools.wraps(steps)
+    def function(*args: P.args, **kwargs: P.kwargs) -> T:
+        return drain(steps(*args, **kwargs))
+
+    signature = inspect.signature(steps)
+    *_, result = get_args(signature.return_annotation) or (signature.empty,)
+    vars(function).update(steps=steps, __signature__=signature.replace(return_annotation=result))
+    return cast(Stepwise[P, T], function)

@@ -11,8 +11,8 @@ import pytest
 
 from limner.io import write_picture
 from limner.strokes import Stroke
-from limner_app.state.document import File
-from limner_app.state.workbench import Workbench
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.project.document import File
 
 STATIC = Path(__file__).parents[2] / "static"
 

@@ -12,8 +12,8 @@ import numpy as np
 import limner
 from limner.grid.threshold import otsu
 from limner.steps import drain
-from limner_app.state import exports, project
-from limner_app.state.sweeps import sweep
+from limner_app.state.editing.sweeps import sweep
+from limner_app.state.output import exports, project_file
 from limner_app.state.workspaces import WORKSPACES
 
 PAGE = Path(__file__).parents[2] / "docs/architecture.md"
@@ -29,9 +29,9 @@ def test_a_fifth_workspace_is_exported_saved_swept_chained_and_batched(desk, as_
     expected = image > 1.2 * otsu(image)
     np.testing.assert_array_equal(limner.read_labels(desk.export("mask.png")), expected)
 
-    assert project.read_project(project.write_project(desk.session.document).data).step("threshold").parameters == {
-        "factor": 1.2
-    }
+    assert project_file.read_project(project_file.write_project(desk.session.document).data).step(
+        "threshold"
+    ).parameters == {"factor": 1.2}
     assert len(drain(sweep(desk.session.document, "factor", desk.viewer.focus, desk.bench.results())).values) > 5
 
     monkeypatch.chdir(tmp_path)

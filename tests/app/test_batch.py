@@ -10,10 +10,10 @@ import pytest
 
 import limner
 from limner_app.cli import main
-from limner_app.state import batch
-from limner_app.state.document import File
-from limner_app.state.opening import series_of
-from limner_app.state.project import write_project
+from limner_app.state.output import batch
+from limner_app.state.output.project_file import write_project
+from limner_app.state.pipeline.opening import series_of
+from limner_app.state.project.document import File
 
 
 def rows(data):
@@ -130,7 +130,7 @@ def test_notices_reach_the_summary(desk, as_file, spots):
 
 
 def test_an_image_opens_during_a_batch_and_the_batch_keeps_its_own_steps(desk, as_file, spots, monkeypatch):
-    monkeypatch.setattr("limner_app.state.jobs._SECONDS_BETWEEN_PAUSES", 0)
+    monkeypatch.setattr("limner_app.state.engine.jobs._SECONDS_BETWEEN_PAUSES", 0)
     desk.open(as_file("spots.png", spots()[0]), workspace="distance")
     desk.set(min_size=450)
 

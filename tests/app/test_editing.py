@@ -8,9 +8,9 @@ import pytest
 import limner
 from limner.objects import Correction
 from limner.strokes import Stroke, paint
-from limner_app.state.display import Display
-from limner_app.state.document import Document, File
-from limner_app.state.history import History, Version
+from limner_app.state.editing.display import Display
+from limner_app.state.project.document import Document, File
+from limner_app.state.project.history import History, Version
 
 
 def assert_fresh(desk, image):

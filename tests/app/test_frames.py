@@ -9,7 +9,7 @@ import tifffile
 from limner.io import write_labels
 from limner.objects import Correction
 from limner.strokes import Stroke
-from limner_app.state.document import File
+from limner_app.state.project.document import File
 
 
 def film(name, frames):
@@ -57,8 +57,8 @@ def test_typed_spacing_joins_the_files_own(desk, own, typed, spacing):
 
 
 def test_strokes_on_a_reduced_volume_show_as_they_will_be_exported(desk, as_file, monkeypatch):
-    monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 10_000)
-    monkeypatch.setattr("limner_app.state.grid._REDUCED", 10_000)
+    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 10_000)
+    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 10_000)
     desk.open(as_file("a.npy", np.zeros((40, 40, 40))))
     desk.do(desk.session.draw, Stroke(1, 3, [(9, 9)], plane=(0, 20)))
     desk.do(desk.session.draw, Stroke(0, 9, [(9, 9)], plane=(0, 21)))

@@ -1,7 +1,7 @@
 import pytest
 
 from limner.steps import Progress, drain, stepwise
-from limner_app.state.graph import Partial, Results, call, view
+from limner_app.state.engine.graph import Partial, Results, call, view
 
 CALLS = []
 

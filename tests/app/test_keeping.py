@@ -11,9 +11,9 @@ import pytest
 from limner import InputError, archive
 from limner.objects import Correction
 from limner.strokes import Stroke
-from limner_app.state import project, sharing
-from limner_app.state.document import File, to_json
-from limner_app.state.planning import plan, with_defaults
+from limner_app.state.output import project_file, sharing
+from limner_app.state.pipeline.planning import plan, with_defaults
+from limner_app.state.project.document import File, to_json
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -67,7 +67,7 @@ def test_a_version_1_project_opens_whole(desk):
 
 
 def test_a_damaged_or_newer_project_is_refused_and_the_work_stays(seeded):
-    before, good = seeded.session.document, project.write_project(seeded.session.document).data
+    before, good = seeded.session.document, project_file.write_project(seeded.session.document).data
     for data, cause in ((good[:-300], "damaged"), (archive.pack("project", 2, {}, {}), "newer")):
         with pytest.raises(InputError, match=f"^a.limner: .*{cause}"):
             seeded.open(File("a.limner", data))
@@ -80,7 +80,7 @@ def test_no_change_to_a_projects_json_gets_past_without_a_clear_error(worked, rn
     outcomes = []
     for meta in mutations(json.loads(json.dumps(to_json(document))), rng):
         try:
-            plan(project.read_project(archive.pack("project", 1, meta, arrays)), worked.viewer.results.value)
+            plan(project_file.read_project(archive.pack("project", 1, meta, arrays)), worked.viewer.results.value)
             outcomes.append("opened")
         except InputError:
             outcomes.append("refused")

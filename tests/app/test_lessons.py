@@ -8,11 +8,11 @@ import pytest
 
 from limner import InputError
 from limner.steps import drain
-from limner_app.state.charts import chart_of
-from limner_app.state.document import File
-from limner_app.state.lessons import lesson_files, read_lesson
-from limner_app.state.project import write_project
-from limner_app.state.tutor import Tutor
+from limner_app.state.display.charts import chart_of
+from limner_app.state.output.project_file import write_project
+from limner_app.state.project.document import File
+from limner_app.state.teaching.lessons import lesson_files, read_lesson
+from limner_app.state.teaching.tutor import Tutor
 from limner_app.state.workspaces import WORKSPACES
 
 
@@ -44,7 +44,7 @@ def test_a_lesson_can_begin_from_a_project(seeded):
 
 
 def test_a_zip_that_unpacks_to_too_much_is_refused(monkeypatch):
-    monkeypatch.setattr("limner_app.state.lessons._MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr("limner_app.state.teaching.lessons._MAX_UNPACKED_BYTES", 2**20)
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.toml", bytes(2**21))

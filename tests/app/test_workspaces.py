@@ -9,11 +9,11 @@ import limner
 from limner.scenes.leaves import leaf_scene
 from limner.steps import drain
 from limner.strokes import Stroke
-from limner_app.state import exports
-from limner_app.state.document import File
-from limner_app.state.pictures import Look
-from limner_app.state.planning import plan
-from limner_app.state.sweeps import sweep, sweepable
+from limner_app.state.display.pictures import Look
+from limner_app.state.editing.sweeps import sweep, sweepable
+from limner_app.state.output import exports
+from limner_app.state.pipeline.planning import plan
+from limner_app.state.project.document import File
 from limner_app.state.workspaces import WORKSPACES
 
 VARIANTS = [
@@ -183,8 +183,8 @@ def test_a_volume_takes_strokes_on_any_axis_and_flat_methods_take_the_slice(desk
 
 
 def test_a_large_image_is_reduced_but_exported_and_measured_whole(desk, as_file, monkeypatch, spots):
-    monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 2000)
-    monkeypatch.setattr("limner_app.state.grid._REDUCED", 2000)
+    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 2000)
+    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 2000)
     image = spots()[0][:59, :89]
     desk.open(as_file("spots.png", image), workspace="distance")
     assert desk.output().shape == (30, 45)
@@ -195,8 +195,8 @@ def test_a_large_image_is_reduced_but_exported_and_measured_whole(desk, as_file,
 
 
 def test_a_reduced_result_outlives_a_switch_but_makes_room_for_an_export(desk, as_file, monkeypatch, spots):
-    monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 2000)
-    monkeypatch.setattr("limner_app.state.grid._REDUCED", 2000)
+    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 2000)
+    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 2000)
     desk.open(as_file("spots.png", spots()[0]), workspace="distance")
     objects = desk.viewer.plan.recipe.objects
     desk.do(desk.session.show, "edges")
@@ -210,8 +210,8 @@ def test_a_reduced_result_outlives_a_switch_but_makes_room_for_an_export(desk, a
 
 
 def test_the_noise_slider_of_a_reduced_copy_speaks_of_the_full_image(desk, as_file, monkeypatch, spots):
-    monkeypatch.setattr("limner_app.state.grid.LARGEST_UNREDUCED", 6000)
-    monkeypatch.setattr("limner_app.state.grid._REDUCED", 6000)
+    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 6000)
+    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 6000)
     image = np.kron(spots()[1], np.ones((3, 3))) * 100 + np.random.default_rng(0).normal(0, 12, (180, 270))
     desk.open(as_file("noisy.npy", image), workspace="edges")
     automatic = desk.output("denoised")

@@ -1,4 +1,4 @@
-"""What ``python build.py bench`` runs: tables of times, as Markdown."""
+"""What ``python build.py bench`` runs: tables of times or of accuracy, as Markdown."""
 
 import argparse
 import inspect
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import functions, page, startup
+from benchmarks import accuracy, functions, page, startup
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium
@@ -22,8 +22,8 @@ from browser.memory import peak_megabytes
 from limner.io import write_picture
 from limner.table import Table
 from limner_app.site import build
-from limner_app.state.document import Document, File
-from limner_app.state.project import write_project
+from limner_app.state.output.project_file import write_project
+from limner_app.state.project.document import Document, File
 
 SMALL, LARGE = "512²", "2048²"
 
@@ -82,13 +82,18 @@ def startup_table(options):
 def main():
     tables = {"startup": startup_table, "functions": function_table, "page": page_table, "command": command_table}
     parser = argparse.ArgumentParser(prog="python build.py bench", description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all)")
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all), or accuracy alone")
     parser.add_argument(
         "--sizes", nargs="+", default=["128", "512", "2048", "96"], choices=["128", "512", "2048", "96"]
     )
-    parser.add_argument("--only", default="", metavar="REGEX", help="time only the functions whose names match")
+    parser.add_argument(
+        "--only", default="", metavar="REGEX", help="only the functions, or accuracy tables, whose names match"
+    )
     parser.add_argument("--native", action="store_true", help="do not time the functions in Chromium")
     options = parser.parse_args()
+    if options.tables == ["accuracy"]:
+        accuracy.print_tables(options.only)
+        return
     if unknown := set(options.tables) - tables.keys():
         parser.error(f"there is no table called {min(unknown)}")
     options.sizes = [size for size in SHAPES if size[:-1] in options.sizes]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from limner.io import write_picture
-from limner_app.state.project import read_project
+from limner_app.state.output.project_file import read_project
 
 TIMEOUT = 120_000
 _MARGIN = 14  # Around an image that is fitted to the stage.

@@ -19,11 +19,11 @@ import limner  # noqa: E402
 from limner.io import write_labels, write_picture  # noqa: E402
 from limner.scenes import leaves, localisations, masks, nuclei, seeded  # noqa: E402
 from limner.table import Table  # noqa: E402
-from limner_app.state.document import from_json  # noqa: E402
-from limner_app.state.graph import Results  # noqa: E402
-from limner_app.state.pictures import Look, Photo, Regions  # noqa: E402
-from limner_app.state.planning import plan  # noqa: E402
-from limner_app.state.sheets import Sheet, flatten  # noqa: E402
+from limner_app.state.display.pictures import Look, Photo, Regions  # noqa: E402
+from limner_app.state.display.sheets import Sheet, flatten  # noqa: E402
+from limner_app.state.engine.graph import Results  # noqa: E402
+from limner_app.state.pipeline.planning import plan  # noqa: E402
+from limner_app.state.project.document import from_json  # noqa: E402
 
 FOLDER = ROOT / "static" / "samples"
 

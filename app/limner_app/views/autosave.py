@@ -4,9 +4,9 @@ import asyncio
 import json
 
 from limner_app.bridge import Shell
-from limner_app.state.document import VERSION, Document, to_json
-from limner_app.state.planning import with_defaults
-from limner_app.state.session import Session
+from limner_app.state.editing.session import Session
+from limner_app.state.pipeline.planning import with_defaults
+from limner_app.state.project.document import VERSION, Document, to_json
 from limner_app.views.stage import Stage
 
 _SECONDS_OF_DELAY = 0.25  # Lets the first overlay go ahead. The page itself keeps each stroke until it is saved.

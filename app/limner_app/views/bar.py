@@ -5,9 +5,9 @@ from typing import Any
 
 import panel as pn
 
-from limner_app.state.display import Display
-from limner_app.state.pictures import Legend, number
-from limner_app.state.viewer import PINNED, PLAIN, Viewer
+from limner_app.state.display.pictures import Legend, number
+from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewer import PINNED, PLAIN, Viewer
 from limner_app.views.markup import pane, show, tag
 from limner_app.views.widgets import WIDE, Bound, arrange, helped
 

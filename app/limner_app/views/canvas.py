@@ -9,11 +9,11 @@ from bokeh.models.annotations.dimensional import Metric
 from bokeh.models.annotations.legends import ScaleBar
 
 from limner.arrays import Array
-from limner_app.state.display import Display
-from limner_app.state.grid import without
-from limner_app.state.pictures import Look
-from limner_app.state.sheets import Sheet, flatten
-from limner_app.state.viewer import Viewer
+from limner_app.state.display.pictures import Look
+from limner_app.state.display.sheets import Sheet, flatten
+from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewer import Viewer
+from limner_app.state.engine.grid import without
 from limner_app.views.charts import bare_plot
 
 _ORDER = ("base", "detail", "compared", "result", "marks", "selected")

@@ -8,8 +8,8 @@ import panel as pn
 from bokeh import models
 from bokeh.models.annotations.geometry import Span
 
-from limner_app.state import colours
-from limner_app.state.charts import Chart, Curve, Tile
+from limner_app.state.display import colours
+from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.views.markup import pane, show, tag
 from limner_app.views.widgets import WIDE, arrange
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import panel as pn
 
-from limner_app.state.planning import Plan, settings_class
-from limner_app.state.session import Session
-from limner_app.state.viewer import Viewer
+from limner_app.state.editing.session import Session
+from limner_app.state.editing.viewer import Viewer
+from limner_app.state.pipeline.planning import Plan, settings_class
 from limner_app.views.widgets import WIDE, ParameterWidget, arrange
 
 

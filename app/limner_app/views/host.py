@@ -4,9 +4,9 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from limner_app.bridge import Shell
-from limner_app.state.document import File
-from limner_app.state.jobs import Status
-from limner_app.state.workbench import Workbench
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.engine.jobs import Status
+from limner_app.state.project.document import File
 
 
 class PageHost:

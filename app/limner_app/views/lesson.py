@@ -1,6 +1,6 @@
 """The card that shows a lesson's present step."""
 
-from limner_app.state.tutor import Tutor
+from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.markup import button, cross, pane, show, tag
 
 

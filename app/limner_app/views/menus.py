@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from limner_app.state.exports import exports
-from limner_app.state.workbench import Workbench
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.output.exports import exports
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.markup import button, pane, show, tag
 

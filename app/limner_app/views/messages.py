@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import limner
 from limner.steps import Progress, Steps
-from limner_app.state import exports, project, sharing
-from limner_app.state.document import File
-from limner_app.state.lessons import lesson_files
-from limner_app.state.opening import naming
+from limner_app.state.output import exports, project_file, sharing
+from limner_app.state.pipeline.opening import naming
+from limner_app.state.project.document import File
+from limner_app.state.teaching.lessons import lesson_files
 
 if TYPE_CHECKING:
     from limner_app.views.page import Page
@@ -70,7 +70,7 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
         "stack": lambda m: bench.open_image(_files(m)),
         "batch": lambda m: bench.run_batch(_files(m)),
         "sample": lambda m: bench.open_sample(m["value"]),
-        "reopen": lambda m: bench.open_document(project.recover(m["record"], m["files"]), m["record"]["work"]),
+        "reopen": lambda m: bench.open_document(project_file.recover(m["record"], m["files"]), m["record"]["work"]),
         "follow": lambda m: page.follow(m["value"]),
         "lesson": lambda m: page.tutor.begin_bundled(m["value"]),
         "lesson-step": lambda m: page.tutor.go(int(m["value"])),

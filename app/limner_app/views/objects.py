@@ -7,10 +7,10 @@ import panel as pn
 from markupsafe import Markup
 
 from limner.table import Table
-from limner_app.state.charts import Chart, histogram
-from limner_app.state.display import Display
-from limner_app.state.pictures import number
-from limner_app.state.viewer import Viewer
+from limner_app.state.display.charts import Chart, histogram
+from limner_app.state.display.pictures import number
+from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewer import Viewer
 from limner_app.views.charts import Charts
 from limner_app.views.markup import button, pane, show, tag
 from limner_app.views.widgets import WIDE

@@ -8,12 +8,12 @@ from typing import Any
 import limner
 from limner.arrays import InputError
 from limner_app.bridge import Shell
-from limner_app.state import project, sharing
-from limner_app.state.display import Display
-from limner_app.state.document import IMAGE
-from limner_app.state.jobs import explain
-from limner_app.state.tutor import Tutor
-from limner_app.state.workbench import Workbench
+from limner_app.state.editing.display import Display
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.engine.jobs import explain
+from limner_app.state.output import project_file, sharing
+from limner_app.state.project.document import IMAGE
+from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
 from limner_app.views.bar import LayerBar, PositionBar
 from limner_app.views.canvas import Canvas
@@ -94,7 +94,7 @@ class Page:
                 await self.follow(message["hash"])
             elif record:
                 self.stage.last_stroke = record["stroke"]
-                bench.open_document(project.recover(record, message["files"]), message["work"])
+                bench.open_document(project_file.recover(record, message["files"]), message["work"])
         except InputError as error:
             bench.host.tell(str(error), error=True)
         await bench.tasks_finished()

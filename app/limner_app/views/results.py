@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from limner_app.state.pictures import figure
-from limner_app.state.planning import Plan
-from limner_app.state.viewer import Report
-from limner_app.state.workbench import Workbench
+from limner_app.state.display.pictures import figure
+from limner_app.state.editing.viewer import Report
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.charts import Charts
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag

@@ -5,10 +5,10 @@ from typing import Any
 import panel as pn
 
 from limner.arrays import describe_shape
-from limner_app.state.display import Display
-from limner_app.state.pictures import number
-from limner_app.state.planning import Plan
-from limner_app.state.workbench import Workbench
+from limner_app.state.display.pictures import number
+from limner_app.state.editing.display import Display
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
 from limner_app.views.widgets import WIDE, Bound, helped

@@ -5,11 +5,11 @@ from typing import Any
 from limner.objects import Correction
 from limner.strokes import Stroke
 from limner_app.bridge import Shell
-from limner_app.state import colours
-from limner_app.state.display import Display
-from limner_app.state.grid import without
-from limner_app.state.planning import Plan
-from limner_app.state.viewer import Viewer
+from limner_app.state.display import colours
+from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewer import Viewer
+from limner_app.state.engine.grid import without
+from limner_app.state.pipeline.planning import Plan
 
 
 class Stage:

@@ -7,11 +7,11 @@ import panel as pn
 from limner.steps import Steps
 from limner.table import Table
 from limner_app.bridge import Shell
-from limner_app.state.charts import chart_of
-from limner_app.state.exports import csv_file
-from limner_app.state.pictures import figure
-from limner_app.state.sweeps import Sweep, sweep, sweepable
-from limner_app.state.workbench import Workbench
+from limner_app.state.display.charts import chart_of
+from limner_app.state.display.pictures import figure
+from limner_app.state.editing.sweeps import Sweep, sweep, sweepable
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.output.exports import csv_file
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.charts import Charts
 from limner_app.views.markup import pane, show, tag

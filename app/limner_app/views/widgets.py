@@ -9,8 +9,8 @@ from typing import Any
 import panel as pn
 import param
 
-from limner_app.state.pictures import number
-from limner_app.state.settings import Control
+from limner_app.state.display.pictures import number
+from limner_app.state.engine.settings import Control
 
 WIDE: dict[str, Any] = {"margin": 0, "sizing_mode": "stretch_width"}
 

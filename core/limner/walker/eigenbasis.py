@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array, InputError, as_array
 from limner.grid.resample import enlarge
 from limner.options import whole_number
-from limner.steps import Progress, Steps, part, stepwise
+from limner.steps import Progress, Steps, Stepwise, part, stepwise
 from limner.walker.aggregation import Merger
 from limner.walker.options import Options
 from limner.walker.result import WalkerResult
@@ -52,7 +52,7 @@ class Eigenbasis:
         return enlarge(small, self._copy.picture.shape, self._copy.factors, 1)
 
     @property
-    def solve(self) -> stepwise[..., EigenResult]:
+    def solve(self) -> Stepwise[..., EigenResult]:
         """``solve(seeds, count=None)`` uses the first `count` eigenvectors, or all that there are."""
         return stepwise(self._solve)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
-from limner.steps import Progress, Steps, part, stepwise
+from limner.steps import Progress, Steps, Stepwise, part, stepwise
 from limner.walker.appearance import Appearance
 from limner.walker.backdrop import find_backdrop
 from limner.walker.band import refine
@@ -79,12 +79,12 @@ class Walker:
         self._last: _Answer | None = None
 
     @property
-    def prepare(self) -> stepwise[[], None]:
+    def prepare(self) -> Stepwise[[], None]:
         """``prepare()`` does the set-up ahead of the first stroke."""
         return stepwise(self._prepare)
 
     @property
-    def solve(self) -> stepwise[..., WalkerResult]:
+    def solve(self) -> Stepwise[..., WalkerResult]:
         """``solve(seeds, appearance=None, prior=None, unseeded=None)`` segments the image. Previews are results too.
 
         `prior` and `unseeded` replace those options for one call, with no new set-up unless `prior` moves to or from 0.
@@ -92,7 +92,7 @@ class Walker:
         return stepwise(self._solve)
 
     @property
-    def learn(self) -> stepwise[..., Appearance]:
+    def learn(self) -> Stepwise[..., Appearance]:
         """``learn(seeds)`` is `learn_appearance` on this image."""
         return stepwise(self._learn)
 

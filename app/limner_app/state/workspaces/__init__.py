@@ -1,7 +1,7 @@
 """The methods, in the order of their tabs. A new one is a module or a package here, and a name in this list."""
 
-from limner_app.state.workspace import Workspace
 from limner_app.state.workspaces.contour.workspace import Contour
+from limner_app.state.workspaces.declaration import Workspace
 from limner_app.state.workspaces.distance.workspace import Distance
 from limner_app.state.workspaces.edges.workspace import Edges
 from limner_app.state.workspaces.seeds.workspace import Seeds

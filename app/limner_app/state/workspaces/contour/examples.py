@@ -5,11 +5,11 @@ from typing import Any
 
 import limner
 from limner.arrays import Array
-from limner_app.state.document import File
-from limner_app.state.graph import Node, call, contents, view
-from limner_app.state.pairing import pair_with_masks
-from limner_app.state.scene import Scene
-from limner_app.state.workspace import Action
+from limner_app.state.engine.graph import Node, call, contents, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.project.document import File
+from limner_app.state.project.pairing import pair_with_masks
+from limner_app.state.workspaces.declaration import Action
 
 _PRIOR_FILE = "examples.limner-prior"
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from limner_app.state.scene import Scene
-from limner_app.state.settings import choice, slider, switch
-from limner_app.state.workspace import Workspace
+from limner_app.state.engine.scene import Scene
+from limner_app.state.engine.settings import choice, slider, switch
 from limner_app.state.workspaces.contour.examples import example_names
+from limner_app.state.workspaces.declaration import Workspace
 
 
 def uses_prior(settings: Any, scene: Scene) -> bool:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from limner_app.state.charts import Chart, Curve
-from limner_app.state.pictures import Map
+from limner_app.state.display.charts import Chart, Curve
+from limner_app.state.display.pictures import Map
 
 
 def frame_at(result: Any, index: int | None) -> Any:

@@ -5,14 +5,14 @@ from typing import ClassVar
 import limner
 from limner.arrays import Array
 from limner.objects import connected_objects
-from limner_app.state.colours import LINE, MARK
-from limner_app.state.graph import Node, call, view
-from limner_app.state.pictures import Map, Regions
-from limner_app.state.scene import Scene
-from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.display.colours import LINE, MARK
+from limner_app.state.display.pictures import Map, Regions
+from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.scene import Scene
 from limner_app.state.workspaces.contour import report
 from limner_app.state.workspaces.contour.examples import example_actions, example_names, read_prior, stored_prior
 from limner_app.state.workspaces.contour.parameters import ContourParameters, is_level_set, uses_prior
+from limner_app.state.workspaces.declaration import Experiment, Layer, Output, Recipe, Stored
 
 
 class Contour(ContourParameters):

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from limner_app.state.scene import Scene
-from limner_app.state.settings import choice, field, slider, switch
-from limner_app.state.workspace import Workspace
+from limner_app.state.engine.scene import Scene
+from limner_app.state.engine.settings import choice, field, slider, switch
+from limner_app.state.workspaces.declaration import Workspace
 
 RIVALS = {
     "Plain EDT": "edt",

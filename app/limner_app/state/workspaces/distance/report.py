@@ -7,8 +7,8 @@ import numpy as np
 import limner
 from limner.arrays import Array
 from limner.metrics.distance import maximum_error, mean_absolute_error
-from limner_app.state.charts import Chart, Curve
-from limner_app.state.pictures import Map
+from limner_app.state.display.charts import Chart, Curve
+from limner_app.state.display.pictures import Map
 
 
 def distance_map(sdt: Array, distances: Array, unit: str) -> Map:

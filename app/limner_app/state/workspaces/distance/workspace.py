@@ -5,12 +5,11 @@ import numpy as np
 import limner
 from limner.grid.edt import distance_to
 from limner.metrics.distance import absolute_error
-from limner_app.state.colours import HIGHLIGHT
-from limner_app.state.graph import Node, call, view
-from limner_app.state.pictures import Map, Regions
-from limner_app.state.scene import Scene
-from limner_app.state.scoring import OBJECTS
-from limner_app.state.workspace import Experiment, Layer, Output, Recipe
+from limner_app.state.display.colours import HIGHLIGHT
+from limner_app.state.display.pictures import Map, Regions
+from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.workspaces.declaration import OBJECTS, Experiment, Layer, Output, Recipe
 from limner_app.state.workspaces.distance import report
 from limner_app.state.workspaces.distance.parameters import RIVALS, DistanceParameters, thresholds
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from limner_app.state.scene import Scene
-from limner_app.state.settings import choice, slider
-from limner_app.state.workspace import Workspace
+from limner_app.state.engine.scene import Scene
+from limner_app.state.engine.settings import choice, slider
+from limner_app.state.workspaces.declaration import Workspace
 
 _DENOISERS = {
     "Learned, adaptive": "adaptive",

@@ -7,8 +7,8 @@ import numpy as np
 import limner
 from limner.arrays import Array
 from limner.grid.morphology import boundary
-from limner_app.state.charts import Chart, Curve, Tile
-from limner_app.state.pictures import Map, Photo
+from limner_app.state.display.charts import Chart, Curve, Tile
+from limner_app.state.display.pictures import Map, Photo
 
 
 def photo(cleaned: Any, channel_axis: int | None) -> Photo:

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 import limner
 from limner.arrays import Array
-from limner_app.state.colours import LINE
-from limner_app.state.document import File
-from limner_app.state.graph import Node, call, contents, view
-from limner_app.state.pictures import Map, Regions
-from limner_app.state.scene import Scene
-from limner_app.state.workspace import Action, Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.display.colours import LINE
+from limner_app.state.display.pictures import Map, Regions
+from limner_app.state.engine.graph import Node, call, contents, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.project.document import File
+from limner_app.state.workspaces.declaration import Action, Experiment, Layer, Output, Recipe, Stored
 from limner_app.state.workspaces.edges import report
 from limner_app.state.workspaces.edges.parameters import EdgesParameters
 

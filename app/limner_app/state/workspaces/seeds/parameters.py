@@ -3,9 +3,9 @@
 from typing import Any
 
 import limner
-from limner_app.state.scene import Scene
-from limner_app.state.settings import choice, slider, switch
-from limner_app.state.workspace import Workspace
+from limner_app.state.engine.scene import Scene
+from limner_app.state.engine.settings import choice, slider, switch
+from limner_app.state.workspaces.declaration import Workspace
 
 
 def _is_walker(settings: Any, _: Scene) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.metrics.overlap import label_scores
-from limner_app.state.charts import Chart, Curve, histogram
-from limner_app.state.colours import LABELS, label_colour
-from limner_app.state.pictures import Map, Regions
+from limner_app.state.display.charts import Chart, Curve, histogram
+from limner_app.state.display.colours import LABELS, label_colour
+from limner_app.state.display.pictures import Map, Regions
 
 MOST_LABELS_SHOWN = 12
 

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 import limner
 from limner.arrays import Array
 from limner.objects import border_label, connected_objects
-from limner_app.state.document import File
-from limner_app.state.graph import Node, call, contents, view
-from limner_app.state.pictures import Map, Regions
-from limner_app.state.scene import Scene
-from limner_app.state.workspace import Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.display.pictures import Map, Regions
+from limner_app.state.engine.graph import Node, call, contents, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.project.document import File
+from limner_app.state.workspaces.declaration import Experiment, Layer, Output, Recipe, Stored
 from limner_app.state.workspaces.seeds import report
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters
 

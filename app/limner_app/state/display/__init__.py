@@ -1,0 +1,1 @@
+"""What can be shown, as data: pictures, sheets of them, colours and charts."""

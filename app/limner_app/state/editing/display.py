@@ -1,0 +1,127 @@
+"""How the result is drawn and pointed at. Nothing here is stored, and none of it computes anything again."""
+
+import math
+from typing import Any
+
+import numpy as np
+import param
+
+from limner_app.state.display import colours
+from limner_app.state.display.pictures import Regions
+from limner_app.state.display.sheets import Sheet, stride_for
+from limner_app.state.editing.viewer import Viewer
+from limner_app.state.engine.grid import within, without
+
+_MARGIN = 0.2  # Of the screen's size, on each side.
+
+
+class Display(param.Parameterized):
+    opacity: Any = param.Magnitude(0.4, label="Opacity", doc="Lower it to see the image through the result.")
+    contrast: Any = param.Parameter(None, doc="The intensities that show as black and as white; None is automatic.")
+    swipe: Any = param.Magnitude(0.5, label="Swipe", doc="What is compared shows left of the line.")
+    selected: Any = param.Integer(0, doc="The number of the selected object, or 0.")
+    selection: Any = param.Parameter(None, doc="The sheet that outlines it.")
+    window: Any = param.Parameter(None, doc="The part of a very large image that is shown in finer detail, if any.")
+
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__()
+        self._viewer = viewer
+        self._opacities: dict[object, float] = {}
+        self._layer: object = None
+        self._image: object = None
+        self._objects: object = None
+        viewer.param.watch(self._follow, ["plan", "report"], precedence=0)
+        self.param.watch(self._outline, "selected")
+
+    def compared_opacity(self) -> float:
+        viewer = self._viewer
+        layer = viewer.plan.recipe.layers.get(viewer.comparing)
+        return layer.opacity if layer else self.opacity
+
+    def look_at(self, *visible: tuple[float, float]) -> None:
+        """Take note of the rows and the columns that are on the screen. The `window` has a margin for panning."""
+        if self._viewer.plan is None:
+            return
+        shape = self._viewer.plan.scene.source.shown_shape
+
+        def grown(share: float) -> tuple[range, ...]:
+            ends = ((low - share * (high - low), high + share * (high - low)) for low, high in visible)
+            return tuple(range(n)[max(int(a), 0) : max(math.ceil(b), 0)] for n, (a, b) in zip(shape, ends, strict=True))
+
+        def stride(window: tuple[range, ...]) -> int:
+            return stride_for(math.prod(map(len, window)))
+
+        wanted, present = grown(_MARGIN), self.window
+        if stride(wanted) in (0, stride_for(math.prod(shape))):
+            self.window = None
+        elif not (present and stride(present) == stride(wanted) and all(map(_covers, present, grown(0)))):
+            self.window = wanted
+
+    def read(self, row: int, col: int) -> str:
+        """What lies at a pixel of the slice that is showing."""
+        viewer = self._viewer
+        if viewer.plan is None or not self._contains(row, col):
+            return ""
+        left = viewer.comparing and col < self.swipe * self._viewer.plan.scene.source.shown_shape[1]
+        sheets = (viewer.base, viewer.compared if left else viewer.result)
+        return " · ".join(text for sheet in sheets if sheet for text in sheet.read(row, col))
+
+    def click(self, row: int, col: int) -> None:
+        """Probe a pixel, and select the object there."""
+        if self._viewer.plan is None:
+            return
+        scene, objects = self._viewer.plan.scene, self._current_objects()
+        position = within((row, col), scene.source.plane) if self._contains(row, col) else None
+        pixel = position and scene.grid.pixel(position)
+        self.selected = int(objects[pixel]) if pixel and objects is not None else 0
+        self._viewer.look(probe=position)
+
+    def select(self, label: int) -> tuple[int, ...] | None:
+        """Select an object, and turn to a slice that holds it. Returns a pixel of it there."""
+        self.selected, objects = label, self._current_objects()
+        if objects is None or not (objects == label).any():
+            return None
+        scene, pixels = self._viewer.plan.scene, np.argwhere(objects == label)
+        middle = pixels[((pixels - pixels.mean(0)) ** 2).sum(1).argmin()]
+        position = tuple((middle * scene.grid.factors).tolist())
+        if scene.ndim == 2:
+            return position
+        self._viewer.session.go_to(slice=position[scene.source.plane[0]])
+        return without(position, scene.source.plane)
+
+    def _contains(self, row: int, col: int) -> bool:
+        rows, cols = self._viewer.plan.scene.source.shown_shape
+        return 0 <= row < rows and 0 <= col < cols
+
+    def _current_objects(self) -> Any:
+        node = self._viewer.plan.recipe.objects
+        return self._viewer.results.known.get(node)
+
+    def _follow(self, *_: object) -> None:
+        """Each layer keeps its own opacity. Another image resets the contrast, and other objects the selection."""
+        viewer, changes = self._viewer, {}
+        plan, name = viewer.plan, viewer.layer_name()
+        if plan is None:
+            return
+        self._opacities[self._layer] = self.opacity
+        self._layer = plan.workspace.key, name
+        if name:
+            changes["opacity"] = self._opacities.get(self._layer, plan.recipe.layers[name].opacity)
+        if self._image is not plan.scene.source.unspoiled:
+            self._image, changes["contrast"] = plan.scene.source.unspoiled, None
+        if self._objects is not plan.recipe.objects:
+            self._objects, changes["selected"] = plan.recipe.objects, 0
+        self.param.update(**changes)
+        self._outline()
+
+    def _outline(self, *_: object) -> None:
+        objects, scene = self._current_objects(), self._viewer.plan.scene
+        if self.selected and objects is not None:
+            outline = Regions(objects == self.selected, palette=(colours.HIGHLIGHT,), fill=0.3)
+            self.selection = Sheet.cut((outline,), scene.grid, scene.source.plane)
+        elif self.selection:
+            self.selection = None
+
+
+def _covers(outer: range, inner: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop

@@ -1,0 +1,119 @@
+"""The document being edited: every change to it, with undo."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+from uuid import uuid4
+
+import param
+
+from limner.objects import Correction
+from limner.strokes import Stroke
+from limner_app.state.pipeline.planning import check, upstream
+from limner_app.state.project.document import IMAGE, Document, File
+from limner_app.state.project.history import History, Version
+from limner_app.state.workspaces import WORKSPACES
+
+
+class Session(param.Parameterized):
+    """Watch `document`, which has no image until one is opened. `edited` names the pieces of work that have changed.
+
+    Methods that take no workspace key act on the workspace that is showing.
+    """
+
+    document: Any = param.Parameter()
+
+    def __init__(self) -> None:
+        super().__init__(document=Document((), next(iter(WORKSPACES))))
+        self.history = History(Version(self.document, ""))
+        self.edited: set[str] = set()
+
+    @property
+    def work(self) -> str:
+        return self.history.present.work
+
+    @property
+    def key(self) -> str:
+        return self.document.workspace
+
+    def open(self, document: Document, work: str | None = None) -> None:
+        """Begin another piece of work. Undo leads back to this one."""
+        version = Version(document, work or uuid4().hex)
+        if self.document.image:
+            self.history.push(version)
+        else:
+            self.history = History(version)
+        self._publish()
+
+    def edit(self, document: Document, gesture: Hashable = None, *, own: bool = True) -> None:
+        """Make `document` the present one. An edit that is not the user's `own` is not worth keeping in storage."""
+        check(document)
+        if document != self.document:
+            self.edited |= {self.work} if own else set()
+            self.history.push(Version(document, self.work), gesture)
+            self._publish()
+
+    def undo(self) -> None:
+        self.history.undo()
+        self._publish()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self._publish()
+
+    def draw(self, stroke: Stroke, key: str | None = None, *, alone: bool = False) -> None:
+        """Add a stroke. If it stands `alone`, it replaces the others on its slice."""
+        key = key or self.key
+        kept = (old for old in self.document.step(key).strokes if not (alone and old.plane == stroke.plane))
+        self.edit(self.document.with_step(key, strokes=(*kept, stroke)))
+
+    def correct(self, correction: Correction, key: str | None = None) -> None:
+        key, frame = key or self.key, self.document.frame
+        made = self.document.step(key).corrections
+        self.edit(self.document.with_step(key, corrections={**made, frame: (*made.get(frame, ()), correction)}))
+
+    def clear(self) -> None:
+        """Remove the strokes here, and the corrections of this frame."""
+        made = self.document.step(self.key).corrections
+        kept = {frame: edits for frame, edits in made.items() if frame != self.document.frame}
+        self.edit(self.document.without_marks(self.key).with_step(self.key, corrections=kept))
+
+    def set(self, key: str, **values: Any) -> None:
+        self.edit(self.document.with_entries(key, "parameters", values), gesture=(key, *values))
+
+    def reset(self) -> None:
+        self.edit(self.document.with_step(self.key, parameters={}))
+
+    def store(self, key: str, role: str, file: File | None) -> None:
+        self.edit(self.document.with_entries(key, "files", {role: file}))
+
+    def feed(self, target: str, role: str) -> None:
+        """Make this workspace's result the `target`'s "image" or "mask", and go there."""
+        document = self.document
+        if role == "mask" and WORKSPACES[target].draws_on_mask():
+            document = document.without_marks(target)
+        for key in upstream(document, self.key):  # A chain cannot come back to its start.
+            kept = {name: source for name, source in document.step(key).sources.items() if source != target}
+            document = document.with_step(key, sources=kept)
+        self.edit(replace(document.with_entries(target, "sources", {role: self.key}), workspace=target))
+
+    def detach(self, role: str) -> None:
+        self.edit(self.document.with_entries(self.key, "sources", {role: None}))
+
+    def show(self, key: str) -> None:
+        self._look(replace(self.document, workspace=WORKSPACES[key].key))
+
+    def go_to(self, **plane: int | None) -> None:
+        """Change the "axis" or the "slice" of a volume that is showing."""
+        self._look(self.document.with_entries(IMAGE, "parameters", plane))
+
+    def _look(self, document: Document) -> None:
+        """A change of view, which is stored but is no step to undo."""
+        check(document)
+        if document != self.document:
+            self.history.present = Version(document, self.work)
+            self._publish()
+
+    def _publish(self) -> None:
+        if self.document is not self.history.present.document:
+            self.document = self.history.present.document

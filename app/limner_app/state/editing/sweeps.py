@@ -1,0 +1,86 @@
+"""One parameter taken through its range, with every figure at each value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from limner.arrays import InputError
+from limner.steps import Steps
+from limner.table import Table
+from limner_app.state.display.charts import Chart, Curve
+from limner_app.state.engine.graph import Results
+from limner_app.state.engine.jobs import counted
+from limner_app.state.engine.scene import Focus
+from limner_app.state.output.exports import figures
+from limner_app.state.pipeline.planning import Plan, plan
+from limner_app.state.project.document import Document
+
+_VALUES = 9
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`table` has a row of figures for each of `values`. A choice has `names` for them."""
+
+    document: Document
+    parameter: str
+    label: str
+    values: list[Any]
+    names: tuple[str, ...]
+    log: bool
+    table: Table
+
+    def describes(self, document: Document) -> bool:
+        """Whether `document` differs from the swept one in that parameter at most."""
+        key = self.document.workspace
+        mine, theirs = (d.with_entries(key, "parameters", {self.parameter: None}) for d in (self.document, document))
+        return mine == theirs
+
+    def chart(self, figure: str, current: Any) -> Chart:
+        title, scores = f"{figure} against {self.label}", self.table[figure]
+        if self.names:
+            marker = self.values.index(current) if current in self.values else None
+            return Chart(title, "", (Curve(figure, range(len(scores)), scores, "bars"),), marker, self.names)
+        x = np.log10([*self.values, current or np.nan]) if self.log else np.array([*self.values, current], float)
+        curves = (Curve(figure, x[:-1], scores),)
+        return Chart(
+            title, f"log₁₀ {self.label}" if self.log else self.label, curves, x[-1] if x[-1] == x[-1] else None
+        )
+
+
+def sweepable(planned: Plan) -> dict[str, str]:
+    """The names of the parameters that can be swept now, by their labels."""
+    workspace = planned.workspace
+    return {
+        workspace.declared()[name].label: name
+        for name, control in workspace.controls().items()
+        if control.kind != "field" and workspace.applies(name, planned.scene)
+    }
+
+
+def sweep(document: Document, parameter: str, focus: Focus, results: Results) -> Steps[Sweep]:
+    current = plan(document, results.value, focus)
+    values, names = _values(current, parameter)
+    rows = []
+    for index, value in enumerate(values):
+        trial = plan(document.with_entries(document.workspace, "parameters", {parameter: value}), results.value, focus)
+        results.keep(trial.nodes())
+        try:
+            rows.append((yield from counted(figures(trial, results), "Sweeping", index, len(values))))
+        except InputError:
+            rows.append({})  # A value that this image does not allow leaves a gap.
+    label, log = current.workspace.declared()[parameter].label, current.workspace.controls()[parameter].log
+    return Sweep(document, parameter, label, values, names, log, Table.from_rows(rows))
+
+
+def _values(planned: Plan, name: str) -> tuple[list[Any], tuple[str, ...]]:
+    declared, control = planned.workspace.declared()[name], planned.workspace.controls()[name]
+    offer = control.offer and control.offer(planned.scene)
+    if control.kind != "slider":
+        options = {"Off": False, "On": True} if control.kind == "switch" else offer or declared.names
+        return list(options.values()), tuple(options)
+    low, high = offer or declared.bounds
+    values = (np.geomspace(low, high, _VALUES) if control.log else np.linspace(low, high, _VALUES)).tolist()
+    whole = isinstance(declared.step, int)
+    return sorted({round(value) if whole else float(f"{value:.3g}") for value in values}), ()

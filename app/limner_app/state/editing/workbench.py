@@ -1,0 +1,197 @@
+"""What the user can ask for: opening, saving, exporting and the workspaces' own buttons."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import param
+
+from limner import archive
+from limner.arrays import InputError
+from limner.steps import Progress, Steps
+from limner_app.state.editing.session import Session
+from limner_app.state.editing.viewer import Viewer
+from limner_app.state.engine.graph import Node, Results
+from limner_app.state.engine.host import Host
+from limner_app.state.engine.jobs import Status, counted
+from limner_app.state.engine.scene import Focus
+from limner_app.state.engine.source import reading
+from limner_app.state.engine.tasks import TaskQueue
+from limner_app.state.output import batch, exports, project_file
+from limner_app.state.pipeline import opening
+from limner_app.state.pipeline.planning import Plan, plan
+from limner_app.state.project.document import Document, File
+from limner_app.state.project.samples import Samples
+from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces.declaration import Action
+
+
+class Workbench(param.Parameterized):
+    """The live result is the `viewer`'s job, and everything else is a task.
+
+    Tasks that end in a change of the document queue in `edits`. Those that only read it, as it was when they were
+    asked for, queue in `chores`, so that a long batch or export keeps nobody from opening the next image.
+    """
+
+    status: Any = param.Parameter(Status(), doc="Of the task in progress; an edit comes before a chore.")
+    watched: Any = param.Parameter(None, doc="A chart or tile that shows the edit in progress.")
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self.host, self.samples, self.session = host, Samples(host.fetch), Session()
+        self.viewer = Viewer(self.session, host)
+        self.edits, self.chores = TaskQueue(host, self._report), TaskQueue(host, self._report)
+
+    def cancel(self) -> None:
+        """Stop what the status line shows: the edits, or else the chores, or else the live result."""
+        (self.edits or self.chores or self.viewer.runner).cancel()
+
+    async def tasks_finished(self) -> None:
+        while queue := self.edits or self.chores:
+            await queue.finished()
+
+    def _report(self) -> None:
+        editing = self.edits.status.state == "running"
+        self.param.update(
+            status=(self.edits if editing else self.chores).status, watched=self.watched if editing else None
+        )
+
+    # Opening
+
+    def open(self, files: tuple[File, ...]) -> None:
+        """Open whatever `files` are: a project, a workspace's own file, an image, or many images for a batch."""
+        if len(files) > 1 and not opening.is_series(files):
+            return self.run_batch(files)
+        file = files[0]
+        with opening.naming(file.name):
+            kind = archive.kind_of(file.data)
+            if kind == project_file.KIND:
+                return self.open_document(project_file.read_project(file.data))
+        for key, workspace in WORKSPACES.items():
+            for role, stored in workspace.stored.items():
+                if kind and stored.kind == kind:
+                    self.session.show(key)
+                    return self.load(role, file)
+        return self.open_image(files)
+
+    def open_image(self, files: tuple[File, ...]) -> None:
+        """Begin new work on one image, or on a stack with one slice in each file."""
+
+        def steps() -> Steps[None]:
+            results = Results()
+            document = yield from opening.with_image(files, self.session.document, self.samples.files(), results)
+            self._begin(document, results)
+
+        self.edits.add("Opening", steps, opening.decoders(files))
+
+    def open_document(
+        self, document: Document, work: str | None = None, then: Callable[[], None] | None = None
+    ) -> None:
+        def steps() -> Steps[None]:
+            results = self.results()
+            yield from results.steps(reading(document))
+            self._begin(document, results, work)
+            if then:
+                then()
+
+        self.edits.add("Opening", steps, opening.decoders(document.files()))
+
+    async def open_sample(self, key: str) -> None:
+        self.open_document(await self.samples.document(key))
+
+    def _begin(self, document: Document, results: Results, work: str | None = None) -> None:
+        self.viewer.results.known |= results.known
+        self.session.open(document, work)
+
+    def load(self, role: str, file: File) -> None:
+        """Load a "truth", a "clean" image, or a file in one of the roles of the workspace that is showing."""
+        key = self.session.key
+
+        def steps() -> Steps[None]:
+            results = self.results()
+            while True:  # Edits may arrive while it is read; none of them is lost.
+                before = self.session.document
+                document, notices = yield from opening.with_file(before, key, role, file, results)
+                if self.session.document is before:
+                    break
+            self.session.edit(document)
+            if notices:
+                self.host.tell(f"{file.name}: {' '.join(notices)}")
+
+        self.edits.add("Opening", steps, opening.decoders([file]))
+
+    def unload(self, role: str) -> None:
+        if role in ("truth", "clean"):
+            self.session.edit(replace(self.session.document, **{role: None}))
+        else:
+            self.session.store(self.session.key, role, None)
+
+    # Saving
+
+    def save_project(self) -> None:
+        self.host.save(project_file.write_project(self.session.document))
+
+    def export(self, key: str) -> None:
+        """Save one of `exports.exports`, computed at full resolution from the document as it is now."""
+        if self.viewer.plan and self.viewer.plan.scene.grid.reduced:
+            self.viewer.make_room()
+        results = self.results()
+        offered = exports.exports(self.full_plan(results))
+        if key not in offered:
+            raise InputError("There is no such result to export yet.")
+
+        def steps() -> Steps[None]:
+            while self.viewer.status.state == "running":  # The live job may be computing the very same thing.
+                yield Progress("Waiting for the result", self.viewer.status.fraction)
+            results.known |= self.viewer.results.known
+            for file in (yield from offered[key].write(results)):
+                self.host.save(file)
+
+        self.chores.add("Exporting", steps, offered[key].packages)
+
+    def run_batch(self, files: tuple[File, ...]) -> None:
+        """Apply the present steps to each image among `files`, and save one zip of the results."""
+        document, results = self.session.document, self.results()
+
+        def steps() -> Steps[None]:
+            jobs = batch.pair(files, document, opening.series_of)
+            procedure = yield from batch.prepare(document, results)
+            outcomes = []
+            for index, job in enumerate(jobs):
+                stage = f"File {index + 1} of {len(jobs)}"
+                outcomes.append((yield from counted(batch.process(procedure, job), stage, index, len(jobs))))
+            made = (file for outcome in outcomes for file in outcome.files)
+            self.host.save(exports.zipped("limner-results.zip", (*batch.tables(jobs, outcomes), *made)))
+            self.host.tell(batch.summary(outcomes), error=any(outcome.error or outcome.notices for outcome in outcomes))
+
+        self.chores.add("Preparing", steps, {*opening.decoders(files), *batch.PACKAGES})
+
+    def full_plan(self, results: Results | None = None) -> Plan:
+        return plan(self.session.document, (results or self.results()).value, Focus(full=True))
+
+    # The workspaces' own buttons
+
+    def act(self, label: str, files: tuple[File, ...] = ()) -> None:
+        """Carry out an `Action` of the workspace that is showing, after those before it."""
+        key = self.session.key
+
+        def steps() -> Steps[None]:
+            results = self.results()
+            document = replace(self.session.document, workspace=key)
+            actions = plan(document, results.value, self.viewer.focus).recipe.actions
+            if action := next((action for action in actions if action.label == label), None):
+                made = action.make and (yield from self._watching(action, action.make(files), results))
+                self.session.store(key, action.role, made)
+
+        self.edits.add(label.rstrip("…"), steps, opening.decoders(files))
+
+    def _watching(self, action: Action, target: Node, results: Results) -> Steps[File | None]:
+        for progress in results.steps(target):
+            if action.watch and progress.preview:
+                self.watched = action.watch(progress.preview())
+            yield progress
+        return results.peek(target)
+
+    def results(self) -> Results:
+        """A task's own results, which begin with all that the viewer knows."""
+        return Results(self.viewer.results.known)

@@ -1,0 +1,26 @@
+"""What the state needs from its surroundings: the page, or a test."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from limner_app.state.project.document import File
+
+
+class Host(Protocol):
+    async def fetch(self, path: str) -> bytes:
+        """A bundled sample or lesson."""
+
+    async def require(self, *packages: str) -> None:
+        """Make decoders importable."""
+
+    async def pause(self) -> None:
+        """Let waiting events in."""
+
+    def together(self) -> AbstractContextManager[None]:
+        """A block whose changes reach the screen at one time."""
+
+    def save(self, file: File) -> None:
+        """Hand a file to the user."""
+
+    def tell(self, text: str, *, error: bool = False) -> None:
+        """Show the user a sentence."""

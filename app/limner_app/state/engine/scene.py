@@ -1,0 +1,91 @@
+"""What a workspace is given to work on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from limner.objects import correct_objects
+from limner_app.state.engine.graph import Node, call
+from limner_app.state.engine.grid import Grid, without
+from limner_app.state.engine.source import Source
+from limner_app.state.project.document import File, Step
+
+
+@dataclass(frozen=True)
+class Focus:
+    """How the result is being looked at. None of it is stored.
+
+    Attributes
+    ----------
+    full : whether a large image is computed at full resolution
+    probe : the position in the whole image that was clicked
+    frame : the frame of the timeline, or None for the last
+    """
+
+    full: bool = False
+    probe: tuple[int, ...] | None = None
+    frame: int | None = None
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Every array here is a node whose value lies on `grid`.
+
+    Attributes
+    ----------
+    image : the image to segment
+    marks : what was drawn or loaded here, as labels, if there is anything
+    mask : another workspace's result, if one is chained to this
+    truth, clean : the references, where there are any and the grid is not reduced
+    know : computes a cheap node at once, for a recipe whose shape depends on it
+    """
+
+    source: Source
+    grid: Grid
+    step: Step
+    focus: Focus
+    know: Callable[[Node], Any]
+    image: Node
+    marks: Node | None = None
+    mask: Node | None = None
+    truth: Node | None = None
+    clean: Node | None = None
+
+    @property
+    def channel_axis(self) -> int | None:
+        return self.source.channel_axis
+
+    @property
+    def ndim(self) -> int:
+        return len(self.grid.factors)
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        """The size of the grid's pixels, in `unit`."""
+        if self.source.spacing is None and not self.grid.reduced:
+            return None
+        return tuple(s * f for s, f in zip(without(self.source.steps, self.grid.plane), self.grid.factors, strict=True))
+
+    @property
+    def unit(self) -> str:
+        return self.source.unit or ("px" if self.source.spacing is None else "units")
+
+    @property
+    def span(self) -> float:
+        """The range of the image's intensities, for sliders on their scale."""
+        low, high = self.know(self.source.limits)
+        return high - low
+
+    @property
+    def files(self) -> Mapping[str, File]:
+        return self.step.files
+
+    @property
+    def probe(self) -> tuple[int, ...] | None:
+        return None if self.focus.probe is None else self.grid.pixel(self.focus.probe)
+
+    def corrected(self, objects: Node) -> Node:
+        """`objects` after the user's corrections."""
+        moved = ((edit, self.grid.stroke(edit.stroke)) for edit in self.step.corrections.get(self.source.frame, ()))
+        corrections = tuple(replace(edit, stroke=stroke) for edit, stroke in moved if stroke)
+        return call("objects", correct_objects, objects, corrections) if corrections else objects

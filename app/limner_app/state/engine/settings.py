@@ -1,0 +1,133 @@
+"""Declaring parameters. Default, bounds, label and help are stated once, and the controls are made from them."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
+
+import param
+
+from limner.arrays import InputError
+
+if TYPE_CHECKING:
+    from limner_app.state.engine.scene import Scene
+
+When = Callable[[Any, "Scene"], object]
+
+
+@dataclass(frozen=True)
+class Control:
+    """How a parameter is offered.
+
+    Attributes
+    ----------
+    unit : shown after the value. "px" and "px²" are pixels of the full image, and scale with a reduced copy
+    advanced : whether it is folded away
+    when : given the settings and the scene, whether it applies now
+    log : whether its slider moves by ratios
+    offer : given the scene, the (low, high) of a slider or the {name: value} of a choice, where these vary
+    """
+
+    kind: Literal["slider", "field", "choice", "switch"]
+    unit: str = ""
+    advanced: bool = False
+    when: When | None = None
+    log: bool = False
+    offer: Callable[["Scene"], Any] | None = None
+
+
+class _Offered(TypedDict, total=False):
+    unit: str
+    advanced: bool
+    when: When
+    log: bool
+    offer: Callable[["Scene"], Any]
+
+
+def slider(
+    label: str,
+    default: float | None,
+    bounds: tuple[float | None, float | None],
+    doc: str,
+    *,
+    step: float | None = None,
+    **control: Unpack[_Offered],
+) -> Any:
+    """A number, which is whole if `step` is an int. A default of None means "choose for me"."""
+    kind = param.Integer if isinstance(step, int) else param.Number
+    return kind(default=default, bounds=bounds, step=step, label=label, doc=doc, **_meta("slider", control))
+
+
+def field(label: str, default: float | None, bounds: tuple[float, float], doc: str, **control: Unpack[_Offered]) -> Any:
+    """A number that is typed."""
+    return param.Number(default=default, bounds=bounds, label=label, doc=doc, **_meta("field", control))
+
+
+def choice(label: str, options: Mapping[str, Hashable], doc: str, **control: Unpack[_Offered]) -> Any:
+    """One of `options`, by its plain name; the first is the default."""
+    first, fixed = next(iter(options.values())), "offer" not in control
+    return param.Selector(
+        objects=dict(options), default=first, check_on_set=fixed, label=label, doc=doc, **_meta("choice", control)
+    )
+
+
+def switch(label: str, default: bool, doc: str, **control: Unpack[_Offered]) -> Any:
+    return param.Boolean(default=default, label=label, doc=doc, **_meta("switch", control))
+
+
+def _meta(kind: Any, control: _Offered) -> dict[str, Any]:
+    return {"metadata": {"control": Control(kind, **control)}}
+
+
+class Settings(param.Parameterized):
+    """A set of declared parameters, whose values the document holds."""
+
+    @classmethod
+    @cache
+    def declared(cls) -> dict[str, Any]:
+        return {name: cls.param[name] for name in cls.param if name != "name"}
+
+    @classmethod
+    @cache
+    def controls(cls) -> dict[str, Control]:
+        declared = cls.declared().items()
+        return {name: parameter.metadata["control"] for name, parameter in declared if parameter.metadata}
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Settings from stored `values`, which may have come from any file."""
+        for name, value in values.items():
+            if name not in cls.declared():
+                raise InputError(f"There is no parameter called {name!r}.")
+            if not isinstance(value, str | int | None) and not (isinstance(value, float) and math.isfinite(value)):
+                raise InputError(f"{cls.param[name].label} cannot be {value!r}.")
+        try:
+            return cls(**values)
+        except ValueError as error:
+            raise InputError(f"A setting is not allowed: {error}") from error
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.declared()}
+
+    def applies(self, name: str, scene: "Scene") -> bool:
+        when = self.controls()[name].when
+        return when is None or bool(when(self, scene))
+
+    def options(self, scene: "Scene", *names: str, **renamed: str) -> dict[str, Any]:
+        """Keyword arguments from those of the named parameters that apply. ``keyword="name"`` renames one."""
+        wanted = {**dict(zip(names, names, strict=True)), **renamed}
+        return {key: self._on_grid(name, scene) for key, name in wanted.items() if self.applies(name, scene)}
+
+    def grid_scale(self, name: str, scene: "Scene") -> float:
+        """How many of this parameter's units in the full image make one on the scene's grid."""
+        factors = scene.grid.factors
+        return {"px": math.prod(factors) ** (1 / len(factors)), "px²": math.prod(factors)}.get(
+            self.controls()[name].unit, 1
+        )
+
+    def _on_grid(self, name: str, scene: "Scene") -> Any:
+        value, scale = getattr(self, name), self.grid_scale(name, scene)
+        if value is None or scale == 1:
+            return value
+        return math.ceil(value / scale) if isinstance(self.param[name], param.Integer) else value / scale

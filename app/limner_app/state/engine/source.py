@@ -1,0 +1,245 @@
+"""From the document's files to the image that the workspaces see: its time point, channel, spacing and added noise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import param
+
+import limner
+from limner.arrays import Array, InputError
+from limner.io import Image
+from limner.io.units import convert
+from limner_app.state.engine.graph import Node, call
+from limner_app.state.engine.grid import Plane, without
+from limner_app.state.engine.settings import Settings, choice, field, slider, switch
+from limner_app.state.project.document import IMAGE, Document, File
+
+_STEP = (1e-9, 1e9)
+
+
+def _channels(scene: Any) -> dict[str, int | None]:
+    names = scene.source.facts.channel_names
+    return {"All": None} | {f"{index + 1}: {name}": index for index, name in enumerate(names)}
+
+
+def _from_pixels(_: Any, scene: Any) -> bool:
+    return scene.source.points is None
+
+
+class ImageSettings(Settings):
+    channel = choice(
+        "Channel",
+        {"All": None},
+        "The channel to segment. Objects are still measured in every channel.",
+        offer=_channels,
+        when=lambda _, scene: scene.source.facts.channel_axis is not None,
+    )
+    time = slider(
+        "Time point",
+        0,
+        (0, None),
+        "The frame of the time series, counted from 0.",
+        step=1,
+        offer=lambda scene: (0, scene.source.facts.times - 1),
+        when=lambda _, scene: scene.source.facts.times > 1,
+    )
+    series = slider(
+        "Series",
+        0,
+        (0, None),
+        "Which of the file's separate images to use, counted from 0.",
+        step=1,
+        offer=lambda scene: (0, scene.source.facts.series_count - 1),
+        when=lambda _, scene: scene.source.facts.series_count > 1,
+    )
+    pixel_size = field(
+        "Pixel size",
+        None,
+        (0.1, 1e6),
+        "The grid that the localisations are counted on; empty is automatic. Smaller is finer and slower.",
+        unit="nm",
+        when=lambda _, scene: scene.source.points is not None,
+    )
+    use_z = switch(
+        "Use the z column",
+        False,
+        "Count the localisations in a volume, rather than seen from above.",
+        when=lambda _, scene: scene.source.points and scene.know(scene.source.points).shape[1] == 3,
+    )
+    noise = choice(
+        "Add noise",
+        {"None": None, "Gaussian": "gaussian", "Poisson": "poisson", "Salt and pepper": "salt-and-pepper"},
+        "Spoil the image on purpose. The clean image becomes the reference for scores.",
+    )
+    level = slider(
+        "Noise level",
+        0.1,
+        (0.01, 0.6),
+        "Higher is noisier: the noise's standard deviation as a share of the range, or the share of pixels spoiled.",
+        step=0.01,
+        when=lambda settings, _: settings.noise,
+    )
+    seed = slider(
+        "Noise seed", 0, (0, 99), "Another number draws other noise.", step=1, when=lambda settings, _: settings.noise
+    )
+    width = field("Pixel width", None, _STEP, "Leave it empty to use the file's own.", when=_from_pixels)
+    height = field(
+        "Pixel height", None, _STEP, "Leave it empty for the file's own, or square pixels.", when=_from_pixels
+    )
+    depth = field(
+        "Slice spacing",
+        None,
+        _STEP,
+        "The distance between slices. Leave it empty to use the file's own.",
+        when=lambda _, scene: scene.source.plane is not None,
+    )
+    unit = choice(
+        "Unit",
+        {"From the file": None, "nm": "nm", "µm": "µm", "mm": "mm", "cm": "cm", "m": "m"},
+        "The unit of the sizes typed above, of the scale bar and of the measurements. The file's own are converted.",
+        when=_from_pixels,
+    )
+    axis = param.Integer(default=0, bounds=(0, 2), doc="The axis of a volume that the view looks along.")
+    slice = param.Integer(default=None, bounds=(0, None), doc="The slice that is showing; None is the middle one.")
+
+
+@dataclass(frozen=True)
+class Source:
+    """
+    Attributes
+    ----------
+    facts : the file as it was read
+    original : every channel, with no added noise
+    unspoiled : the chosen channel, with no added noise
+    image : what the workspaces segment, with its `channel_axis`
+    channel : the one channel that was chosen, if any
+    points : the localisations, if the file is a table of them
+    plane : the slice that is showing, if the image is a volume
+    """
+
+    name: str
+    facts: Image
+    original: Node
+    unspoiled: Node
+    image: Node
+    channel: int | None
+    channel_axis: int | None
+    spacing: tuple[float, ...] | None
+    unit: str | None
+    points: Node | None
+    plane: Plane | None
+    read: Node
+    frame: str
+    know: Callable[[Node], Any]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.facts.shape
+
+    @property
+    def shown_shape(self) -> tuple[int, ...]:
+        """The rows and columns of the image, or of the slice that is showing."""
+        return without(self.shape, self.plane)
+
+    @property
+    def steps(self) -> tuple[float, ...]:
+        return self.spacing or (1.0,) * len(self.shape)
+
+    @property
+    def limits(self) -> Node:
+        """The intensities that show as black and as white, unless the user says otherwise."""
+        return call("limits", limner.io.contrast_limits, self.unspoiled)
+
+    @property
+    def extremes(self) -> Node:
+        return call("extremes", _extremes, self.image)
+
+    def labels(self, name: str, file: File) -> Node:
+        """A file of labels that go with this image."""
+        return call(name, limner.read_labels, file, like=None if self.points else self.read, **self.matching(file))
+
+    def matching(self, file: File) -> dict[str, int]:
+        """The time point and series to read of a file that goes with this image. One with a single frame serves all."""
+        if not (self.facts.time or self.facts.series):
+            return {}
+        other = self.know(call("other", limner.read_image, file))
+        return {"time": self.facts.time * (other.times > 1), "series": self.facts.series * (other.series_count > 1)}
+
+
+def is_table(file: File) -> bool:
+    """Whether `file`, which has been opened before, is a table of localisations rather than an image."""
+    try:
+        limner.io.identify(file.data)
+    except InputError:
+        return True
+    return False
+
+
+def reading(document: Document) -> Node:
+    """The node that reads the document's image, or counts its localisations on a grid."""
+    settings, first = ImageSettings.of(document.step(IMAGE).parameters), document.image[0]
+    if is_table(first):
+        axes = call("positions", np.take, _points(first), (2, 0, 1) if settings.use_z else (0, 1), axis=1)
+        return call("raster", limner.distance.rasterise, axes, pixel_size=settings.pixel_size)
+    files = first if len(document.image) == 1 else document.image
+    return call("file", limner.read_image, files, time=settings.time, series=settings.series)
+
+
+def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
+    settings, read = ImageSettings.of(document.step(IMAGE).parameters), reading(document)
+    points = _points(document.image[0]) if is_table(document.image[0]) else None
+    facts: Image = Image(know(read).counts, None, know(read).spacing, "nm") if points else know(read)
+    original = unspoiled = read.dot("counts" if points else "data")
+    channel_axis = facts.channel_axis
+    channel = None if channel_axis is None else settings.channel
+    if channel is not None:
+        if channel not in range(facts.data.shape[-1]):
+            raise InputError(f"The image has {facts.data.shape[-1]} channels, so the one that was chosen is missing.")
+        unspoiled, channel_axis = unspoiled.at(..., channel), None
+    image = unspoiled
+    if settings.noise:
+        from limner.scenes.noise import add_noise
+
+        image = call("noisy", add_noise, image, kind=settings.noise, level=settings.level, rng=settings.seed)
+    plane = None
+    if len(facts.shape) == 3:
+        length = facts.shape[settings.axis]
+        plane = settings.axis, length // 2 if settings.slice is None else min(settings.slice, length - 1)
+    spacing = _spacing(settings, facts)
+    return Source(
+        name=document.image[0].stem,
+        facts=facts,
+        original=original,
+        unspoiled=unspoiled,
+        image=image,
+        channel=channel,
+        channel_axis=channel_axis,
+        spacing=spacing,
+        unit=(settings.unit or facts.unit) if spacing else None,
+        points=points,
+        plane=plane,
+        read=read,
+        frame=document.frame,
+        know=know,
+    )
+
+
+def _extremes(image: Array) -> tuple[float, float]:
+    return float(image.min()), float(image.max())
+
+
+def _points(file: File) -> Node:
+    return call("points", limner.io.read_localisations, file)
+
+
+def _spacing(settings: ImageSettings, facts: Image) -> tuple[float, ...] | None:
+    """What was typed, and for the rest the file's own steps in the chosen unit. Square pixels stay square."""
+    scale = convert(1, facts.unit, settings.unit or facts.unit) or 1
+    own = facts.spacing and tuple(scale * step for step in facts.spacing)
+    side = (settings.width or settings.height) if not own or own[-1] == own[-2] else None
+    typed = (settings.depth, settings.height or side, settings.width or side)[-len(facts.shape) :]
+    if not any(typed):
+        return own
+    return tuple(float(step or known) for step, known in zip(typed, own or (side or 1,) * len(typed), strict=True))

@@ -1,0 +1,1 @@
+"""What leaves the app: exports, scripts, batches, project files and share links."""

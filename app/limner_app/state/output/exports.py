@@ -1,0 +1,144 @@
+"""What a plan can be saved as. The page's Export menu and batch runs both come here."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import limner
+from limner.arrays import Array
+from limner.steps import Steps
+from limner.table import Table
+from limner_app.state.display.pictures import Look, Photo, Regions
+from limner_app.state.display.sheets import Sheet, flatten
+from limner_app.state.engine.graph import Results
+from limner_app.state.engine.grid import without
+from limner_app.state.output.script import Script, safe_name, write_script
+from limner_app.state.pipeline.planning import Plan
+from limner_app.state.project.document import File
+from limner_app.state.workspaces.declaration import Output
+
+_FORMATS = {"png": "PNG", "tiff": "TIFF", "nifti": "NIfTI"}
+_WRITERS = {"png": ("imagecodecs",), "tiff": ("tifffile", "imagecodecs"), "nifti": ("nibabel",)}
+
+
+@dataclass(frozen=True)
+class Export:
+    """`title` saved as `format`, by `write`, which needs the `packages`."""
+
+    title: str
+    format: str
+    write: Callable[[Results], Steps[tuple[File, ...]]]
+    packages: tuple[str, ...] = ()
+
+
+def exports(plan: Plan) -> dict[str, Export]:
+    """Everything that `plan` offers, by a key such as "labels.png". Only a plan at full resolution is written."""
+    offered = {}
+    for name, output in plan.recipe.outputs.items():
+        for format in _formats(plan, output):
+            write = partial(_write_array, plan, name, format)
+            offered[f"{name}.{format}"] = Export(output.title, _FORMATS[format], write, _WRITERS[format])
+    if plan.recipe.objects:
+        if plan.scene.ndim == 2:
+            offered["objects.roi"] = Export("Objects", "ImageJ ROIs", partial(_write_outlines, plan), ("roifile",))
+        offered["table.csv"] = Export("Table of objects", "CSV", partial(_write_table, plan))
+    if plan.recipe.figures:
+        offered["metrics.csv"] = Export("Metrics", "CSV", partial(_write_figures, plan))
+    return offered
+
+
+def figures(plan: Plan, results: Results) -> Steps[dict[str, float]]:
+    found: dict[str, float] = {}
+    for node in plan.recipe.figures:
+        found |= yield from results.steps(node)
+    return found
+
+
+def notices(plan: Plan, results: Results) -> Steps[tuple[str, ...]]:
+    """Whatever the reader and the method have to say."""
+    found = plan.scene.source.facts.notices
+    for node in plan.recipe.notices:
+        found += yield from results.steps(node)
+    return found
+
+
+def main_outputs(plan: Plan) -> dict[str, Output]:
+    outputs = enumerate(plan.recipe.outputs.items())
+    return {name: output for place, (name, output) in outputs if place == 0 or name == "objects" or output.main}
+
+
+def script(plan: Plan) -> Script:
+    """The Python that gives a plan's main result, its objects and their table."""
+    wanted = {name: output.node for name, output in main_outputs(plan).items()}
+    return write_script(wanted | ({"table": plan.table} if plan.table else {}))
+
+
+def zipped(name: str, files: Iterable[File]) -> File:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for file in files:
+            archive.writestr(zipfile.ZipInfo(file.name), file.data, zipfile.ZIP_DEFLATED, 1)
+    return File(name, stream.getvalue())
+
+
+def csv_file(name: str, table: Table) -> File:
+    return File(name, table.to_csv().encode("utf-8-sig"))  # The mark tells spreadsheets how to read µm².
+
+
+def file_name(plan: Plan, ending: str) -> str:
+    parts = (f"{name}{number}" for name, number in plan.whereabouts().items())
+    return safe_name("-".join([plan.scene.source.name, *parts, ending]))
+
+
+def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
+    flat = plan.scene.ndim == 2
+    if output.kind != "labels":
+        return ("tiff",)
+    return ("png", "tiff") if flat else ("nifti", "tiff")
+
+
+def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
+    output, scene = plan.recipe.outputs[name], plan.scene
+    array = yield from results.steps(output.node)
+    path = file_name(plan, name + limner.io.SUFFIXES[format])
+    scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit}
+    if output.kind != "labels":
+        channel_axis = scene.channel_axis if output.kind == "image" else None
+        return (File(path, limner.io.write_map(array, channel_axis=channel_axis, **scale)),)
+    geometry = scene.source.facts.geometry if scene.grid.plane is None else None
+    labels = File(path, limner.io.write_labels(array, format=format, geometry=geometry, **scale))
+    if format != "png":
+        return (labels,)
+    image = yield from results.steps(scene.grid.cut(scene.source.image, "image"))
+    return labels, File(file_name(plan, f"{name}-preview.png"), _preview(plan, image, array))
+
+
+def _preview(plan: Plan, image: Array, labels: Array) -> bytes:
+    """Labels look black in a picture viewer, so they come with a picture of themselves over the image."""
+    photo = Sheet((Photo(image, channels=plan.scene.channel_axis is not None),), (1, 1))
+    layers = ((photo, Look(1, limner.io.contrast_limits(image))), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))
+    shape = without(plan.scene.source.shape, plan.scene.grid.plane)
+    return limner.io.write_picture(flatten(shape, photo.cell, [(s.render(look), s.cell) for s, look in layers]))
+
+
+def _write_outlines(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
+    objects = yield from results.steps(plan.recipe.outputs["objects"].node)
+    return (File(file_name(plan, "RoiSet.zip"), (yield from limner.io.write_outlines.steps(objects))),)
+
+
+def _write_table(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
+    assert plan.table is not None
+    return (csv_file(file_name(plan, "objects.csv"), (yield from results.steps(plan.table))),)
+
+
+def _write_figures(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
+    row = {
+        "image": plan.document.image[0].name,
+        "method": plan.workspace.method,
+        **plan.whereabouts(),
+        **(yield from figures(plan, results)),
+    }
+    return (csv_file(file_name(plan, "metrics.csv"), Table.from_rows([row])),)

@@ -1,0 +1,93 @@
+"""From picked files to a document. Nothing changes until they have been read in full."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import limner
+from limner.arrays import InputError, require_shape
+from limner.io.series import series_uid
+from limner.steps import Steps
+from limner_app.state.engine.graph import Results
+from limner_app.state.engine.source import is_table, open_source, reading
+from limner_app.state.project.document import Document, File, Step
+from limner_app.state.workspaces import WORKSPACES
+
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xls", ".dat")
+
+
+def decoders(files: Iterable[File]) -> set[str]:
+    """The packages that reading `files` needs."""
+    return {name for file in files if not is_table(file) for name in limner.io.identify(file.data).packages}
+
+
+def is_series(files: Iterable[File]) -> bool:
+    """Whether `files` are DICOM slices, which make one image together."""
+    return "pydicom" in decoders(files)
+
+
+def series_of(file: File) -> str | None:
+    """The name of the DICOM series that `file` is part of, if it is."""
+    return series_uid(file.data) if is_series([file]) else None
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def with_image(
+    files: tuple[File, ...], previous: Document, bundled: Iterable[File], results: Results
+) -> Steps[Document]:
+    """New work on `files`. Of the `previous` work it keeps what the user taught the methods: priors and bases."""
+    bundled = set(bundled)
+    steps = {}
+    for key, workspace in WORKSPACES.items():
+        learned = {role: f for role, f in previous.step(key).files.items() if workspace.stored[role].kind}
+        steps[key] = Step(files={role: file for role, file in learned.items() if file not in bundled})
+    table = is_table(files[0])
+    document = Document(files, _taking_points() if table else previous.workspace, steps=steps)
+    with naming(files[0].name):
+        yield from read(document, results)
+    return document
+
+
+def read(document: Document, results: Results) -> Steps[None]:
+    """Read the document's image into `results`, or say why that cannot be done."""
+    try:
+        yield from results.steps(reading(document))
+    except InputError:
+        if not document.image[0].name.lower().endswith(_TABLE_ENDINGS):
+            limner.io.identify(document.image[0].data)  # Its account of a file that is no table is the better one.
+        raise
+
+
+def with_file(
+    document: Document, key: str, role: str, file: File, results: Results
+) -> Steps[tuple[Document, tuple[str, ...]]]:
+    """`document` with `file` as its "truth" or "clean" image, or in one of the roles of the workspace `key`.
+
+    With it comes whatever was assumed in reading the file.
+    """
+    notices: tuple[str, ...] = ()
+    source, stored = open_source(document, results.value), WORKSPACES[key].stored.get(role)
+    with naming(file.name):
+        if role == "clean":
+            clean = yield from limner.read_image.steps(file.data)
+            require_shape(clean.data, source.facts.data.shape, "clean image")
+        elif stored and stored.read:
+            stored.read(file.data)
+        else:
+            like = None if source.points else source.facts
+            notices = (yield from limner.io.read_label_image.steps(file.data, like=like)).notices
+    entry: dict[str, Any] = {role: file}
+    return document.with_entries(key, "files", entry) if stored else replace(document, **entry), notices
+
+
+def _taking_points() -> str:
+    return next(key for key, workspace in WORKSPACES.items() if workspace.takes_points)

@@ -1,0 +1,166 @@
+"""From a document to the graph of calls behind one workspace, through the chain of workspaces that feed it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import limner
+from limner.arrays import InputError
+from limner.strokes import paint
+from limner_app.state.engine.graph import Node, call
+from limner_app.state.engine.grid import Grid
+from limner_app.state.engine.scene import Focus, Scene
+from limner_app.state.engine.settings import Settings
+from limner_app.state.engine.source import ImageSettings, Source, open_source
+from limner_app.state.pipeline.scoring import object_table, with_objects
+from limner_app.state.project.document import IMAGE, Document
+from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces.declaration import Recipe, Workspace
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A workspace applied to a document.
+
+    Attributes
+    ----------
+    table : measures its objects, unless the grid is reduced
+    drawn : its marks as they are shown, and the grid that they lie on
+    problem : why it has an empty recipe. The image and the controls can still be shown
+    """
+
+    document: Document
+    workspace: Workspace
+    scene: Scene
+    recipe: Recipe
+    table: Node | None = None
+    drawn: tuple[Node, Grid] | None = None
+    problem: InputError | None = None
+
+    def whereabouts(self) -> dict[str, int]:
+        """Which part of the file this is about, where the file has several."""
+        source, plane = self.scene.source, self.scene.grid.plane
+        parts = {
+            "series": source.facts.series if source.facts.series_count > 1 else None,
+            "time": source.facts.time if source.facts.times > 1 else None,
+            "channel": None if source.channel is None else source.channel + 1,
+            **({("plane", "row", "column")[plane[0]]: plane[1]} if plane else {}),
+        }
+        return {name: number for name, number in parts.items() if number is not None}
+
+    def report(self) -> list[Node]:
+        """The nodes behind everything that is shown beside the image."""
+        recipe = self.recipe
+        single = (recipe.frames, self.table, recipe.objects, recipe.ahead)
+        return [*recipe.notices, *recipe.chosen.values(), *recipe.figures, *recipe.charts, *filter(None, single)]
+
+    def nodes(self) -> list[Node]:
+        recipe = self.recipe
+        shown = (*(layer.node for layer in recipe.layers.values()), *(out.node for out in recipe.outputs.values()))
+        return [self.scene.image, *filter(None, [self.scene.marks]), *shown, *self.report()]
+
+
+def plan(document: Document, know: Callable[[Node], Any], focus: Focus | None = None) -> Plan:
+    """The plan of the workspace that is showing. `know` computes the file's reading and other cheap nodes."""
+    return _plan(document, document.workspace, open_source(document, know), know, focus or Focus())
+
+
+def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
+    step = document.step(key)
+    workspace = WORKSPACES[key].of(step.parameters)
+    feeds = {role: _plan(document, other, source, know, Focus(focus.full)) for role, other in step.sources.items()}
+    whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
+    grid = Grid.choose(source.shape, source.steps, None if whole else source.plane, focus.full)
+    bare = Scene(source, grid, step, focus, know, grid.image(source.image))
+    try:
+        scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
+        recipe = with_objects(workspace.recipe(scene), scene)
+    except InputError as error:
+        return Plan(document, workspace, bare, Recipe(""), problem=error)
+    return Plan(document, workspace, scene, recipe, object_table(recipe, scene), drawn)
+
+
+def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Scene:
+    source, grid = scene.source, scene.grid
+    if feed := feeds.get("image"):
+        scene = replace(scene, image=_taken(feed, feed.recipe.image))
+    if feed := feeds.get("mask"):
+        scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.mask)))
+    if grid.reduced:
+        return scene
+    clean = _clean(document, source)
+    truth = grid.cut(source.labels("truth", document.truth), "truth") if document.truth else None
+    return replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
+
+
+def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, Grid] | None]:
+    """`scene` with its marks, and the marks to show, with their grid.
+
+    A volume's are painted at full resolution and then reduced, so that each stroke stays on its own slice.
+    """
+    grid = scene.grid.unreduced() if scene.ndim == 3 else scene.grid
+    strokes, file = tuple(filter(None, map(grid.stroke, scene.step.strokes))), scene.files.get("marks")
+    if not (strokes or file):
+        return scene, None
+    name, over = workspace.marks, scene.mask if workspace.draws_on_mask() else None
+    if file:
+        over = grid.labels(scene.source.labels(f"loaded_{name}", file), f"loaded_{name}")
+    painted = call(name, paint, grid.shape, strokes, over=over)
+    if file:
+        scene.know(painted)  # So that a file that no longer fits is this plan's problem.
+    return replace(scene, marks=painted if grid == scene.grid else scene.grid.reduce(painted, name)), (painted, grid)
+
+
+def _taken(feed: Plan, node: Node | None) -> Node:
+    if node is None:
+        title = feed.workspace.title
+        raise InputError(f"The input comes from {title}, which has no result yet. Go to {title}, or detach the input.")
+    return node
+
+
+def _clean(document: Document, source: Source) -> Node | None:
+    if document.clean is None:
+        return None if source.image is source.unspoiled else source.unspoiled
+    clean, channel = (
+        call("clean", limner.read_image, document.clean, **source.matching(document.clean)).dot("data"),
+        source.channel,
+    )
+    return clean if channel is None else clean.at(..., channel)
+
+
+def settings_class(key: str) -> type[Settings]:
+    if key != IMAGE and key not in WORKSPACES:
+        raise InputError(f"There is no workspace called {key!r}.")
+    return ImageSettings if key == IMAGE else WORKSPACES[key]
+
+
+def upstream(document: Document, key: str, _path: tuple[str, ...] = ()) -> Iterator[str]:
+    """`key` and each workspace that feeds it."""
+    if key in _path:
+        raise InputError("The chain of workspaces runs in a circle.")
+    yield key
+    for source in document.step(key).sources.values():
+        yield from upstream(document, source, (*_path, key))
+
+
+def check(document: Document) -> None:
+    """Refuse a document that names what does not exist, or holds a value that its parameter does not allow."""
+    if document.workspace not in WORKSPACES:
+        raise InputError(f"There is no workspace called {document.workspace!r}.")
+    for key, step in document.steps.items():
+        settings_class(key).of(step.parameters)
+        taker = WORKSPACES.get(key)
+        for role, source in step.sources.items():
+            takes = taker is not None and (role == "image" or taker.takes_mask)
+            if not (takes and source in WORKSPACES and role in WORKSPACES[source].gives):
+                raise InputError(f"The workspace {key!r} cannot take its {role} from {source!r}.")
+        if unknown := step.files.keys() - (taker.stored if taker else ()):
+            raise InputError(f"The workspace {key!r} has no use for a file of {min(unknown)!r}.")
+        list(upstream(document, key))
+
+
+def with_defaults(document: Document) -> Document:
+    """`document` with every parameter spelled out, so that a later change of a default leaves it alone."""
+    for key in (IMAGE, *WORKSPACES):
+        document = document.with_step(key, parameters=settings_class(key).of(document.step(key).parameters).values())
+    return document

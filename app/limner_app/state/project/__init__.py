@@ -1,0 +1,1 @@
+"""The user's work as plain data: documents, their history, and the bundled samples."""

@@ -1,0 +1,54 @@
+"""Undo and redo. Documents are immutable and share what an edit leaves alone, so a step costs only its difference."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from limner_app.state.project.document import Document
+
+MAX_BYTES = 2**28
+_BYTES_A_STEP = 2**14
+
+
+@dataclass(frozen=True)
+class Version:
+    """A document, and the name under which the browser stores this piece of work."""
+
+    document: Document
+    work: str
+
+
+class History:
+    def __init__(self, first: Version, max_bytes: int = MAX_BYTES) -> None:
+        self.present = first
+        self.past: list[Version] = []
+        self.future: list[Version] = []
+        self._max_bytes = max_bytes
+        self._gesture: Hashable = None
+
+    def push(self, version: Version, gesture: Hashable = None) -> None:
+        """Make `version` the present. Edits in a row with one `gesture`, such as a slider's drag, are one step."""
+        if gesture is None or gesture != self._gesture:
+            self.past.append(self.present)
+        self.present, self.future, self._gesture = version, [], gesture
+        self._forget_oldest()
+
+    def undo(self) -> None:
+        self._move(self.past, self.future)
+
+    def redo(self) -> None:
+        self._move(self.future, self.past)
+
+    def _move(self, source: list[Version], target: list[Version]) -> None:
+        if source:
+            target.append(self.present)
+            self.present, self._gesture = source.pop(), None
+
+    def _forget_oldest(self) -> None:
+        counted, total = {id(file) for file in self.present.document.files()}, 0
+        for age, version in enumerate(reversed(self.past)):
+            files = {id(file): len(file.data) for file in version.document.files() if id(file) not in counted}
+            counted |= files.keys()
+            total += _BYTES_A_STEP + sum(files.values())
+            if total > self._max_bytes and age > 0:  # The last edit can be undone whatever it costs.
+                del self.past[:-age]
+                return

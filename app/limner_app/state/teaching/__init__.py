@@ -1,0 +1,1 @@
+"""Lessons, and stepping through them."""

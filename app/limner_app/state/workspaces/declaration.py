@@ -1,0 +1,180 @@
+"""What a workspace declares. Its controls, layers, exports, project file, batch run and script all follow from this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, ClassVar, Literal
+
+from limner.arrays import Array
+from limner.steps import Steps
+from limner.table import Table
+from limner_app.state.display.charts import Chart, Tile
+from limner_app.state.display.pictures import Picture, Regions
+from limner_app.state.engine.graph import Node, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.engine.settings import Settings
+from limner_app.state.project.document import File
+
+OBJECTS = "Objects"  # The layer that every workspace with objects gets.
+
+
+class Layer:
+    """Nodes that each give a `Picture`, drawn in order, and the opacity that suits them.
+
+    If it `follows` a node, it can be drawn from that node's previews too, and so shows the work as it goes.
+    """
+
+    def __init__(self, *pictures: Node, opacity: float = 0.4, follows: Node | None = None) -> None:
+        self.node, self.opacity, self.follows = view(_together, *pictures), opacity, follows
+
+
+def _together(*pictures: Picture) -> tuple[Picture, ...]:
+    return pictures
+
+
+@dataclass(frozen=True)
+class Output:
+    """An array that can be exported: integer "labels", a float "map", or an "image" with the input's channels.
+
+    Scripts and batches give a recipe's first output, its objects, and any other that is `main`.
+    """
+
+    title: str
+    node: Node
+    kind: Literal["labels", "map", "image"] = "labels"
+    main: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button that sets or removes the workspace's file of one `role`.
+
+    Attributes
+    ----------
+    make : given the files that the user picked, a node that gives the new `File`; None removes the file
+    picks : whether it asks for files first
+    watch : turns a preview of the work into something to show meanwhile
+    item : the listed thing that it removes; it then shows as a cross beside that name
+    """
+
+    label: str
+    help: str
+    role: str
+    make: Callable[[tuple[File, ...]], Node] | None = None
+    picks: bool = False
+    watch: Callable[[Any], Chart | Tile] | None = None
+    item: str | None = None
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file that a workspace can be given. `kind` is its `limner.archive` kind, or None for an image of labels."""
+
+    title: str
+    kind: str | None = None
+    read: Callable[[bytes], Any] | None = None
+    offered: bool = True
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One of the paper's experiments at a size that suits the page. Its chart has a curve for each value of `by`."""
+
+    title: str
+    about: str
+    function: str
+    options: Mapping[str, Any]
+    x: str
+    y: str
+    by: tuple[str, ...] = ()
+
+    def run(self) -> Steps[Table]:
+        """`function` is a dotted name, so that its module loads only now."""
+        return resolve_name(self.function).steps(rng=0, **self.options)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a workspace makes of a scene. Nothing is computed until something asks for a node.
+
+    Attributes
+    ----------
+    hint : one sentence on what to do next
+    layers : by name; the first is shown at first
+    beside : a layer to compare with, until the user chooses otherwise
+    interim : shown meanwhile, where the chosen layer cannot be drawn from a preview
+    outputs : by their variable's name in a script; the first is the main result
+    mask, objects, image : what other workspaces can take, and what is scored and measured
+    truth : the scene's ground truth with its background at 0, where that needs saying
+    figures : nodes that each give {name: number}
+    charts : nodes that each give a `Chart` or a `Tile`
+    notices : nodes that each give sentences for the user
+    chosen : for each automatic parameter, a node that gives the value that was chosen
+    frames : gives the number of frames, if the layers can be played through `Scene.frame`
+    ahead : work that the next edit will need, to do while the user thinks
+    actions : buttons, under `actions_title`
+    """
+
+    hint: str
+    layers: Mapping[str, Layer] = field(default_factory=dict)
+    beside: str = ""
+    interim: Layer | None = None
+    outputs: Mapping[str, Output] = field(default_factory=dict)
+    mask: Node | None = None
+    objects: Node | None = None
+    image: Node | None = None
+    truth: Node | None = None
+    figures: tuple[Node, ...] = ()
+    charts: tuple[Node, ...] = ()
+    notices: tuple[Node, ...] = ()
+    chosen: Mapping[str, Node] = field(default_factory=dict)
+    frames: Node | None = None
+    ahead: Node | None = None
+    actions: tuple[Action, ...] = ()
+    actions_title: str = ""
+
+
+class Workspace(Settings):
+    """A method: its parameters, declared with `limner_app.state.engine.settings`, and its `recipe`.
+
+    Attributes
+    ----------
+    key, title, method : its name in files, on its tab, and in full
+    tools : what the pointer can draw here, the usual one first; "labels" offers more than one label
+    marks : what the strokes are called in a script, and in the name of a file that stands in for them in a batch
+    volumes : whether it runs on a whole volume rather than on the current slice
+    takes_mask : what another workspace's mask is to it, if it can take one
+    takes_points : whether a table of localisations opens here
+    gives : which of "mask" and "image" other workspaces can take from it
+    stored : its files by role; the role "marks" lies under the strokes
+    reference : whether its scores need a "truth" of labels or the "clean" image
+    """
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    method: ClassVar[str]
+    tools: ClassVar[tuple[str, ...]] = ()
+    marks: ClassVar[str] = "marks"
+    volumes: ClassVar[bool] = False
+    takes_mask: ClassVar[str | None] = None
+    takes_points: ClassVar[bool] = False
+    gives: ClassVar[tuple[str, ...]] = ("mask",)
+    stored: ClassVar[Mapping[str, Stored]] = {}
+    reference: ClassVar[Literal["truth", "clean"]] = "truth"
+    experiments: ClassVar[tuple[Experiment, ...]] = ()
+
+    @classmethod
+    def draws_on_mask(cls) -> bool:
+        """Whether another workspace's mask is the same thing to it as its strokes, so that they paint over it."""
+        return cls.takes_mask == cls.marks
+
+    def recipe(self, scene: Scene) -> Recipe:
+        raise NotImplementedError
+
+    def instead_of_strokes(self, scene: Scene) -> Mapping[str, Node] | None:
+        """For a batch: nodes that give the files, by role, with which another image needs no strokes, if any do."""
+        return None
+
+    @staticmethod
+    def picture_of_marks(marks: Array) -> Picture:
+        return Regions(marks, outline=0)
