@@ -69,7 +69,7 @@ class Desk:
 
     def output(self, name=None):
         assert self.viewer.status.state == "done", self.viewer.status.text
-        outputs = self.viewer.plan.recipe.outputs
+        outputs = self.viewer.plan.recipe.products.outputs
         return self.viewer.results.value(outputs[name or next(iter(outputs))].node)
 
     def export(self, key):

@@ -50,7 +50,7 @@ def test_seeds_come_from_a_file_or_from_the_projects_colours(seeded, as_file, sp
         seeded, as_file("a.png", spots(1)[0]), as_file("b.png", spots(2)[0]), as_file("b_seeds.png", seeds)
     )
     assert ((limner.read_labels(made["a-labels.png"]) == 1) != spots()[1]).mean() < 0.02
-    assert np.unique(limner.read_labels(made["b-labels.png"])).tolist() == [2, 3]
+    assert np.unique(limner.read_labels(made["b-labels.png"])).tolist() == [0, 3]
 
 
 def test_with_no_prior_an_image_without_seeds_is_refused_by_name(seeded, as_file, spots):

@@ -24,7 +24,7 @@ from limner_app.state.workspaces import WORKSPACES
         ("[[step]]\nscene = { sample = 'nothing' }", "step 1: There is no sample"),
         ("[[step]]\ntxet = ''", "'txet' is not one of"),
         ("[[step]]\nscene = { sample = 'gap', parameters = { betta = 1 } }", "'betta'"),
-        ("[[step]]\nscene = { sample = 'gap', parameters = { beta = -1 } }", "not allowed"),
+        ("[[step]]\nscene = { sample = 'gap', parameters = { beta = -1 } }", "cannot be -1"),
         ("[[step]]\nscene = { sample = 'gap', layer = 3 }", "layer must be"),
         ("[[step]]\nscene = { sample = 'gap', strokes = [{ label = 1 }] }", "step 1"),
     ],

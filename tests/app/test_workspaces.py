@@ -49,7 +49,7 @@ def test_every_layer_draws_and_the_script_gives_the_result(key, values, seeded, 
     assert_script_agrees(seeded, tmp_path, monkeypatch)
     assert seeded.viewer.report.figures
     assert all(isinstance(text, str) for text in seeded.viewer.report.notices)
-    for name in seeded.viewer.plan.recipe.layers:
+    for name in seeded.viewer.plan.recipe.drawing.layers:
         seeded.viewer.results.known.clear()  # So that it is drawn from previews too.
         seeded.do(lambda name=name: (seeded.viewer.param.update(layer=name), seeded.viewer.refresh()))
         assert seeded.viewer.status.state == "done", (name, seeded.viewer.status.text)
@@ -176,7 +176,7 @@ def test_a_volume_takes_strokes_on_any_axis_and_flat_methods_take_the_slice(desk
     solved = desk.output()
     desk.do(desk.session.go_to, axis=2, slice=22)
     assert desk.output() is solved
-    np.testing.assert_array_equal(desk.viewer.result.pictures[0].array, solved[:, :, 22])
+    np.testing.assert_array_equal(desk.viewer.result.pictures[0].array == 1, solved[:, :, 22] == 1)
     desk.do(desk.session.feed, "contour", "mask")
     assert (desk.output() != ball[:, :, 22]).mean() < 0.02
     assert_script_agrees(desk, tmp_path, monkeypatch)
@@ -198,13 +198,13 @@ def test_a_reduced_result_outlives_a_switch_but_makes_room_for_an_export(desk, a
     monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 2000)
     monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 2000)
     desk.open(as_file("spots.png", spots()[0]), workspace="distance")
-    objects = desk.viewer.plan.recipe.objects
+    objects = desk.viewer.plan.objects
     desk.do(desk.session.show, "edges")
     assert objects in desk.viewer.results.known
     desk.export("edges.png")
     assert objects not in desk.viewer.results.known
     desk.do(desk.viewer.look, full=True)
-    whole = desk.viewer.plan.recipe.chosen["sigma"]
+    whole = desk.viewer.plan.recipe.readings.chosen["sigma"]
     desk.do(desk.session.show, "distance")
     assert not desk.viewer.results.is_ready(whole)
 

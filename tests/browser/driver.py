@@ -31,9 +31,9 @@ def spots(seed=0):
 
 
 def assert_same_labels(labels, expected):
-    """`labels` are the walker's `expected` result, but where its two best probabilities are within 2e-3."""
+    """`labels` are the walker's `expected` result with 2 as 0, but where its two best probabilities all but tie."""
     second, best = np.sort(expected.probabilities, axis=0)[-2:]
-    assert (best - second)[labels != expected.labels].max(initial=0) <= 2e-3
+    assert (best - second)[labels != expected.labels * (expected.labels != 2)].max(initial=0) <= 2e-3
 
 
 class App:
@@ -164,7 +164,7 @@ class App:
         return int(self.page.inner_text("#size-shown"))
 
     def figure(self, name):
-        return float(self.page.locator(f'[data-figure="{name}"]').inner_text().split("pinned")[0])
+        return float(self.page.locator(f'[data-figure="{name}"]').evaluate("(cell) => cell.firstChild.textContent"))
 
     def download(self, click, name=lambda name: True):
         """The bytes of the file that `click()` saves."""

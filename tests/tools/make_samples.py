@@ -88,7 +88,7 @@ def poster():
     first = next(iter(json.loads((FOLDER / "samples.json").read_text("utf-8")).values()))
     results = Results()
     planned = plan(from_json(first["document"], lambda named: (FOLDER / named["name"]).read_bytes()), results.value)
-    image, layer = results.value(planned.scene.image), next(iter(planned.recipe.layers.values()))
+    image, layer = results.value(planned.scene.image), next(iter(planned.recipe.drawing.layers.values()))
     sheets = (
         ((Photo(image),), Look(1, limner.io.contrast_limits(image))),
         (results.value(layer.node), Look(layer.opacity)),

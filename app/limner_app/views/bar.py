@@ -4,11 +4,13 @@ import asyncio
 from typing import Any
 
 import panel as pn
+from markupsafe import Markup
 
 from limner_app.state.display.pictures import Legend, number
 from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import PINNED, PLAIN, Viewer
+from limner_app.state.editing.viewer import OTHER, PINNED, PLAIN, Viewer
 from limner_app.views.markup import pane, show, tag
+from limner_app.views.sidebar import other_variant
 from limner_app.views.widgets import WIDE, Bound, arrange, helped
 
 _AXES = {"Planes": 0, "Rows": 1, "Columns": 2}
@@ -28,7 +30,7 @@ class LayerBar:
         self.layout = pn.Row(*(part.widget for part in parts), css_classes=["bar"], **WIDE)
         self.legend = pane()
         viewer.param.watch(self._update, "plan")
-        viewer.param.watch(self._update_legend, "result")
+        viewer.param.watch(self._update_legend, ["result", "compared"])
         display.param.watch(self._update, ["opacity", "swipe"])
         self._update()
 
@@ -37,23 +39,27 @@ class LayerBar:
 
     def _update(self, *_: object) -> None:
         viewer = self._viewer
-        names, shown = list(viewer.plan.recipe.layers if viewer.plan else ()), viewer.layer_name()
+        names, shown = list(viewer.plan.recipe.drawing.layers if viewer.plan else ()), viewer.layer_name()
         self._layer.update(options=names or ["None yet"], value=shown or "None yet", disabled=not names)
         others = [PLAIN, *([PINNED] if viewer.pinned else []), *names]
-        self._compare.update(options={"Nothing": ""} | dict(zip(others, others, strict=True)), value=viewer.comparing)
+        variant = {other_variant(viewer.plan): OTHER} if viewer.plan and viewer.plan.workspace.variants else {}
+        options = {"Nothing": ""} | variant | dict(zip(others, others, strict=True))
+        self._compare.update(options=options, value=viewer.comparing)
         self._opacity.update(value=self._display.opacity, label=f"Opacity: {self._display.opacity:.0%}")
         self._swipe.update(value=self._display.swipe, visible=bool(viewer.comparing))
 
     def _update_legend(self, *_: object) -> None:
-        legend: Legend | None = self._viewer.result and self._viewer.result.legend()
-        if legend is None:
-            return show(self.legend)
-        if legend.keys:
-            keys = (tag("li", tag("i", style=f"background:{colour}"), name) for name, colour in legend.keys.items())
-            return show(self.legend, tag("ul", *keys, class_="legend keys"))
-        ramp = tag("i", class_="ramp", style=f"background:linear-gradient(90deg,{','.join(legend.ramp)})")
-        low, high = (tag("span", number(float(limit))) for limit in legend.limits)
-        return show(self.legend, tag("div", tag("b", legend.title), low, ramp, high, class_="legend"))
+        sheets = filter(None, (self._viewer.compared, self._viewer.result))
+        show(self.legend, *dict.fromkeys(_legend(legend) for sheet in sheets if (legend := sheet.legend())))
+
+
+def _legend(legend: Legend) -> Markup:
+    if legend.keys:
+        keys = (tag("li", tag("i", style=f"background:{colour}"), name) for name, colour in legend.keys.items())
+        return tag("ul", *keys, class_="legend keys")
+    ramp = tag("i", class_="ramp", style=f"background:linear-gradient(90deg,{','.join(legend.ramp)})")
+    low, high = (tag("span", number(float(limit))) for limit in legend.limits)
+    return tag("div", tag("b", legend.title), low, ramp, high, class_="legend")
 
 
 class PositionBar:
@@ -76,7 +82,7 @@ class PositionBar:
             axis.update(value=plane[0])
             index.update(end=max(last, 1), value=plane[1], label=f"Slice: {plane[1]} of 0–{last}")
             shown += [axis.widget, index.widget]
-        if plan and plan.recipe.frames:
+        if plan and plan.recipe.drawing.frames:
             *buttons, scrubber = self._timeline = self._timeline or self._make_timeline()
             last, frame = max(self._viewer.report.frames - 1, 1), self._viewer.focus.frame
             frame = last if frame is None else min(frame, last)

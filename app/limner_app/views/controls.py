@@ -33,7 +33,7 @@ class Controls:
         key = self._key or plan.workspace.key
         settings, shown = settings_class(key).of(session.document.step(key).parameters), []
         for place, (name, control) in enumerate(settings.controls().items()):
-            if control.advanced == self._advanced and settings.applies(name, plan.scene):
+            if settings.is_advanced(name) == self._advanced and settings.applies(name, plan.scene):
                 if (key, place) not in self._widgets:
                     changed: Callable[[Any], None] = partial(_set, session, key, name)
                     self._widgets[key, place] = ParameterWidget(type(settings).param[name], control, changed)

@@ -1,7 +1,7 @@
 """What each message from the page's buttons, keys and pointer asks of the state."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import limner
 from limner.steps import Progress, Steps
@@ -10,14 +10,11 @@ from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import File
 from limner_app.state.teaching.lessons import lesson_files
 
-if TYPE_CHECKING:
-    from limner_app.views.page import Page
-
 Message = dict[str, Any]
 
 
-def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
-    """A button's message holds its "value", and the "files" that it asked for."""
+def handlers(page: Any) -> dict[str, Callable[[Message], object]]:
+    """The handlers of a `Page`. A button's message holds its "value", and the "files" that it asked for."""
     bench, shell = page.bench, page.shell
     session, viewer = bench.session, bench.viewer
 
@@ -93,6 +90,8 @@ def handlers(page: "Page") -> dict[str, Callable[[Message], object]]:
         "undo": lambda _: session.undo(),
         "redo": lambda _: session.redo(),
         "clear": lambda _: session.clear(),
+        "take-back": lambda m: session.take_back(int(m["value"])),
+        "compare": lambda m: viewer.param.update(compare=m["value"]),
         "reset": lambda _: session.reset(),
         "feed": lambda m: session.feed(*m["value"].split(":")),
         "detach": lambda m: session.detach(m["value"]),

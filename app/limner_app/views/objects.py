@@ -16,13 +16,14 @@ from limner_app.views.markup import button, pane, show, tag
 from limner_app.views.widgets import WIDE
 
 _ROWS = 8
+_NUMBERS = ("label", "object")
 _FEWEST_FOR_HISTOGRAM = 3
 
 
 class ObjectTable:
     def __init__(self, viewer: Viewer, display: Display) -> None:
         self._viewer, self._display = viewer, display
-        self._column, self._falling, self._page = "label", False, 0
+        self._column, self._falling, self._page = "", False, 0
         self._text, self._histogram = pane(), Charts(110)
         self._table: Table | None = None
         self.layout = pn.Column(self._text, self._histogram.layout, **WIDE)
@@ -30,7 +31,7 @@ class ObjectTable:
         display.param.watch(self._reveal, "selected")
 
     def sort(self, column: str) -> None:
-        self._falling = not self._falling if column == self._column else column != "label"
+        self._falling = not self._falling if column == self._column else column not in _NUMBERS
         self._column, self._page = column, 0
         self._update()
 
@@ -45,11 +46,11 @@ class ObjectTable:
 
     def _reveal(self, *_: object) -> None:
         if self._table:
-            places = np.flatnonzero(self._table["label"][self._order(self._table)] == self._display.selected)
+            places = np.flatnonzero(_numbers(self._table)[self._order(self._table)] == self._display.selected)
             self.turn(int(places[0]) // _ROWS if len(places) else self._page)
 
     def _order(self, table: Table) -> Any:
-        order = np.argsort(table.columns.get(self._column, table["label"]), kind="stable")
+        order = np.argsort(table.columns.get(self._column, _numbers(table)), kind="stable")
         return order[::-1] if self._falling else order
 
     def _update(self) -> None:
@@ -63,7 +64,9 @@ class ObjectTable:
         body = tag("table", tag("thead", head), tag("tbody", *rows))
         scroller = tag("div", body, class_="scroller", tabindex=0, role="region", aria_label="Objects")
         show(self._text, tag("h3", "Objects"), scroller, self._pager(len(table)))
-        plotted = self._column if self._column in table.columns and self._column != "label" else list(table.columns)[2]
+        plotted = (
+            self._column if self._column in table.columns and self._column not in _NUMBERS else _size_column(table)
+        )
         chart = Chart("Histogram", plotted.replace("_", " "), (histogram("objects", table[plotted], 16),))
         return self._histogram.show([chart] if len(table) >= _FEWEST_FOR_HISTOGRAM else [])
 
@@ -85,3 +88,11 @@ class ObjectTable:
         back = button("‹", "page", self._page - 1, aria_label="Previous rows", disabled="" if first == 1 else None)
         on = button("›", "page", self._page + 1, aria_label="Next rows", disabled="" if last == count else None)
         return tag("div", back, tag("span", f"{first}–{last} of {count}"), on, class_="pager")
+
+
+def _numbers(table: Table) -> Any:
+    return next(iter(table.columns.values()))
+
+
+def _size_column(table: Table) -> str:
+    return next(name for name in table.columns if name.startswith(("area", "volume")))

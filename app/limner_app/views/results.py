@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from limner_app.state.display.pictures import figure
-from limner_app.state.editing.viewer import Report
+from limner_app.state.editing.viewer import OTHER, Report
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.charts import Charts
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
+from limner_app.views.sidebar import other_variant
 
 _REFERENCES = {"truth": "ground truth", "clean": "clean image"}
 
@@ -18,7 +19,7 @@ _REFERENCES = {"truth": "ground truth", "clean": "clean image"}
 class ResultPanel:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
-        self.figures, self.next, self._charts = pane(), pane(), Charts()
+        self.figures, self.corrections, self.next, self._charts = pane(), pane(), pane(), Charts()
         self.charts = self._charts.layout
         bench.viewer.param.watch(self._update, ["report", "pinned"])
         bench.viewer.param.watch(self._update_charts, "charts")
@@ -33,18 +34,34 @@ class ResultPanel:
             return
         report: Report = viewer.report
         notices = (tag("p", text, class_="notice") for text in dict.fromkeys(report.notices))
-        show(self.figures, _figures(report), *notices, *_references(viewer.plan))
-        show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.outputs else ()))
+        beside = other_variant(viewer.plan) if viewer.comparing == OTHER else "pinned"
+        show(self.figures, _figures(report, beside), *notices, *_references(viewer.plan))
+        show(self.corrections, *_corrections(viewer.plan, report))
+        show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.products.outputs else ()))
 
 
-def _figures(report: Report) -> Markup:
+def _figures(report: Report, beside: str) -> Markup:
     if not report.figures:
         return tag("p", "Figures appear here once there is a result.", class_="hint")
     cells = []
     for name, value in report.figures.items():
-        pinned = tag("small", f"pinned {figure(report.pinned[name])}") if name in report.pinned else None
+        pinned = tag("small", f"{beside} {figure(report.pinned[name])}") if name in report.pinned else None
         cells.append(tag("div", tag("dt", name), tag("dd", figure(value), pinned, data_figure=name)))
     return tag("dl", *cells, class_="figures")
+
+
+def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:
+    """Each correction of this frame, newest first, with a cross that takes it back."""
+    rows = []
+    for place, edit in enumerate(plan.document.corrections(plan.workspace.key)):
+        (row, col), plane = edit.stroke.points[0], edit.stroke.plane
+        name = f"{edit.kind.capitalize()} at row {row}, col {col}" + (f", slice {plane[1]}" if plane else "")
+        why = tag("small", f"Set aside. {problem}") if (problem := report.problems.get(place)) else None
+        take_back = cross("take-back", place, f"Take back: {name}")
+        rows.append(tag("li", tag("span", name, why), take_back, class_="aside" if why else None))
+    if rows:
+        yield tag("h3", "Corrections")
+        yield tag("ul", *reversed(rows), class_="corrections")
 
 
 def _references(plan: Plan) -> Iterator[Markup]:

@@ -3,15 +3,20 @@
 from typing import Any
 
 import panel as pn
+from markupsafe import Markup
 
 from limner.arrays import describe_shape
 from limner_app.state.display.pictures import number
 from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewer import OTHER
 from limner_app.state.editing.workbench import Workbench
+from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
 from limner_app.views.widgets import WIDE, Bound, helped
+
+_VARIANTS = {"Published": True, "Enhanced": False}
 
 
 class Sidebar:
@@ -20,16 +25,24 @@ class Sidebar:
         tabs = {workspace.title: key for key, workspace in WORKSPACES.items()}
         group = pn.widgets.RadioButtonGroup(options=tabs, value=session.key, css_classes=["tabs"], **WIDE)
         self._tabs = Bound(group, session.show)
-        self.tabs, self.hint, self.files = group, pane(), pane()
+        variants = pn.widgets.RadioButtonGroup(options=_VARIANTS, value=False, css_classes=["tabs"], **WIDE)
+        self._variant = Bound(variants, self._switch)
+        self.tabs, self.variant, self.hint, self.files = group, variants, pane(), pane()
         session.param.watch(self._update, "document")
         bench.viewer.param.watch(self._update, "plan")
         self._update()
 
+    def _switch(self, published: bool) -> None:
+        session = self._bench.session
+        session.edit(session.document.with_entries(session.key, "parameters", {"published": published}))
+
     def _update(self, *_: object) -> None:
         document, plan = self._bench.session.document, self._bench.viewer.plan
-        workspace, step = WORKSPACES[document.workspace], document.step(document.workspace)
+        step = document.step(document.workspace)
+        workspace = WORKSPACES[document.workspace].of(step.parameters)
         recipe = plan.recipe if plan and plan.workspace.key == workspace.key else None
         self._tabs.update(value=workspace.key)
+        self._variant.update(value=workspace.published, visible=bool(workspace.variants))
         inputs = [
             chip(
                 f"{workspace.takes_mask if role == 'mask' else role} from {WORKSPACES[source].title}".capitalize(),
@@ -38,7 +51,10 @@ class Sidebar:
             for role, source in step.sources.items()
         ]
         hint = tag("p", recipe.hint if recipe else "", class_="hint")
-        show(self.hint, tag("h2", workspace.method), hint, tag("ul", *inputs, class_="chips") if inputs else None)
+        heading, about = tag("h2", workspace.variant.heading), tag("p", workspace.variant.about, class_="about")
+        show(
+            self.hint, heading, about, self._compare(plan), hint, tag("ul", *inputs, class_="chips") if inputs else None
+        )
 
         actions = recipe.actions if recipe else ()
         items = [chip(a.item, cross("act", a.label, a.label)) for a in actions if a.item is not None]
@@ -59,10 +75,22 @@ class Sidebar:
                 buttons.append(button(f"Save {title}", "save-stored", role))
         show(
             self.files,
-            tag("h3", recipe.actions_title) if recipe and recipe.actions_title else None,
+            tag("h3", workspace.actions_title) if actions else None,
             tag("ul", *items, class_="chips") if items else None,
             tag("div", *buttons, class_="buttons") if buttons else None,
         )
+
+    def _compare(self, plan: Plan | None) -> Markup | None:
+        if not (plan and plan.workspace.variants and plan.recipe.drawing.layers):
+            return None
+        if self._bench.viewer.comparing == OTHER:
+            return button("Stop comparing", "compare", "", class_="link")
+        help = "Shows it left of a line that you can drag, with both sets of scores."
+        return button(f"Compare with {other_variant(plan)}", "compare", OTHER, title=help, class_="link")
+
+
+def other_variant(plan: Plan) -> str:
+    return next(name for name, published in _VARIANTS.items() if published != plan.workspace.published)
 
 
 class ImageFacts:
@@ -93,7 +121,10 @@ class ImageFacts:
         if source.spacing:
             facts.append(f" of {' × '.join(map(number, source.spacing))} {source.unit or 'units'}")
         credit = self._bench.samples.entries.get(document.sample or "", {}).get("credit")
-        show(self._text, tag("p", tag("b", document.image[0].name)), tag("p", *facts), credit and tag("p", credit))
+        said = (
+            tag("p", explain(plan.problem), class_="notice error") if plan.unread and plan.problem else tag("p", *facts)
+        )
+        show(self._text, tag("p", tag("b", document.image[0].name)), said, credit and tag("p", credit))
         low, high = self._display.contrast or viewer.limits
         darkest, brightest = viewer.results.value(source.extremes)
         start, end = min(darkest, low), max(brightest, high)

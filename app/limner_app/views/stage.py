@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from limner.objects import Correction
 from limner.strokes import Stroke
 from limner_app.bridge import Shell
 from limner_app.state.display import colours
@@ -31,10 +30,10 @@ class Stage:
                 return  # It was drawn on an image that has since been closed.
             stroke, key = Stroke(**message["stroke"]), message["workspace"]
             if message["correction"]:
-                session.correct(Correction(message["correction"], stroke), key)
+                self._viewer.corrector.correct(message["correction"], stroke, key)
                 self._viewer.show_objects()
             else:
-                session.draw(stroke, key, alone=message["alone"])
+                self._viewer.corrector.draw(stroke, key, alone=message["alone"])
         finally:
             if session.document is before:
                 self._shell.send("refused", {"id": message["id"]})
@@ -52,10 +51,11 @@ class Stage:
             "steps": without(source.steps, source.plane),
             "plane": source.plane,
             "upwards": bool(source.facts.geometry and source.plane and source.plane[0] > 0),
-            "tools": [*plan.workspace.tools, *(["corrections"] if plan.recipe.objects else [])],
+            "tools": [] if plan.unread else [*plan.workspace.tools, *(["corrections"] if plan.objects else [])],
             "colours": colours.LABELS,
             "highest": 0 if marks is None else int(marks.max()),
             "reduced": plan.scene.grid.factors if plan.scene.grid.reduced else None,
+            "unread": plan.unread,
             "strided": bool(viewer.base and viewer.base.stride > 1),
             "swipe": self._display.swipe if viewer.comparing else None,
             "undo": bool(history.past),

@@ -21,6 +21,7 @@ def measure_objects(
     labels: ArrayLike,
     image: ArrayLike | None = None,
     *,
+    painted: ArrayLike | None = None,
     channel_axis: int | None = None,
     spacing: ArrayLike | None = None,
     unit: str | None = None,
@@ -35,6 +36,9 @@ def measure_objects(
         Pixels with one number are one object, whether or not they touch.
     image : array, optional
         Adds the columns mean, std, min, max and sum; for several channels, each with the channel's name.
+    painted : array of int, optional
+        A label for each object as a whole, from `limner.objects.label_objects`. The columns "object" and
+        "painted_label" then take the place of "label".
     spacing : float or sequence of float, optional
         Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels.
     unit : str, optional
@@ -54,6 +58,12 @@ def measure_objects(
     yield Progress("Measuring", 0.1)
     border = yield from part((perimeters if labels.ndim == 2 else surfaces)(labels, runs.labels, steps), 0.1, 0.5)
     columns = _shape_columns(runs, labels.shape, steps, border, unit)
+
+    if painted is not None:
+        require_shape(painted := as_labels(painted), labels.shape, "image of painted labels")
+        label_of = np.zeros(len(runs.labels), np.int32)
+        label_of[np.searchsorted(runs.labels, labels[labels != 0])] = painted[labels != 0]
+        columns = {"object": columns.pop("label"), "painted_label": label_of, **columns}
 
     known, known_runs = labels, runs
     if missing is not None:

@@ -1,5 +1,5 @@
 // Any element with data-send sends that message, with its data-value. With data-pick it asks for files first.
-import { onDocument, send } from "../boot/bridge.js";
+import { on, onDocument, send } from "../boot/bridge.js";
 import { $, hit, kept, root } from "./dom.js";
 import { pickFiles } from "./files.js";
 
@@ -19,6 +19,7 @@ const sections = [...document.querySelectorAll("[data-fold]")];
 const report = (section) => send("fold", { value: section.dataset.fold, folded: !section.open });
 for (const section of sections) section.addEventListener("toggle", () => report(section));
 onDocument((_, { restarted }) => restarted && sections.forEach(report));
+on("stage", ({ unread }) => unread && ($('[data-fold="image"]').open = true)); // One of its settings can mend that.
 
 const theme = kept("localStorage", "theme");
 if (theme.get()) root.dataset.theme = theme.get();

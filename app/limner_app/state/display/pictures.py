@@ -92,6 +92,10 @@ class Map(Picture):
             reach = max(-low, high)
             object.__setattr__(self, "limits", (-reach, reach) if self.colours == "diverging" else (low, high))
 
+    @property
+    def quantity(self) -> tuple[str, ...]:
+        return self.name, self.unit, self.colours
+
     def paint(self, canvas: Array, look: Look) -> None:
         assert self.limits is not None
         shades = colours.pack(colours.ramp(self.colours), look.opacity)

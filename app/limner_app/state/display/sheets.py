@@ -7,7 +7,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner_app.state.display import colours
-from limner_app.state.display.pictures import Legend, Look, Picture
+from limner_app.state.display.pictures import Legend, Look, Map, Picture
 from limner_app.state.engine.grid import Grid, Plane, without
 
 _MOST_PIXELS = 4_200_000  # A sheet with more is shown at a stride.
@@ -59,6 +59,14 @@ class Sheet:
         for picture in pictures:
             picture.paint(canvas, look)
         return canvas
+
+    def on_scale_of(self, other: "Sheet | None") -> "Sheet":
+        """With the colour scale of `other`, if both are maps of one quantity, so that one legend serves them."""
+        mine, theirs = self.pictures[0], other and other.pictures[0]
+        if not (isinstance(mine, Map) and isinstance(theirs, Map) and mine.quantity == theirs.quantity):
+            return self
+        pictures = (replace(mine, limits=theirs.limits), *self.pictures[1:])
+        return replace(self, pictures=pictures, origin=(self.origin, theirs.limits))
 
     def legend(self) -> Legend | None:
         return next(filter(None, (picture.legend() for picture in self.pictures)), None)

@@ -35,7 +35,7 @@ class Display(param.Parameterized):
 
     def compared_opacity(self) -> float:
         viewer = self._viewer
-        layer = viewer.plan.recipe.layers.get(viewer.comparing)
+        layer = viewer.plan.recipe.drawing.layers.get(viewer.comparing)
         return layer.opacity if layer else self.opacity
 
     def look_at(self, *visible: tuple[float, float]) -> None:
@@ -94,8 +94,8 @@ class Display(param.Parameterized):
         return 0 <= row < rows and 0 <= col < cols
 
     def _current_objects(self) -> Any:
-        node = self._viewer.plan.recipe.objects
-        return self._viewer.results.known.get(node)
+        node = self._viewer.plan.objects
+        return self._viewer.results.peek(node) if node and self._viewer.results.is_ready(node) else None
 
     def _follow(self, *_: object) -> None:
         """Each layer keeps its own opacity. Another image resets the contrast, and other objects the selection."""
@@ -106,11 +106,11 @@ class Display(param.Parameterized):
         self._opacities[self._layer] = self.opacity
         self._layer = plan.workspace.key, name
         if name:
-            changes["opacity"] = self._opacities.get(self._layer, plan.recipe.layers[name].opacity)
+            changes["opacity"] = self._opacities.get(self._layer, plan.recipe.drawing.layers[name].opacity)
         if self._image is not plan.scene.source.unspoiled:
             self._image, changes["contrast"] = plan.scene.source.unspoiled, None
-        if self._objects is not plan.recipe.objects:
-            self._objects, changes["selected"] = plan.recipe.objects, 0
+        if self._objects is not plan.objects:
+            self._objects, changes["selected"] = plan.objects, 0
         self.param.update(**changes)
         self._outline()
 

@@ -68,21 +68,25 @@ class Session(param.Parameterized):
         self.edit(self.document.with_step(key, strokes=(*kept, stroke)))
 
     def correct(self, correction: Correction, key: str | None = None) -> None:
-        key, frame = key or self.key, self.document.frame
-        made = self.document.step(key).corrections
-        self.edit(self.document.with_step(key, corrections={**made, frame: (*made.get(frame, ()), correction)}))
+        key = key or self.key
+        self.edit(self.document.with_corrections(key, (*self.document.corrections(key), correction)))
+
+    def take_back(self, place: int) -> None:
+        """Remove one correction of this frame, and keep the others."""
+        kept = (edit for at, edit in enumerate(self.document.corrections(self.key)) if at != place)
+        self.edit(self.document.with_corrections(self.key, kept))
 
     def clear(self) -> None:
         """Remove the strokes here, and the corrections of this frame."""
-        made = self.document.step(self.key).corrections
-        kept = {frame: edits for frame, edits in made.items() if frame != self.document.frame}
-        self.edit(self.document.without_marks(self.key).with_step(self.key, corrections=kept))
+        self.edit(self.document.without_marks(self.key).with_corrections(self.key, ()))
 
     def set(self, key: str, **values: Any) -> None:
         self.edit(self.document.with_entries(key, "parameters", values), gesture=(key, *values))
 
     def reset(self) -> None:
-        self.edit(self.document.with_step(self.key, parameters={}))
+        """Return the parameters to their defaults, under the variant that is chosen."""
+        kept = {name: value for name, value in self.document.step(self.key).parameters.items() if name == "published"}
+        self.edit(self.document.with_step(self.key, parameters=kept))
 
     def store(self, key: str, role: str, file: File | None) -> None:
         self.edit(self.document.with_entries(key, "files", {role: file}))
@@ -101,14 +105,14 @@ class Session(param.Parameterized):
         self.edit(self.document.with_entries(self.key, "sources", {role: None}))
 
     def show(self, key: str) -> None:
-        self._look(replace(self.document, workspace=WORKSPACES[key].key))
+        self.amend(replace(self.document, workspace=WORKSPACES[key].key))
 
     def go_to(self, **plane: int | None) -> None:
         """Change the "axis" or the "slice" of a volume that is showing."""
-        self._look(self.document.with_entries(IMAGE, "parameters", plane))
+        self.amend(self.document.with_entries(IMAGE, "parameters", plane))
 
-    def _look(self, document: Document) -> None:
-        """A change of view, which is stored but is no step to undo."""
+    def amend(self, document: Document) -> None:
+        """Make a change, such as one of view, that is stored but is no step to undo."""
         check(document)
         if document != self.document:
             self.history.present = Version(document, self.work)

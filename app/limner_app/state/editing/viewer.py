@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import param
 
+from limner.arrays import InputError
 from limner.steps import Steps, drain
 from limner.table import Table
 from limner_app.state.display.pictures import Photo
 from limner_app.state.display.sheets import Sheet
+from limner_app.state.editing.corrections import Corrector, problems
 from limner_app.state.editing.session import Session
 from limner_app.state.engine.graph import Node, Partial, Results, ancestry, view
 from limner_app.state.engine.grid import Grid
@@ -19,17 +22,23 @@ from limner_app.state.engine.jobs import Runner, Status
 from limner_app.state.engine.scene import Focus
 from limner_app.state.engine.source import reading
 from limner_app.state.output.exports import figures, notices
-from limner_app.state.pipeline.planning import Plan, plan
+from limner_app.state.pipeline.planning import Plan, plan, upstream
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces.declaration import OBJECTS, Layer
 
-PLAIN, PINNED = "Image", "Pinned"
+PLAIN, PINNED, OTHER = "Image", "Pinned", "Other variant"
 _SECONDS_BETWEEN_PREVIEWS = 0.08
 
 
 @dataclass(frozen=True)
 class Report:
-    """What stands beside the image. `pinned` holds the figures of the pinned result."""
+    """What stands beside the image.
+
+    Attributes
+    ----------
+    pinned : the figures of the result that is compared: the other variant's, or else the pinned one's
+    problems : for each correction on this slice, by its place, why it is set aside; empty if it acts
+    """
 
     figures: Mapping[str, float] = field(default_factory=dict)
     pinned: Mapping[str, float] = field(default_factory=dict)
@@ -37,6 +46,7 @@ class Report:
     chosen: Mapping[str, Any] = field(default_factory=dict)
     frames: int = 0
     table: Table | None = None
+    problems: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,7 @@ class Viewer(param.Parameterized):
     focus: Any = param.Parameter(Focus())
     layer: Any = param.String(None, doc="The chosen layer; None is the workspace's first.")
     compare: Any = param.String(
-        None, doc="What shows left of the swipe: a layer, `PLAIN` or `PINNED`; empty for nothing."
+        None, doc="What shows left of the swipe: a layer, `PLAIN`, `PINNED` or `OTHER`; empty for nothing."
     )
     pinned: Any = param.Parameter(None, doc="A `Pin`.")
 
@@ -75,6 +85,7 @@ class Viewer(param.Parameterized):
         self.runner = Runner(host, lambda status: self.param.update(status=status))
         self._needed: dict[str, list[Node]] = {}
         self._seen: Document = session.document
+        self.corrector = Corrector(session)
         session.param.watch(self._follow, "document")
         self.param.watch(self.refresh, ["focus", "layer", "compare", "pinned"])
 
@@ -96,7 +107,7 @@ class Viewer(param.Parameterized):
 
     def show_objects(self) -> None:
         """Turn to a layer that shows the corrections, unless the one that is showing does."""
-        if self.plan and self.plan.recipe.objects and self.layer_name() not in (OBJECTS, "Errors"):
+        if self.plan and self.plan.objects and self.layer_name() not in (OBJECTS, "Errors"):
             self.layer = OBJECTS
 
     def make_room(self) -> None:
@@ -105,7 +116,7 @@ class Viewer(param.Parameterized):
         self._forget_unneeded()
 
     def layer_name(self) -> str | None:
-        layers = self.plan.recipe.layers if self.plan else {}
+        layers = self.plan.recipe.drawing.layers if self.plan else {}
         return self.layer if self.layer in layers else next(iter(layers), None)
 
     def _follow(self, _: object) -> None:
@@ -116,7 +127,11 @@ class Viewer(param.Parameterized):
             self._needed.clear()
             changes = {"focus": Focus(), "pinned": None, "compare": None, "layer": None}
         elif now.workspace != before.workspace:
-            changes = {"focus": Focus(), "layer": None, "compare": PINNED if self.compare == PINNED else None}
+            changes = {
+                "focus": Focus(),
+                "layer": None,
+                "compare": self.compare if self.compare in (PINNED, OTHER) else None,
+            }
         elif now.step(now.workspace) != before.step(now.workspace):
             corrected = now.step(now.workspace).corrections != before.step(now.workspace).corrections
             changes = {"focus": Focus(self.focus.full and corrected, self.focus.probe)}
@@ -128,11 +143,19 @@ class Viewer(param.Parameterized):
         if self.plan and (self.plan.document.image, self.plan.workspace.key) != (document.image, document.workspace):
             self._show_nothing()
         try:
-            yield from self.results.steps(reading(document))
-            yield from self._show(*self._prepare(document))
+            with suppress(InputError, MemoryError):  # The plan meets it again, and can still offer the settings.
+                yield from self.results.steps(reading(document))
+            current, pinned = self._prepare(document)
+            yield from self._show(current, pinned)
         except Exception:
             self._show_nothing()
             raise
+        if not current.scene.grid.reduced:
+            self.corrector.anchor(current, self.results)
+        elif any(document.corrections(key) for key in upstream(document, document.workspace)):
+            self.look(
+                full=True
+            )  # Objects can differ on a reduced copy, and what is corrected must be what is exported.
 
     def _show_nothing(self) -> None:
         self.param.update(result=None, compared=None, charts=(), report=Report())
@@ -158,8 +181,14 @@ class Viewer(param.Parameterized):
             sheets |= {"result": None, "compared": None}  # Another slice's result must not lie over this one.
         if current.drawn and not (current.scene.mask and current.workspace.draws_on_mask()):
             sheets["marks"] = drain(self._marks(current))
-        offered = (PLAIN, *current.recipe.layers, *([PINNED] if pinned else []))
-        wanted = current.recipe.beside if self.compare is None else self.compare
+        if current.unread:
+            sheets["base"] = None
+        offered = (
+            PLAIN,
+            *current.recipe.drawing.layers,
+            *([OTHER if self.compare == OTHER else PINNED] if pinned else []),
+        )
+        wanted = current.recipe.drawing.beside if self.compare is None else self.compare
         comparing = wanted if wanted in offered else ""
         self._publish(plan=current, limits=self.results.value(source.limits), comparing=comparing, **sheets)
         if current.problem:
@@ -170,7 +199,11 @@ class Viewer(param.Parameterized):
         self.results.keep(node for nodes in self._needed.values() for node in nodes)
 
     def _pinned_plan(self, current: Plan) -> Plan | None:
-        """The pinned result on the slice that is showing, if it still lies on the same pixels."""
+        """The other variant if that is compared, or else the pinned result, if it still lies on the same pixels."""
+        workspace = current.workspace
+        if self.compare == OTHER and workspace.variants:
+            other = current.document.with_entries(workspace.key, "parameters", {"published": not workspace.published})
+            return plan(other, self.results.value, replace(self.focus, frame=None))
         if self.pinned is None:
             return None
         pinned = plan(_at_slice_of(current.document, self.pinned.document), self.results.value, self.pinned.focus)
@@ -184,21 +217,23 @@ class Viewer(param.Parameterized):
         return self._sheet(layer, grid, current)
 
     def _show(self, current: Plan, pinned: Plan | None) -> Steps[None]:
-        recipe, grid = current.recipe, current.scene.grid
+        drawing, readings, grid = current.recipe.drawing, current.recipe.readings, current.scene.grid
         if current.drawn:  # Over another workspace's result they can take a while.
             self._publish(marks=(yield from self._marks(current)))
-        layer = recipe.layers.get(self.layer_name() or "")
+        layer = drawing.layers.get(self.layer_name() or "")
         if layer:
             yield from self._previewing(layer, current)
         self._publish(result=layer and self._sheet(layer, grid, current))
+        yield from self.corrector.watch(current, self.results)
 
-        other = recipe.layers.get(self.comparing)
-        if self.comparing == PINNED and pinned:
-            layers, grid = pinned.recipe.layers, pinned.scene.grid
-            other = layers.get(self.pinned.layer) or next(iter(layers.values()), None)
+        other = drawing.layers.get(self.comparing)
+        if self.comparing in (PINNED, OTHER) and pinned:
+            layers, grid = pinned.recipe.drawing.layers, pinned.scene.grid
+            name = self.pinned.layer if self.comparing == PINNED else self.layer_name()
+            other = layers.get(name or "") or next(iter(layers.values()), None)
         if other:
             yield from self.results.steps(other.node)
-        self._publish(compared=other and self._sheet(other, grid, current))
+        self._publish(compared=other and self._sheet(other, grid, current).on_scale_of(self.result))
 
         for node in current.report():
             yield from self.results.steps(node)
@@ -207,15 +242,16 @@ class Viewer(param.Parameterized):
             (yield from figures(current, self.results)),
             (yield from figures(pinned, self.results)) if pinned else {},
             (yield from notices(current, self.results)),
-            {name: peek(node) for name, node in recipe.chosen.items()},
-            peek(recipe.frames) or 0,
+            {name: peek(node) for name, node in readings.chosen.items()},
+            peek(drawing.frames) or 0,
             peek(current.table),
+            problems(current, self.results),
         )
-        self.param.update(charts=tuple(filter(None, peek(recipe.charts))), report=report)
+        self.param.update(charts=tuple(filter(None, peek(readings.charts))), report=report)
 
     def _previewing(self, layer: Layer, current: Plan) -> Steps[None]:
         """Compute `layer`, and meanwhile show the previews that it follows, as often as that stays cheap."""
-        live = {each.follows: each for each in (current.recipe.interim, layer) if each}
+        live = {each.follows: each for each in (current.recipe.drawing.interim, layer) if each}
         due = 0.0
         for progress in self.results.steps(layer.node):
             node = self.results.running
@@ -226,8 +262,9 @@ class Viewer(param.Parameterized):
             yield progress
 
     def _show_partial(self, partial: Partial, layer: Layer, current: Plan) -> None:
-        charts = current.recipe.charts
-        self.result = Sheet.cut(self.results.peek(layer.node, partial), current.scene.grid, _plane(current))
+        charts = current.recipe.readings.charts
+        if self.results.is_ready(layer.node, partial):  # A corrected layer waits for the finished objects.
+            self.result = Sheet.cut(self.results.peek(layer.node, partial), current.scene.grid, _plane(current))
         if partial.node in ancestry(charts) and all(self.results.is_ready(node, partial) for node in charts):
             self.charts = tuple(filter(None, self.results.peek(charts, partial)))
 

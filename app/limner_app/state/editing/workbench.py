@@ -89,7 +89,10 @@ class Workbench(param.Parameterized):
     ) -> None:
         def steps() -> Steps[None]:
             results = self.results()
-            yield from results.steps(reading(document))
+            try:
+                yield from results.steps(reading(document))
+            except (InputError, MemoryError):  # Work opens if a setting can mend it, and the viewer then says why.
+                yield from results.steps(reading(document.first_frame()))
             self._begin(document, results, work)
             if then:
                 then()

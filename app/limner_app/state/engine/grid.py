@@ -8,6 +8,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.grid.resample import block_maxima, enlarge, shrink
+from limner.objects import Correction, Extent
 from limner.strokes import Stroke
 from limner_app.state.engine.graph import Node, call
 
@@ -95,6 +96,19 @@ class Grid:
             points=[(row // down, col // across) for row, col in stroke.points],
             plane=plane and (plane[0], plane[1] // self.factors[plane[0]]),
         )
+
+    def correction(self, edit: Correction) -> Correction | None:
+        """A correction of the whole image as one on this grid, unless it was made on another slice."""
+        stroke, extent = self.stroke(edit.stroke), edit.extent
+        if extent and self.reduced and len(extent.start) == len(self.factors):
+            start, stop = np.floor_divide(extent.start, self.factors), np.ceil(np.divide(extent.stop, self.factors))
+            extent = Extent(tuple(start), tuple(stop), -(-extent.pixels // math.prod(self.factors)))
+        return Correction(edit.kind, stroke, extent) if stroke else None
+
+    def enlarged(self, extent: Extent) -> Extent:
+        """An extent on this grid, at full resolution."""
+        start, stop = (tuple(np.multiply(corner, self.factors)) for corner in (extent.start, extent.stop))
+        return Extent(start, stop, extent.pixels * math.prod(self.factors))
 
     def _has(self, plane: Plane | None) -> bool:
         if plane is None or len(self.whole) == 2:

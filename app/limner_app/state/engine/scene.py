@@ -1,10 +1,10 @@
 """What a workspace is given to work on."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from limner.objects import correct_objects
+from limner.objects import Correction, apply_corrections
 from limner_app.state.engine.graph import Node, call
 from limner_app.state.engine.grid import Grid, without
 from limner_app.state.engine.source import Source
@@ -84,8 +84,18 @@ class Scene:
     def probe(self) -> tuple[int, ...] | None:
         return None if self.focus.probe is None else self.grid.pixel(self.focus.probe)
 
-    def corrected(self, objects: Node) -> Node:
-        """`objects` after the user's corrections."""
-        moved = ((edit, self.grid.stroke(edit.stroke)) for edit in self.step.corrections.get(self.source.frame, ()))
-        corrections = tuple(replace(edit, stroke=stroke) for edit, stroke in moved if stroke)
-        return call("objects", correct_objects, objects, corrections) if corrections else objects
+    @property
+    def corrections(self) -> dict[int, Correction]:
+        """The corrections that lie on the grid, by their places among those of this frame."""
+        made = enumerate(self.step.corrections.get(self.source.frame, ()))
+        return {place: moved for place, edit in made if (moved := self.grid.correction(edit))}
+
+    def correcting(self, found: Node) -> Node | None:
+        """The `Corrected` objects, if there are any corrections."""
+        edits = tuple(self.corrections.values())
+        return call("corrected", apply_corrections, found, edits) if edits else None
+
+    def corrected(self, found: Node) -> Node:
+        """The objects after the user's corrections. Without any, it is `found` itself."""
+        correcting = self.correcting(found)
+        return correcting.dot("objects") if correcting else found

@@ -1,19 +1,19 @@
 """Declaring parameters. Default, bounds, label and help are stated once, and the controls are made from them."""
 
 import math
+import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack
 
 import param
 
 from limner.arrays import InputError
 
-if TYPE_CHECKING:
-    from limner_app.state.engine.scene import Scene
-
-When = Callable[[Any, "Scene"], object]
+# These take a `Scene`, which is built from settings, so its type cannot be named here.
+When = Callable[[Any, Any], object]
+Offer = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Control:
     Attributes
     ----------
     unit : shown after the value. "px" and "px²" are pixels of the full image, and scale with a reduced copy
-    advanced : whether it is folded away
+    advanced : whether it is folded away; or, given the settings, whether it is now
     when : given the settings and the scene, whether it applies now
     log : whether its slider moves by ratios
     offer : given the scene, the (low, high) of a slider or the {name: value} of a choice, where these vary
@@ -31,18 +31,18 @@ class Control:
 
     kind: Literal["slider", "field", "choice", "switch"]
     unit: str = ""
-    advanced: bool = False
+    advanced: bool | Callable[[Any], bool] = False
     when: When | None = None
     log: bool = False
-    offer: Callable[["Scene"], Any] | None = None
+    offer: Offer | None = None
 
 
 class _Offered(TypedDict, total=False):
     unit: str
-    advanced: bool
+    advanced: bool | Callable[[Any], bool]
     when: When
     log: bool
-    offer: Callable[["Scene"], Any]
+    offer: Offer
 
 
 def slider(
@@ -80,6 +80,23 @@ def _meta(kind: Any, control: _Offered) -> dict[str, Any]:
     return {"metadata": {"control": Control(kind, **control)}}
 
 
+def typed_number(text: str, label: str) -> float | None:
+    """The number that was typed into the field `label`, with a decimal point or comma; None if it is empty."""
+    text = text.strip()
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise InputError(f"{label}: {text} could be {text.replace(',', '.')} or {text.replace(',', '')}. Type one.")
+    if not re.fullmatch(r"([+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?)?", text):
+        raise InputError(f"{label} takes a number, such as 0.65, and “{text}” is not one.")
+    return float(text.replace(",", ".")) if text else None
+
+
+def _refusal(parameter: Any, value: object) -> str:
+    low, high = getattr(parameter, "bounds", None) or (None, None)
+    shown = f"{value:g}" if isinstance(value, float) else repr(value)
+    reach = "" if low is None else f" It is at least {low:g}" + ("." if high is None else f" and at most {high:g}.")
+    return f"{parameter.label} cannot be {shown}.{reach}"
+
+
 class Settings(param.Parameterized):
     """A set of declared parameters, whose values the document holds."""
 
@@ -97,36 +114,47 @@ class Settings(param.Parameterized):
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
         """Settings from stored `values`, which may have come from any file."""
+        settings = cls()
         for name, value in values.items():
             if name not in cls.declared():
                 raise InputError(f"There is no parameter called {name!r}.")
-            if not isinstance(value, str | int | None) and not (isinstance(value, float) and math.isfinite(value)):
-                raise InputError(f"{cls.param[name].label} cannot be {value!r}.")
-        try:
-            return cls(**values)
-        except ValueError as error:
-            raise InputError(f"A setting is not allowed: {error}") from error
+            try:
+                if not isinstance(value, str | int | None) and not (isinstance(value, float) and math.isfinite(value)):
+                    raise ValueError(value)
+                setattr(settings, name, value)
+            except ValueError:
+                raise InputError(_refusal(cls.param[name], value)) from None
+        return settings
+
+    @classmethod
+    def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The present form of `values` that an earlier release stored. Present ones must pass through unchanged."""
+        return values
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.declared()}
 
-    def applies(self, name: str, scene: "Scene") -> bool:
+    def applies(self, name: str, scene: Any) -> bool:
         when = self.controls()[name].when
         return when is None or bool(when(self, scene))
 
-    def options(self, scene: "Scene", *names: str, **renamed: str) -> dict[str, Any]:
+    def is_advanced(self, name: str) -> bool:
+        advanced = self.controls()[name].advanced
+        return advanced(self) if callable(advanced) else advanced
+
+    def options(self, scene: Any, *names: str, **renamed: str) -> dict[str, Any]:
         """Keyword arguments from those of the named parameters that apply. ``keyword="name"`` renames one."""
         wanted = {**dict(zip(names, names, strict=True)), **renamed}
         return {key: self._on_grid(name, scene) for key, name in wanted.items() if self.applies(name, scene)}
 
-    def grid_scale(self, name: str, scene: "Scene") -> float:
+    def grid_scale(self, name: str, scene: Any) -> float:
         """How many of this parameter's units in the full image make one on the scene's grid."""
         factors = scene.grid.factors
         return {"px": math.prod(factors) ** (1 / len(factors)), "px²": math.prod(factors)}.get(
             self.controls()[name].unit, 1
         )
 
-    def _on_grid(self, name: str, scene: "Scene") -> Any:
+    def _on_grid(self, name: str, scene: Any) -> Any:
         value, scale = getattr(self, name), self.grid_scale(name, scene)
         if value is None or scale == 1:
             return value

@@ -121,7 +121,7 @@ def process(procedure: Procedure, job: Job[File]) -> Steps[Outcome]:
         document, results = _document(procedure, job), Results()
         yield from read(document, results)
         planned = plan(document, results.value, Focus(full=True))
-        if not planned.recipe.outputs:
+        if not planned.recipe.products.outputs:
             raise planned.problem or InputError(
                 f"{planned.workspace.title} has no result for it. {planned.recipe.hint}"
             )

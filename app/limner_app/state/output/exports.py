@@ -37,22 +37,22 @@ class Export:
 def exports(plan: Plan) -> dict[str, Export]:
     """Everything that `plan` offers, by a key such as "labels.png". Only a plan at full resolution is written."""
     offered = {}
-    for name, output in plan.recipe.outputs.items():
+    for name, output in plan.recipe.products.outputs.items():
         for format in _formats(plan, output):
             write = partial(_write_array, plan, name, format)
             offered[f"{name}.{format}"] = Export(output.title, _FORMATS[format], write, _WRITERS[format])
-    if plan.recipe.objects:
+    if plan.objects:
         if plan.scene.ndim == 2:
             offered["objects.roi"] = Export("Objects", "ImageJ ROIs", partial(_write_outlines, plan), ("roifile",))
         offered["table.csv"] = Export("Table of objects", "CSV", partial(_write_table, plan))
-    if plan.recipe.figures:
+    if plan.recipe.readings.figures:
         offered["metrics.csv"] = Export("Metrics", "CSV", partial(_write_figures, plan))
     return offered
 
 
 def figures(plan: Plan, results: Results) -> Steps[dict[str, float]]:
     found: dict[str, float] = {}
-    for node in plan.recipe.figures:
+    for node in plan.recipe.readings.figures:
         found |= yield from results.steps(node)
     return found
 
@@ -60,13 +60,13 @@ def figures(plan: Plan, results: Results) -> Steps[dict[str, float]]:
 def notices(plan: Plan, results: Results) -> Steps[tuple[str, ...]]:
     """Whatever the reader and the method have to say."""
     found = plan.scene.source.facts.notices
-    for node in plan.recipe.notices:
+    for node in plan.recipe.readings.notices:
         found += yield from results.steps(node)
     return found
 
 
 def main_outputs(plan: Plan) -> dict[str, Output]:
-    outputs = enumerate(plan.recipe.outputs.items())
+    outputs = enumerate(plan.recipe.products.outputs.items())
     return {name: output for place, (name, output) in outputs if place == 0 or name == "objects" or output.main}
 
 
@@ -101,7 +101,7 @@ def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
 
 
 def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
-    output, scene = plan.recipe.outputs[name], plan.scene
+    output, scene = plan.recipe.products.outputs[name], plan.scene
     array = yield from results.steps(output.node)
     path = file_name(plan, name + limner.io.SUFFIXES[format])
     scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit}
@@ -125,7 +125,7 @@ def _preview(plan: Plan, image: Array, labels: Array) -> bytes:
 
 
 def _write_outlines(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
-    objects = yield from results.steps(plan.recipe.outputs["objects"].node)
+    objects = yield from results.steps(plan.recipe.products.outputs["objects"].node)
     return (File(file_name(plan, "RoiSet.zip"), (yield from limner.io.write_outlines.steps(objects))),)
 
 
@@ -137,7 +137,7 @@ def _write_table(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
 def _write_figures(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
     row = {
         "image": plan.document.image[0].name,
-        "method": plan.workspace.method,
+        "method": plan.workspace.variant.heading,
         **plan.whereabouts(),
         **(yield from figures(plan, results)),
     }

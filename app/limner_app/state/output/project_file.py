@@ -8,7 +8,7 @@ import numpy as np
 
 from limner import archive
 from limner.arrays import InputError
-from limner_app.state.pipeline.planning import check, with_defaults
+from limner_app.state.pipeline.planning import upgraded, with_defaults
 from limner_app.state.project.document import VERSION, Document, File, from_json, to_json
 
 KIND = "project"
@@ -34,6 +34,4 @@ def recover(record: Mapping[str, Any], contents: Mapping[str, bytes]) -> Documen
 
 
 def _checked(meta: object, contents: Mapping[str, bytes]) -> Document:
-    document = from_json(meta, lambda named: contents[named["digest"]])
-    check(document)
-    return document
+    return upgraded(from_json(meta, lambda named: contents[named["digest"]]))

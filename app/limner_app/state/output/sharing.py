@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 
 from limner.arrays import InputError
-from limner_app.state.pipeline.planning import check
+from limner_app.state.pipeline.planning import upgraded
 from limner_app.state.project.document import Document, from_json, to_json
 from limner_app.state.project.samples import Samples
 
@@ -33,8 +33,7 @@ async def read_fragment(fragment: str, samples: Samples) -> Document:
         packed = base64.urlsafe_b64decode(fragment.removeprefix(PREFIX) + "==")
         data = json.loads(zlib.decompressobj().decompress(packed, _MAX_BYTES))
         contents = {file.name: file.data for file in (await samples.document(data["sample"])).files()}
-        document = from_json(data, lambda named: contents[named["name"]])
-        check(document)
+        document = upgraded(from_json(data, lambda named: contents[named["name"]]))
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError, zlib.error) as error:
         raise InputError("This share link is damaged or cut short. Ask for it again.") from error
     return document

@@ -26,7 +26,8 @@ class Plan:
     ----------
     table : measures its objects, unless the grid is reduced
     drawn : its marks as they are shown, and the grid that they lie on
-    problem : why it has an empty recipe. The image and the controls can still be shown
+    problem : why it has an empty recipe. The controls can still be shown
+    unread : whether that problem is with the image's own settings, so that the scene is not of the frame they name
     """
 
     document: Document
@@ -35,7 +36,14 @@ class Plan:
     recipe: Recipe
     table: Node | None = None
     drawn: tuple[Node, Grid] | None = None
-    problem: InputError | None = None
+    problem: Exception | None = None
+    unread: bool = False
+
+    @property
+    def objects(self) -> Node | None:
+        """The corrected objects."""
+        found = self.recipe.products.found
+        return found and self.scene.corrected(found)
 
     def whereabouts(self) -> dict[str, int]:
         """Which part of the file this is about, where the file has several."""
@@ -50,19 +58,32 @@ class Plan:
 
     def report(self) -> list[Node]:
         """The nodes behind everything that is shown beside the image."""
-        recipe = self.recipe
-        single = (recipe.frames, self.table, recipe.objects, recipe.ahead)
-        return [*recipe.notices, *recipe.chosen.values(), *recipe.figures, *recipe.charts, *filter(None, single)]
+        recipe, readings = self.recipe, self.recipe.readings
+        single = filter(None, (recipe.drawing.frames, self.table, self.objects, recipe.ahead))
+        return [*readings.notices, *readings.chosen.values(), *readings.figures, *readings.charts, *single]
 
     def nodes(self) -> list[Node]:
-        recipe = self.recipe
-        shown = (*(layer.node for layer in recipe.layers.values()), *(out.node for out in recipe.outputs.values()))
+        layers, outputs = self.recipe.drawing.layers, self.recipe.products.outputs
+        shown = (*(layer.node for layer in layers.values()), *(output.node for output in outputs.values()))
         return [self.scene.image, *filter(None, [self.scene.marks]), *shown, *self.report()]
 
 
 def plan(document: Document, know: Callable[[Node], Any], focus: Focus | None = None) -> Plan:
     """The plan of the workspace that is showing. `know` computes the file's reading and other cheap nodes."""
-    return _plan(document, document.workspace, open_source(document, know), know, focus or Focus())
+    try:
+        source = open_source(document, know)
+    except (InputError, MemoryError) as error:
+        return _unread(document, know, error)
+    return _plan(document, document.workspace, source, know, focus or Focus())
+
+
+def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -> Plan:
+    """A plan for an image that cannot be read as it is set. Its first frame serves to offer the settings."""
+    source, step = open_source(document.first_frame(), know), document.step(document.workspace)
+    grid = Grid.choose(source.shape, source.steps, source.plane, full=False)
+    scene = Scene(source, grid, step, Focus(), know, grid.image(source.image))
+    workspace = WORKSPACES[document.workspace].of(step.parameters)
+    return Plan(document, workspace, scene, Recipe(""), problem=error, unread=True)
 
 
 def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
@@ -77,15 +98,15 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
         recipe = with_objects(workspace.recipe(scene), scene)
     except InputError as error:
         return Plan(document, workspace, bare, Recipe(""), problem=error)
-    return Plan(document, workspace, scene, recipe, object_table(recipe, scene), drawn)
+    return Plan(document, workspace, scene, recipe, object_table(recipe.products, scene), drawn)
 
 
 def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Scene:
     source, grid = scene.source, scene.grid
     if feed := feeds.get("image"):
-        scene = replace(scene, image=_taken(feed, feed.recipe.image))
+        scene = replace(scene, image=_taken(feed, feed.recipe.products.image))
     if feed := feeds.get("mask"):
-        scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.mask)))
+        scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.products.mask)))
     if grid.reduced:
         return scene
     clean = _clean(document, source)
@@ -157,6 +178,14 @@ def check(document: Document) -> None:
         if unknown := step.files.keys() - (taker.stored if taker else ()):
             raise InputError(f"The workspace {key!r} has no use for a file of {min(unknown)!r}.")
         list(upstream(document, key))
+
+
+def upgraded(document: Document) -> Document:
+    """A stored `document`, with the parameters of earlier releases in their present form, and checked."""
+    for key, step in document.steps.items():
+        document = document.with_step(key, parameters=settings_class(key).upgraded(step.parameters))
+    check(document)
+    return document
 
 
 def with_defaults(document: Document) -> Document:

@@ -1,5 +1,6 @@
 """What every workspace with objects shares: their layer, their table, and their scores against a ground truth."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,51 +9,88 @@ import numpy as np
 from limner import measure
 from limner.arrays import Array
 from limner.metrics.objects import object_scores
-from limner.metrics.overlap import error_map, overlap_scores
+from limner.metrics.overlap import error_map, label_pairs, overlap_scores
 from limner.metrics.surface import surface_distances
-from limner_app.state.display import colours
+from limner.objects import connected_objects
 from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
-from limner_app.state.workspaces.declaration import OBJECTS, Layer, Output, Recipe
+from limner_app.state.workspaces.declaration import OBJECTS, Layer, Output, Products, Recipe
 
+_MOST_CLASSES = 12  # A truth with more values than this numbers its objects, not their classes.
 _ERRORS = {"found": "#009e73", "false alarm": "#d55e00", "missed": "#56b4e9"}
 
 
 def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
-    """`recipe` with the user's corrections applied to its objects, and with the layers and figures that follow."""
-    if recipe.objects is None:
+    """`recipe` with its corrected objects as a layer, an output and its mask, and with the figures that follow."""
+    products, drawing, readings = recipe.products, recipe.drawing, recipe.readings
+    if products.found is None:
         return recipe
-    objects = scene.corrected(recipe.objects)
-    layers = {**recipe.layers, OBJECTS: object_layer(objects)}
-    figures = [call("count", _count, objects), *recipe.figures]
-    if truth := recipe.truth or scene.truth:
-        overlap = call("overlap", overlap_scores, objects, truth)
-        surface = call("surface", surface_distances, objects, truth, spacing=scene.spacing)
-        matched = call("matched", object_scores, objects, call("instances", _instances, truth))
-        figures.insert(0, view(_scores, overlap, surface, matched, scene.unit))
+    objects = scene.corrected(products.found)
+    layers = {**drawing.layers, OBJECTS: Layer(view(Regions, objects, "object"))}
+    figures = (call("count", _count, objects), *readings.figures)
+    if truth := products.truth or scene.truth:
+        figures = (*_scored(objects, products.classes, truth, scene), *figures)
         errors = call("errors", error_map, objects, truth)
         keyed = view(Regions, errors, "error", palette=tuple(_ERRORS.values()), keys=tuple(_ERRORS), outline=0)
         layers |= {"Errors": Layer(keyed, opacity=0.6), "Ground truth": Layer(view(Regions, truth, "truth"))}
-    outputs = {**recipe.outputs, "objects": Output("Objects", objects)}
-    mask = recipe.mask if objects is recipe.objects else objects
-    return replace(recipe, layers=layers, outputs=outputs, figures=tuple(figures), objects=objects, mask=mask)
+    notices = readings.notices
+    if correcting := scene.correcting(products.found):
+        notices = (view(_set_aside, correcting.dot("problems")), *notices)
+    return replace(
+        recipe,
+        products=replace(products, outputs={**products.outputs, "objects": Output("Objects", objects)}, mask=objects),
+        drawing=replace(drawing, layers=layers),
+        readings=replace(readings, figures=figures, notices=notices),
+    )
 
 
-def object_layer(objects: Node) -> Layer:
-    return Layer(view(Regions, objects, "object", palette=colours.LABELS))
+def _scored(objects: Node, classes: Node | None, truth: Node, scene: Scene) -> Iterator[Node]:
+    """The nodes of the scores. Painted labels are classes, so their truth's objects are its connected parts."""
+    if classes:
+        yield call("by_label", _dice_by_label, classes, truth)
+    overlap = call("overlap", overlap_scores, objects, truth)
+    surface = call("surface", surface_distances, objects, truth, spacing=scene.spacing)
+    instances = call("instances", connected_objects if classes else _instances, truth)
+    yield view(_scores, overlap, surface, call("matched", object_scores, objects, instances), scene.unit)
 
 
-def object_table(recipe: Recipe, scene: Scene) -> Node | None:
+def _dice_by_label(classes: Array, truth: Array) -> dict[str, float]:
+    """Each painted label against the truth's class of the same number, or if the numbers differ, of most overlap."""
+    mine, theirs, pixels = label_pairs(classes, truth)
+    labels, values = ({*side.tolist()} - {0} for side in (mine, theirs))
+    if len(labels) < 2 or not 2 <= len(values) <= _MOST_CLASSES:
+        return {}
+    pairs = zip(mine.tolist(), theirs.tolist(), pixels, strict=True)
+    dice = {(a, b): 2 * n / (pixels[mine == a].sum() + pixels[theirs == b].sum()) for a, b, n in pairs if a and b}
+    partner = {label: label for label in labels} if labels == values else {}
+    for label, value in sorted(dice, key=dice.__getitem__, reverse=True):
+        if label not in partner and value not in partner.values():
+            partner[label] = value
+    scores = {
+        f"Dice, label {n} as truth {partner.get(n, 'none')}": float(dice.get((n, partner.get(n, 0)), 0))
+        for n in sorted(labels)
+    }
+    return {"Mean Dice of labels": float(np.mean([*scores.values()])), **scores}
+
+
+def _set_aside(problems: tuple[str, ...]) -> tuple[str, ...]:
+    count = sum(map(bool, problems))
+    subject = "1 correction is" if count == 1 else f"{count} corrections are"
+    return (f"{subject} set aside, since the objects have changed.",) if count else ()
+
+
+def object_table(products: Products, scene: Scene) -> Node | None:
     """Measurements of every channel of the image as it was opened. A reduced copy is never measured."""
-    if recipe.objects is None or scene.grid.reduced:
+    if products.found is None or scene.grid.reduced:
         return None
     source, grid = scene.source, scene.grid
     return call(
         "table",
         measure.measure_objects,
-        recipe.objects,
+        scene.corrected(products.found),
         grid.cut(source.original, "original"),
+        painted=products.classes,
         channel_axis=source.facts.channel_axis,
         spacing=scene.spacing,
         unit=source.unit,

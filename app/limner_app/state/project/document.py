@@ -1,13 +1,13 @@
 """Everything that the user has made, as plain immutable data. Results are never stored: they follow from it."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from limner.arrays import InputError
-from limner.objects import Correction
+from limner.objects import Correction, Extent
 from limner.strokes import Stroke
 
 VERSION = 1
@@ -88,6 +88,12 @@ class Document:
             f"{k}={float(v):g}" for k, usual in _FRAME.items() if (v := chosen.get(k, usual)) not in (usual, None)
         )
 
+    def first_frame(self) -> "Document":
+        """With every choice of `frame` back at its default."""
+        return self.with_step(
+            IMAGE, parameters={k: v for k, v in self.step(IMAGE).parameters.items() if k not in _FRAME}
+        )
+
     def with_step(self, key: str, **changes: Any) -> "Document":
         return replace(self, steps={**self.steps, key: replace(self.step(key), **changes)})
 
@@ -95,6 +101,14 @@ class Document:
         """With `entries` put into the "parameters", "files" or "sources" of a step. None takes out a file or source."""
         merged = {**getattr(self.step(key), part), **entries}
         return self.with_step(key, **{part: {k: v for k, v in merged.items() if v is not None or part == "parameters"}})
+
+    def corrections(self, key: str) -> tuple[Correction, ...]:
+        """A step's corrections of the frame that is in use."""
+        return self.step(key).corrections.get(self.frame, ())
+
+    def with_corrections(self, key: str, edits: Iterable[Correction]) -> "Document":
+        by_frame = {**self.step(key).corrections, self.frame: tuple(edits)}
+        return self.with_step(key, corrections={frame: each for frame, each in by_frame.items() if each})
 
     def without_marks(self, key: str) -> "Document":
         """Without a step's strokes, or the file that lies under them."""
@@ -118,7 +132,9 @@ def to_json(document: Document) -> dict[str, Any]:
             "parameters": dict(step.parameters),
             "strokes": [vars(stroke) for stroke in step.strokes],
             "corrections": {
-                frame: [{"kind": edit.kind, "stroke": vars(edit.stroke)} for edit in edits]
+                frame: [
+                    {"kind": e.kind, "stroke": vars(e.stroke), "extent": e.extent and vars(e.extent)} for e in edits
+                ]
                 for frame, edits in step.corrections.items()
             },
             "files": {role: named(file) for role, file in step.files.items()},
@@ -152,13 +168,14 @@ def step_from_json(step: Any, file: Callable[[Any], File]) -> Step:
     return Step(
         dict(step.get("parameters", {})),
         tuple(Stroke(**stroke) for stroke in step.get("strokes", ())),
-        {
-            frame: tuple(Correction(edit["kind"], Stroke(**edit["stroke"])) for edit in edits)
-            for frame, edits in step.get("corrections", {}).items()
-        },
+        {frame: tuple(map(_correction, edits)) for frame, edits in step.get("corrections", {}).items()},
         {role: file(named) for role, named in step.get("files", {}).items()},
         {role: _text(key) for role, key in step.get("sources", {}).items()},
     )
+
+
+def _correction(edit: Any) -> Correction:
+    return Correction(edit["kind"], Stroke(**edit["stroke"]), Extent(**edit["extent"]) if edit.get("extent") else None)
 
 
 def _text(value: object) -> str:

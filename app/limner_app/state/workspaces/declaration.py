@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Literal
 
+import param
+
 from limner.arrays import Array
 from limner.steps import Steps
 from limner.table import Table
@@ -94,44 +96,87 @@ class Experiment:
 
 
 @dataclass(frozen=True)
+class Products:
+    """What a method gives: to exports, to other workspaces, and to be scored and measured.
+
+    Attributes
+    ----------
+    outputs : by their variable's name in a script; the first is the main result
+    mask, image : what other workspaces can take. Objects, where there are any, are the mask
+    found : the numbered objects, before corrections. Whatever else shows them must come from `Scene.corrected`
+    classes : the corrected objects under the labels that were painted, where there are such labels
+    truth : the scene's ground truth with its background at 0, where that needs saying
+    """
+
+    outputs: Mapping[str, Output] = field(default_factory=dict)
+    mask: Node | None = None
+    image: Node | None = None
+    found: Node | None = None
+    classes: Node | None = None
+    truth: Node | None = None
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What can be drawn over the image.
+
+    Attributes
+    ----------
+    layers : by name; the first is shown at first
+    beside : a layer to compare with, until the user chooses otherwise
+    interim : shown meanwhile, where the chosen layer cannot be drawn from a preview
+    frames : gives the number of frames, if the layers can be played through `Focus.frame`
+    """
+
+    layers: Mapping[str, Layer] = field(default_factory=dict)
+    beside: str = ""
+    interim: Layer | None = None
+    frames: Node | None = None
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What stands beside the image.
+
+    Attributes
+    ----------
+    figures : nodes that each give {name: number}
+    charts : nodes that each give a `Chart` or a `Tile`
+    notices : nodes that each give sentences for the user
+    chosen : for each automatic parameter, a node that gives the value that was chosen
+    """
+
+    figures: tuple[Node, ...] = ()
+    charts: tuple[Node, ...] = ()
+    notices: tuple[Node, ...] = ()
+    chosen: Mapping[str, Node] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Recipe:
     """What a workspace makes of a scene. Nothing is computed until something asks for a node.
 
     Attributes
     ----------
     hint : one sentence on what to do next
-    layers : by name; the first is shown at first
-    beside : a layer to compare with, until the user chooses otherwise
-    interim : shown meanwhile, where the chosen layer cannot be drawn from a preview
-    outputs : by their variable's name in a script; the first is the main result
-    mask, objects, image : what other workspaces can take, and what is scored and measured
-    truth : the scene's ground truth with its background at 0, where that needs saying
-    figures : nodes that each give {name: number}
-    charts : nodes that each give a `Chart` or a `Tile`
-    notices : nodes that each give sentences for the user
-    chosen : for each automatic parameter, a node that gives the value that was chosen
-    frames : gives the number of frames, if the layers can be played through `Scene.frame`
+    actions : buttons, under the workspace's `actions_title`
     ahead : work that the next edit will need, to do while the user thinks
-    actions : buttons, under `actions_title`
     """
 
     hint: str
-    layers: Mapping[str, Layer] = field(default_factory=dict)
-    beside: str = ""
-    interim: Layer | None = None
-    outputs: Mapping[str, Output] = field(default_factory=dict)
-    mask: Node | None = None
-    objects: Node | None = None
-    image: Node | None = None
-    truth: Node | None = None
-    figures: tuple[Node, ...] = ()
-    charts: tuple[Node, ...] = ()
-    notices: tuple[Node, ...] = ()
-    chosen: Mapping[str, Node] = field(default_factory=dict)
-    frames: Node | None = None
-    ahead: Node | None = None
+    products: Products = field(default_factory=Products)
+    drawing: Drawing = field(default_factory=Drawing)
+    readings: Readings = field(default_factory=Readings)
     actions: tuple[Action, ...] = ()
-    actions_title: str = ""
+    ahead: Node | None = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The `heading` of a method, Published or Enhanced, and one line `about` whose it is or what it adds."""
+
+    heading: str
+    about: str
 
 
 class Workspace(Settings):
@@ -140,6 +185,7 @@ class Workspace(Settings):
     Attributes
     ----------
     key, title, method : its name in files, on its tab, and in full
+    variants : the Published method and the Enhanced one, between which `published` switches, if it has both
     tools : what the pointer can draw here, the usual one first; "labels" offers more than one label
     marks : what the strokes are called in a script, and in the name of a file that stands in for them in a batch
     volumes : whether it runs on a whole volume rather than on the current slice
@@ -153,6 +199,8 @@ class Workspace(Settings):
     key: ClassVar[str]
     title: ClassVar[str]
     method: ClassVar[str]
+    variants: ClassVar[tuple[Variant, Variant] | None] = None
+    actions_title: ClassVar[str] = ""
     tools: ClassVar[tuple[str, ...]] = ()
     marks: ClassVar[str] = "marks"
     volumes: ClassVar[bool] = False
@@ -162,6 +210,12 @@ class Workspace(Settings):
     stored: ClassVar[Mapping[str, Stored]] = {}
     reference: ClassVar[Literal["truth", "clean"]] = "truth"
     experiments: ClassVar[tuple[Experiment, ...]] = ()
+
+    published: Any = param.Boolean(default=False, label="Published", doc="Whether to run the paper's own method.")
+
+    @property
+    def variant(self) -> Variant:
+        return self.variants[not self.published] if self.variants else Variant(self.method, "")
 
     @classmethod
     def draws_on_mask(cls) -> bool:

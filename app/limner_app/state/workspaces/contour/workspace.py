@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 import limner
 from limner.arrays import Array
 from limner.objects import connected_objects
@@ -12,11 +14,26 @@ from limner_app.state.engine.scene import Scene
 from limner_app.state.workspaces.contour import report
 from limner_app.state.workspaces.contour.examples import example_actions, example_names, read_prior, stored_prior
 from limner_app.state.workspaces.contour.parameters import ContourParameters, is_level_set, uses_prior
-from limner_app.state.workspaces.declaration import Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.workspaces.declaration import (
+    Drawing,
+    Experiment,
+    Layer,
+    Output,
+    Products,
+    Readings,
+    Recipe,
+    Stored,
+    Variant,
+)
 
 
 class Contour(ContourParameters):
     key, title, method = "contour", "Contour", "Active contour with a distribution prior"
+    variants = (
+        Variant("Active contour with a distribution prior", "Dai, Zhou and Guo's method, as published."),
+        Variant("Active contour with learned evidence", "Adds colour, edges, and a regression on the examples."),
+    )
+    actions_title = "Examples"
     tools = ("box", "ellipse", "brush", "eraser")
     marks = takes_mask = "start"
     stored: ClassVar = {"marks": Stored("Start"), "prior": Stored("Prior", "prior", read_prior)}
@@ -48,8 +65,12 @@ class Contour(ContourParameters):
         if "template" in options:
             options["template"] = self.template if self.template in range(len(example_names(scene))) else 0
         result = call("result", limner.active_contour, scene.image, start, prior=prior, **options)
-        mask, frame = result.dot("mask"), view(report.frame_at, result, scene.focus.frame)
-        shown = frame.dot("mask")
+        found, frame = (
+            call("found", connected_objects, result.dot("mask")),
+            view(report.frame_at, result, scene.focus.frame),
+        )
+        mask = call("mask", np.greater, scene.corrected(found), 0) if scene.corrections else result.dot("mask")
+        shown = mask if scene.corrections and scene.focus.frame is None else frame.dot("mask")
         layers = {
             "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.5, bold=True), opacity=0.4, follows=result),
             "Start": Layer(view(Regions, result.dot("start"), "start", (MARK,))),
@@ -68,20 +89,12 @@ class Contour(ContourParameters):
         if prior:
             learned = call("learned", prior.dot("distributions"), k=self.k, colour=self.colour)
             charts.append(view(report.eigen_chart, learned, self.component))
-        objects = call("objects", connected_objects, mask)
         return Recipe(
             "Drag a box around the object, or paint its start." if start is None else _NEXT[prior is None],
-            layers,
-            interim=layers["Outline"],
-            outputs={"mask": Output("Mask", mask)},
-            mask=mask,
-            objects=objects,
-            figures=(view(report.figures, result),),
-            charts=tuple(charts),
-            notices=(result.dot("notices"),),
-            frames=view(len, result.dot("history")),
-            actions=example_actions(scene, prior, scene.corrected(objects)),
-            actions_title="Examples",
+            Products({"mask": Output("Mask", mask)}, found=found),
+            Drawing(layers, interim=layers["Outline"], frames=view(len, result.dot("history"))),
+            Readings((view(report.figures, result),), tuple(charts), (result.dot("notices"),)),
+            example_actions(scene, prior, mask),
         )
 
 

@@ -9,13 +9,27 @@ from limner_app.state.display.colours import HIGHLIGHT
 from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
-from limner_app.state.workspaces.declaration import OBJECTS, Experiment, Layer, Output, Recipe
+from limner_app.state.workspaces.declaration import (
+    OBJECTS,
+    Drawing,
+    Experiment,
+    Layer,
+    Output,
+    Products,
+    Readings,
+    Recipe,
+    Variant,
+)
 from limner_app.state.workspaces.distance import report
 from limner_app.state.workspaces.distance.parameters import RIVALS, DistanceParameters, thresholds
 
 
 class Distance(DistanceParameters):
     key, title, method = "distance", "Distance", "Stochastic distance transform"
+    variants = (
+        Variant("Stochastic distance transform", "Öfverstedt, Lindblad and Sladoje's method, as published."),
+        Variant("Counting with learned splitting", "Adds automatic coverage, and small networks that split objects."),
+    )
     volumes = takes_points = True
     takes_mask = "mask"
     experiments = (
@@ -62,16 +76,16 @@ class Distance(DistanceParameters):
         seams = found and found.dot("flattened")
         options = {"split": self.split, "coverage": coverage, "image": seams, "min_size": 0, "spacing": spacing}
         pieces = call("pieces", methods.split_objects, mask, **options)
-        objects = call("objects", methods.filter_objects, pieces, **self.options(scene, *_FILTERS))
+        objects = call("kept", methods.filter_objects, pieces, **self.options(scene, *_FILTERS))
 
         truth = scene.truth or (scene.clean and found and self._foreground(scene, scene.clean).dot("mask"))
         distances = self._distances(scene, mask, coverage, truth)
         layers = {
-            **distances.layers,
+            **distances.drawing.layers,
             "Coverage": Layer(view(Map, coverage, "coverage", "magma", (0, 1)), opacity=1),
             "Mask": Layer(view(Regions, mask, "mask", (HIGHLIGHT,), outline=0), opacity=0.7),
         }
-        outputs = {**distances.outputs, "coverage": Output("Coverage", coverage, "map")}
+        outputs = {**distances.products.outputs, "coverage": Output("Coverage", coverage, "map")}
         if not scene.source.points:  # These two are filled in later; here they only take the first place.
             layers, outputs = {OBJECTS: Layer(), **layers}, {"objects": Output("Objects", objects), **outputs}
         chosen = {"min_size": call("speck", methods.speck_size, pieces)}
@@ -79,15 +93,14 @@ class Distance(DistanceParameters):
         chosen |= {"salt": fit.dot("salt"), "pepper": fit.dot("pepper"), "blur": fit.dot("smoothing")} if fit else {}
         return Recipe(
             "Slide Split until touching objects come apart. Click a pixel to see its distribution of distances.",
-            layers,
-            outputs=outputs,
-            mask=objects,
-            objects=objects,
-            truth=truth,
-            figures=distances.figures,
-            charts=(*distances.charts, *self._curve(fit)),
-            notices=tuple(node.dot("notices") for node in (found, fit) if node),
-            chosen=chosen,
+            Products(outputs, found=objects, truth=truth),
+            Drawing(layers),
+            Readings(
+                distances.readings.figures,
+                (*distances.readings.charts, *self._curve(fit)),
+                tuple(node.dot("notices") for node in (found, fit) if node),
+                chosen,
+            ),
         )
 
     def _foreground(self, scene: Scene, image: Node) -> Node:
@@ -155,7 +168,7 @@ class Distance(DistanceParameters):
             "distance": Output("Distance", sdt, "map", main=True),
             "variance": Output("Variance", maps.dot("variance"), "map"),
         }
-        return Recipe("", layers, outputs=outputs, figures=figures, charts=charts)
+        return Recipe("", Products(outputs), Drawing(layers), Readings(figures, charts))
 
     def _curve(self, fit: Node | None) -> tuple[Node, ...]:
         if fit:

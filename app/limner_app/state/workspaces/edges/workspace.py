@@ -9,7 +9,18 @@ from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.graph import Node, call, contents, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.project.document import File
-from limner_app.state.workspaces.declaration import Action, Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.workspaces.declaration import (
+    Action,
+    Drawing,
+    Experiment,
+    Layer,
+    Output,
+    Products,
+    Readings,
+    Recipe,
+    Stored,
+    Variant,
+)
 from limner_app.state.workspaces.edges import report
 from limner_app.state.workspaces.edges.parameters import EdgesParameters
 
@@ -30,6 +41,11 @@ def _read_basis(source: bytes) -> Any:
 
 class Edges(EdgesParameters):
     key, title, method = "edges", "Edges", "ICA edge detection"
+    variants = (
+        Variant("ICA edge detection", "Mendhurwar and colleagues' method, as published."),
+        Variant("Edges after learned denoising", "Adds two passes of small networks to the sparse code shrinkage."),
+    )
+    actions_title = "Your own basis"
     gives = ("image", "mask")
     stored: ClassVar = {"basis": Stored("Basis", "basis", _read_basis)}
     reference = "clean"
@@ -91,23 +107,19 @@ class Edges(EdgesParameters):
             figures.insert(
                 0, call("scores", report.scores, image, edges, *references, scene.channel_axis, self.tolerance)
             )
+        outputs = {"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")}
+        charts = (
+            view(report.basis_tile, shown),
+            view(report.histogram_chart, component),
+            view(report.shrinkage_chart, component),
+        )
+        chosen = {"sigma": cleaned.dot("sigma"), **{name: found.dot(name) for name in ("smoothing", "low", "high")}}
         return Recipe(
             "Move the threshold to keep more or fewer edges. Compare with the image to see the noise go.",
-            layers,
-            interim=Layer(photo, opacity=1, follows=cleaned),
-            outputs={"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")},
-            mask=edges,
-            image=image,
-            figures=tuple(figures),
-            charts=(
-                view(report.basis_tile, shown),
-                view(report.histogram_chart, component),
-                view(report.shrinkage_chart, component),
-            ),
-            notices=(cleaned.dot("notices"),),
-            chosen={"sigma": cleaned.dot("sigma"), **{name: found.dot(name) for name in ("smoothing", "low", "high")}},
-            actions=_actions(scene),
-            actions_title="Your own basis",
+            Products(outputs, mask=edges, image=image),
+            Drawing(layers, interim=Layer(photo, opacity=1, follows=cleaned)),
+            Readings(tuple(figures), charts, (cleaned.dot("notices"),), chosen),
+            _actions(scene),
         )
 
     def grid_scale(self, name: str, scene: Scene) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from limner.arrays import Array
-from limner.metrics.overlap import label_scores
+from limner.objects import background_label
 from limner_app.state.display.charts import Chart, Curve, histogram
 from limner_app.state.display.colours import LABELS, label_colour
 from limner_app.state.display.pictures import Map, Regions
@@ -18,12 +18,23 @@ def labels_in(seeds: Array) -> tuple[int, ...]:
     return tuple(np.flatnonzero(np.bincount(seeds[seeds > 0])).tolist())
 
 
-def dice_by_label(labels: Array, truth: Array) -> dict[str, float]:
-    wanted = labels_in(truth)
-    if len(wanted) < 2 or not set(wanted) <= set(labels_in(labels)):
-        return {}
-    rows = label_scores(labels, truth).rows()
-    return {f"Dice, label {row['label']}": row["dice"] for row in rows if row["label"] in wanted}
+def probability_of(result: Any, label: int) -> Array:
+    """A label whose seeds all lie outside the mask has no map of its own, and is nowhere."""
+    places = np.flatnonzero(result.label_values == label)
+    return result.probabilities[places[0]] if len(places) else np.zeros(result.labels.shape, np.float32)
+
+
+def with_background(classes: Array, labels: Array, background: int) -> Array:
+    """The corrected `classes`, with the background wherever the walker reached and there is no object."""
+    return np.where((classes == 0) & (labels != 0), background, classes)
+
+
+def objects_only(truth: Array, seeds: Array | None, background: int) -> Array:
+    """A truth with no zero has its background where the background's seeds are, or else on its frame."""
+    if not (background and truth.all()):
+        return truth
+    seeded = truth[:0] if seeds is None else truth[seeds == background]
+    return truth * (truth != (np.bincount(seeded).argmax() if seeded.size else background_label(truth)))
 
 
 def say_background(label: int) -> tuple[str, ...]:

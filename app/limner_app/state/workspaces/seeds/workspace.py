@@ -4,13 +4,22 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import limner
-from limner.arrays import Array
-from limner.objects import border_label, connected_objects
+from limner.objects import background_label, connected_objects, label_objects
 from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.graph import Node, call, contents, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.project.document import File
-from limner_app.state.workspaces.declaration import Experiment, Layer, Output, Recipe, Stored
+from limner_app.state.workspaces.declaration import (
+    Drawing,
+    Experiment,
+    Layer,
+    Output,
+    Products,
+    Readings,
+    Recipe,
+    Stored,
+    Variant,
+)
 from limner_app.state.workspaces.seeds import report
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters
 
@@ -23,6 +32,10 @@ def _read_colours(data: bytes) -> Any:
 
 class Seeds(SeedsParameters):
     key, title, method = "seeds", "Seeds", "Random walker"
+    variants = (
+        Variant("Random walker", "Grady's method, as published."),
+        Variant("Random walker with a colour prior", "Adds a prior from the seeds' colours, and adaptive weights."),
+    )
     tools = ("labels", "brush", "eraser")
     volumes = True
     marks, takes_mask = "seeds", "mask"
@@ -54,15 +67,17 @@ class Seeds(SeedsParameters):
             return Recipe(f"Only label {present[0]} has seeds. Choose another label and paint with it.", ahead=ahead)
         result, recipe = self._solve(scene)
         labels, live = result.dot("labels"), None if self.algorithm == "eigenvectors" else result
-        probabilities = {label: result.dot("probabilities").at(index) for index, label in enumerate(present)}
+        probabilities = {label: view(report.probability_of, result, label) for label in present}
         shown = dict(list(probabilities.items())[: report.MOST_LABELS_SHOWN])
-        usual = 2 if 2 in present else view(border_label, labels)
+        usual = 2 if 2 in present else view(background_label, labels)
         background = usual if self.background is None else self.background
-        objects = call("objects", connected_objects, labels, background=background)
+        found = call("found", connected_objects, labels, background=background)
+        classes = call("labels", label_objects, scene.corrected(found), labels)
+        drawn = call("drawn", report.with_background, classes, labels, background) if scene.corrections else labels
         layers = {
-            "Labels": Layer(view(Regions, labels, "label", faint=background), opacity=0.4, follows=live),
-            "Outlines": Layer(view(Regions, labels, "label", fill=0, faint=background), opacity=1, follows=live),
-            **recipe.layers,
+            "Labels": Layer(view(Regions, drawn, "label", faint=background), opacity=0.4, follows=live),
+            "Outlines": Layer(view(Regions, drawn, "label", fill=0, faint=background), opacity=1, follows=live),
+            **recipe.drawing.layers,
             **{f"Probability of label {label}": _unit_map(node, "probability", live) for label, node in shown.items()},
             "Voltage, or heat": Layer(
                 view(Map, shown[present[0]], "potential", "magma", (0, 1), isolines=10), opacity=0.85
@@ -71,13 +86,11 @@ class Seeds(SeedsParameters):
             "Edge weights": _unit_map(result.dot("edge_weights"), "weight", None, "grey"),
         }
         outputs = {
-            "labels": Output("Labels", labels),
+            "labels": Output("Labels", classes),
             **{f"probability_{n}": Output(f"Probability of label {n}", node, "map") for n, node in shown.items()},
         }
-        figures = (view(report.effort, result), *recipe.figures)
-        truth = scene.truth and call("truth", _objects_only, scene.truth, background)
-        if truth and len(present) > 2:
-            figures = (call("by_label", report.dice_by_label, labels, truth), *figures)
+        figures = (view(report.effort, result), *recipe.readings.figures)
+        truth = scene.truth and call("truth", report.objects_only, scene.truth, scene.marks, background)
         charts = [call("chart", report.probability_chart, result)]
         if self.walkers and self.algorithm == "walker" and scene.probe:
             options = self._options(scene) | {"count": self.walkers, "rng": 0}
@@ -85,25 +98,13 @@ class Seeds(SeedsParameters):
             pictures = view(Regions, labels, "label", fill=0.2, outline=0), view(report.walkers, walk, scene.grid.shape)
             layers = {"Walkers": Layer(*pictures, opacity=1, follows=walk), **layers}
             figures, charts = (view(report.tally, walk), *figures), [view(report.tally_chart, walk)]
-        return replace(
-            recipe,
-            layers=layers,
-            interim=layers["Labels"],
-            outputs=outputs,
-            mask=objects,
-            objects=objects,
-            truth=truth,
-            figures=figures,
-            charts=tuple(charts),
-            notices=(
-                result.dot("notices"),
-                *([view(report.say_background, usual)] if self.background is None and 2 not in present else []),
-            ),
-            chosen={
-                "beta": result.dot("beta"),
-                "smoothing": result.dot("smoothing"),
-                "background": view(int, background),
-            },
+        assumed = [view(report.say_background, usual)] if self.background is None and 2 not in present else []
+        chosen = {"beta": result.dot("beta"), "smoothing": result.dot("smoothing"), "background": view(int, background)}
+        return Recipe(
+            recipe.hint,
+            Products(outputs, found=found, classes=classes, truth=truth),
+            replace(recipe.drawing, layers=layers, interim=layers["Labels"]),
+            Readings(figures, tuple(charts), (result.dot("notices"), *assumed), chosen),
         )
 
     def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
@@ -148,7 +149,8 @@ class Seeds(SeedsParameters):
             "Eigenvector K": Layer(view(report.eigenvector, basis, both), opacity=0.9),
         }
         hint = "The exact labels are left of the line. Raise K until the two sides agree."
-        return both.dot("approximate"), Recipe(hint, layers, "Exact labels", figures=(view(report.agreement, both),))
+        drawing, readings = Drawing(layers, "Exact labels"), Readings((view(report.agreement, both),))
+        return both.dot("approximate"), Recipe(hint, drawing=drawing, readings=readings)
 
 
 def _colours(scene: Scene) -> Node | None:
@@ -159,8 +161,3 @@ def _colours(scene: Scene) -> Node | None:
 
 def _unit_map(node: Node, name: str, live: Node | None, colours: str = "viridis") -> Layer:
     return Layer(view(Map, node, name, colours, (0, 1)), opacity=0.85, follows=live)
-
-
-def _objects_only(truth: Array, background: int) -> Array:
-    """A truth that labels every pixel is numbered as the seeds are, so it has their background."""
-    return truth * (truth != background) if truth.all() else truth

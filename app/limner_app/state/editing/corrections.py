@@ -1,0 +1,92 @@
+"""Ties each correction to the objects that the user saw when making it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from limner.arrays import Array, InputError
+from limner.objects import Correction, apply_corrections
+from limner.steps import Steps
+from limner.strokes import Stroke, paint
+from limner_app.state.editing.session import Session
+from limner_app.state.engine.graph import Node, Results
+from limner_app.state.pipeline.planning import Plan
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """The objects of a `plan` before and after its corrections, and the painted label that is no object."""
+
+    plan: Plan
+    found: Array
+    objects: Array
+    background: int
+
+
+class Corrector:
+    """Makes corrections against the result on the screen, which stays there while the next one is computed."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._shown: _Shown | None = None
+
+    def watch(self, plan: Plan, results: Results) -> Steps[None]:
+        """Take note of the objects of the `plan` that has just been drawn."""
+        self._shown, found, background = None, plan.recipe.products.found, plan.recipe.readings.chosen.get("background")
+        if found and plan.objects:
+            objects = yield from results.steps(plan.objects)
+            self._shown = _Shown(plan, results.peek(found), objects, results.value(background) if background else 0)
+
+    def correct(self, kind: str, stroke: Stroke, key: str) -> None:
+        """Add a correction, or say why it would change nothing."""
+        edit, shown = Correction(kind, stroke), self._showing(key)
+        if shown and (moved := shown.plan.scene.grid.correction(edit)):
+            trial = apply_corrections(shown.objects, [moved])
+            if problem := trial.problems[0]:
+                raise InputError(f"This {kind} changes nothing. {problem}")
+            edit = replace(edit, extent=shown.plan.scene.grid.enlarged(trial.extents[0]))
+            self._shown = replace(shown, objects=trial.objects)
+        self._session.correct(edit, key)
+
+    def draw(self, stroke: Stroke, key: str, *, alone: bool = False) -> None:
+        """Add a stroke. Painting on an object that was deleted takes that deletion back, in the same step."""
+        session, shown = self._session, self._showing(key)
+        kept = edits = session.document.corrections(key)
+        if shown and edits and stroke.label not in (0, shown.background):
+            painted = self._under(shown, stroke)
+            gone = np.setdiff1d(painted, np.unique(shown.found[shown.objects > 0]))
+            kept = tuple(
+                e for e in edits if e.kind != "delete" or not np.isin(self._under(shown, e.stroke), gone).any()
+            )
+        session.draw(stroke, key, alone=alone)
+        session.amend(session.document.with_corrections(key, kept))
+
+    def anchor(self, plan: Plan, results: Results) -> None:
+        """Give an extent to corrections that have none: those made before any result showed, or stored without one."""
+        key, correcting = plan.workspace.key, _correcting(plan)
+        if correcting and plan.document is self._session.document:
+            extents = dict(zip(plan.scene.corrections, results.peek(correcting).extents, strict=True))
+            edits = enumerate(plan.document.corrections(key))
+            anchored = (replace(edit, extent=edit.extent or extents.get(place)) for place, edit in edits)
+            self._session.amend(plan.document.with_corrections(key, anchored))
+
+    def _showing(self, key: str) -> _Shown | None:
+        now, then = self._session.document, self._shown and self._shown.plan.document
+        return self._shown if then and (then.image, then.frame, then.workspace) == (now.image, now.frame, key) else None
+
+    @staticmethod
+    def _under(shown: _Shown, stroke: Stroke) -> Array:
+        """The numbers of the uncorrected objects under a stroke."""
+        moved = shown.plan.scene.grid.stroke(stroke)
+        return np.setdiff1d(shown.found[paint(shown.found.shape, [moved] if moved else []) > 0], [0])
+
+
+def problems(plan: Plan, results: Results) -> dict[int, str]:
+    """For each correction on the plan's grid, by its place, why it is set aside; empty if it acts."""
+    correcting = _correcting(plan)
+    return dict(zip(plan.scene.corrections, results.peek(correcting).problems, strict=True)) if correcting else {}
+
+
+def _correcting(plan: Plan) -> Node | None:
+    found = plan.recipe.products.found
+    return found and plan.scene.correcting(found)
