@@ -38,7 +38,7 @@ _NAMES = {
     "edges": ("denoise", "detect_edges"),
     "io": ("read_image", "read_labels"),
     "walker": ("random_walker",),
-    **dict.fromkeys(("archive", "measure", "objects", "steps", "strokes"), ()),
+    **dict.fromkeys(("archive", "features", "measure", "objects", "steps", "strokes"), ()),
 }
 
 
