@@ -124,6 +124,7 @@ ANY_DIMENSION = {
     "read_image, TIFF": lambda a: limner.read_image(a.tiff),
     "read_labels": lambda a: limner.read_labels(a.label_file),
     "read_label_image": lambda a: io.read_label_image(a.label_file),
+    "read_localisation_table": lambda a: io.read_localisation_table(a.table),
     "read_localisations": lambda a: io.read_localisations(a.table),
     "contrast_limits": (lambda a: io.contrast_limits(a.image), lambda a: np.percentile(a.image, (0.1, 99.9))),
     "write_labels": lambda a: io.write_labels(a.labels, format="tiff"),

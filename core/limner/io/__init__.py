@@ -5,7 +5,7 @@ from limner.io.formats import Format, identify
 from limner.io.image import Image
 from limner.io.labels import read_label_image, read_labels
 from limner.io.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
-from limner.io.localisations import read_localisations
+from limner.io.localisations import Localisations, read_localisation_table, read_localisations
 from limner.io.outlines import write_outlines
 from limner.io.reader import read_image
 from limner.io.writers import SUFFIXES, write_labels, write_map, write_picture
@@ -16,12 +16,14 @@ __all__ = [
     "SUFFIXES",
     "Format",
     "Image",
+    "Localisations",
     "check_file_size",
     "contrast_limits",
     "identify",
     "read_image",
     "read_label_image",
     "read_labels",
+    "read_localisation_table",
     "read_localisations",
     "write_labels",
     "write_map",
