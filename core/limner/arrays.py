@@ -86,6 +86,14 @@ def as_spacing(spacing: ArrayLike | None, ndim: int, name: str = "spacing") -> t
     return tuple(np.broadcast_to(steps, ndim).tolist())
 
 
+def as_origin(origin: ArrayLike, ndim: int) -> Array:
+    """The position of the first pixel's outer corner, with one coordinate for each of `ndim` axes."""
+    corner = as_real(origin, "origin", (1,)).astype(float)
+    if len(corner) != ndim:
+        raise InputError(f"The origin must have one coordinate for each of {ndim} axes; got {origin!r}.")
+    return corner
+
+
 def require_shape(array: Array, shape: Sequence[int], name: str, other: str = "image") -> None:
     """Refuse an `array` whose shape is not `shape`, the shape of `other`."""
     if array.shape != tuple(shape):

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_real, as_spacing, describe_shape
+from limner.arrays import Array, InputError, as_real, as_spacing, describe_shape, require_shape
 from limner.options import number
 
 MAX_PIXELS = 1 << 25
 _MARGIN = 4  # Empty pixels around the cloud.
+_BLOCK = 1 << 16  # Points counted at a time, which bounds the memory.
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,12 @@ class Raster:
 
 
 def rasterise(
-    points: ArrayLike, *, pixel_size: ArrayLike | None = None, min_count: int = 1, bounds: ArrayLike | None = None
+    points: ArrayLike,
+    *,
+    pixel_size: ArrayLike | None = None,
+    min_count: int = 1,
+    bounds: ArrayLike | None = None,
+    where: ArrayLike | None = None,
 ) -> Raster:
     """Count `points` into pixels. Pass the result's `spacing` to `sdt` for distances in the points' units.
 
@@ -48,8 +54,12 @@ def rasterise(
         The fewest points that set a pixel of the mask. Raise it when the background is crowded.
     bounds : (2, ndim) array, optional
         The lowest and highest corner of the field; points outside are left out. By default all points, with a margin.
+    where : (N,) array of bool, optional
+        The points to count, such as those of one channel. The grid is still that of them all.
     """
-    points = as_real(points, "table of points", (2,)).astype(float)
+    points = as_real(points, "table of points", (2,))
+    counted = np.ones(len(points), bool) if where is None else as_real(where, "where", (1,)) != 0
+    require_shape(counted, points.shape[:1], "where", "table of points")
     ndim = points.shape[1]
     if ndim not in (2, 3):
         raise InputError(f"Points need 2 or 3 coordinates, one point a row; got {describe_shape(points.shape)}.")
@@ -69,10 +79,12 @@ def rasterise(
             f"That pixel size gives an image of {' × '.join(f'{n:.0f}' for n in lengths)}, over the limit of "
             f"{MAX_PIXELS:,} pixels. Choose larger pixels."
         )
-    shape, cells = tuple(map(int, lengths)), np.floor((points - low) / size)
-    cells = cells[((cells >= 0) & (cells < shape)).all(1)].astype(np.intp)
-    counts = np.bincount(np.ravel_multi_index(tuple(cells.T), shape), minlength=math.prod(shape)).reshape(shape)
-    return Raster(counts.astype(np.int32), counts >= min_count, tuple(size.tolist()), tuple(low.tolist()))
+    counts = np.zeros(tuple(map(int, lengths)), np.int32)
+    for start in range(0, len(points), _BLOCK):
+        cells = np.floor((points[start : start + _BLOCK] - low) / size)
+        cells = cells[((cells >= 0) & (cells < counts.shape)).all(1) & counted[start : start + _BLOCK]]
+        np.add.at(counts.ravel(), np.ravel_multi_index(tuple(cells.astype(np.intp).T), counts.shape), np.int32(1))
+    return Raster(counts, counts >= min_count, tuple(size.tolist()), tuple(low.tolist()))
 
 
 def _round_up(size: float) -> float:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array, InputError, as_origin, as_spacing
 from limner.io.image import Image, Stored
 from limner.io.limits import check_file_size, check_index, check_shape
 from limner.io.rescale import rescale
@@ -82,7 +82,11 @@ def _geometry(header: Any, lengths: tuple[int, int, int]) -> dict[str, Any]:
 
 
 def write_nifti(
-    array: Array, spacing: tuple[float, ...] | None, unit: str | None, geometry: dict[str, Any] | None
+    array: Array,
+    spacing: tuple[float, ...] | None,
+    unit: str | None,
+    geometry: dict[str, Any] | None,
+    origin: Any = None,
 ) -> bytes:
     """A gzipped NIfTI file of a 2-D or 3-D `array`, placed by `geometry` or else only scaled by `spacing`.
 
@@ -109,6 +113,11 @@ def write_nifti(
         header.set_xyzt_units("mm" if geometry else "unknown")
     if spacing is not None:
         _respace(header, spacing[::-1], unit and unit_name(unit))
+    if origin is not None and not geometry:
+        affine, corner = header.get_sform(), as_origin(origin, array.ndim) / as_spacing(spacing, array.ndim)
+        affine[:3, 3] = affine[:3, : array.ndim] @ (corner[::-1] + 0.5)
+        header.set_qform(affine)
+        header.set_sform(affine)
     return gzip.compress(volume.to_bytes(), compresslevel=1, mtime=0)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_spacing, describe_shape
+from limner.arrays import Array, InputError, as_channels, as_origin, as_spacing, describe_shape
 from limner.grid.labels import as_labels
 from limner.io.nifti import write_nifti
 from limner.options import require_choice
@@ -21,11 +21,13 @@ def write_labels(
     format: str = "png",
     spacing: Sequence[float] | None = None,
     unit: str | None = None,
+    origin: Sequence[float] | None = None,
     geometry: dict[str, Any] | None = None,
 ) -> bytes:
     """Labels as a 16-bit "png", "tiff" or "nifti" (gzipped) file. Past 65,535, TIFF and NIfTI widen and PNG refuses.
 
-    TIFF and NIfTI keep `spacing` and `unit`. With the `geometry` of the input `Image`, a NIfTI file overlays it.
+    TIFF and NIfTI keep `spacing`, `unit` and `origin`, the position of the first pixel's outer corner.
+    With the `geometry` of the input `Image`, a NIfTI file overlays it.
     """
     require_choice(format, SUFFIXES, "format")
     labels = as_labels(labels)
@@ -33,10 +35,10 @@ def write_labels(
     labels = labels.astype(np.uint16 if highest < 2**16 else np.int32)
     steps = None if spacing is None else as_spacing(spacing, labels.ndim)
     if format == "nifti":
-        return write_nifti(labels, steps, unit, geometry)
+        return write_nifti(labels, steps, unit, geometry, origin)
     if format == "tiff":
         # ImageJ's only wide type is float32, which holds whole numbers exactly up to 2**24.
-        return _write_tiff(labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels, steps, unit)
+        return _write_tiff(labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels, steps, unit, origin)
     if labels.ndim == 3:
         raise InputError("A PNG file cannot hold a volume. Save these labels as TIFF or NIfTI.")
     if highest >= 2**16:
@@ -50,18 +52,21 @@ def write_map(
     channel_axis: int | None = None,
     spacing: Sequence[float] | None = None,
     unit: str | None = None,
+    origin: Sequence[float] | None = None,
 ) -> bytes:
     """A 2-D or 3-D map, such as distances or probabilities, as a float32 TIFF. NaN and infinity are kept.
 
-    With a `channel_axis` it is a 2-D image of several channels, such as a denoised photograph.
+    With a `channel_axis` it is a 2-D image of several channels, such as a denoised photograph. The `origin` is the
+    position of the first pixel's outer corner, such as `Raster.origin`.
     """
     if channel_axis is not None:
         channels = as_channels(values, channel_axis, (2,), np.float32)
-        return _write_tiff(channels, None if spacing is None else as_spacing(spacing, 2), unit, "channels")
+        return _write_tiff(channels, None if spacing is None else as_spacing(spacing, 2), unit, origin, "channels")
     values = np.asarray(values)
     if values.dtype.kind not in "biuf" or values.ndim not in (2, 3) or values.size == 0:
         raise InputError(f"A map must be 2-D or 3-D and real, not {describe_shape(values.shape)} {values.dtype}.")
-    return _write_tiff(values.astype(np.float32), None if spacing is None else as_spacing(spacing, values.ndim), unit)
+    steps = None if spacing is None else as_spacing(spacing, values.ndim)
+    return _write_tiff(values.astype(np.float32), steps, unit, origin)
 
 
 def write_picture(picture: ArrayLike) -> bytes:
@@ -80,7 +85,13 @@ def _write_png(pixels: Array) -> bytes:
     return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3, filter=imagecodecs.PNG.FILTER.UP))
 
 
-def _write_tiff(array: Array, spacing: tuple[float, ...] | None, unit: str | None, pages: str = "slices") -> bytes:
+def _write_tiff(
+    array: Array,
+    spacing: tuple[float, ...] | None,
+    unit: str | None,
+    origin: Sequence[float] | None,
+    pages: str = "slices",
+) -> bytes:
     """Calibrated the way ImageJ does it, which Fiji, napari and Bio-Formats all read."""
     import tifffile
 
@@ -88,6 +99,10 @@ def _write_tiff(array: Array, spacing: tuple[float, ...] | None, unit: str | Non
     if spacing is not None:
         tags["unit"] = "".join(c if c.isascii() and c.isalnum() else f"\\u{ord(c):04X}" for c in unit or "pixel")
         tags |= {"spacing": spacing[0]} if len(spacing) == 3 else {}
+    if origin is not None:  # ImageJ notes where 0 lies: in pixels from the corner, and in slices from the first.
+        ndim = array.ndim - (pages == "channels")
+        zero = -as_origin(origin, ndim) / as_spacing(spacing, ndim) - (0.5, 0, 0)[-ndim:]
+        tags |= dict(zip(("xorigin", "yorigin", "zorigin"), zero[::-1].tolist(), strict=False))
     stream = io.BytesIO()
     tifffile.imwrite(
         stream,

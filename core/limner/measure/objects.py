@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_mask, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_channels, as_mask, as_origin, as_spacing, require_shape
 from limner.grid.labels import as_labels
 from limner.measure import shapes
 from limner.measure.borders import perimeters, surfaces
@@ -24,6 +24,7 @@ def measure_objects(
     painted: ArrayLike | None = None,
     channel_axis: int | None = None,
     spacing: ArrayLike | None = None,
+    origin: ArrayLike | None = None,
     unit: str | None = None,
     channel_names: Sequence[str] | None = None,
     missing: ArrayLike | None = None,
@@ -41,6 +42,9 @@ def measure_objects(
         "painted_label" then take the place of "label".
     spacing : float or sequence of float, optional
         Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels.
+    origin : sequence of float, optional
+        The position of the first pixel's outer corner, such as `Raster.origin`, in whose coordinates the centroids
+        are then given. Left out, the first pixel's centre is at 0.
     unit : str, optional
         Added to the names of the scaled columns, as in "area (µm²)".
     channel_names : sequence of str, optional
@@ -58,6 +62,10 @@ def measure_objects(
     yield Progress("Measuring", 0.1)
     border = yield from part((perimeters if labels.ndim == 2 else surfaces)(labels, runs.labels, steps), 0.1, 0.5)
     columns = _shape_columns(runs, labels.shape, steps, border, unit)
+    if origin is not None:
+        centroids = [name for name in columns if name.startswith("centroid_")]
+        for name, corner, step in zip(centroids, as_origin(origin, labels.ndim), steps, strict=True):
+            columns[name] = columns[name] + corner + step / 2
 
     if painted is not None:
         require_shape(painted := as_labels(painted), labels.shape, "image of painted labels")

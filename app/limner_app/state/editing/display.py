@@ -64,7 +64,8 @@ class Display(param.Parameterized):
             return ""
         left = viewer.comparing and col < self.swipe * self._viewer.plan.scene.source.shown_shape[1]
         sheets = (viewer.base, viewer.compared if left else viewer.result)
-        return " · ".join(text for sheet in sheets if sheet for text in sheet.read(row, col))
+        values = (text for sheet in sheets if sheet for text in sheet.read(row, col))
+        return " · ".join([*viewer.plan.scene.source.coordinates(row, col), *values])
 
     def click(self, row: int, col: int) -> None:
         """Probe a pixel, and select the object there."""

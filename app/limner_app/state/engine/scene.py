@@ -67,6 +67,11 @@ class Scene:
         return tuple(s * f for s, f in zip(without(self.source.steps, self.grid.plane), self.grid.factors, strict=True))
 
     @property
+    def origin(self) -> tuple[float, ...] | None:
+        """The position of the grid's outer corner, if the file has coordinates of its own."""
+        return self.source.origin and without(self.source.origin, self.grid.plane)
+
+    @property
     def unit(self) -> str:
         return self.source.unit or ("px" if self.source.spacing is None else "units")
 

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import param
 
 import limner
 from limner.arrays import Array, InputError
 from limner.io import Image
 from limner.io.units import convert
+from limner_app.state.engine import tables
 from limner_app.state.engine.graph import Node, call
-from limner_app.state.engine.grid import Plane, without
-from limner_app.state.engine.settings import Settings, choice, field, slider, switch
+from limner_app.state.engine.grid import Plane, within, without
+from limner_app.state.engine.settings import choice, field, slider
 from limner_app.state.project.document import IMAGE, Document, File
 
 _STEP = (1e-9, 1e9)
@@ -28,7 +28,7 @@ def _from_pixels(_: Any, scene: Any) -> bool:
     return scene.source.points is None
 
 
-class ImageSettings(Settings):
+class ImageSettings(tables.TableSettings):
     channel = choice(
         "Channel",
         {"All": None},
@@ -53,20 +53,6 @@ class ImageSettings(Settings):
         step=1,
         offer=lambda scene: (0, scene.source.facts.series_count - 1),
         when=lambda _, scene: scene.source.facts.series_count > 1,
-    )
-    pixel_size = field(
-        "Pixel size",
-        None,
-        (0.1, 1e6),
-        "The grid that the localisations are counted on; empty is automatic. Smaller is finer and slower.",
-        unit="nm",
-        when=lambda _, scene: scene.source.points is not None,
-    )
-    use_z = switch(
-        "Use the z column",
-        False,
-        "Count the localisations in a volume, rather than seen from above.",
-        when=lambda _, scene: scene.source.points and scene.know(scene.source.points).shape[1] == 3,
     )
     noise = choice(
         "Add noise",
@@ -115,7 +101,8 @@ class Source:
     unspoiled : the chosen channel, with no added noise
     image : what the workspaces segment, with its `channel_axis`
     channel : the one channel that was chosen, if any
-    points : the localisations, if the file is a table of them
+    points : the `Localisations`, if the file is a table of them
+    origin : the position of the first pixel's outer corner, if the file has coordinates of its own
     plane : the slice that is showing, if the image is a volume
     """
 
@@ -129,6 +116,7 @@ class Source:
     spacing: tuple[float, ...] | None
     unit: str | None
     points: Node | None
+    origin: tuple[float, ...] | None
     plane: Plane | None
     read: Node
     frame: str
@@ -156,6 +144,14 @@ class Source:
     def extremes(self) -> Node:
         return call("extremes", _extremes, self.image)
 
+    def coordinates(self, row: int, col: int) -> tuple[str, ...]:
+        """The centre of a pixel of the slice that is showing, in words, if the file has coordinates of its own."""
+        if self.origin is None:
+            return ()
+        axes = zip(self.origin, within((row, col), self.plane), self.steps, strict=True)
+        centre = [corner + (index + 0.5) * step for corner, index, step in axes]
+        return (f"{', '.join(f'{axis} {at:.8g}' for axis, at in zip('xyz', centre[::-1], strict=False))} {self.unit}",)
+
     def labels(self, name: str, file: File) -> Node:
         """A file of labels that go with this image."""
         return call(name, limner.read_labels, file, like=None if self.points else self.read, **self.matching(file))
@@ -181,16 +177,15 @@ def reading(document: Document) -> Node:
     """The node that reads the document's image, or counts its localisations on a grid."""
     settings, first = ImageSettings.of(document.step(IMAGE).parameters), document.image[0]
     if is_table(first):
-        axes = call("positions", np.take, _points(first), (2, 0, 1) if settings.use_z else (0, 1), axis=1)
-        return call("raster", limner.distance.rasterise, axes, pixel_size=settings.pixel_size)
+        return settings.raster(first)
     files = first if len(document.image) == 1 else document.image
     return call("file", limner.read_image, files, time=settings.time, series=settings.series)
 
 
 def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
     settings, read = ImageSettings.of(document.step(IMAGE).parameters), reading(document)
-    points = _points(document.image[0]) if is_table(document.image[0]) else None
-    facts: Image = Image(know(read).counts, None, know(read).spacing, "nm") if points else know(read)
+    points = tables.localisations(document.image[0]) if is_table(document.image[0]) else None
+    facts: Image = settings.as_image(know(points), know(read)) if points else know(read)
     original = unspoiled = read.dot("counts" if points else "data")
     channel_axis = facts.channel_axis
     channel = None if channel_axis is None else settings.channel
@@ -219,6 +214,7 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
         spacing=spacing,
         unit=(settings.unit or facts.unit) if spacing else None,
         points=points,
+        origin=know(read).origin if points else None,
         plane=plane,
         read=read,
         frame=document.frame,
@@ -228,10 +224,6 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
 
 def _extremes(image: Array) -> tuple[float, float]:
     return float(image.min()), float(image.max())
-
-
-def _points(file: File) -> Node:
-    return call("points", limner.io.read_localisations, file)
 
 
 def _spacing(settings: ImageSettings, facts: Image) -> tuple[float, ...] | None:

@@ -1,6 +1,7 @@
 """What a plan can be saved as. The page's Export menu and batch runs both come here."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -89,7 +90,7 @@ def csv_file(name: str, table: Table) -> File:
 
 
 def file_name(plan: Plan, ending: str) -> str:
-    parts = (f"{name}{number}" for name, number in plan.whereabouts().items())
+    parts = (re.sub(r"\W", "_", f"{name}{number}") for name, number in plan.whereabouts().items())
     return safe_name("-".join([plan.scene.source.name, *parts, ending]))
 
 
@@ -104,7 +105,7 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
     output, scene = plan.recipe.products.outputs[name], plan.scene
     array = yield from results.steps(output.node)
     path = file_name(plan, name + limner.io.SUFFIXES[format])
-    scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit}
+    scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit, "origin": scene.origin}
     if output.kind != "labels":
         channel_axis = scene.channel_axis if output.kind == "image" else None
         return (File(path, limner.io.write_map(array, channel_axis=channel_axis, **scale)),)

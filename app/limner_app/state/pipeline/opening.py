@@ -11,7 +11,8 @@ from limner.io.series import series_uid
 from limner.steps import Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.source import is_table, open_source, reading
-from limner_app.state.project.document import Document, File, Step
+from limner_app.state.engine.tables import localisations
+from limner_app.state.project.document import IMAGE, Document, File, Step
 from limner_app.state.workspaces import WORKSPACES
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xls", ".dat")
@@ -53,7 +54,9 @@ def with_image(
     table = is_table(files[0])
     document = Document(files, _taking_points() if table else previous.workspace, steps=steps)
     with naming(files[0].name):
-        yield from read(document, results)
+        yield from read(document.first_frame(), results)  # What a table leaves open is asked for once it is open.
+    if table and len(channels := results.peek(localisations(files[0])).channels) > 1:
+        return document.with_entries(IMAGE, "parameters", {"table_channel": channels[0]})
     return document
 
 

@@ -45,13 +45,14 @@ class Plan:
         found = self.recipe.products.found
         return found and self.scene.corrected(found)
 
-    def whereabouts(self) -> dict[str, int]:
+    def whereabouts(self) -> dict[str, int | str]:
         """Which part of the file this is about, where the file has several."""
         source, plane = self.scene.source, self.scene.grid.plane
+        named = self.document.step(IMAGE).parameters.get("table_channel") if source.points else None
         parts = {
             "series": source.facts.series if source.facts.series_count > 1 else None,
             "time": source.facts.time if source.facts.times > 1 else None,
-            "channel": None if source.channel is None else source.channel + 1,
+            "channel": named if source.channel is None else source.channel + 1,
             **({("plane", "row", "column")[plane[0]]: plane[1]} if plane else {}),
         }
         return {name: number for name, number in parts.items() if number is not None}

@@ -93,6 +93,7 @@ def object_table(products: Products, scene: Scene) -> Node | None:
         painted=products.classes,
         channel_axis=source.facts.channel_axis,
         spacing=scene.spacing,
+        origin=scene.origin,
         unit=source.unit,
         channel_names=source.facts.channel_names or None,
         missing=None if source.facts.missing is None else grid.cut(source.read.dot("missing"), "missing"),

@@ -13,6 +13,8 @@ from limner.strokes import Stroke
 VERSION = 1
 IMAGE = "image"
 _FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False}
+_FRAME |= dict.fromkeys(("table_channel", "table_unit", "camera_pixel", "decimal"))
+_STAND_INS = {"camera_pixel": 100, "decimal": "."}  # With these, a table that leaves them open can be looked at.
 
 
 def stem(name: str) -> str:
@@ -84,15 +86,13 @@ class Document:
     def frame(self) -> str:
         """Which picture of the file is in use, such as "time=2 channel=0". It is empty for the first, whole."""
         chosen = self.step(IMAGE).parameters
-        return " ".join(
-            f"{k}={float(v):g}" for k, usual in _FRAME.items() if (v := chosen.get(k, usual)) not in (usual, None)
-        )
+        unusual = {k: v for k, usual in _FRAME.items() if (v := chosen.get(k, usual)) not in (usual, None)}
+        return " ".join(f"{k}={v}" if isinstance(v, str) else f"{k}={float(v):g}" for k, v in unusual.items())
 
     def first_frame(self) -> "Document":
-        """With every choice of `frame` back at its default."""
-        return self.with_step(
-            IMAGE, parameters={k: v for k, v in self.step(IMAGE).parameters.items() if k not in _FRAME}
-        )
+        """With every choice of `frame` back at its default, or at a stand-in where a file may have none."""
+        kept = {k: v for k, v in self.step(IMAGE).parameters.items() if k not in _FRAME}
+        return self.with_step(IMAGE, parameters=kept | _STAND_INS)
 
     def with_step(self, key: str, **changes: Any) -> "Document":
         return replace(self, steps={**self.steps, key: replace(self.step(key), **changes)})

@@ -29,10 +29,10 @@ class Numbers:
         The blocks so far, under each decimal mark that is still possible.
     """
 
-    def __init__(self, decimal: str | None, separator: str) -> None:
-        self.readings: dict[str, list[Array]] = {mark: [] for mark in decimal or _THOUSANDS}
+    def __init__(self, separator: str) -> None:
+        self.readings: dict[str, list[Array]] = {mark: [] for mark in _THOUSANDS}
         self._separator = separator
-        self._doubt: tuple[int, str] | None = None  # The first line and cell on which the readings differ.
+        self._differing: tuple[int, str] | None = None  # The first line and cell on which the readings differ.
         self._whole = False  # Whether some number has no mark at all.
 
     def add(self, cells: list[str], lines: Sequence[int]) -> Array:
@@ -47,7 +47,9 @@ class Numbers:
             differ = (parsed["."] != parsed[","]) & np.isfinite(parsed["."])
             self._whole |= bool((parsed["."] == parsed[","]).any())
             if differ.any():
-                self._doubt = self._doubt or (lines[differ.argmax() // width], cells[differ.argmax()].strip())
+                self._differing = self._differing or (lines[differ.argmax() // width], cells[differ.argmax()].strip())
+            else:
+                parsed[","] = parsed["."]  # One copy serves both.
         self.readings = {
             mark: [*self.readings[mark], values.reshape(-1, width)]
             for mark, values in parsed.items()
@@ -55,18 +57,23 @@ class Numbers:
         }
         return next(iter(self.readings.values()))[-1]
 
-    def blocks(self) -> list[Array]:
-        """The one reading that the table allows."""
-        if len(self.readings) == 2 and self._doubt:
-            line, cell = self._doubt
-            # Where a point marks thousands, spreadsheets separate cells with semicolons, or else with tabs. A program
-            # that writes three decimals writes them on every number.
-            if "," in cell or self._separator == ";" or (self._whole and self._separator != ","):
-                raise InputError(
-                    f"Line {line} has {cell!r}, in which the {'comma' if ',' in cell else 'point'} may mark decimals "
-                    "or thousands, and no other position settles it. Give the decimal mark."
-                )
-        return next(iter(self.readings.values()))
+    def allowed(self) -> dict[str, list[Array]]:
+        """The `readings` that differ."""
+        return self.readings if self._differing else dict([next(iter(self.readings.items()))])
+
+    def doubt(self) -> str:
+        """Why the decimal mark must be given, or "" if the first of the `readings` holds."""
+        if len(self.readings) == 1 or not self._differing:
+            return ""
+        line, cell = self._differing
+        # Where a point marks thousands, spreadsheets separate cells with semicolons, or else with tabs. A program that
+        # writes three decimals writes them on every number.
+        if "." in cell and self._separator != ";" and not (self._whole and self._separator != ","):
+            return ""
+        return (
+            f"Line {line} has {cell!r}, in which the {'comma' if ',' in cell else 'point'} may mark decimals or "
+            "thousands, and no other position settles it. Give the decimal mark."
+        )
 
 
 def _parse(cells: list[str], mark: str) -> Array:

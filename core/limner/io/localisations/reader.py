@@ -15,7 +15,6 @@ from limner.io.localisations.numbers import Numbers
 from limner.io.localisations.table import Localisations
 from limner.io.reader import explained
 from limner.io.sources import File, OneSource
-from limner.options import require_choice
 from limner.steps import Progress, Steps, stepwise
 
 MAX_TABLE_BYTES = 2**28
@@ -71,23 +70,21 @@ def read_localisations(
     >>> read_localisations(b"channel,x [px],y [px]\\n0,1,2\\n1,3,4", pixel_size=100, channel=1).tolist()
     [[400.0, 300.0]]
     """
-    table = yield from read_localisation_table.steps(source, decimal=decimal)
+    table = yield from read_localisation_table.steps(source)
     if channel is None and len(table.channels) > 1:
         raise InputError(f"The table has several channels: {table.describe_channels()}. Choose one with channel=.")
-    points = table.positions(unit=unit, pixel_size=pixel_size)
+    points = table.positions(unit=unit, pixel_size=pixel_size, decimal=decimal)
     return points if channel is None else points[table.in_channel(channel)]
 
 
 @stepwise
-def read_localisation_table(source: OneSource, *, decimal: str | None = None) -> Steps[Localisations]:
+def read_localisation_table(source: OneSource) -> Steps[Localisations]:
     """Read a table of single-molecule localisations, with its units and channels.
 
     Parameters
     ----------
     source : path or bytes
         Text with a header row that names x and y, separated by commas, semicolons, tabs, bars or spaces.
-    decimal : {".", ","}, optional
-        The decimal mark, for a table in which every number could be read either way.
 
     Returns
     -------
@@ -97,7 +94,7 @@ def read_localisation_table(source: OneSource, *, decimal: str | None = None) ->
     Raises
     ------
     InputError
-        If a row is not understood, or the decimal mark is needed.
+        If a row is not understood.
 
     Examples
     --------
@@ -108,7 +105,6 @@ def read_localisation_table(source: OneSource, *, decimal: str | None = None) ->
     >>> table.positions()[table.in_channel("red")].tolist()
     [[2.0, 1.0]]
     """
-    require_choice(decimal, (None, ".", ","), "decimal")
     with explained("table"):
         file = File.of(source)
         if (size := file.size()) > MAX_TABLE_BYTES:
@@ -118,7 +114,7 @@ def read_localisation_table(source: OneSource, *, decimal: str | None = None) ->
         stream = io.BytesIO(file.content) if isinstance(file.content, bytes) else file.content.open("rb")
         with io.TextIOWrapper(stream, json.detect_encoding(head), errors="replace") as text:
             top = [line.removesuffix("\n") for line in islice(iter(lambda: text.readline(_BLOCK), ""), HEADER_LINES)]
-            rows = _Rows(find_header(top), top, decimal)
+            rows = _Rows(find_header(top), top)
             for lines in chain([top[rows.header.line + 1 :]], _blocks(text)):
                 rows.add(lines)
                 yield Progress("Reading", stream.tell() / size)
@@ -133,9 +129,9 @@ def _blocks(text: io.TextIOWrapper) -> Iterator[list[str]]:
 class _Rows:
     """Gathers the points of the rows under a `header`, which was found among the `top` lines."""
 
-    def __init__(self, header: Header, top: list[str], decimal: str | None) -> None:
+    def __init__(self, header: Header, top: list[str]) -> None:
         self.header, self._heading = header, top[header.line].lstrip("\ufeff")
-        self._next_line, self._numbers = header.line + 2, Numbers(decimal, header.separator)
+        self._next_line, self._numbers = header.line + 2, Numbers(header.separator)
         self._channels: dict[str, int] = {}
         self._channel_blocks: list[Array] = []
         self._totals: list[int] = []
@@ -205,22 +201,25 @@ class _Rows:
 
     def table(self) -> Localisations:
         """Without failed fits, which have no position at all. An empty z column counts as no z column."""
-        header, blocks = self.header, self._numbers.blocks()
+        header, blocks = self.header, next(iter(self._numbers.readings.values()))
         found = [np.isfinite(block[:, 0]) for block in blocks]
         if not any(rows.any() for rows in found):
             raise InputError("The table has a header but no positions.")
         axes = 2 + any(np.isfinite(block[:, 2:]).any() for block in blocks)
         if axes == 3 and self._line_without_z:
             raise _lacking(self._line_without_z)
-        for at, rows in enumerate(found):
-            blocks[at] = blocks[at][:, :axes] if rows.all() else blocks[at][rows, :axes]
+        readings = {}
+        for mark, blocks in self._numbers.allowed().items():
+            for at, rows in enumerate(found):  # One at a time, so that no third copy is made.
+                blocks[at] = blocks[at][:, :axes] if rows.all() else blocks[at][rows, :axes]
+            readings[mark] = np.concatenate(blocks)
         kept, notices = np.concatenate(found), header.notices
         if self._totals:
             notices += (f"Rows of totals were left out: {len(self._totals)}, the first on line {self._totals[0]}.",)
         if not kept.all():
             notices += (f"Rows with no position were left out: {np.count_nonzero(~kept)}.",)
         units = header.units[:axes], header.usual_units[:axes]
-        return Localisations(np.concatenate(blocks), *units, *self._by_size(kept), notices)
+        return Localisations(readings, self._numbers.doubt(), *units, *self._by_size(kept), notices)
 
     def _by_size(self, kept: Array) -> tuple[tuple[str, ...], Array | None]:
         """The channels that have points, the largest first, and the place among them of each point that is `kept`."""

@@ -16,8 +16,10 @@ class Localisations:
 
     Attributes
     ----------
-    values : (N, 2) or (N, 3) ndarray
-        One (y, x[, z]) a point, as the file has them. `positions` gives them in nanometres.
+    readings : dict of (N, 2) or (N, 3) ndarray
+        One (y, x[, z]) a point in the file's units, for each decimal mark that every number allows.
+    doubt : str
+        Why `positions` needs to be told the decimal mark; "" if it does not.
     units : tuple of str
         The unit that the header names for each of those columns, such as "nm" or "px"; "" where it names none.
     usual_units : tuple of str
@@ -30,7 +32,8 @@ class Localisations:
         Sentences on which columns were chosen and which rows were left out.
     """
 
-    values: Array
+    readings: dict[str, Array]
+    doubt: str
     units: tuple[str, ...]
     usual_units: tuple[str, ...]
     channels: tuple[str, ...] = ()
@@ -53,7 +56,14 @@ class Localisations:
         given = table_unit(unit or "")
         return tuple(named or given or usual for named, usual in zip(self.units, self.usual_units, strict=True))
 
-    def positions(self, *, unit: str | None = None, pixel_size: float | None = None, axes: str | None = None) -> Array:
+    def positions(
+        self,
+        *,
+        unit: str | None = None,
+        pixel_size: float | None = None,
+        decimal: str | None = None,
+        axes: str | None = None,
+    ) -> Array:
         """The points of every channel, in nanometres.
 
         Parameters
@@ -62,6 +72,8 @@ class Localisations:
             The unit of columns whose header names none, such as "µm" or "px". Left out, `usual_units` hold.
         pixel_size : float, optional
             The camera's pixel in nanometres, for positions in pixels.
+        decimal : {".", ","}, optional
+            The decimal mark, for a table in which every number could be read either way.
         axes : {"yx", "yxz", "zyx"}, optional
             The coordinates to give, in order. Left out, they are y, x and, if the table has it, z.
 
@@ -77,12 +89,15 @@ class Localisations:
         [[-30.0, 260.0, 130.0]]
         """
         require_choice(axes, (None, "yx", "yxz", "zyx"), "axes")
+        require_choice(decimal, (None, ".", ","), "decimal")
+        if self.doubt and not decimal:
+            raise InputError(self.doubt)
         units = self.units_with(unit)
         columns = ["yxz".index(axis) for axis in axes or "yxz"[: len(units)]]
         if max(columns) >= len(units):
             raise InputError("The table has no z column.")
         scales = [_nanometres(units[at], pixel_size) for at in columns]
-        points = self.values.take(columns, axis=1)
+        points = self.readings.get(decimal or "", next(iter(self.readings.values()))).take(columns, axis=1)
         points *= scales
         return points
 
@@ -106,7 +121,7 @@ class Localisations:
         """
         if str(channel) not in self.channels:
             raise InputError(f"The table has no channel {str(channel)!r}. It has {self.describe_channels()}.")
-        return self.channel_index == self.channels.index(str(channel))
+        return np.asarray(self.channel_index) == self.channels.index(str(channel))
 
     def describe_channels(self) -> str:
         """The first few `channels`, for a sentence."""
