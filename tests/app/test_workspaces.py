@@ -19,6 +19,8 @@ from limner_app.state.workspaces import WORKSPACES
 VARIANTS = [
     *((key, {}) for key in WORKSPACES),
     *(("seeds", {"algorithm": name}) for name in ("cut", "paths", "eigenvectors")),
+    ("seeds", {"published": True, "published_prior": 1}),
+    ("seeds", {"published": True, "algorithm": "cut"}),
     ("seeds", {"walkers": 50, "weights": "reciprocal", "connectivity": 8}),
     *(("contour", {"mode": mode}) for mode in ("paper", "bhattacharyya", "misclassification")),
     *(("distance", {"coverage": name, "inside": True}) for name in ("uniform", "kernel", "given")),

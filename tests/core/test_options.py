@@ -2,7 +2,6 @@
 
 import inspect
 from contextlib import suppress
-from dataclasses import fields
 from functools import partial, update_wrapper
 
 import numpy as np
@@ -51,7 +50,6 @@ def options(function):
     """The names and defaults of a function's options, less those that are only true or false."""
     parameters = inspect.signature(function).parameters.values()
     found = {each.name: each.default for each in parameters if each.kind == each.KEYWORD_ONLY}
-    found |= {field.name: field.default for field in fields(walker.Options) if function is limner.random_walker}
     return {name: default for name, default in found.items() if not isinstance(default, bool) and name != "template"}
 
 

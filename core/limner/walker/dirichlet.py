@@ -8,9 +8,9 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.aggregation import Merger
-from limner.walker.graph import Graph
-from limner.walker.multigrid import Multigrid
+from limner.walker.solver.aggregation import Merger
+from limner.walker.solver.graph import Graph
+from limner.walker.solver.multigrid import Multigrid
 
 Stop = Literal["converged", "iteration limit", "running"]
 
@@ -41,6 +41,7 @@ def solve_dirichlet(
     pull : (labels, nodes) array, optional
         Each node's conductance to a seed of each label that lies outside the graph: the prior.
     """
+    # Slide 30 is the case with no pull: L_U x = −B m.
     system = Multigrid(graph, mergers, free, 0.0 if pull is None else pull.sum(0))
     count, most, converged = len(x) - 1, 0, True
     yield Progress("Solving", 0.0)
@@ -50,7 +51,7 @@ def solve_dirichlet(
 
     def complete() -> int:
         if count:
-            np.subtract(1, x[:-1].sum(0) if count > 1 else x[0], out=x[-1], where=free)
+            np.subtract(1, x[:-1].sum(0) if count > 1 else x[0], out=x[-1], where=free)  # Slide 30: x_K = 1 − Σ xᵢ.
         return most
 
     for label, row in enumerate(x[:-1]):

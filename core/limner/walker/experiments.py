@@ -12,8 +12,7 @@ from limner.options import Rng, as_generator, whole_number
 from limner.scenes.seeded import blob
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
-from limner.walker.lattice import CONNECTIVITIES
-from limner.walker.options import WEIGHTS
+from limner.walker.options import CONNECTIVITIES, WEIGHTS
 from limner.walker.walker import random_walker
 
 
@@ -23,7 +22,28 @@ def weights_and_connectivity(
 ) -> Steps[Table]:
     """Mean Dice, and its standard error, of the plain walker with each weighting function and connectivity.
 
-    Every row sees the same `trials` scenes, with no prior, no smoothing and the automatic β.
+    Every row sees the same scenes, with no prior, no smoothing and the automatic β.
+
+    Parameters
+    ----------
+    size, volume_size : int
+        The side of each image and of each volume, in pixels.
+    trials : int
+        The number of images, and of volumes.
+    noise : float
+        The standard deviation of the noise, where the object's contrast is 1.
+    rng : Generator or int, optional
+        The source of the scenes, or its seed.
+
+    Returns
+    -------
+    Table
+        The columns are scene, connectivity, weights, dice and dice_error.
+
+    Examples
+    --------
+    >>> len(weights_and_connectivity(size=12, volume_size=8, trials=1, rng=0))
+    15
     """
     size, volume_size = whole_number(size, "size", 8), whole_number(volume_size, "volume_size", 8)
     trials = whole_number(trials, "trials", 1)

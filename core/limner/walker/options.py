@@ -1,4 +1,4 @@
-"""The options that every method in this package takes."""
+"""The options of this package's methods, checked and gathered. `random_walker` documents them."""
 
 from dataclasses import dataclass
 
@@ -8,41 +8,13 @@ from limner.arrays import InputError
 from limner.options import number, optional_number, require_choice
 
 WEIGHTS = ("adaptive", "gaussian", "reciprocal")
+CONNECTIVITIES = {2: (4, 8), 3: (6, 10, 26)}
+PUBLISHED_BETA = 90.0  # The slides give no β. This is the customary one, for intensities from 0 to 1.
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Options:
-    """How an image becomes a graph, and how closely the graph's system is solved.
-
-    Attributes
-    ----------
-    channel_axis : int, optional
-        The axis of colours or channels. None for grey.
-    spacing : float or sequence, optional
-        The size of a pixel along each axis. Only the ratios matter.
-    mask : array, optional
-        Where it is zero, pixels are left out and get label 0. The image may hold NaN there.
-    weights : {"adaptive", "gaussian", "reciprocal"}
-        "adaptive" is exp(−β d / rms d), with d measured in Lab for three channels, after any smoothing. The others are
-        slide 49's exp(−β d²) and 1 / (1 + β d²), on the image scaled to [0, 1] by its own range.
-    beta : float, optional
-        Raise it to make edges harder to cross. None chooses it from the image.
-    connectivity : int, optional
-        4 or 8 in 2-D, and 6, 10 or 26 in 3-D. None is 4 or 6.
-    smoothing : float, optional
-        Gaussian blur in pixels before anything is measured. None follows the noise for adaptive weights, and is 0 for
-        the others.
-    prior : float
-        How strongly pixels are drawn to the label whose seeds they resemble. 0 is the plain walker.
-    unseeded : bool
-        Also find objects that resemble a label's seeds and hold none (slide 48).
-    tolerance : float
-        The largest error allowed in a probability.
-    max_iterations : int
-        The solver stops here at the latest, and the result says so.
-    max_pixels : int, optional
-        A larger image is solved on a reduced copy. None is each method's own limit.
-    """
+    """How an image becomes a graph, and how the graph's system is solved. The defaults are the plain walker's."""
 
     channel_axis: int | None = None
     spacing: ArrayLike | None = None
@@ -51,11 +23,12 @@ class Options:
     beta: float | None = None
     connectivity: int | None = None
     smoothing: float | None = None
-    prior: float = 1.0
+    max_pixels: int | None = None
+    prior: float = 0.0
     unseeded: bool = False
+    published: bool = False
     tolerance: float = 1e-3
     max_iterations: int = 200
-    max_pixels: int | None = None
 
     def __post_init__(self) -> None:
         require_choice(self.weights, WEIGHTS, "weights")
@@ -63,5 +36,7 @@ class Options:
             optional_number(getattr(self, name), name, low)
         for name, least in {"prior": 0, "tolerance": 1e-12, "max_iterations": 1}.items():
             number(getattr(self, name), name, least)
+        if self.unseeded and self.published:
+            raise InputError("With published=True, a prior above 0 finds objects with no seed; leave out unseeded.")
         if self.unseeded and not self.prior:
             raise InputError("Only the prior can find objects that have no seed; set prior above 0.")

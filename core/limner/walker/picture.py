@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_array, as_channels, as_mask, as_spacing, require_shape, without_alpha
 from limner.grid.resample import shrink
+from limner.options import require_choice
 from limner.steps import Steps, part
-from limner.walker.features import Scale, choose_smoothing, measure, smooth
-from limner.walker.lattice import Direction, directions
-from limner.walker.options import Options
+from limner.walker.intensities import Scale, choose_smoothing, measure, smooth
+from limner.walker.options import CONNECTIVITIES, Options
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,13 @@ class Picture:
                 raise InputError("The mask is empty, so it leaves nothing to segment.")
             # What is left out must not stretch the image's range.
             channels[:, ~inside] = channels[:, inside][:, :1]
-        spacing = as_spacing(options.spacing, inside.ndim)
-        directions(inside.shape, options.connectivity, spacing)  # Refuses a wrong connectivity now.
-        return cls(without_alpha(channels), inside, spacing, options)
+        if options.connectivity is not None:
+            require_choice(options.connectivity, CONNECTIVITIES[inside.ndim], f"connectivity in {inside.ndim}-D")
+        return cls(without_alpha(channels), inside, as_spacing(options.spacing, inside.ndim), options)
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.inside.shape
-
-    @property
-    def directions(self) -> list[Direction]:
-        return directions(self.shape, self.options.connectivity, self.spacing)
 
     def factors(self, limit: int) -> tuple[int, ...]:
         """The least reduction that leaves at most `limit` pixels, and keeps them as near cubes as it can."""

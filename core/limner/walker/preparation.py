@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from limner.steps import Steps, part
-from limner.walker.aggregation import Merger, build_hierarchy
-from limner.walker.network import Network
-from limner.walker.palette import build_palette
+from limner.walker.lattice import Lattice
 from limner.walker.picture import Picture
-from limner.walker.regions import Regions, Survey, survey
+from limner.walker.prior.palette import build_palette
+from limner.walker.prior.regions import Regions, Survey, survey
+from limner.walker.solver.aggregation import Merger, build_hierarchy
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 class Prepared(NamedTuple):
     """The graph, its hierarchy and its regions. Only the prior needs a survey."""
 
-    network: Network
+    lattice: Lattice
     mergers: list[Merger]
     regions: Regions
     survey: Survey | None
@@ -30,16 +30,16 @@ class Preparation:
         self._kept: dict[str, Any] = {}
 
     def steps(self) -> Steps[Prepared]:
-        network = yield from self._once("network", lambda: Network.of(self.picture.reduced(self._factors)), 0, 0.3)
-        shape, spacing = network.picture.shape, network.picture.spacing
-        mergers = yield from self._once("mergers", lambda: build_hierarchy(network.graph, shape, spacing), 0.3, 0.7)
+        lattice = yield from self._once("lattice", lambda: Lattice.of(self.picture.reduced(self._factors)), 0, 0.3)
+        shape, spacing = lattice.picture.shape, lattice.picture.spacing
+        mergers = yield from self._once("mergers", lambda: build_hierarchy(lattice.graph, shape, spacing), 0.3, 0.7)
         if "regions" not in self._kept:
-            self._kept["regions"] = Regions.of(network, mergers)
+            self._kept["regions"] = Regions.of(lattice, mergers)
         if not self.picture.options.prior:
-            return Prepared(network, mergers, self._kept["regions"], None)
-        palette = yield from self._once("palette", lambda: build_palette(network), 0.7, 0.9)
-        surveyed = yield from self._once("survey", lambda: survey(network, self._kept["regions"], palette), 0.9, 1)
-        return Prepared(network, mergers, surveyed.regions, surveyed)
+            return Prepared(lattice, mergers, self._kept["regions"], None)
+        palette = yield from self._once("palette", lambda: build_palette(lattice), 0.7, 0.9)
+        surveyed = yield from self._once("survey", lambda: survey(lattice, self._kept["regions"], palette), 0.9, 1)
+        return Prepared(lattice, mergers, surveyed.regions, surveyed)
 
     def _once(self, name: str, steps: Callable[[], Steps[T]], start: float, stop: float) -> Steps[T]:
         if name not in self._kept:

@@ -8,7 +8,7 @@ import numpy as np
 from limner.arrays import Array, describe_shape
 from limner.grid.resample import enlarge
 from limner.walker.dirichlet import Stop
-from limner.walker.network import Network
+from limner.walker.lattice import Lattice
 from limner.walker.picture import Picture
 from limner.walker.seeds import Seeds
 
@@ -79,33 +79,33 @@ def most_probable(x: Array) -> Array:
 
 @dataclass(frozen=True)
 class Report:
-    """Turns probabilities on `network`, which may be a reduced copy of `picture`, into results."""
+    """Turns probabilities on `lattice`, which may be a reduced copy of `picture`, into results."""
 
     picture: Picture
-    network: Network
+    lattice: Lattice
     factors: tuple[int, ...]
     seeds: Seeds
-    reached: Array  # For each pixel of the network.
+    reached: Array  # For each pixel of the lattice.
 
     def full_size(self, x: Array) -> Array:
-        """A float32 copy of (labels, network's pixels) probabilities with one column for each pixel of the picture."""
+        """A float32 copy of (labels, lattice's pixels) probabilities with one column for each pixel of the picture."""
         if max(self.factors) == 1:
             return x.astype(np.float32)
-        small = (x * self.reached).astype(np.float32).reshape(-1, *self.network.picture.shape)
+        small = (x * self.reached).astype(np.float32).reshape(-1, *self.lattice.picture.shape)
         large = enlarge(small, (len(x), *self.picture.shape), (1, *self.factors), 1).reshape(len(x), -1)
         if not self.reached.all():
             large /= np.maximum(large.sum(0), 1e-9)
         return large
 
     def result(self, x: Array, iterations: int = 0, stop: Stop = "running", *notices: str) -> WalkerResult:
-        """The result for probabilities `x` on the network."""
+        """The result for probabilities `x` on the lattice."""
         if max(self.factors) > 1:
-            notices = (f"Solved on a reduced copy of {describe_shape(self.network.picture.shape)}.", *notices)
+            notices = (f"Solved on a reduced copy of {describe_shape(self.lattice.picture.shape)}.", *notices)
         return self.finish(self.full_size(x), iterations, stop, *notices)
 
     def finish(self, x: Array, iterations: int, stop: Stop, *notices: str) -> WalkerResult:
         """The result for full-size float32 probabilities `x`, which it takes over."""
-        shape, seeds, network = self.picture.shape, self.seeds, self.network
+        shape, seeds, lattice = self.picture.shape, self.seeds, self.lattice
         if stop == "iteration limit":
             notices += (f"The solver had not converged after {iterations} iterations; raise max_iterations.",)
         elif x.min() < 0 or x.max() > 1:  # In a converged answer, only by less than the tolerance.
@@ -115,12 +115,12 @@ class Report:
         labels = seeds.values[most_probable(x)]
         if not (self.reached.all() and self.picture.inside.all()):
             inside = self.picture.inside.ravel()
-            reached = enlarge(self.reached.reshape(network.picture.shape), shape, self.factors).ravel() & inside
+            reached = enlarge(self.reached.reshape(lattice.picture.shape), shape, self.factors).ravel() & inside
             labels *= reached
             x *= reached
             if lost := np.count_nonzero(inside & ~reached):
                 notices += (f"The mask cuts {lost} pixels off from every seed, so they have no label.",)
-        smoothing = network.smoothing * min(network.picture.spacing) / min(self.picture.spacing)
+        smoothing = lattice.smoothing * min(lattice.picture.spacing) / min(self.picture.spacing)
         return WalkerResult(
             labels.reshape(shape),
             x.reshape(-1, *shape),
@@ -129,7 +129,7 @@ class Report:
             stop,
             seeds.notices + notices,
             self.factors,
-            network.weighting.beta,
+            lattice.weighting.beta,
             smoothing,
-            network.weakest_edges,
+            lattice.weakest_edges,
         )

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.walker.lattice import Direction
 
 # What beta is, in units of 1 / mean(d²) for the slides' two functions, when the caller leaves it out.
 AUTOMATIC_BETA = {"adaptive": 4.0, "gaussian": 4.0, "reciprocal": 1000.0}
@@ -35,7 +34,9 @@ class Weighting:
             exponent = np.minimum(np.sqrt(squares / self.mean_square) * min(self.beta, 1e18), 30)
             return np.exp(-exponent).astype(float) + 1e-6
         scaled = self.beta * squares.astype(float, copy=False)
-        return (np.exp(-scaled) if self.kind == "gaussian" else 1 / (1 + scaled)) + 1e-10
+        if self.kind == "gaussian":
+            return np.exp(-scaled) + 1e-10  # Slide 31.
+        return 1 / (1 + scaled) + 1e-10  # Slide 49.
 
 
 def squared_differences(features: Array, tail: slice | Array, head: slice | Array) -> Array:
@@ -44,12 +45,3 @@ def squared_differences(features: Array, tail: slice | Array, head: slice | Arra
     for plane in features[1:]:
         total += np.square(plane[tail] - plane[head])
     return total
-
-
-def geometry(direction: Direction, power: int) -> float:
-    """What an edge's length does to its weight.
-
-    A longer step has both a smaller cross-section and, for the walker (`power` 2), more resistance. Cuts and paths
-    (`power` 1) each feel only one of the two.
-    """
-    return 1 / (direction.length * direction.stretch**power)

@@ -33,10 +33,10 @@ def test_pure_noise_splits_like_a_blank_image_on_average(rng):
     assert (mean[:, 25:] < 0.5).all()
 
 
-@pytest.mark.parametrize("options", [{}, {"weights": "gaussian", "beta": 90, "prior": 0}])
+@pytest.mark.parametrize("options", [{}, {"weights": "gaussian", "beta": 90}])
 def test_a_gap_in_a_boundary_is_bridged_where_the_minimum_cut_shrinks(options, iou):
     scene = weak_boundary(64)
-    assert iou(random_walker(scene.image, scene.seeds, **options).labels, scene.truth) > 0.95
+    assert iou(random_walker(scene.image, scene.seeds, published=bool(options)).labels, scene.truth) > 0.95
     cut = minimum_cut(scene.image, scene.seeds, **options).labels
     assert min(iou(cut, scene.truth, label) for label in (1, 2)) < 0.1
 

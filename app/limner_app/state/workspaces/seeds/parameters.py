@@ -12,19 +12,55 @@ def _is_walker(settings: Any, _: Scene) -> bool:
     return settings.algorithm == "walker"
 
 
+def _is_enhanced(settings: Any, _: Any = None) -> bool:
+    return not settings.published
+
+
+def _is_published(settings: Any, _: Scene) -> bool:
+    return settings.published
+
+
+def _has_prior(settings: Any, scene: Scene) -> bool:
+    return _is_walker(settings, scene) and _is_enhanced(settings)
+
+
 def _neighbourhoods(scene: Scene) -> dict[str, int | None]:
     first, *others = limner.walker.CONNECTIVITIES[scene.ndim]
     return {f"{first} neighbours": None} | {f"{count} neighbours": count for count in others}
 
 
 class SeedsParameters(Workspace):
+    """The two variants weigh edges on different scales, so each has its own β, weighting function and prior."""
+
+    published_beta = slider(
+        "Edge sensitivity β",
+        90.0,
+        (1, 10_000),
+        "Higher stops the walker at fainter edges. It applies to intensities that run from 0 to 1.",
+        log=True,
+        when=_is_published,
+    )
+    published_weights = choice(
+        "Edge weights",
+        {"Gaussian": "gaussian", "Reciprocal": "reciprocal"},
+        "exp(−β d²) or 1 / (1 + β d²), where d is the difference between two neighbours.",
+        when=_is_published,
+    )
+    published_prior = slider(
+        "Intensity prior",
+        0.0,
+        (0, 10),
+        "Above 0, pixels are drawn to the label whose seeds have their value, even in objects that hold no seed.",
+        step=0.1,
+        when=lambda settings, scene: _is_walker(settings, scene) and settings.published,
+    )
     prior = slider(
         "Colour prior",
         1.0,
         (0, 10),
         "Higher lets pixels join the label whose seeds they look like. At 0 only edges and nearness count.",
         step=0.1,
-        when=_is_walker,
+        when=_has_prior,
     )
     beta = slider(
         "Edge sensitivity β",
@@ -32,6 +68,7 @@ class SeedsParameters(Workspace):
         (0.1, 10_000),
         "Higher stops the walker at fainter edges. Lower gives smoother outlines, nearer to midway between the seeds.",
         log=True,
+        when=_is_enhanced,
         offer=lambda scene: (
             (0.3, 30) if scene.step.parameters.get("weights", "adaptive") == "adaptive" else (1, 10_000)
         ),
@@ -40,7 +77,7 @@ class SeedsParameters(Workspace):
         "Find similar objects too",
         False,
         "Also label objects that hold no seed but look like a seeded one.",
-        when=lambda settings, scene: _is_walker(settings, scene) and settings.prior > 0,
+        when=lambda settings, scene: _has_prior(settings, scene) and settings.prior > 0,
     )
     algorithm = choice(
         "Method",
@@ -60,14 +97,15 @@ class SeedsParameters(Workspace):
     weights = choice(
         "Edge weights",
         {"Adaptive": "adaptive", "Gaussian": "gaussian", "Reciprocal": "reciprocal"},
-        "Adaptive weights scale themselves to the image's contrast and noise. The other two are the textbook's.",
+        "Adaptive weights scale themselves to the image's contrast and noise. The other two are the slides'.",
         advanced=True,
+        when=_is_enhanced,
     )
     connectivity = choice(
         "Connectivity",
         {"Nearest": None},
         "More neighbours give less blocky outlines, and take longer.",
-        advanced=True,
+        advanced=_is_enhanced,
         offer=_neighbourhoods,
     )
     smoothing = slider(
@@ -78,12 +116,13 @@ class SeedsParameters(Workspace):
         step=0.1,
         unit="px",
         advanced=True,
+        when=_is_enhanced,
     )
     walkers = slider(
         "Simulated walkers",
         0,
         (0, 1000),
-        "Above 0, a click with the select tool releases this many. They ignore the colour prior.",
+        "Above 0, a click with the select tool releases this many. They ignore the prior.",
         step=50,
         advanced=True,
         when=_is_walker,

@@ -23,7 +23,8 @@ from limner_app.state.workspaces.declaration import (
 from limner_app.state.workspaces.seeds import report
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters
 
-_OF_A_SOLVE = ("prior", "unseeded")  # These change without a new set-up.
+_OUTLINED_FROM = 128  # In a smaller image, an outline would hide the very edge that it follows.
+_RELATIVES = {"cut": "Minimum cut", "paths": "Shortest paths", "eigenvectors": "Eigenvector approximation"}
 
 
 def _read_colours(data: bytes) -> Any:
@@ -33,7 +34,7 @@ def _read_colours(data: bytes) -> Any:
 class Seeds(SeedsParameters):
     key, title, method = "seeds", "Seeds", "Random walker"
     variants = (
-        Variant("Random walker", "Grady's method, as published."),
+        Variant("Random walker", "Grady's method: Gaussian weights, and one linear system for each label."),
         Variant("Random walker with a colour prior", "Adds a prior from the seeds' colours, and adaptive weights."),
     )
     tools = ("labels", "brush", "eraser")
@@ -56,9 +57,16 @@ class Seeds(SeedsParameters):
         ),
     )
 
+    @property
+    def variant(self) -> Variant:
+        if self.algorithm == "walker":
+            return super().variant
+        about = "With the slides' weights." if self.published else "With weights that adapt to contrast and noise."
+        return Variant(_RELATIVES[self.algorithm], about)
+
     def recipe(self, scene: Scene) -> Recipe:
         present = scene.know(call("present", report.labels_in, scene.marks)) if scene.marks else ()
-        if self.algorithm == "walker" and (learned := _colours(scene)):
+        if learned := self._colours(scene):
             present = tuple(sorted({*present, *map(int, scene.know(learned).labels)}))
         if not present:
             return Recipe("Paint over the object with label 1, then over the background with label 2.")
@@ -74,13 +82,16 @@ class Seeds(SeedsParameters):
         found = call("found", connected_objects, labels, background=background)
         classes = call("labels", label_objects, scene.corrected(found), labels)
         drawn = call("drawn", report.with_background, classes, labels, background) if scene.corrections else labels
+        outline = 3 * (max(scene.grid.shape) >= _OUTLINED_FROM)
         layers = {
-            "Labels": Layer(view(Regions, drawn, "label", faint=background), opacity=0.4, follows=live),
+            "Labels": Layer(
+                view(Regions, drawn, "label", outline=outline, faint=background), opacity=0.4, follows=live
+            ),
             "Outlines": Layer(view(Regions, drawn, "label", fill=0, faint=background), opacity=1, follows=live),
             **recipe.drawing.layers,
             **{f"Probability of label {label}": _unit_map(node, "probability", live) for label, node in shown.items()},
             "Voltage, or heat": Layer(
-                view(Map, shown[present[0]], "potential", "magma", (0, 1), isolines=10), opacity=0.85
+                view(Map, shown[present[0]], "potential", "magma", (0, 1), isolines=10), opacity=0.65
             ),
             "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", live, "magma"),
             "Edge weights": _unit_map(result.dot("edge_weights"), "weight", None, "grey"),
@@ -108,33 +119,34 @@ class Seeds(SeedsParameters):
         )
 
     def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
-        if self.algorithm != "walker" or self.prior == 0:
+        if not self.applies("unseeded", scene):
             return None
-        learned = call("learned", limner.walker.learn_appearance, scene.image, scene.marks, **self._options(scene))
+        learned = call("learned", limner.walker.learn_appearance, scene.image, scene.marks, **_layout(scene))
         return {"colours": view(File, "seeds.limner-colours", view(learned.dot("to_bytes")))}
 
     def _options(self, scene: Scene) -> dict[str, Any]:
-        options = self.options(scene, "weights", "beta", "smoothing", "prior", "unseeded")
-        options |= {"channel_axis": scene.channel_axis, "spacing": scene.spacing}
+        """How the image becomes a graph, for the walker and its relatives alike."""
+        options = self.options(scene, "weights", "beta", "smoothing")
+        options |= self.options(scene, weights="published_weights", beta="published_beta")
         if self.connectivity in limner.walker.CONNECTIVITIES[scene.ndim]:
             options["connectivity"] = self.connectivity
-        if file := scene.files.get("mask"):
-            options["mask"] = scene.grid.labels(scene.source.labels("mask", file), "mask")
-        elif scene.mask:
-            options["mask"] = scene.mask
-        return options
+        return options | _layout(scene)
 
     def _walker(self, scene: Scene) -> Node:
-        options = {name: value for name, value in self._options(scene).items() if name not in _OF_A_SOLVE}
-        return call("walker", limner.walker.Walker, scene.image, **options)
+        return call("walker", limner.walker.Walker, scene.image, published=self.published, **self._options(scene))
+
+    def _colours(self, scene: Scene) -> Node | None:
+        """What each label looks like, if that was learned from the seeds of another image and can be used."""
+        file = scene.files.get("colours") if self.applies("unseeded", scene) else None
+        return call("colours", limner.walker.Appearance.from_bytes, contents(file)) if file else None
 
     def _solve(self, scene: Scene) -> tuple[Node, Recipe]:
         """The node of the chosen method's result, and what only that method shows."""
         options, seeds = self._options(scene), scene.marks
         recipe = Recipe("Paint on another object, or where an outline is wrong. Label 2 is the background.")
         if self.algorithm == "walker":
-            learned = {"appearance": colours} if (colours := _colours(scene)) else {}
-            own = self.options(scene, *_OF_A_SOLVE)
+            learned = {"appearance": colours} if (colours := self._colours(scene)) else {}
+            own = self.options(scene, "prior", "unseeded") | self.options(scene, prior="published_prior")
             return call("result", self._walker(scene).dot("solve"), seeds, **learned, **own), recipe
         if self.algorithm != "eigenvectors":
             method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
@@ -153,10 +165,10 @@ class Seeds(SeedsParameters):
         return both.dot("approximate"), Recipe(hint, drawing=drawing, readings=readings)
 
 
-def _colours(scene: Scene) -> Node | None:
-    """What each label looks like, if that was learned from the seeds of another image."""
-    file = scene.files.get("colours")
-    return call("colours", limner.walker.Appearance.from_bytes, contents(file)) if file else None
+def _layout(scene: Scene) -> dict[str, Any]:
+    file = scene.files.get("mask")
+    mask = scene.grid.labels(scene.source.labels("mask", file), "mask") if file else scene.mask
+    return {"channel_axis": scene.channel_axis, "spacing": scene.spacing, "mask": mask}
 
 
 def _unit_map(node: Node, name: str, live: Node | None, colours: str = "viridis") -> Layer:

@@ -1,7 +1,6 @@
 """Precomputation (slide 52): the walker, approximated in the span of a few eigenvectors that need no seeds."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +9,12 @@ from limner.arrays import Array, InputError, as_array
 from limner.grid.resample import enlarge
 from limner.options import whole_number
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
-from limner.walker.aggregation import Merger
 from limner.walker.options import Options
 from limner.walker.result import WalkerResult
 from limner.walker.seeds import Seeds
-from limner.walker.spectrum import lowest_eigenvectors
-from limner.walker.teaching import SmallCopy, small_copy
+from limner.walker.solver.aggregation import Merger
+from limner.walker.variants.small_copy import SmallCopy, small_copy
+from limner.walker.variants.spectrum import lowest_eigenvectors
 
 PIXELS = {2: 64**2, 3: 14**3}
 MAX_PIXELS = 128**2
@@ -24,7 +23,17 @@ MAX_COUNT = 400
 
 @dataclass(frozen=True)
 class EigenResult:
-    """The answer from `count` eigenvectors, the exact one on the same copy, and the share of labels that agree."""
+    """An answer from eigenvectors, beside the exact one.
+
+    Attributes
+    ----------
+    approximate, exact : WalkerResult
+        Both are solved on the same copy of the image.
+    agreement : float
+        The share of pixels that they give the same label.
+    count : int
+        The number of eigenvectors used.
+    """
 
     approximate: WalkerResult
     exact: WalkerResult
@@ -34,7 +43,15 @@ class EigenResult:
 
 @dataclass(frozen=True, eq=False)
 class Eigenbasis:
-    """The lowest eigenvectors of an image's Laplacian, whose eigenvalues are `values`. It serves any seeds."""
+    """The lowest eigenvectors of an image's Laplacian, from `precompute_eigenvectors`. It serves any seeds.
+
+    Attributes
+    ----------
+    values : array
+        The eigenvalues, ascending.
+    count : int
+        Their number.
+    """
 
     values: Array
     _vectors: Array = field(repr=False)
@@ -48,7 +65,7 @@ class Eigenbasis:
     def vector(self, index: int) -> Array:
         """An eigenvector as an image of full size. Index 0 is the constant one."""
         index = whole_number(index, "The eigenvector's index", 0, self.count - 1)
-        small = self._vectors[index].reshape(self._copy.network.picture.shape)
+        small = self._vectors[index].reshape(self._copy.lattice.picture.shape)
         return enlarge(small, self._copy.picture.shape, self._copy.factors, 1)
 
     @property
@@ -70,7 +87,7 @@ class Eigenbasis:
 
         Since QᵀLQ = Λ, only the rows at the seeds and their neighbours take any work.
         """
-        graph, values = self._copy.network.graph, self.values[: len(vectors)]
+        graph, values = self._copy.lattice.graph, self.values[: len(vectors)]
         x = marks.indicators(graph.size).astype(float)
         free, degree = marks.free(np.ones(graph.size, bool)), graph.degree()
         at_seeds, weighted = vectors[:, marks.pixels], vectors[:, marks.pixels] * degree[marks.pixels]
@@ -87,16 +104,52 @@ class Eigenbasis:
 
 
 @stepwise
-def precompute_eigenvectors(image: ArrayLike, *, count: int = 100, **options: Any) -> Steps[Eigenbasis]:
-    """The `count` lowest eigenvectors. More of them come closer to the exact walker, and take longer.
+def precompute_eigenvectors(
+    image: ArrayLike,
+    *,
+    count: int = 100,
+    channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    weights: str = "adaptive",
+    beta: float | None = None,
+    connectivity: int | None = None,
+    smoothing: float | None = None,
+    max_pixels: int | None = None,
+) -> Steps[Eigenbasis]:
+    """Find the lowest eigenvectors of an image's Laplacian, from which any seeds get an approximate answer at once.
 
-    It takes the options of `random_walker`, without the prior, and reduces an image of more than 64² pixels.
+    Parameters
+    ----------
+    image : array
+        As for `random_walker`.
+    count : int
+        The number of eigenvectors, up to 400. More come closer to the exact walker, and take longer.
+    channel_axis, spacing, mask, weights, beta, connectivity, smoothing
+        As for `random_walker`. There is no prior.
+    max_pixels : int, optional
+        A larger image is reduced to this many pixels. None is 64², or 14³ in a volume, and the most is 128².
+
+    Returns
+    -------
+    Eigenbasis
+
+    References
+    ----------
+    Grady, "General Purpose Image Segmentation with Random Walks", slide 52.
+
+    Examples
+    --------
+    >>> basis = precompute_eigenvectors([[0, 0, 0, 9, 9, 9]], count=3)
+    >>> basis.solve([[1, 0, 0, 0, 0, 2]]).approximate.labels.tolist()
+    [[1, 1, 1, 2, 2, 2]]
     """
-    count, chosen = whole_number(count, "count", 1, MAX_COUNT), Options(**options)
-    if (chosen.max_pixels or 0) > MAX_PIXELS:
-        raise InputError(f"Eigenvectors allow max_pixels up to {MAX_PIXELS}; got {chosen.max_pixels}.")
-    limit = PIXELS.get(as_array(image).ndim - (chosen.channel_axis is not None), MAX_PIXELS)
-    copy = yield from part(small_copy(image, chosen, limit, 2), 0, 0.05)
+    count = whole_number(count, "count", 1, MAX_COUNT)
+    options = Options(channel_axis, spacing, mask, weights, beta, connectivity, smoothing, max_pixels)
+    if (max_pixels or 0) > MAX_PIXELS:
+        raise InputError(f"Eigenvectors allow max_pixels up to {MAX_PIXELS}; got {max_pixels}.")
+    limit = PIXELS.get(as_array(image).ndim - (channel_axis is not None), MAX_PIXELS)
+    copy = yield from part(small_copy(image, options, limit, 2), 0, 0.05)
     mergers = yield from part(copy.hierarchy(), 0.05, 0.06)
-    values, vectors = yield from part(lowest_eigenvectors(copy.network.graph, count), 0.06, 1)
+    values, vectors = yield from part(lowest_eigenvectors(copy.lattice.graph, count), 0.06, 1)
     return Eigenbasis(values, vectors, copy, mergers)

@@ -4,7 +4,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.graph import Neighbours
+from limner.walker.solver.graph import Neighbours
 
 WORK = 400_000  # Edges looked at between two yields.
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.features import CHUNK
-from limner.walker.network import Network
+from limner.walker.intensities import CHUNK
+from limner.walker.lattice import Lattice
 
 SAMPLES = 16_000
 BANDWIDTH = 0.03  # Of the Parzen window, as a share of the image's standard deviation.
@@ -48,9 +48,9 @@ def parzen(colours: Array, known: Array, shares: Array, bandwidth: float) -> Arr
     return kernel
 
 
-def build_palette(network: Network) -> Steps[Palette]:
+def build_palette(lattice: Lattice) -> Steps[Palette]:
     """Split the colours again and again, each cell at the mean of its widest channel."""
-    features, inside = network.features, network.picture.inside.ravel()
+    features, inside = lattice.features, lattice.picture.inside.ravel()
     pixels = np.flatnonzero(inside)
     sampled = pixels[np.random.default_rng(0).integers(len(pixels), size=SAMPLES)] if len(pixels) > SAMPLES else pixels
     splits = _learn_splits(features.take(sampled, 1), 7 if len(features) == 1 else 9)

@@ -7,9 +7,9 @@ import numpy as np
 from limner.archive import Saveable, pack, unpack
 from limner.arrays import Array, InputError
 from limner.steps import Steps
-from limner.walker.features import Scale
-from limner.walker.network import Network
-from limner.walker.palette import Palette, mean_colours, parzen
+from limner.walker.intensities import Scale
+from limner.walker.lattice import Lattice
+from limner.walker.prior.palette import Palette, mean_colours, parzen
 
 KIND, VERSION = "appearance model", 1
 MAX_COLOURS = 4096
@@ -40,9 +40,9 @@ class Appearance(Saveable):
     bandwidth: float
     scale: Scale
 
-    def densities(self, network: Network, palette: Palette, labels: Array) -> Steps[tuple[Array, tuple[str, ...]]]:
+    def densities(self, lattice: Lattice, palette: Palette, labels: Array) -> Steps[tuple[Array, tuple[str, ...]]]:
         """Each of `labels`' relative density at the colours of another image's `palette`, and any notices."""
-        picture = network.picture
+        picture = lattice.picture
         if len(picture.channels) != len(self.colours):
             raise InputError(
                 f"The appearance was learned from an image with {len(self.colours)} channels, and this one has "

@@ -10,13 +10,13 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, drain, part
-from limner.walker.backdrop import Backdrop
 from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.geodesic import geodesic_distances
-from limner.walker.palette import normalised
-from limner.walker.regions import Regions, Survey
+from limner.walker.prior.frame import Backdrop
+from limner.walker.prior.palette import normalised
+from limner.walker.prior.regions import Regions, Survey
 from limner.walker.result import most_probable
 from limner.walker.seeds import Seeds
+from limner.walker.solver.geodesic import geodesic_distances
 
 PULL = 140.0  # The prior's conductance, summed over the image, where an average edge has 1.
 SHARPNESS = 1.4  # The power that turns likelihoods into odds.

@@ -7,10 +7,10 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.aggregation import Merger
-from limner.walker.graph import Graph, Neighbours
-from limner.walker.network import Network
-from limner.walker.palette import Palette, mean_colours
+from limner.walker.lattice import Lattice
+from limner.walker.prior.palette import Palette, mean_colours
+from limner.walker.solver.aggregation import Merger
+from limner.walker.solver.graph import Graph, Neighbours
 from limner.walker.weights import squared_differences
 
 MAX_REGIONS = 6500  # Or one for every hundred pixels, if that is more.
@@ -30,13 +30,13 @@ class Regions:
     mergers: Sequence[Merger]
 
     @classmethod
-    def of(cls, network: Network, mergers: Sequence[Merger]) -> "Regions":
-        depth = sum(len(merger.nodes) > max(MAX_REGIONS, network.graph.size // 100) for merger in mergers)
-        graph = mergers[depth - 1].graph if depth else network.graph
+    def of(cls, lattice: Lattice, mergers: Sequence[Merger]) -> "Regions":
+        depth = sum(len(merger.nodes) > max(MAX_REGIONS, lattice.graph.size // 100) for merger in mergers)
+        graph = mergers[depth - 1].graph if depth else lattice.graph
         of_pixel = np.arange(graph.size, dtype=np.int32)
         for merger in reversed(mergers[:depth]):
             of_pixel = of_pixel[merger.nodes]
-        return cls(of_pixel, np.bincount(of_pixel, network.picture.inside.ravel(), graph.size), graph, mergers[depth:])
+        return cls(of_pixel, np.bincount(of_pixel, lattice.picture.inside.ravel(), graph.size), graph, mergers[depth:])
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,10 @@ class Survey:
         return np.array([np.bincount(self.sample_regions, row, len(areas)) for row in weights]) / np.maximum(areas, 1)
 
 
-def survey(network: Network, regions: Regions, palette: Palette) -> Steps[Survey]:
+def survey(lattice: Lattice, regions: Regions, palette: Palette) -> Steps[Survey]:
     """Measure the regions' colours. Their means see through noise and texture, so they sharpen the weights."""
-    inside, size = network.picture.inside.ravel(), regions.graph.size
-    colours = mean_colours(network.features, regions.of_pixel, inside, size)
+    inside, size = lattice.picture.inside.ravel(), regions.graph.size
+    colours = mean_colours(lattice.features, regions.of_pixel, inside, size)
     yield Progress("Preparing", 0.3)
     bundles = regions.graph.bundles
     steps = [np.sqrt(squared_differences(colours, tail, head)) * (weight > 0) for tail, head, weight in bundles]
@@ -83,5 +83,5 @@ def survey(network: Network, regions: Regions, palette: Palette) -> Steps[Survey
     pixels = np.flatnonzero((chosen | missed[regions.of_pixel]) & inside)
     owners, codes = regions.of_pixel[pixels].astype(np.intp), palette.codes[pixels].astype(np.intp)
     areas = (regions.areas / np.maximum(np.bincount(owners, minlength=size), 1))[owners]
-    ndim = len(network.picture.shape)
+    ndim = len(lattice.picture.shape)
     return Survey(replace(regions, graph=graph), palette, ndim, paths, owners, codes, areas)

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.walker.aggregation import Merger
-from limner.walker.graph import Graph
+from limner.walker.solver.aggregation import Merger
+from limner.walker.solver.graph import Graph
 
 DAMPING = 0.8  # Of Jacobi's smoother.
 GROUNDED = 2 / 3  # A node with this share of its conductance to ground needs only smoothing.

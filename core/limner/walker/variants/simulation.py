@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from limner.arrays import Array, InputError, describe_shape
 from limner.options import Rng, as_generator, whole_number
 from limner.steps import Progress, Steps, part, stepwise
 from limner.walker.options import Options
-from limner.walker.teaching import small_copy
+from limner.walker.variants.small_copy import small_copy
 
 PIXELS = 96**2  # A walk's length grows with the number of pixels.
 MAX_COUNT = 100_000
@@ -29,6 +28,10 @@ class Walk:
         The label that each has reached, or 0 while it walks.
     label_values, expected : (labels,) arrays
         The seeds' numbers, ascending, and the solved probability of reaching each first.
+    steps : int
+        How many steps have been taken.
+    notices : tuple of str
+        What the user should know, in plain sentences.
     """
 
     positions: Array
@@ -59,18 +62,56 @@ def release_walkers(
     max_steps: int = 200_000,
     stride: int | None = None,
     rng: Rng = None,
-    **options: Any,
+    channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    weights: str = "adaptive",
+    beta: float | None = None,
+    connectivity: int | None = None,
+    smoothing: float | None = None,
+    max_pixels: int | None = None,
 ) -> Steps[Walk]:
-    """Let `count` walkers go from the pixel `start`. Each follows edges in proportion to weight until it meets a seed.
+    """Let walkers go from one pixel. Each follows edges in proportion to their weights until it meets a seed.
 
-    There is a preview every `stride` steps; None starts with every step and speeds up. It takes the options of
-    `random_walker`, without the prior, and reduces an image of more than 96² pixels.
+    Parameters
+    ----------
+    image, seeds : array
+        As for `random_walker`.
+    start : sequence of int
+        The position that they set out from.
+    count : int
+        The number of walkers. With more, their tally comes closer to the solved probability.
+    max_steps : int
+        They stop here at the latest, and the result says so.
+    stride : int, optional
+        The number of steps between two previews. None starts with every step and speeds up.
+    rng : Generator or int, optional
+        The source of their choices, or its seed.
+    channel_axis, spacing, mask, weights, beta, connectivity, smoothing
+        As for `random_walker`. There is no prior.
+    max_pixels : int, optional
+        A larger image is reduced to this many pixels. None is 96².
+
+    Returns
+    -------
+    Walk
+
+    References
+    ----------
+    Grady, "General Purpose Image Segmentation with Random Walks", slide 14.
+
+    Examples
+    --------
+    >>> walk = release_walkers(np.zeros((1, 5)), [[1, 0, 0, 0, 2]], (0, 1), count=2000, rng=0)
+    >>> walk.expected.round(2).tolist(), bool(abs(walk.shares - walk.expected).max() < 0.05)
+    ([0.75, 0.25], True)
     """
     count, max_steps = whole_number(count, "count", 1, MAX_COUNT), whole_number(max_steps, "max_steps")
     stride = None if stride is None else whole_number(stride, "stride", 1)
-    copy = yield from part(small_copy(image, Options(**options), PIXELS, 2), 0, 0.02)
+    options = Options(channel_axis, spacing, mask, weights, beta, connectivity, smoothing, max_pixels)
+    copy = yield from part(small_copy(image, options, PIXELS, 2), 0, 0.02)
     marks, report = copy.seeded(seeds)
-    shape, small, factors = copy.picture.shape, copy.network.picture.shape, np.array(copy.factors)
+    shape, small, factors = copy.picture.shape, copy.lattice.picture.shape, np.array(copy.factors)
     if len(start) != len(shape) or not all(0 <= at < n for at, n in zip(start, shape, strict=True)):
         raise InputError(f"The start {tuple(start)} is not a pixel of the {describe_shape(shape)} image.")
     origin = np.ravel_multi_index(tuple(np.array(start, np.intp) // factors), small)
@@ -79,7 +120,7 @@ def release_walkers(
     mergers = yield from part(copy.hierarchy(), 0.02, 0.03)
     x, solved = yield from part(copy.walk(mergers, marks, report), 0.03, 0.05)
 
-    table = copy.network.graph.table()
+    table = copy.lattice.graph.table()
     label = np.zeros(len(table.nodes), marks.values.dtype)
     label[marks.pixels] = marks.values[marks.labels]
     table.nodes[marks.pixels] = marks.pixels[:, None]  # A walker that has arrived stays put.

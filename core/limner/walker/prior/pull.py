@@ -7,15 +7,22 @@ from limner.grid.components import label_components
 from limner.grid.morphology import on_frame
 from limner.steps import Progress, Steps
 from limner.walker.picture import Picture
-from limner.walker.regions import Survey
+from limner.walker.prior.palette import Palette
+from limner.walker.prior.regions import Survey
+from limner.walker.prior.sketch import Sketch, lead
 from limner.walker.result import most_probable
 from limner.walker.seeds import Seeds
-from limner.walker.sketch import Sketch, lead
 
 GAMMA = 0.006  # The pull on a pixel whose label is beyond doubt, where an edge in a flat area has 1.
 DOUBT = 0.05  # Added to the sketch's probabilities, so that a telling colour can overrule them.
 TRUST = 1.0  # The power to which they count.
 UNSEEDED_GAMMA, UNSEEDED_TRUST = 0.02, 0.5  # Objects with no seed have only their colour to go by.
+
+
+def published_prior(palette: Palette, seeds: Seeds, prior: float) -> Array:
+    """(labels, pixels) conductances γλ, where λ is the Parzen density of each label's seeds, normalised (slide 48)."""
+    densities = palette.densities(seeds.counts(palette.codes, len(palette.shares))) + 1e-30
+    return (UNSEEDED_GAMMA * prior * densities / densities.sum(0)).take(palette.codes, 1)
 
 
 def pixel_prior(

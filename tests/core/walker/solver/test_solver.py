@@ -92,7 +92,7 @@ def test_stopping_early_is_reported(rng):
 
 @pytest.mark.parametrize(("shape", "connectivity"), [((21, 26), 8), ((7, 8, 9), 26)])
 def test_a_lattice_in_pieces_equals_a_dense_solve(shape, connectivity, rng, dense_weights, dense_solve, monkeypatch):
-    monkeypatch.setattr("limner.walker.graph.PIECE", 37)
+    monkeypatch.setattr("limner.walker.solver.graph.PIECE", 37)
     image, seeds, options = gaussian(rng.random(shape), 1), framed_box(shape), {"connectivity": connectivity}
     result = random_walker(image, seeds, beta=90, **options, **TEXTBOOK)
     np.testing.assert_allclose(result.probabilities, dense_solve(dense_weights(image, **options), seeds), atol=1e-3)

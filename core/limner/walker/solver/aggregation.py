@@ -8,7 +8,7 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import follow
 from limner.steps import Progress, Steps
-from limner.walker.graph import Bundle, Ends, Graph, scatter
+from limner.walker.solver.graph import Bundle, Ends, Graph, scatter
 
 COARSEST = 160  # A graph of this many nodes is inverted outright.
 STRONG = 0.6  # An edge is strong if it has this share of the heaviest weight at both of its ends.

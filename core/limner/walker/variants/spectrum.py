@@ -4,7 +4,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.graph import Graph
+from limner.walker.solver.graph import Graph
 
 SHIFT = 1e-6  # Makes the Laplacian invertible, and lies below the eigenvalues that matter.
 ROUNDS = 4

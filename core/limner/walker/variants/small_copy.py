@@ -1,41 +1,41 @@
-"""What the teaching modes share: a copy of the image that is small enough for them."""
+"""What the variants share: a copy of the image that is small enough for them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
 from limner.steps import Steps, part
-from limner.walker.aggregation import Merger, build_hierarchy
 from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.network import Network
+from limner.walker.lattice import Lattice
 from limner.walker.options import Options
 from limner.walker.picture import Picture
 from limner.walker.result import Report, WalkerResult
 from limner.walker.seeds import Seeds, as_seeds
+from limner.walker.solver.aggregation import Merger, build_hierarchy
 
 
 @dataclass(frozen=True)
 class SmallCopy:
-    """A picture, and the network of its copy reduced by `factors`."""
+    """A picture, and the lattice of its copy reduced by `factors`."""
 
     picture: Picture
     factors: tuple[int, ...]
-    network: Network
+    lattice: Lattice
 
     def seeded(self, seeds: ArrayLike) -> tuple[Seeds, Report]:
         """The seeds on the copy, and the way from answers on it to full-size results."""
         painted = as_seeds(seeds, self.picture.inside)
         marks = painted.reduced(self.picture.shape, self.factors)
-        return marks, Report(self.picture, self.network, self.factors, painted, self.network.reached(marks))
+        return marks, Report(self.picture, self.lattice, self.factors, painted, self.lattice.reached(marks))
 
     def hierarchy(self) -> Steps[list[Merger]]:
-        return build_hierarchy(self.network.graph, self.network.picture.shape, self.network.picture.spacing)
+        return build_hierarchy(self.lattice.graph, self.lattice.picture.shape, self.lattice.picture.spacing)
 
     def walk(self, mergers: list[Merger], marks: Seeds, report: Report) -> Steps[tuple[Array, WalkerResult]]:
         """The plain walker's probabilities on the copy, and its result."""
-        options, graph = self.picture.options, self.network.graph
+        options, graph = self.picture.options, self.lattice.graph
         x = np.full((len(marks.values), graph.size), 1 / len(marks.values))
         marks.impose(x)
         solving = solve_dirichlet(
@@ -46,7 +46,7 @@ class SmallCopy:
 
 
 def small_copy(image: ArrayLike, options: Options, limit: int, power: int) -> Steps[SmallCopy]:
-    """`limit` is the method's own number of pixels, and `power` is that of `weights.geometry`."""
-    picture = Picture.of(image, replace(options, prior=0, unseeded=False))
+    """`limit` is the method's own number of pixels, and `power` is that of `Direction.factor`."""
+    picture = Picture.of(image, options)
     factors = picture.factors(options.max_pixels or limit)
-    return SmallCopy(picture, factors, (yield from Network.of(picture.reduced(factors), power)))
+    return SmallCopy(picture, factors, (yield from Lattice.of(picture.reduced(factors), power)))

@@ -9,12 +9,12 @@ from limner.arrays import Array
 from limner.grid.filters import gaussian
 from limner.grid.resample import enlarge
 from limner.steps import Progress, Steps, drain
-from limner.walker.aggregation import build_hierarchy
 from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.features import Scale
-from limner.walker.network import Network
+from limner.walker.intensities import Scale
+from limner.walker.lattice import Lattice
 from limner.walker.picture import Picture
 from limner.walker.result import Report, most_probable
+from limner.walker.solver.aggregation import build_hierarchy
 
 TILE = {2: 128, 3: 32}
 MARGIN = {2: 8, 3: 3}  # Solved with a tile and thrown away, so that no seam shows.
@@ -26,7 +26,7 @@ ANCHOR = (
 def refine(report: Report, coarse: Array) -> Steps[Array]:
     """Full-size probabilities from the `coarse` ones, a tile at a time so that memory stays small."""
     picture, seeds, factors, shape = report.picture, report.seeds, report.factors, report.picture.shape
-    small = report.network.picture.shape
+    small = report.lattice.picture.shape
     x = report.full_size(coarse)
     yield Progress("Refining", 0.0)
     labels, changes = most_probable(coarse).reshape(small), np.zeros(small, bool)
@@ -41,7 +41,7 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
     seeds.impose(x)
     x = x.reshape(-1, *shape)
     scale = Scale.of(picture.channels, picture.options.weights == "adaptive")
-    options = replace(picture.options, beta=report.network.weighting.beta)
+    options = replace(picture.options, beta=report.lattice.weighting.beta)
     side, margin, refined = TILE[len(shape)], MARGIN[len(shape)], x.copy()
     corners = list(product(*(range(0, n, side) for n in shape)))
     for done, corner in enumerate(corners):
@@ -59,7 +59,7 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
 
 
 def _solve_tile(tile: Picture, guess: Array, free: Array, anchor: float) -> Array:
-    graph, x = drain(Network.of(tile)).graph, guess.reshape(len(guess), -1).astype(float)
+    graph, x = drain(Lattice.of(tile)).graph, guess.reshape(len(guess), -1).astype(float)
     mergers = drain(build_hierarchy(graph, tile.shape, tile.spacing))
     drain(solve_dirichlet(graph, mergers, x, free.ravel(), anchor * x, 0.02, 20))
     return x.reshape(guess.shape)

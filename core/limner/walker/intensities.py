@@ -1,13 +1,14 @@
 """The values that weights and priors compare: scaled, in a perceptual colour space, and smoothed if they are noisy."""
 
 from dataclasses import dataclass
-from math import prod
+from math import hypot, prod
 
 import numpy as np
 
 from limner.arrays import Array
 from limner.grid.colour import to_lab
 from limner.grid.filters import gaussian
+from limner.grid.noise import noise_level
 from limner.grid.resample import shrink
 from limner.grid.threshold import inner_range
 from limner.steps import Progress, Steps
@@ -77,13 +78,7 @@ def smooth(features: Array, inside: Array, sigma: float, spacing: tuple[float, .
 
 def choose_smoothing(features: Array, inside: Array) -> float:
     """A blur, in pixels, that leaves the noise well below the contrast between regions."""
-    flat, kept = features.reshape(len(features), -1), inside.ravel()
-    here = np.arange(0, kept.size - 2, max(1, kept.size // 4096) | 1)
-    here = here[kept[here] & kept[here + 1] & kept[here + 2]]
-    if len(here) < 16:
-        return 0.0
-    bend = flat[:, here] - 2 * flat[:, here + 1] + flat[:, here + 2]
-    noise = np.square(np.median(abs(bend), axis=1) / (0.6745 * 6**0.5)).sum() ** 0.5
+    noise = hypot(*(noise_level(plane, mask=None if inside.all() else inside, count=256) for plane in features))
     # Contrast is taken between block means, which have little noise left, and from their range: objects may be rare.
     factors = [min(n, 4 if inside.ndim == 2 else 3) for n in inside.shape]
     whole = shrink(inside, factors) == 1

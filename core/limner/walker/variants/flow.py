@@ -6,7 +6,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.graph import Neighbours
+from limner.walker.solver.graph import Neighbours
 
 SWEEPS = 40  # Between two exact measurements of every node's distance to the sink.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.walker.network import Network
+from limner.walker.lattice import Lattice
 from limner.walker.seeds import Seeds
 
 MAJORITY = 2 / 3  # The background's seeds are the nearest to this share of the frame.
@@ -21,14 +21,14 @@ class Backdrop:
     weights: Array
 
 
-def find_backdrop(network: Network, seeds: Seeds) -> Backdrop | None:
+def find_backdrop(lattice: Lattice, seeds: Seeds) -> Backdrop | None:
     """The backdrop of a 2-D colour image in which one label's seeds surround the others'.
 
     The frame counts for less near the other labels' seeds, so that an object may reach it. Grey images and volumes have
     no backdrop: they mostly show fields of objects that run off every side.
     """
-    picture = network.picture
-    if not network.scale.lab or len(picture.shape) != 2 or len(seeds.values) < 2:
+    picture = lattice.picture
+    if not lattice.scale.lab or len(picture.shape) != 2 or len(seeds.values) < 2:
         return None
     frame = picture.inside.copy()
     frame[1:-1, 1:-1] = False

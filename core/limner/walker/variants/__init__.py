@@ -1,0 +1,1 @@
+"""What the slides set beside the walker: real walkers, the minimum cut, shortest paths and eigenvectors."""
