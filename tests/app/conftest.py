@@ -44,6 +44,10 @@ class Desk:
     def tell(self, text, *, error=False):
         self.told.append(text)
 
+    def ask(self, question, answers):
+        self.told.append(question)
+        self.answers = answers
+
     def do(self, action, *arguments, **options):
         """Call `action` as a handler of the page would, and wait for all that it starts."""
 

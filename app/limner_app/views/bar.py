@@ -11,7 +11,7 @@ from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER, PINNED, PLAIN, Viewer
 from limner_app.views.markup import pane, show, tag
 from limner_app.views.sidebar import other_variant
-from limner_app.views.widgets import WIDE, Bound, arrange, helped
+from limner_app.views.widgets import SLIDER, WIDE, Bound, arrange, helped
 
 _AXES = {"Planes": 0, "Rows": 1, "Columns": 2}
 _SECONDS_A_REPLAY, _MOST_FRAMES_A_SECOND = 4, 12
@@ -141,12 +141,12 @@ def _select(label: str, help: str, changed: Any) -> Bound:
 
 
 def _counter(label: str, changed: Any) -> Bound:
-    return Bound(pn.widgets.IntSlider(label=label, start=0, end=1, show_value=False, **WIDE), changed)
+    return Bound(pn.widgets.IntSlider(label=label, start=0, end=1, **SLIDER, **WIDE), changed)
 
 
 def _share(display: Display, name: str) -> Bound:
     declared: Any = display.param[name]
     slider = pn.widgets.FloatSlider(
-        label=declared.label, start=0, end=1, step=0.01, show_value=False, **WIDE, **helped(declared.doc)
+        label=declared.label, start=0, end=1, step=0.01, **SLIDER, **WIDE, **helped(declared.doc)
     )
     return Bound(slider, lambda value: display.param.update(**{name: min(max(value, 0), 1)}))

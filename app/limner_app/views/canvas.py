@@ -8,7 +8,7 @@ from bokeh.models import ColumnDataSource, ImageRGBA, Plot
 from bokeh.models.annotations.dimensional import Metric
 from bokeh.models.annotations.legends import ScaleBar
 
-from limner.arrays import Array
+from limner.arrays import Array, InputError
 from limner_app.state.display.pictures import Look
 from limner_app.state.display.sheets import Sheet, flatten
 from limner_app.state.editing.display import Display
@@ -37,6 +37,8 @@ class Canvas:
 
     def picture(self) -> Array:
         """The whole image and what lies over it, as RGB bytes."""
+        if self._viewer.base is None:
+            raise InputError("There is no image to export.")
         layers = []
         for name, sheet in self._sheets().items():
             if sheet and name != "detail":
@@ -48,7 +50,7 @@ class Canvas:
     def _sheets(self) -> dict[str, Sheet | None]:
         viewer, display = self._viewer, self._display
         own = {
-            "detail": viewer.base if display.window and viewer.base.stride > 1 else None,
+            "detail": viewer.base if display.window and viewer.base and viewer.base.stride > 1 else None,
             "selected": display.selection,
         }
         return {name: own[name] if name in own else getattr(viewer, name) for name in _ORDER}
@@ -88,8 +90,7 @@ class Canvas:
 
     def _look(self, name: str) -> Look:
         opacity = {"result": self._display.opacity, "compared": self._display.compared_opacity(), "marks": 0.9}
-        contrast = self._display.contrast or self._viewer.limits
-        return Look(opacity.get(name, 1), contrast)
+        return self._display.look(opacity.get(name, 1))
 
     def _span(self, name: str) -> tuple[float, float]:
         """The shares of the width between which a sheet shows."""

@@ -26,13 +26,13 @@ def bare_plot(**options: Any) -> Any:
 class Charts:
     def __init__(self, height: int = 130) -> None:
         self.layout = pn.Column(css_classes=["charts"], **WIDE)
-        self._made: dict[type, list[Any]] = {Tile: [], Chart: []}
+        self._made: dict[str, list[Any]] = {"tile": [], "named": [], "numeric": []}  # BokehJS keeps an axis's names.
         self._height = height
 
     def show(self, charts: Sequence[Chart | Tile]) -> None:
         used: list[Any] = []
         for chart in charts:
-            pool = self._made[type(chart)]
+            pool = self._made["tile" if isinstance(chart, Tile) else "named" if chart.names else "numeric"]
             if all(view in used for view in pool):
                 pool.append(_ChartView(self._height) if isinstance(chart, Chart) else _TileView())
             used.append(next(view for view in pool if view not in used))
@@ -89,9 +89,9 @@ class _ChartView:
     def _ticks(self, names: tuple[str, ...]) -> None:
         if names != self._names:
             self._names = names
-            ticker = models.FixedTicker(ticks=list(range(len(names)))) if names else _ticker(4)
             self._x_axis.update(
-                ticker=ticker,
+                ticker=models.FixedTicker(ticks=list(range(len(names)))),
+                major_label_policy=models.AllLabels(),
                 major_label_overrides=dict(enumerate(names)),
                 major_label_orientation=0.5 * (len(names) > 3),
             )
@@ -129,13 +129,11 @@ def _reach(series: list[Any], margin: float) -> dict[str, float]:
     return {"start": low - margin, "end": high + margin}
 
 
-def _ticker(ticks: int) -> models.BasicTicker:
-    return models.BasicTicker(desired_num_ticks=ticks, num_minor_ticks=0)
-
-
 def _axis(ticks: int) -> models.LinearAxis:
     return models.LinearAxis(
-        ticker=_ticker(ticks),
+        ticker=models.BasicTicker(desired_num_ticks=ticks, num_minor_ticks=0),
+        formatter=models.PrintfTickFormatter(format="%.8g"),
+        major_label_policy=models.NoOverlap(min_distance=6),
         axis_line_color=_INK,
         major_tick_line_color=_INK,
         major_tick_in=0,

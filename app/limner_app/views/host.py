@@ -1,5 +1,6 @@
 """The page around the views: its downloads, its messages and its status line."""
 
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -12,6 +13,7 @@ from limner_app.state.project.document import File
 class PageHost:
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
+        self._answers: Mapping[str, Callable[[], object]] = {}
 
     async def fetch(self, path: str) -> bytes:
         return await self._shell.fetch(path)
@@ -30,6 +32,15 @@ class PageHost:
 
     def tell(self, text: str, *, error: bool = False) -> None:
         self._shell.send("tell", {"text": text, "error": error})
+
+    def ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        self._answers = answers
+        self._shell.send("tell", {"text": question, "error": True, "answers": list(answers)})
+
+    def answer(self, name: str) -> None:
+        chosen, self._answers = self._answers.get(name), {}
+        if chosen:
+            chosen()
 
 
 class StatusLine:

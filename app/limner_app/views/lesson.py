@@ -1,13 +1,18 @@
 """The card that shows a lesson's present step."""
 
+from limner_app.bridge import Shell
+from limner_app.state.editing.viewer import Viewer
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.markup import button, cross, pane, show, tag
+from limner_app.views.results import figure_list
 
 
 class LessonCard:
-    def __init__(self, tutor: Tutor) -> None:
-        self._tutor, self.layout = tutor, pane()
+    def __init__(self, shell: Shell, tutor: Tutor, viewer: Viewer) -> None:
+        self._tutor, self._viewer, self.layout = tutor, viewer, pane()
+        viewer.param.watch(self._update, "report")
         tutor.param.watch(self._update, ["lesson", "index"])
+        tutor.param.watch(lambda *_: tutor.lesson and shell.send("lesson", {}), ["lesson", "index"])
 
     def _update(self, *_: object) -> None:
         lesson, index = self._tutor.lesson, self._tutor.index
@@ -35,6 +40,9 @@ class LessonCard:
             tag("h2", step.title),
             render(step.text),
             *asides,
+            tag(
+                "div", figure_list(self._viewer, f"{step.task} {step.notice}"), class_="narrow"
+            ),  # A phone's are out of sight.
             tag("div", *buttons, class_="buttons"),
             class_="lesson",
             aria_label="Lesson",

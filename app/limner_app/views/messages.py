@@ -7,7 +7,7 @@ import limner
 from limner.steps import Progress, Steps
 from limner_app.state.output import exports, project_file, sharing
 from limner_app.state.pipeline.opening import naming
-from limner_app.state.project.document import File
+from limner_app.state.project.document import IMAGE, File
 from limner_app.state.teaching.lessons import lesson_files
 
 Message = dict[str, Any]
@@ -60,7 +60,8 @@ def handlers(page: Any) -> dict[str, Callable[[Message], object]]:
     def nudge_slice(message: Message) -> None:
         if viewer.plan and (plane := viewer.plan.scene.source.plane):
             last = viewer.plan.scene.source.shape[plane[0]] - 1
-            session.go_to(slice=min(max(plane[1] + message["value"], 0), last))
+            asked = session.document.step(IMAGE).parameters.get("slice")  # It can be ahead of what is showing.
+            session.go_to(slice=min(max((plane[1] if asked is None else asked) + message["value"], 0), last))
 
     return {
         "open": open_files,
@@ -80,13 +81,15 @@ def handlers(page: Any) -> dict[str, Callable[[Message], object]]:
         "unload": lambda m: bench.unload(m["value"]),
         "act": lambda m: bench.act(m["value"], _files(m)),
         "save": lambda _: bench.save_project(),
-        "save-stored": lambda m: bench.host.save(session.document.step(session.key).files[m["value"]]),
+        "save-stored": lambda m: bench.save_stored(session.document.step(session.key).files[m["value"]]),
         "export": lambda m: bench.export(m["value"]),
         "export-view": export_view,
         "script": lambda _: shell.send("script", {"text": exports.script(bench.full_plan()).text}),
         "save-script": save_script,
         "share": share,
         "stroke": page.stage.receive,
+        "gesture": lambda _: session.history.end_gesture(),
+        "answer": lambda m: bench.host.answer(m["value"]),
         "undo": lambda _: session.undo(),
         "redo": lambda _: session.redo(),
         "clear": lambda _: session.clear(),

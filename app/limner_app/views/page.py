@@ -51,7 +51,7 @@ class Page:
         self.foldable: dict[str, Any] = {"advanced": [advanced], "image": [facts, image], "sweep": [self.sweep]}
         self.slots = {
             "learn": menus.learn,
-            "lesson": LessonCard(self.tutor).layout,
+            "lesson": LessonCard(shell, self.tutor, viewer).layout,
             "sweep": self.sweep.layout,
             "experiment": self.experiment.layout,
             "samples": menus.samples,
@@ -85,7 +85,8 @@ class Page:
         if fragment.startswith(_LESSON):
             await self.tutor.begin_bundled(fragment.removeprefix(_LESSON))
         elif fragment.startswith(sharing.PREFIX):
-            self.bench.open_document(await sharing.read_fragment(fragment, self.bench.samples))
+            document = await sharing.read_fragment(fragment, self.bench.samples)
+            self.bench.replacing_examples(lambda: self.bench.open_document(document))
 
     async def _begin(self, message: Message) -> None:
         """Follow a link, or else the work that this tab had open, or else the first sample."""

@@ -1,11 +1,12 @@
 """The right side: figures, notices, charts, the table of objects, and where to take the result next."""
 
+import re
 from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from limner_app.state.display.pictures import figure
-from limner_app.state.editing.viewer import OTHER, Report
+from limner_app.state.editing.viewer import OTHER, Report, Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
@@ -34,20 +35,29 @@ class ResultPanel:
             return
         report: Report = viewer.report
         notices = (tag("p", text, class_="notice") for text in dict.fromkeys(report.notices))
-        beside = other_variant(viewer.plan) if viewer.comparing == OTHER else "pinned"
-        show(self.figures, _figures(report, beside), *notices, *_references(viewer.plan))
+        show(self.figures, figure_list(viewer), *notices, *_references(viewer.plan))
         show(self.corrections, *_corrections(viewer.plan, report))
         show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.products.outputs else ()))
 
 
-def _figures(report: Report, beside: str) -> Markup:
-    if not report.figures:
+def figure_list(viewer: Viewer, within: str | None = None) -> Markup:
+    """The figures, each beside that of the result that is compared. `within` keeps those that a text speaks of."""
+    report, beside = viewer.report, other_variant(viewer.plan) if viewer.comparing == OTHER else "pinned"
+    if not report.figures and within is None:
         return tag("p", "Figures appear here once there is a result.", class_="hint")
     cells = []
     for name, value in report.figures.items():
-        pinned = tag("small", f"{beside} {figure(report.pinned[name])}") if name in report.pinned else None
-        cells.append(tag("div", tag("dt", name), tag("dd", figure(value), pinned, data_figure=name)))
+        if within is None or _words(name) & _words(within):
+            other = (
+                tag("small", tag("span", f"{beside} "), figure(report.pinned[name])) if name in report.pinned else None
+            )
+            shown = tag("dd", figure(value), other, data_figure=None if within else name)
+            cells.append(tag("div", tag("dt", name), shown))
     return tag("dl", *cells, class_="figures")
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}", text.lower()))
 
 
 def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:

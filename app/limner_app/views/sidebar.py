@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import panel as pn
 from markupsafe import Markup
 
@@ -14,9 +15,7 @@ from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
-from limner_app.views.widgets import WIDE, Bound, helped
-
-_VARIANTS = {"Published": True, "Enhanced": False}
+from limner_app.views.widgets import SLIDER, WIDE, Bound, helped
 
 
 class Sidebar:
@@ -25,7 +24,9 @@ class Sidebar:
         tabs = {workspace.title: key for key, workspace in WORKSPACES.items()}
         group = pn.widgets.RadioButtonGroup(options=tabs, value=session.key, css_classes=["tabs"], **WIDE)
         self._tabs = Bound(group, session.show)
-        variants = pn.widgets.RadioButtonGroup(options=_VARIANTS, value=False, css_classes=["tabs"], **WIDE)
+        variants = pn.widgets.RadioButtonGroup(
+            options={variant_name(each): each for each in (True, False)}, value=False, css_classes=["tabs"], **WIDE
+        )
         self._variant = Bound(variants, self._switch)
         self.tabs, self.variant, self.hint, self.files = group, variants, pane(), pane()
         session.param.watch(self._update, "document")
@@ -89,8 +90,12 @@ class Sidebar:
         return button(f"Compare with {other_variant(plan)}", "compare", OTHER, title=help, class_="link")
 
 
+def variant_name(published: bool) -> str:
+    return "Published" if published else "Enhanced"
+
+
 def other_variant(plan: Plan) -> str:
-    return next(name for name, published in _VARIANTS.items() if published != plan.workspace.published)
+    return variant_name(not plan.workspace.published)
 
 
 class ImageFacts:
@@ -104,8 +109,11 @@ class ImageFacts:
     def fold(self, folded: bool) -> None:
         if not folded and self._contrast is None:
             help = "The intensities that show as black and as white. It changes the display only."
-            slider = pn.widgets.RangeSlider(label="Contrast", show_value=False, **WIDE, **helped(help))
-            self._contrast = Bound(slider, lambda limits: self._display.param.update(contrast=tuple(limits)))
+            # It runs over shares of the image's range, since BokehJS misplaces two handles when their range changes.
+            slider = pn.widgets.RangeSlider(
+                label="Contrast", start=0, end=1, step=0.002, **SLIDER, **WIDE, **helped(help)
+            )
+            self._contrast = Bound(slider, self._slid)
             self.layout.append(slider)
             self._bench.viewer.param.watch(self._update, "plan")
             self._display.param.watch(self._update, "contrast")
@@ -125,8 +133,14 @@ class ImageFacts:
             tag("p", explain(plan.problem), class_="notice error") if plan.unread and plan.problem else tag("p", *facts)
         )
         show(self._text, tag("p", tag("b", document.image[0].name)), said, credit and tag("p", credit))
-        low, high = self._display.contrast or viewer.limits
-        darkest, brightest = viewer.results.value(source.extremes)
-        start, end = min(darkest, low), max(brightest, high)
-        label = f"Contrast: {number(float(low))} to {number(float(high))}"
-        self._contrast.update(start=start, end=end, step=(end - start) / 500, value=(low, high), label=label)
+        limits = self._display.contrast or viewer.limits
+        label = f"Contrast: {' to '.join(number(float(limit)) for limit in limits)}"
+        self._contrast.update(value=tuple(np.interp(limits, self._range(), (0, 1)).tolist()), label=label)
+
+    def _slid(self, shares: tuple[float, float]) -> None:
+        self._display.contrast = tuple(np.interp(shares, (0, 1), self._range()).tolist())
+
+    def _range(self) -> tuple[float, float]:
+        viewer = self._bench.viewer
+        ends = (*viewer.results.value(viewer.plan.scene.source.extremes), *viewer.limits)
+        return min(ends), max(ends)

@@ -6,9 +6,10 @@ from limner.strokes import Stroke
 from limner_app.bridge import Shell
 from limner_app.state.display import colours
 from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewer import OTHER, PINNED, Viewer
 from limner_app.state.engine.grid import without
 from limner_app.state.pipeline.planning import Plan
+from limner_app.views.sidebar import variant_name
 
 
 class Stage:
@@ -31,7 +32,7 @@ class Stage:
             stroke, key = Stroke(**message["stroke"]), message["workspace"]
             if message["correction"]:
                 self._viewer.corrector.correct(message["correction"], stroke, key)
-                self._viewer.show_objects()
+                self._viewer.show_correction(message["correction"])
             else:
                 self._viewer.corrector.draw(stroke, key, alone=message["alone"])
         finally:
@@ -58,8 +59,16 @@ class Stage:
             "unread": plan.unread,
             "strided": bool(viewer.base and viewer.base.stride > 1),
             "swipe": self._display.swipe if viewer.comparing else None,
+            "sides": _sides(viewer),
             "undo": bool(history.past),
             "redo": bool(history.future),
             "drawn": self.last_stroke if plan.document is viewer.session.document else 0,
         }
         self._shell.send("stage", description)
+
+
+def _sides(viewer: Viewer) -> tuple[str, str | None]:
+    """What shows left of the swipe, and right of it."""
+    if viewer.comparing == OTHER:
+        return variant_name(not viewer.plan.workspace.published), variant_name(viewer.plan.workspace.published)
+    return viewer.comparing, "Now" if viewer.comparing == PINNED else viewer.layer_name()

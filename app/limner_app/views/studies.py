@@ -1,5 +1,6 @@
 """Many runs at once: a sweep of one parameter, and the papers' experiments."""
 
+import re
 from typing import Any
 
 import panel as pn
@@ -59,12 +60,7 @@ class SweepPanel:
                     options=options, value=value if value in options.values() else next(iter(options.values()))
                 )
         parameter, score = (select.widget.value for select in self._selects)
-        if (
-            done
-            and done.parameter == parameter
-            and done.describes(viewer.plan.document)
-            and score in done.table.columns
-        ):
+        if done and done.parameter == parameter and done.describes(viewer.plan) and score in done.table.columns:
             current = getattr(viewer.plan.workspace, parameter)
             self._charts.show([done.chart(score, viewer.report.chosen.get(parameter) if current is None else current)])
         else:
@@ -75,7 +71,7 @@ class ExperimentPanel:
     def __init__(self, shell: Shell, bench: Workbench) -> None:
         self._shell, self._bench = shell, bench
         self._head, self._charts, self._rows = pane(), Charts(280), pane()
-        self._table = Table({})
+        self._table, self._name = Table({}), ""
         self.layout = pn.Column(self._head, self._charts.layout, self._rows, **WIDE)
 
     def run(self, key: str, index: int) -> None:
@@ -83,6 +79,7 @@ class ExperimentPanel:
 
         def steps() -> Steps[None]:
             self._table = table = yield from experiment.run()
+            self._name = "-".join([key, *re.findall(r"\w+", experiment.title.lower())])
             self._shell.send("experiment", {})
             show(self._head, tag("h2", experiment.title), tag("p", experiment.about, class_="hint"))
             self._charts.show([chart_of(table, experiment.y, experiment.x, experiment.y, experiment.by)])
@@ -91,7 +88,7 @@ class ExperimentPanel:
         self._bench.chores.add(experiment.title, steps)
 
     def save(self) -> None:
-        self._bench.host.save(csv_file("experiment.csv", self._table))
+        self._bench.host.save(csv_file(f"{self._name}.csv", self._table))
 
 
 def _grid(table: Table) -> Any:

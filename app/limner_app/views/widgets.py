@@ -1,5 +1,6 @@
 """One Panel widget for each kind of declared parameter."""
 
+import asyncio
 import json
 import math
 from collections.abc import Callable, Iterator
@@ -9,10 +10,14 @@ from typing import Any
 import panel as pn
 import param
 
+from limner.arrays import InputError
 from limner_app.state.display.pictures import number
-from limner_app.state.engine.settings import Control
+from limner_app.state.engine.settings import Control, typed_number
+from limner_app.views.markup import pane, show, tag
 
 WIDE: dict[str, Any] = {"margin": 0, "sizing_mode": "stretch_width"}
+SLIDER: dict[str, Any] = {"show_value": False, "tooltips": False}  # Its label shows the value, with the unit.
+_SECONDS_TO_ECHO = 0.05  # Panel drops a change that is made while it takes in the same widget's value.
 
 
 def helped(text: str) -> dict[str, Any]:
@@ -58,17 +63,17 @@ class ParameterWidget:
         label = f"{parameter.label}, {control.unit}" if control.unit else parameter.label
         options = {"label": label, **WIDE, **helped(parameter.doc)}
         if control.kind == "slider":
-            self._main = Bound(pn.widgets.FloatSlider(show_value=False, **options), self._slid)
+            self._main = Bound(pn.widgets.FloatSlider(**SLIDER, **options), self._slid)
         elif control.kind == "field":
-            low, high = parameter.bounds
-            self._main = Bound(
-                pn.widgets.FloatInput(value=None, placeholder="not set", start=low, end=high, **options), changed
-            )
+            self._main = Bound(pn.widgets.TextInput(placeholder="not set", **options), self._typed)
         elif control.kind == "choice":
             self._main = Bound(pn.widgets.Select(**options), changed)
         else:
             self._main = Bound(pn.widgets.Checkbox(**options), changed)
         self.layout = self._main.widget
+        if control.kind == "field":
+            self._refusal = pane()
+            self.layout = pn.Column(self._main.widget, self._refusal, **WIDE)
         if control.kind == "slider" and parameter.default is None:
             box = pn.widgets.Checkbox(label="auto", margin=0, css_classes=["auto"])
             self._auto = Bound(box, lambda automatic: changed(None if automatic else self._shown))
@@ -83,6 +88,9 @@ class ParameterWidget:
             self._main.update(
                 options=options, value=value if value in options.values() else next(iter(options.values()))
             )
+        elif self._control.kind == "field":
+            self._shown = "" if value is None else f"{value:.12g}"
+            self._main.update(value=self._shown)
         else:
             self._main.update(value=value)
 
@@ -98,6 +106,15 @@ class ParameterWidget:
         moved = {} if self._read(self._main.widget.value) == self._shown else {"value": scale(self._shown)}
         label = self._parameter.label + reading
         self._main.update(start=low, end=max(high, low + step), step=step, label=label, **moved)
+
+    def _typed(self, text: str) -> None:
+        try:
+            self._changed(typed_number(text, self._parameter.label))
+            show(self._refusal)
+        except InputError as error:
+            show(self._refusal, tag("p", str(error), class_="notice error", role="alert"))
+        finally:  # The field shows the value that holds, also if the text was refused.
+            asyncio.get_running_loop().call_later(_SECONDS_TO_ECHO, lambda: self._main.update(value=self._shown))
 
     def _slid(self, position: float) -> None:
         self._changed(self._read(position))

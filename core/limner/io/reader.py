@@ -56,9 +56,9 @@ def read_stored(source: Source, time: int, series: int) -> Steps[Stored]:
     check_index("series", series, image.series_count)
     notices = list(image.notices)
     if image.times > 1:
-        notices.append(f"This is time point {time + 1} of {image.times}.")
+        notices.append(f"This is time point {time}, of 0 to {image.times - 1}.")
     if image.series_count > 1:
-        notices.append(f"This is image {series + 1} of {image.series_count} separate ones.")
+        notices.append(f"This is series {series}, of 0 to {image.series_count - 1}.")
     if skipped:
         notices.append(f"{skipped} of the files were left out, since they are not {name} images.")
     return replace(stored, image=replace(image, format=name, time=time, series=series, notices=tuple(notices)))

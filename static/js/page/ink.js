@@ -65,6 +65,11 @@ function paintSwipe(height) {
   context.arc(x, height / 2, 7, 0, 7);
   contrast(2);
   Object.assign(context, { fillStyle: "#fff" }).fill();
+  Object.assign(context, { font: `600 12px ${getComputedStyle(canvas).fontFamily}`, strokeStyle: "#000c", lineWidth: 3 });
+  scene.sides.forEach((name, right) => {
+    context.textAlign = right ? "left" : "right";
+    for (const draw of [context.strokeText, context.fillText]) draw.call(context, name ?? "", x + (right ? 9 : -9), 18);
+  });
 }
 
 function forget(gone) {

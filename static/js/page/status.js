@@ -1,22 +1,33 @@
 // The status line, the badges on the image, and messages to the user.
-import { on } from "../boot/bridge.js";
+import { on, send } from "../boot/bridge.js";
 import { $, button, element, root } from "./dom.js";
 
+const READING_MS = 7000;
 const [words, progress, cancel] = $("#status").children;
 let lateBadge = null;
 let lastTime = "";
+let shownWork = null;
 
-/** Show a sentence. An error or an offer stays until it is dismissed, or the next one takes its place. */
+/** Show a sentence. An error stays until it is dismissed, or the next message takes its place. */
 export function tell(text, error = false, ...offers) {
   const close = button("×", () => message.remove(), { className: "cross", ariaLabel: "Dismiss" });
   const message = element("p", { className: error ? "error" : "" }, element("span", {}, text), ...offers, close);
   for (const offer of offers) offer.addEventListener("click", () => message.remove());
   $("#messages").replaceChildren(message);
-  if (!error) setTimeout(() => message.remove(), offers.length ? 20_000 : 7000);
+  if (!error) setTimeout(() => message.remove(), offers.length ? 20_000 : READING_MS);
 }
 
-on("tell", ({ text, error }) => {
-  tell(text, error);
+// Python's errors leave once the user has moved on: with another image, or with an edit after time to read them.
+let passing = null;
+for (const type of ["click", "drop", "keydown", "paste"]) addEventListener(type, () => passing && (passing.passed = true), true);
+on("stage", ({ work }) => {
+  if (passing?.passed && (work !== passing.work || performance.now() - passing.time > READING_MS)) passing.message.remove();
+  shownWork = work;
+});
+
+on("tell", ({ text, error, answers = [] }) => {
+  tell(text, error, ...answers.map((value) => button(value, () => send("answer", { value }))));
+  passing = { message: $("#messages").firstChild, work: shownWork, time: performance.now() };
   root.dataset.told = Number(root.dataset.told ?? 0) + 1;
 });
 

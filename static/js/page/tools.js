@@ -18,6 +18,7 @@ let shown = { workspace: "seeds", longest: 384 };
 
 function draw() {
   for (const part of document.querySelectorAll("[data-needs]")) part.hidden = !offered.includes(part.dataset.needs);
+  for (const tool of CORRECTIONS) $(`[data-tool="${tool}"]`).disabled = !offers(tool); // They keep their room meanwhile.
   for (const tool of document.querySelectorAll("[data-tool]")) tool.ariaPressed = tool.dataset.tool === pen.tool;
   const labels = $("#labels");
   if (labels.children.length !== labelCount + 1) {

@@ -94,4 +94,5 @@ export function showOverlay(visible) {
   for (const renderer of plot?.renderers.slice(2) ?? []) renderer.setv({ visible }, { sync: false });
 }
 
+$("#fit").onclick = fit;
 new ResizeObserver(apply).observe(stage);

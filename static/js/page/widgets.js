@@ -1,10 +1,12 @@
 // Panel draws each widget in a shadow tree. These are given the page's style sheet, and names for screen readers.
+import { send } from "../boot/bridge.js";
 import { hit, root } from "./dom.js";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync([...document.styleSheets].flatMap(({ cssRules }) => [...cssRules].map((rule) => rule.cssText)).join(""));
 
 let focused = null; // The button that had the focus, in case its pane is drawn again.
+const scrolled = new WeakMap(); // How far each pane's table was scrolled sideways, for the same case.
 
 const observer = new MutationObserver((changes) => {
   for (const tree of new Set(changes.map(({ target }) => target.getRootNode()))) {
@@ -17,9 +19,10 @@ const observer = new MutationObserver((changes) => {
       box.ariaLabel = box.nextElementSibling.textContent;
       box.nextElementSibling.onclick = () => box.click();
     }
+    for (const scroller of tree.querySelectorAll(".scroller")) scroller.scrollLeft = scrolled.get(tree) ?? 0;
     if (focused?.tree === tree && !focused.button.isConnected && document.activeElement === document.body) {
-      const { send, value } = focused.button.dataset;
-      const twins = [...tree.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.send === send);
+      const { send: kind, value } = focused.button.dataset;
+      const twins = [...tree.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.send === kind);
       (twins.find(({ dataset }) => dataset.value === value) ?? twins.at(-1))?.focus();
     }
   }
@@ -33,6 +36,7 @@ Element.prototype.attachShadow = function (options) {
   tree.addEventListener("focusin", ({ target }) => {
     if (target.dataset.send && "keyboard" in root.dataset) focused = { tree, button: target };
   });
+  tree.addEventListener("scroll", ({ target }) => target.isConnected && scrolled.set(tree, target.scrollLeft), true);
   return tree;
 };
 
@@ -50,3 +54,4 @@ function jumpToEnd(event) {
 addEventListener("keydown", jumpToEnd, true);
 addEventListener("keydown", (event) => event.key === "Tab" && (root.dataset.keyboard = ""), true);
 addEventListener("pointerdown", () => (delete root.dataset.keyboard, (focused = null)), true);
+addEventListener("pointerdown", (event) => hit(event, ".noUi-target") && send("gesture"), true); // One drag, one undo.

@@ -15,10 +15,14 @@ _BOLD_FROM = 256
 
 @dataclass(frozen=True)
 class Look:
-    """What the user has set: the opacity of results, and the intensities that show as black and as white."""
+    """What the user has set: the opacity of results, and the intensities that show as black and as white.
+
+    Channels that are not a photograph's colours each have a contrast of their own, in `channels`.
+    """
 
     opacity: float = 1
     contrast: Limits = (0, 1)
+    channels: tuple[Limits, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,10 @@ class Photo(Picture):
     channels: bool = False
 
     def paint(self, canvas: Array, look: Look) -> None:
-        levels = _levels(self.array, look.contrast)
+        if self.channels and len(look.channels) == self.array.shape[-1]:
+            levels = np.stack([_levels(self.array[..., n], limits) for n, limits in enumerate(look.channels)], -1)
+        else:
+            levels = _levels(self.array, look.contrast)
         if not self.channels:
             canvas[:] = colours.pack(np.broadcast_to(levels[..., None], (*levels.shape, 3)), look.opacity)
         elif levels.shape[-1] == 3:

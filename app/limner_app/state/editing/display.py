@@ -7,7 +7,7 @@ import numpy as np
 import param
 
 from limner_app.state.display import colours
-from limner_app.state.display.pictures import Regions
+from limner_app.state.display.pictures import Look, Regions
 from limner_app.state.display.sheets import Sheet, stride_for
 from limner_app.state.editing.viewer import Viewer
 from limner_app.state.engine.grid import within, without
@@ -32,6 +32,14 @@ class Display(param.Parameterized):
         self._objects: object = None
         viewer.param.watch(self._follow, ["plan", "report"], precedence=0)
         self.param.watch(self._outline, "selected")
+
+    def look(self, opacity: float) -> Look:
+        """The user's contrast, which moves each channel's own limits in proportion."""
+        viewer = self._viewer
+        (low, high), contrast = viewer.limits, self.contrast or viewer.limits
+        shares = [(limit - low) / (high - low) for limit in contrast]
+        automatic = viewer.results.value(viewer.plan.scene.source.channel_limits)
+        return Look(opacity, contrast, tuple((a + shares[0] * (b - a), a + shares[1] * (b - a)) for a, b in automatic))
 
     def compared_opacity(self) -> float:
         viewer = self._viewer

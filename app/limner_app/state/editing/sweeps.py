@@ -23,7 +23,7 @@ _VALUES = 9
 class Sweep:
     """`table` has a row of figures for each of `values`. A choice has `names` for them."""
 
-    document: Document
+    plan: Plan
     parameter: str
     label: str
     values: list[Any]
@@ -31,11 +31,11 @@ class Sweep:
     log: bool
     table: Table
 
-    def describes(self, document: Document) -> bool:
-        """Whether `document` differs from the swept one in that parameter at most."""
-        key = self.document.workspace
-        mine, theirs = (d.with_entries(key, "parameters", {self.parameter: None}) for d in (self.document, document))
-        return mine == theirs
+    def describes(self, other: Plan) -> bool:
+        """Whether `other` is on the same pixels as the swept plan, and differs from it in that parameter at most."""
+        key, both = self.plan.workspace.key, (self.plan, other)
+        mine, theirs = (each.document.with_entries(key, "parameters", {self.parameter: None}) for each in both)
+        return mine == theirs and self.plan.scene.grid == other.scene.grid
 
     def chart(self, figure: str, current: Any) -> Chart:
         title, scores = f"{figure} against {self.label}", self.table[figure]
@@ -71,7 +71,7 @@ def sweep(document: Document, parameter: str, focus: Focus, results: Results) ->
         except InputError:
             rows.append({})  # A value that this image does not allow leaves a gap.
     label, log = current.workspace.declared()[parameter].label, current.workspace.controls()[parameter].log
-    return Sweep(document, parameter, label, values, names, log, Table.from_rows(rows))
+    return Sweep(current, parameter, label, values, names, log, Table.from_rows(rows))
 
 
 def _values(planned: Plan, name: str) -> tuple[list[Any], tuple[str, ...]]:

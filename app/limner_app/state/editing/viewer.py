@@ -105,9 +105,10 @@ class Viewer(param.Parameterized):
         )
         self.param.update(pinned=kept, compare=PINNED)
 
-    def show_objects(self) -> None:
-        """Turn to a layer that shows the corrections, unless the one that is showing does."""
-        if self.plan and self.plan.objects and self.layer_name() not in (OBJECTS, "Errors"):
+    def show_correction(self, kind: str) -> None:
+        """Turn to a layer that shows a correction, unless the one that is showing does. The first shows deletions."""
+        shows = self.layer_name() in (OBJECTS, "Errors") or (kind == "delete" and self.layer is None)
+        if self.plan and self.plan.objects and not shows:
             self.layer = OBJECTS
 
     def make_room(self) -> None:
@@ -169,7 +170,7 @@ class Viewer(param.Parameterized):
         source, pinned = current.scene.source, self._pinned_plan(current)
         if self.focus.full or (self.plan and self.plan.scene.focus.full):
             self._needed.clear()
-        self._needed[document.workspace] = [*current.nodes(), source.extremes, source.limits]
+        self._needed[document.workspace] = [*current.nodes(), source.extremes, source.limits, source.channel_limits]
         self._needed[PINNED] = pinned.nodes() if pinned else []
         self._forget_unneeded()
 

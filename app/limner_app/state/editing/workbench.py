@@ -41,6 +41,7 @@ class Workbench(param.Parameterized):
         self.host, self.samples, self.session = host, Samples(host.fetch), Session()
         self.viewer = Viewer(self.session, host)
         self.edits, self.chores = TaskQueue(host, self._report), TaskQueue(host, self._report)
+        self._on_disk: set[str] = set()  # The digests of files that the user is known to have a copy of.
 
     def cancel(self) -> None:
         """Stop what the status line shows: the edits, or else the chores, or else the live result."""
@@ -66,7 +67,9 @@ class Workbench(param.Parameterized):
         with opening.naming(file.name):
             kind = archive.kind_of(file.data)
             if kind == project_file.KIND:
-                return self.open_document(project_file.read_project(file.data))
+                document = project_file.read_project(file.data)
+                self._on_disk |= {each.digest for each in document.files()}
+                return self.replacing_examples(lambda: self.open_document(document))
         for key, workspace in WORKSPACES.items():
             for role, stored in workspace.stored.items():
                 if kind and stored.kind == kind:
@@ -100,7 +103,28 @@ class Workbench(param.Parameterized):
         self.edits.add("Opening", steps, opening.decoders(document.files()))
 
     async def open_sample(self, key: str) -> None:
-        self.open_document(await self.samples.document(key))
+        document = await self.samples.document(key)
+        self.replacing_examples(lambda: self.open_document(document))
+
+    def replacing_examples(self, go_on: Callable[[], object], role: str | None = None) -> None:
+        """Ask before `go_on` leaves behind what the user has taught, in one `role` or in any, if that is not saved."""
+        steps, safe = self.session.document.steps, self._on_disk | {file.digest for file in self.samples.files()}
+        taught = {
+            WORKSPACES[key].stored[name].title.lower(): file
+            for key, step in steps.items()
+            for name, file in step.files.items()
+            if role in (None, name) and WORKSPACES[key].stored[name].kind and file.digest not in safe
+        }
+
+        def save_first() -> None:
+            self.save_stored(*taught.values())
+            go_on()
+
+        if taught:
+            question = f"This would replace the {' and the '.join(taught)} that you have taught and not saved."
+            self.host.ask(question, {"Save and go on": save_first, "Go on": go_on})
+        else:
+            go_on()
 
     def _begin(self, document: Document, results: Results, work: str | None = None) -> None:
         self.viewer.results.known |= results.known
@@ -121,7 +145,8 @@ class Workbench(param.Parameterized):
             if notices:
                 self.host.tell(f"{file.name}: {' '.join(notices)}")
 
-        self.edits.add("Opening", steps, opening.decoders([file]))
+        self._on_disk.add(file.digest)
+        self.replacing_examples(lambda: self.edits.add("Opening", steps, opening.decoders([file])), role)
 
     def unload(self, role: str) -> None:
         if role in ("truth", "clean"):
@@ -133,6 +158,12 @@ class Workbench(param.Parameterized):
 
     def save_project(self) -> None:
         self.host.save(project_file.write_project(self.session.document))
+        self._on_disk |= {file.digest for file in self.session.document.files()}
+
+    def save_stored(self, *files: File) -> None:
+        for file in files:
+            self.host.save(file)
+            self._on_disk.add(file.digest)
 
     def export(self, key: str) -> None:
         """Save one of `exports.exports`, computed at full resolution from the document as it is now."""

@@ -1,5 +1,6 @@
 """What the state needs from its surroundings: the page, or a test."""
 
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -24,3 +25,6 @@ class Host(Protocol):
 
     def tell(self, text: str, *, error: bool = False) -> None:
         """Show the user a sentence."""
+
+    def ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        """Offer `answers`, and call the one that the user chooses, if any."""

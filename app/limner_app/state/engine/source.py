@@ -11,7 +11,7 @@ from limner.arrays import Array, InputError
 from limner.io import Image
 from limner.io.units import convert
 from limner_app.state.engine import tables
-from limner_app.state.engine.graph import Node, call
+from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import Plane, within, without
 from limner_app.state.engine.settings import choice, field, slider
 from limner_app.state.project.document import IMAGE, Document, File
@@ -141,6 +141,12 @@ class Source:
         return call("limits", limner.io.contrast_limits, self.unspoiled)
 
     @property
+    def channel_limits(self) -> Node:
+        """The same for each channel that is no photograph's colour, so that a dim stain shows beside a bright one."""
+        separate = self.channel_axis is not None and not self.facts.rgb
+        return call("limits", _limits_by_channel, self.unspoiled) if separate else view(tuple)
+
+    @property
     def extremes(self) -> Node:
         return call("extremes", _extremes, self.image)
 
@@ -220,6 +226,10 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
         frame=document.frame,
         know=know,
     )
+
+
+def _limits_by_channel(image: Array) -> tuple[tuple[float, float], ...]:
+    return tuple(map(limner.io.contrast_limits, np.moveaxis(image, -1, 0)))
 
 
 def _extremes(image: Array) -> tuple[float, float]:

@@ -114,13 +114,14 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
     if format != "png":
         return (labels,)
     image = yield from results.steps(scene.grid.cut(scene.source.image, "image"))
-    return labels, File(file_name(plan, f"{name}-preview.png"), _preview(plan, image, array))
+    return labels, File(file_name(plan, f"{name}-preview.png"), _preview(plan, image, array, results))
 
 
-def _preview(plan: Plan, image: Array, labels: Array) -> bytes:
+def _preview(plan: Plan, image: Array, labels: Array, results: Results) -> bytes:
     """Labels look black in a picture viewer, so they come with a picture of themselves over the image."""
     photo = Sheet((Photo(image, channels=plan.scene.channel_axis is not None),), (1, 1))
-    layers = ((photo, Look(1, limner.io.contrast_limits(image))), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))
+    contrast = Look(1, limner.io.contrast_limits(image), results.value(plan.scene.source.channel_limits))
+    layers = ((photo, contrast), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))
     shape = without(plan.scene.source.shape, plan.scene.grid.plane)
     return limner.io.write_picture(flatten(shape, photo.cell, [(s.render(look), s.cell) for s, look in layers]))
 

@@ -32,6 +32,10 @@ class History:
         self.present, self.future, self._gesture = version, [], gesture
         self._forget_oldest()
 
+    def end_gesture(self) -> None:
+        """Let the next edit be a step of its own."""
+        self._gesture = None
+
     def undo(self) -> None:
         self._move(self.past, self.future)
 

@@ -27,7 +27,7 @@ class Tutor(param.Parameterized):
     async def begin(self, files: tuple[File, ...]) -> None:
         lesson = await read_lesson(files, self._bench.samples)
         await self._bench.host.require("markdown")
-        self.go(0, lesson)
+        self._bench.replacing_examples(lambda: self.go(0, lesson))
 
     def go(self, index: int, lesson: Lesson | None = None) -> None:
         """Open a step's scene as new work, so that whatever was open before is kept."""

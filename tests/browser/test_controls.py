@@ -1,0 +1,136 @@
+"""Every control does something, and does what it says."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from browser.driver import App, spots, upload
+
+SHAPE = (120, 180)
+# All that a press could change: the page's text and states, through its shadow trees, and the part of the image in view.
+STATE = """() => {
+    const read = (tree) => [...tree.querySelectorAll("*")].filter((node) => !node.closest("footer, script, style"))
+        .map((node) => [node.shadowRoot ? read(node.shadowRoot) : "", node.children.length ? "" : node.textContent,
+            node.open, node.ariaPressed, node.disabled, node.checked, node.hidden].join()).join();
+    const { x_range } = Bokeh.documents[0].get_model_by_name("canvas");
+    return [read(document), document.documentElement.dataset.theme, x_range.start, window.effects].join();
+}"""
+
+
+@pytest.fixture(scope="module")
+def app(module_page):
+    return App(module_page)
+
+
+def open_seeded(app):
+    app.open(upload("spots.png", spots()[0]))
+    app.workspace("Seeds")
+    app.draw(SHAPE, (40, 50), label=1)
+    app.draw(SHAPE, (112, 8), (112, 170), label=2)
+
+
+def test_every_button_of_the_shell_has_an_effect(app):
+    page = app.page
+    open_seeded(app)
+    for event in ("download", "filechooser"):
+        page.on(event, lambda _: page.evaluate("window.effects = (window.effects ?? 0) + 1"))
+    app.slide("Edge sensitivity", 0.3)
+    pressed = []
+    # Clear comes last, since it takes the result away, and with it most of the other buttons.
+    places = ("header > nav > ", "header > nav > .menu > ", "#tools ", "#method > .buttons ", "#results > details > ")
+    controls = page.locator(", ".join(f"{place}:is(button, summary):not([data-send=clear])" for place in places))
+    for control in [*controls.all(), app.button("Clear strokes")]:
+        name = control.get_attribute("aria-label") or control.inner_text()
+        if not control.is_visible():
+            continue
+        if control.get_attribute("aria-pressed") == "true":
+            page.keyboard.press("v" if name != "Select and move" else "b")
+        if name == "Fit to the window":
+            page.keyboard.press("+")
+        before = page.evaluate(STATE)
+        control.click()
+        page.wait_for_function(f"(before) => ({STATE})() !== before", arg=before, polling=100, timeout=30_000)
+        app.wait()
+        page.keyboard.press("Escape")
+        pressed.append(name)
+    assert {"Open", "Save", "Undo", "Redo", "Fit to the window", "Merge objects", "Reset to defaults"} <= set(pressed)
+
+
+def test_a_size_takes_a_decimal_comma_and_refuses_the_rest(app):
+    open_seeded(app)
+    app.unfold("image")
+    app.type("Pixel width", "0,65")
+    field = app.page.get_by_label("Pixel width")
+    field.hover()
+    app.page.mouse.wheel(0, 120)
+    for text, why in (("0", "cannot be 0"), ("abc", "takes a number")):
+        field.fill(text)
+        field.press("Enter")
+        expect(app.page.locator("[data-slot=image]").get_by_role("alert")).to_contain_text(why, timeout=30_000)
+        expect(field).to_have_value("0.65", timeout=30_000)
+    assert app.project().step("image").parameters["width"] == 0.65
+
+
+def test_the_contrast_follows_the_image_and_an_error_does_not(app):
+    app.unfold("image")
+    with app.telling():
+        app.pick("Open", upload("broken.png", b"no picture"))
+    app.open(upload("bright.npy", 30_000.0 + 100.0 * spots()[0]))
+    expect(app.page.locator("#messages p")).to_have_count(0)
+    handles = app.page.locator('.noUi-handle[aria-label^="Contrast: 3"]')
+    expect(handles).to_have_count(2)
+    assert [float(handle.get_attribute("aria-valuenow")) for handle in handles.all()] == [0, 1]
+
+
+def test_each_drag_of_a_slider_is_one_step_to_undo(app):
+    open_seeded(app)
+    first = app.slide("Edge sensitivity", 0.2)
+    assert app.slide("Edge sensitivity", 0.8) > first
+    app.press("Undo")
+    assert app.reading("Edge sensitivity") == first
+    expect(app.page.locator(".noUi-tooltip")).to_have_count(0)
+
+
+def test_quick_presses_each_move_one_slice(app):
+    app.open(upload("stack.npy", np.random.default_rng(0).random((30, 20, 20))))
+    for _ in range(6):
+        app.page.keyboard.press(".")
+    expect(app.slider("Slice: 21 of")).to_be_visible(timeout=30_000)
+
+
+def test_the_stage_keeps_its_size_when_a_result_arrives(app):
+    app.open(upload("other.png", spots(1)[0]))
+    app.workspace("Seeds")
+    before = app.page.locator("#stage").bounding_box()
+    app.draw(SHAPE, (40, 50), label=1)
+    app.draw(SHAPE, (112, 8), (112, 170), label=2)
+    assert app.page.locator("#stage").bounding_box() == before
+
+
+def test_sorting_keeps_the_table_where_it_was_scrolled(app):
+    open_seeded(app)
+    table = app.page.get_by_role("region", name="Objects")
+    table.get_by_role("button", name="minor axis").click()
+    expect(table.locator("th[aria-sort]")).to_have_text("minor axis", timeout=30_000)
+    assert table.evaluate("(table) => table.scrollLeft") > 100
+
+
+def test_a_correction_is_listed_and_taken_back(app):
+    open_seeded(app)
+    count = app.figure("Objects")
+    app.button("Delete objects").click()
+    app.draw(SHAPE, (40, 50))
+    assert app.figure("Objects") == count - 1
+    with app.telling() as told:
+        app.drag(SHAPE, (110, 100))
+    assert "no object" in told[0]
+    app.press("Take back: Delete at row 40, col 50")
+    assert app.figure("Objects") == count
+
+
+def test_one_click_compares_the_two_variants(app):
+    app.sample("regions")
+    enhanced = app.figure("Dice")
+    app.press("Published")
+    app.press("Compare with Enhanced")
+    expect(app.page.locator('[data-figure="Dice"] small')).to_have_text(f"Enhanced {enhanced:.3f}")
