@@ -1,6 +1,7 @@
 """What each workspace declares holds: its layers draw, its parameters act, and its script gives its result."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -250,5 +251,9 @@ def test_a_sweep_scores_each_value(seeded, as_file, spots):
     assert swept.table["Objects"].tolist() == [
         sum(area >= v for area in seeded.viewer.report.table["area"]) for v in swept.values
     ]
-    assert swept.describes(seeded.session.document.with_entries("distance", "parameters", {"min_size": 3}))
-    assert not swept.describes(seeded.session.document.with_entries("distance", "parameters", {"split": 0.1}))
+    assert swept.describes(
+        replace(swept.plan, document=seeded.session.document.with_entries("distance", "parameters", {"min_size": 3}))
+    )
+    assert not swept.describes(
+        replace(swept.plan, document=seeded.session.document.with_entries("distance", "parameters", {"split": 0.1}))
+    )

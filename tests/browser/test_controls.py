@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from browser.driver import App, spots, upload
 
 SHAPE = (120, 180)
-# All that a press could change: the page's text and states, through its shadow trees, and the part of the image in view.
+# All that a press could change: the page's text and states, through its shadow trees, and the view of the image.
 STATE = """() => {
     const read = (tree) => [...tree.querySelectorAll("*")].filter((node) => !node.closest("footer, script, style"))
         .map((node) => [node.shadowRoot ? read(node.shadowRoot) : "", node.children.length ? "" : node.textContent,
@@ -36,10 +36,11 @@ def test_every_button_of_the_shell_has_an_effect(app):
         page.on(event, lambda _: page.evaluate("window.effects = (window.effects ?? 0) + 1"))
     app.slide("Edge sensitivity", 0.3)
     pressed = []
-    # Clear comes last, since it takes the result away, and with it most of the other buttons.
+    last = ("Add a label", "Clear strokes")  # They add buttons, and take some away.
+    others = "".join(f':not([aria-label="{name}"])' for name in last)
     places = ("header > nav > ", "header > nav > .menu > ", "#tools ", "#method > .buttons ", "#results > details > ")
-    controls = page.locator(", ".join(f"{place}:is(button, summary):not([data-send=clear])" for place in places))
-    for control in [*controls.all(), app.button("Clear strokes")]:
+    controls = page.locator(", ".join(f"{place}:is(button, summary){others}" for place in places))
+    for control in [*controls.all(), *map(app.button, last)]:
         name = control.get_attribute("aria-label") or control.inner_text()
         if not control.is_visible():
             continue

@@ -130,9 +130,10 @@ def _reach(series: list[Any], margin: float) -> dict[str, float]:
 
 
 def _axis(ticks: int) -> models.LinearAxis:
+    plain: Any = models.PrintfTickFormatter(format="%.8g")
     return models.LinearAxis(
         ticker=models.BasicTicker(desired_num_ticks=ticks, num_minor_ticks=0),
-        formatter=models.PrintfTickFormatter(format="%.8g"),
+        formatter=plain,
         major_label_policy=models.NoOverlap(min_distance=6),
         axis_line_color=_INK,
         major_tick_line_color=_INK,

@@ -12,7 +12,7 @@ class LessonCard:
         self._tutor, self._viewer, self.layout = tutor, viewer, pane()
         viewer.param.watch(self._update, "report")
         tutor.param.watch(self._update, ["lesson", "index"])
-        tutor.param.watch(lambda *_: tutor.lesson and shell.send("lesson", {}), ["lesson", "index"])
+        tutor.param.watch(lambda *_: shell.send("lesson", {"open": bool(tutor.lesson)}), ["lesson", "index"])
 
     def _update(self, *_: object) -> None:
         lesson, index = self._tutor.lesson, self._tutor.index

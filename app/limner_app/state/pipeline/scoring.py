@@ -30,7 +30,7 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
     layers = {**drawing.layers, OBJECTS: Layer(view(Regions, objects, "object"))}
     figures = (call("count", _count, objects), *readings.figures)
     if truth := products.truth or scene.truth:
-        figures = (*_scored(objects, products.classes, truth, scene), *figures)
+        figures = (*_scored(objects, products, truth, scene), *figures)
         errors = call("errors", error_map, objects, truth)
         keyed = view(Regions, errors, "error", palette=tuple(_ERRORS.values()), keys=tuple(_ERRORS), outline=0)
         layers |= {"Errors": Layer(keyed, opacity=0.6), "Ground truth": Layer(view(Regions, truth, "truth"))}
@@ -45,20 +45,21 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
     )
 
 
-def _scored(objects: Node, classes: Node | None, truth: Node, scene: Scene) -> Iterator[Node]:
+def _scored(objects: Node, products: Products, truth: Node, scene: Scene) -> Iterator[Node]:
     """The nodes of the scores. Painted labels are classes, so their truth's objects are its connected parts."""
-    if classes:
-        yield call("by_label", _dice_by_label, classes, truth)
+    if classes := products.classes:
+        yield call("by_label", _dice_by_label, classes, truth, scene.marks, products.found)
     overlap = call("overlap", overlap_scores, objects, truth)
     surface = call("surface", surface_distances, objects, truth, spacing=scene.spacing)
     instances = call("instances", connected_objects if classes else _instances, truth)
     yield view(_scores, overlap, surface, call("matched", object_scores, objects, instances), scene.unit)
 
 
-def _dice_by_label(classes: Array, truth: Array) -> dict[str, float]:
+def _dice_by_label(classes: Array, truth: Array, marks: Array | None, found: Array) -> dict[str, float]:
     """Each painted label against the truth's class of the same number, or if the numbers differ, of most overlap."""
     mine, theirs, pixels = label_pairs(classes, truth)
-    labels, values = ({*side.tolist()} - {0} for side in (mine, theirs))
+    seeded = [] if marks is None else np.unique(marks[(marks > 0) & (found > 0)]).tolist()  # Even if all are deleted.
+    labels, values = {*mine.tolist(), *seeded} - {0}, {*theirs.tolist()} - {0}
     if len(labels) < 2 or not 2 <= len(values) <= _MOST_CLASSES:
         return {}
     pairs = zip(mine.tolist(), theirs.tolist(), pixels, strict=True)
