@@ -1,14 +1,14 @@
 """Reading and writing files. Each decoder package is imported on first use."""
 
-from limner.io.contrast import contrast_limits
 from limner.io.formats import Format, identify
 from limner.io.image import Image
-from limner.io.labels import read_label_image, read_labels
 from limner.io.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
 from limner.io.localisations import Localisations, read_localisation_table, read_localisations
-from limner.io.outlines import write_outlines
+from limner.io.masks.labels import read_label_image, read_labels
+from limner.io.pixels.contrast import contrast_limits
 from limner.io.reader import read_image
-from limner.io.writers import SUFFIXES, write_labels, write_map, write_picture
+from limner.io.writers.images import SUFFIXES, write_labels, write_map, write_picture
+from limner.io.writers.outlines import write_outlines
 
 __all__ = [
     "MAX_FILE_BYTES",

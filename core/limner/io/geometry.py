@@ -1,24 +1,65 @@
-"""Bring two volumes of one patient into the same axis order."""
+"""Where the voxels of a NIfTI or DICOM image lie in the scanner.
 
-from dataclasses import replace
+`Image.geometry` is a dictionary of JSON data:
+
+shape
+    The numbers of columns, rows and planes.
+affine, unit
+    The 4 × 4 matrix from (column, row, plane) to NIfTI's RAS coordinates, and their unit, by default millimetres.
+placed
+    False if the file gives no position, so that the affine holds only the size of a voxel.
+planes
+    Only for unevenly spaced slices: the plane coordinate of each, which then stands in for its index.
+nifti
+    Only for NIfTI: the axes that were "flipped" on reading (0 is columns), and the "header" fields that place it.
+"""
+
+import math
+from typing import Any
 
 import numpy as np
 
+from limner.arrays import Array
 from limner.io.image import Image
 
+Geometry = dict[str, Any]
 
-def reorient(image: Image, like: Image) -> Image:
-    """One-channel `image`, transposed and flipped to run the way that `like` does, if both know where they lie."""
-    if image.geometry is None or like.geometry is None or not (image.geometry["placed"] and like.geometry["placed"]):
+_LEAST_SHEAR = 0.3  # Degrees. Below this, shear is taken for the rounding of positions.
+
+
+def perpendicular_steps(affine: Array) -> Array:
+    """The distances between columns, rows and planes. Their product is a voxel's volume, even if it is sheared."""
+    return np.abs(np.diag(np.linalg.qr(affine[:3, :3], mode="r")))
+
+
+def shear_angle(affine: Array) -> float:
+    """The most, in degrees, that a voxel's edges depart from a right angle; 0 if that is negligible."""
+    edges = affine[:3, :3] / np.linalg.norm(affine[:3, :3], axis=0)
+    angle = math.degrees(math.asin(min(np.abs(np.triu(edges.T @ edges, 1)).max(), 1)))
+    return angle if angle >= _LEAST_SHEAR else 0.0
+
+
+def with_shear(image: Image, affine: Array) -> Image:
+    """Calibrated `image` with its `voxel_edges`, if `affine` is sheared."""
+    if image.spacing is None or len(image.spacing) < 3 or not (angle := shear_angle(affine)):
         return image
-    own, wanted = (np.array(one.geometry["affine"])[:3, 2::-1] for one in (image, like) if one.geometry)
-    lengths = np.outer(np.linalg.norm(wanted, axis=0), np.linalg.norm(own, axis=0))
-    cosines = wanted.T @ own / np.where(lengths > 0, lengths, 1)
-    order = np.abs(cosines).argmax(axis=1)
-    if len(set(order.tolist())) < 3:
-        return image
-    data = image.data.reshape(-1, *image.shape[-2:]).transpose(order)
-    data = np.flip(data, tuple(np.flatnonzero(cosines[range(3), order] < 0).tolist()))
-    if len(like.shape) == 2 and len(data) == 1:
-        data = data[0]
-    return replace(image, data=data, spacing=like.spacing, unit=like.unit, geometry=like.geometry)
+    triangle = np.linalg.qr(affine[:3, :3], mode="r")
+    edges = (triangle / np.diag(triangle)[:, None]).T[::-1, ::-1] * image.spacing
+    notice = (
+        f"The slices are sheared by {angle:.3g}°, as by a tilted gantry, so views across them lean. Exports allow for "
+        "this, and so does the table of objects (in Python, given spacing=image.voxel_edges); distances do not."
+    )
+    return image.noting(notice, voxel_edges=tuple(map(tuple, edges.round(9).tolist())))
+
+
+def flipped_axes(geometry: Geometry | None) -> tuple[int, ...]:
+    """The array axes, counted from the last, that run the other way in the image's own file."""
+    return tuple(-1 - axis for axis in (geometry or {}).get("nifti", {}).get("flipped", ()))
+
+
+def evenly_spaced(volume: Array, geometry: Geometry) -> Array:
+    """`volume` with a plane at each whole plane coordinate of the affine, which repeats the nearest slice."""
+    if "planes" not in geometry:
+        return volume
+    planes = np.array(geometry["planes"])
+    return volume[np.searchsorted((planes[1:] + planes[:-1]) / 2, np.arange(round(planes[-1]) + 1))]

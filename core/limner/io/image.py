@@ -1,7 +1,7 @@
-"""What a file holds: first as its decoder gives it, then as users see it."""
+"""What a file holds: as users get it (`Image`), and as its decoder gives it (`Stored`)."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 from limner.arrays import Array
 
@@ -15,13 +15,18 @@ class Image:
     Attributes
     ----------
     data : ndarray
-        ``[planes,] rows, cols[, channels]``, in the file's own dtype unless a rescale slope needs another.
+        ``[planes,] rows, cols[, channels]``, in the file's own dtype unless its value scale needs another.
     channel_axis : int or None
         -1, or None for a single channel.
     spacing : tuple of float, or None
         The step along each spatial axis, in `unit`. None if the file has no calibration.
     unit : str or None
         Such as "µm" or "mm". It is the file's own text, so escape it for display.
+    voxel_edges : tuple of tuple of float, or None
+        Only for a sheared grid, such as CT with a tilted gantry: the step along each axis as a vector, in `unit`.
+        Pass it to `measure_objects` as the spacing. Its diagonal is `spacing`.
+    inverted : bool
+        Whether the file asks for its lowest value to be shown as white. `data` is not affected.
     rgb : bool
         Whether the channels are red, green and blue.
     channel_names : tuple of str
@@ -33,7 +38,7 @@ class Image:
     time, times : int
         The time point that was read, and how many there are.
     series, series_count : int
-        Likewise for separate images in one source: stage positions, DICOM series, unlike pages.
+        Likewise for separate images in one source: stage positions, DICOM series and echoes, unlike pages.
     format : str
         The name that `identify` gives.
     notices : tuple of str
@@ -54,11 +59,17 @@ class Image:
     series_count: int = 1
     format: str = ""
     notices: tuple[str, ...] = ()
+    inverted: bool = False
+    voxel_edges: tuple[tuple[float, ...], ...] | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The spatial shape, which a mask of this image has."""
         return self.data.shape if self.channel_axis is None else self.data.shape[:-1]
+
+    def noting(self, *notices: str, **changes: Any) -> Self:
+        """A copy with these `changes` to its attributes, and with more `notices`. Empty ones are left out."""
+        return replace(self, notices=(*self.notices, *filter(None, notices)), **changes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,27 +80,33 @@ class Stored:
     ----------
     image : Image
         Its `data` always ends in an axis of samples.
-    model : str
-        "plain" (grey, RGB or any channels), "inverted" (the lowest value is white) or "cmyk" (0 is no ink).
+    cmyk : bool
+        Whether the samples are inks, with 0 for no ink.
     palette : ndarray or None
         The 8-bit RGB or RGBA colour of each value.
     alpha : str or None
-        How the last sample holds opacity, if it does.
+        How the last sample holds opacity, if it does. "doubtful" is straight alpha, or else one more channel.
     bits : int or None
         The depth of a sample, where that is less than its dtype's.
     lossy : bool
         Whether compression has changed the values.
-    display_only : bool
-        Whether the palette or inversion is an ImageJ look-up table over values that have a meaning of their own.
+    rounding : float
+        The largest error that the writer made in storing the values as scaled integers.
+    imagej : bool
+        Whether ImageJ wrote the file. It measures the values under a palette, never their colours.
+    source_order : bool
+        Whether the voxels are in the order of the file that this is a mask of, not in the order that Limner shows.
     """
 
     image: Image
-    model: Literal["plain", "inverted", "cmyk"] = "plain"
+    cmyk: bool = False
     palette: Array | None = None
-    alpha: Literal["straight", "premultiplied"] | None = None
+    alpha: Literal["straight", "premultiplied", "doubtful"] | None = None
     bits: int | None = None
     lossy: bool = False
-    display_only: bool = False
+    rounding: float = 0
+    imagej: bool = False
+    source_order: bool = False
 
     @property
     def peak(self) -> int:

@@ -1,17 +1,36 @@
 """The largest input that is read. Every reader checks its header against these before it decodes."""
 
 import math
+import sys
 from collections.abc import Sequence
 
 from limner.arrays import InputError, describe_shape
 
 MAX_FILE_BYTES = 2**30
 MAX_PIXELS = 150_000_000
-MAX_DECODED_BYTES = 2**30
+_MAX_DECODED_BYTES_IN_PAGE = 2**29  # A tab has 4 GiB at most, for the file, the image, its copies and every result.
+MAX_DECODED_BYTES = _MAX_DECODED_BYTES_IN_PAGE if sys.platform == "emscripten" else 2**30
 
 
 def check_file_size(size: int) -> None:
-    """Refuse a file, or a series of files, of `size` bytes if that is past the limit."""
+    """Refuse a file, or a series of files, that is too large to read.
+
+    Parameters
+    ----------
+    size : int
+        In bytes.
+
+    Raises
+    ------
+    InputError
+        If `size` is above `MAX_FILE_BYTES`.
+
+    Examples
+    --------
+    >>> check_file_size(2**31)
+    Traceback (most recent call last):
+    limner.arrays.InputError: The input is 2,048 MiB, and the limit is 1,024 MiB. Crop it or split it first.
+    """
     if size > MAX_FILE_BYTES:
         raise InputError(
             f"The input is {size / 2**20:,.0f} MiB, and the limit is {MAX_FILE_BYTES // 2**20:,} MiB. "
@@ -34,6 +53,11 @@ def check_shape(shape: Sequence[int], bytes_per_pixel: int) -> None:
             f"The image is too large: it would take {pixels * bytes_per_pixel / 2**20:,.0f} MiB, and the limit is "
             f"{MAX_DECODED_BYTES // 2**20:,} MiB. Crop it or drop some channels first."
         )
+
+
+def fits_everywhere(pixels: int, size: int) -> bool:
+    """Whether an image of so many `pixels`, and of `size` bytes, opens both in the page and from Python."""
+    return pixels <= MAX_PIXELS and size <= _MAX_DECODED_BYTES_IN_PAGE
 
 
 def check_index(name: str, index: int, count: int) -> None:

@@ -1,22 +1,20 @@
 """The one way in for every image file."""
 
-import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from limner.arrays import InputError, describe_shape
-from limner.io.appearance import resolve_colours, to_picture
-from limner.io.dicom import read_dicom
+from limner.io.formats.dicom.series import read_dicom
+from limner.io.formats.nifti import read_nifti
+from limner.io.formats.npy import read_npy
+from limner.io.formats.pictures import read_bmp, read_jpeg, read_png, read_webp
+from limner.io.formats.tiff.stacks import read_tiff
 from limner.io.image import NO_PLANE_SPACING, Image, Stored
 from limner.io.limits import check_index, check_shape
-from limner.io.nifti import read_nifti
-from limner.io.npy import read_npy
-from limner.io.pictures import read_bmp, read_jpeg, read_png, read_webp
-from limner.io.sources import File, Source, gather
-from limner.io.tiff import read_tiff
+from limner.io.pixels.colour import resolve_colours, to_image, without_look_up_table
+from limner.io.sources import File, Source, explained, gather
 from limner.steps import Progress, Steps, stepwise
 
 _SINGLE_IMAGES = {"PNG": read_png, "JPEG": read_jpeg, "WebP": read_webp, "BMP": read_bmp, "NumPy": read_npy}
@@ -33,81 +31,76 @@ def read_image(source: Source, *, time: int = 0, series: int = 0) -> Steps[Image
         in the order given, which for a folder is that of their names.
     time, series : int
         Which time point, and which of several separate images, counted from 0. The result says how many there are.
+
+    Returns
+    -------
+    Image
+        The values in `data`, with their `spacing` and `unit`. Its `notices` say what was assumed or not understood.
+
+    Raises
+    ------
+    InputError
+        If a file is damaged, too large or of another format. The message names the file and the cause.
+
+    Examples
+    --------
+    >>> from limner.io import write_map
+    >>> image = read_image(write_map([[1, 2, 3], [4, 5, 6]], spacing=0.5, unit="µm"))  # Bytes, or a path.
+    >>> image.data.shape, image.spacing, image.unit
+    ((2, 3), (0.5, 0.5), 'µm')
     """
-    stored = yield from read_stored(source, time, series)
-    with explained(stored.image.format):
-        return to_picture(stored)
+    return (yield from read_with(to_image, source, time, series))
 
 
-def read_stored(source: Source, time: int, series: int) -> Steps[Stored]:
-    """The samples of `source`, before their colours are interpreted."""
+def read_with(interpret: Callable[[Stored], Image], source: Source, time: int, series: int) -> Steps[Image]:
+    """Decode `source`, and `interpret` its samples as an image or as labels."""
     with explained("image"):
         name, files, skipped = gather(source)
     yield Progress("Reading", 0.0)
-    with explained(name):
+    with explained(name, files[0] if len(files) == 1 else None):
         if name == "DICOM":
             stored = yield from read_dicom(files, time, series)
         elif len(files) == 1:
             stored = _read_one(name, files[0].read(), time, series)
         else:
             stored = yield from _read_stack(name, files, time, series)
-    image = stored.image
-    check_index("time", time, image.times)
-    check_index("series", series, image.series_count)
-    notices = list(image.notices)
-    if image.times > 1:
-        notices.append(f"This is time point {time}, of 0 to {image.times - 1}.")
-    if image.series_count > 1:
-        notices.append(f"This is series {series}, of 0 to {image.series_count - 1}.")
-    if skipped:
-        notices.append(f"{skipped} of the files were left out, since they are not {name} images.")
-    return replace(stored, image=replace(image, format=name, time=time, series=series, notices=tuple(notices)))
-
-
-@contextmanager
-def explained(name: str) -> Iterator[None]:
-    """Turn whatever a decoder raises on a bad file into an `InputError`."""
-    try:
-        yield
-    except (InputError, ModuleNotFoundError):
-        raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
-        raise InputError(f"{error.filename} cannot be opened: {error.strerror}.") from error
-    except (EOFError, struct.error) as error:
-        raise InputError(f"This {name} file is truncated: its end is missing. Copy or download it again.") from error
-    except NotImplementedError as error:
-        raise InputError(
-            f"This {name} file uses a feature that Limner cannot read ({error}). Save it again without."
-        ) from error
-    except MemoryError as error:
-        raise InputError(f"There is not enough memory to open this {name} file. Crop it or scale it down.") from error
-    except Exception as error:
-        raise InputError(f"This {name} file is damaged or truncated ({str(error)[:120]}). Try another copy.") from error
+        times, series_count = stored.image.times, stored.image.series_count
+        check_index("time", time, times)
+        check_index("series", series, series_count)
+        notices = (
+            f"This is time point {time}, of 0 to {times - 1}." if times > 1 else "",
+            f"This is series {series}, of 0 to {series_count - 1}." if series_count > 1 else "",
+            f"{skipped} of the files were left out, since they are not {name} images." if skipped else "",
+        )
+        return interpret(replace(stored, image=stored.image.noting(*notices, format=name, time=time, series=series)))
 
 
 def _read_one(name: str, data: bytes, time: int, series: int) -> Stored:
-    if name == "TIFF":
-        return read_tiff(data, time, series)
-    return read_nifti(data, time) if name == "NIfTI" else _SINGLE_IMAGES[name](data)
+    if name == "NIfTI":
+        return read_nifti(data, time)
+    return without_look_up_table(read_tiff(data, time, series) if name == "TIFF" else _SINGLE_IMAGES[name](data))
 
 
 def _read_stack(name: str, files: list[File], time: int, series: int) -> Steps[Stored]:
+    """One volume from files that hold a plane each."""
     slices: list[Stored] = []
     for file in files:
-        slices.append(_read_one(name, file.read(), time, series))
-        first, last = slices[0].image.data, slices[-1].image.data
-        if last.ndim > 3:
-            raise InputError("These files are volumes themselves, so they cannot be stacked. Open them singly.")
-        if (last.shape, last.dtype) != (first.shape, first.dtype):
-            sizes = " and ".join(f"{describe_shape(one.shape)} {one.dtype}" for one in (first, last))
-            raise InputError(f"These files differ ({sizes}), so they are not one stack. Open them singly.")
+        with explained(name, file):
+            slices.append(_read_one(name, file.read(), time, series))
+            first, last = slices[0].image.data, slices[-1].image.data
+            if last.ndim > 3:
+                raise InputError("This file is a volume itself, so it cannot be stacked. Open the files singly.")
+            if (last.shape, last.dtype) != (first.shape, first.dtype):
+                sizes = " and ".join(f"{describe_shape(one.shape)} {one.dtype}" for one in (last, first))
+                raise InputError(f"This file and the first differ ({sizes}), so they are not one stack.")
         check_shape((len(files), *first.shape[:2]), first[0, 0].nbytes)
         yield Progress("Reading", len(slices) / len(files))
-    if len({(one.model, None if one.palette is None else one.palette.tobytes()) for one in slices}) > 1:
+    if len({(one.cmyk, None if one.palette is None else one.palette.tobytes()) for one in slices}) > 1:
         slices = [resolve_colours(one) for one in slices]
-    image = slices[0].image
     planes = np.stack(np.broadcast_arrays(*(one.image.data for one in slices)))
-    image = replace(image, data=planes, geometry=None)
-    if image.spacing:
-        image = replace(image, spacing=(image.spacing[1], *image.spacing), notices=(*image.notices, NO_PLANE_SPACING))
+    image = replace(slices[0].image, data=planes, geometry=None, voxel_edges=None)
+    if len({(one.image.spacing, one.image.unit) for one in slices}) > 1:
+        image = image.noting("The files differ in pixel size, so none is used.", spacing=None, unit=None)
+    elif image.spacing:
+        image = image.noting(NO_PLANE_SPACING, spacing=(image.spacing[1], *image.spacing))
     return replace(slices[0], image=image)

@@ -1,8 +1,10 @@
-"""Paths, folders and bytes, as a list of files."""
+"""Paths, folders and bytes as a list of files, and errors that say which file is at fault."""
 
 import os
 import re
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,13 +18,21 @@ Source = OneSource | Sequence[OneSource]
 
 @dataclass(frozen=True)
 class File:
-    """A file on disk or in memory."""
+    """A file on disk or in memory. If it was given in a list, `index` is its place there."""
 
     content: Path | bytes
+    index: int | None = None
 
     @classmethod
-    def of(cls, source: OneSource) -> "File":
-        return cls(bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source))
+    def of(cls, source: OneSource, index: int | None = None) -> "File":
+        return cls(bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source), index)
+
+    @property
+    def name(self) -> str:
+        """What messages call it. Bytes that were given on their own need no name."""
+        if isinstance(self.content, Path):
+            return self.content.name
+        return "" if self.index is None else f"File {self.index + 1}"
 
     def size(self) -> int:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
@@ -38,18 +48,34 @@ class File:
         return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
 
+class FileError(InputError):
+    """A fault in the file called `name`. `index` is its place among the files that were given."""
+
+    def __init__(self, name: str, reason: str, index: int = 0) -> None:
+        super().__init__(name, reason, index)
+        self.name, self.reason, self.index = name, reason, index
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
+
+
 def gather(source: Source) -> tuple[str, list[File], int]:
     """The format, the image files of `source` in order, and how many other files were passed over.
 
     Among several files, those that are no images at all (notes, indexes, thumbnail caches) are passed over.
     """
-    items = [source] if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview) else source
-    files = [file for item in items for file in _expand(File.of(item))]
+    if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
+        files = _expand(File.of(source))
+    else:
+        files = [file for index, item in enumerate(source) for file in _expand(File.of(item, index))]
     by_format: dict[str, list[File]] = {}
     refusal = InputError("There are no files to open.")
     for file in files:
+        head = file.head()
         try:
-            by_format.setdefault(identify(file.head()).name, []).append(file)
+            with explained("image", file):
+                name = identify(head).name
+            by_format.setdefault(name, []).append(file)
         except InputError as error:
             refusal = error
     if not by_format:
@@ -61,12 +87,42 @@ def gather(source: Source) -> tuple[str, list[File], int]:
     return name, by_format[name], len(files) - len(by_format[name])
 
 
+@contextmanager
+def explained(format: str, file: File | None = None) -> Iterator[None]:
+    """Turn whatever a decoder of `format` raises into an `InputError`, which names `file` if that is given."""
+    try:
+        yield
+    except (FileError, ModuleNotFoundError):
+        raise
+    except Exception as error:
+        if file and file.name:
+            raise FileError(file.name, _reason(error, format), file.index or 0) from error
+        if isinstance(error, InputError):
+            raise
+        raise InputError(_reason(error, format)) from error
+
+
+def _reason(error: Exception, format: str) -> str:
+    match error:
+        case InputError():
+            return str(error)
+        case FileNotFoundError() | PermissionError() | IsADirectoryError() | NotADirectoryError():
+            return f"{error.filename} cannot be opened: {error.strerror}."
+        case EOFError() | struct.error():
+            return f"This {format} file is truncated: its end is missing. Copy or download it again."
+        case NotImplementedError():
+            return f"This {format} file uses a feature that Limner cannot read ({error}). Save it again without."
+        case MemoryError():
+            return f"There is not enough memory to open this {format} file. Crop it or scale it down."
+    return f"This {format} file is damaged or truncated ({str(error)[:120]}). Try another copy."
+
+
 def _expand(file: File) -> list[File]:
     if isinstance(file.content, bytes) or not file.content.is_dir():
         return [file]
     entries = file.content.glob("**/*" if (file.content / "DICOMDIR").exists() else "*")
     paths = (path for path in entries if path.is_file() and not path.name.startswith("."))
-    return [File(path) for path in sorted(paths, key=_natural)]
+    return [File(path, file.index) for path in sorted(paths, key=_natural)]
 
 
 def _natural(path: Path) -> str:

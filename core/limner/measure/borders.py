@@ -1,4 +1,9 @@
-"""Perimeters and surface areas. Counting pixel faces would overstate a disc's by 27% and a ball's by 50%."""
+"""Perimeters and surface areas, by the Cauchy–Crofton formula.
+
+Counting pixel faces would overstate a disc's perimeter by 27%, and a ball's surface by 50%. Instead, families of
+parallel lines are laid through the pixel centres. The number of times that they leave an object gives its projection
+in that direction. The perimeter is π times the mean projection, and the surface area 4 times.
+"""
 
 import itertools
 import math
@@ -8,66 +13,35 @@ import numpy as np
 from limner.arrays import Array
 from limner.steps import Progress, Steps
 
+_SAMPLES = 8192  # Directions that are shared out among the families of lines.
 
-def perimeters(labels: Array, present: Array, spacing: tuple[float, ...]) -> Steps[Array]:
-    """The length of the path through the centres of the border pixels of each label in `present`.
 
-    Each border pixel adds a length that depends on which of its eight neighbours are border pixels of its object. For
-    square pixels this is scikit-image's `perimeter`.
+def border_sizes(labels: Array, present: Array, edges: Array) -> Steps[Array]:
+    """The perimeter or surface area of each label in `present`. Row i of `edges` is the step along axis i.
+
+    The lines run towards a pixel's neighbours, which makes 4 families in 2-D and 13 in 3-D.
     """
-    flat, width = np.pad(labels, 1).ravel(), labels.shape[1] + 2
-    border = np.zeros(flat.size, bool)
-    for step in (1, width):
-        differs = flat[step:] != flat[:-step]
-        border[step:] |= differs
-        border[:-step] |= differs
-    yield Progress("Measuring", 0.5)
-    at = np.flatnonzero(border)
-    at = at[flat[at] != 0]
-    own = flat[at]
-
-    def neighbours(*steps: int) -> Array:
-        around = (at + offset for step in steps for offset in (step, -step))
-        return np.add.reduce([(flat[there] == own) & border[there] for there in around], dtype=np.uint8)
-
-    case = (neighbours(width) * 3 + neighbours(1)) * 5 + neighbours(width - 1, width + 1)
-    return np.bincount(np.searchsorted(present, own), _path_lengths(*spacing).ravel()[case], len(present)).astype(float)
-
-
-def _path_lengths(height: float, width: float) -> Array:
-    """A border pixel's share of the path, by its number of vertical, horizontal and diagonal border neighbours."""
-    lengths, diagonal = np.zeros((3, 3, 5)), math.hypot(height, width)
-    for vertical, horizontal in itertools.product(range(3), repeat=2):
-        faces, straight = vertical + horizontal, vertical * height + horizontal * width
-        if faces in (2, 3):
-            lengths[vertical, horizontal, :3] = straight / faces
-        elif faces == 1:
-            lengths[vertical, horizontal, 1:4] = (straight + diagonal) / 2, (straight + diagonal) / 2, diagonal
-    lengths[0, 0, 2] = diagonal
-    return lengths
-
-
-def surfaces(labels: Array, present: Array, spacing: tuple[float, ...]) -> Steps[Array]:
-    """The surface area of each label in `present`, by Crofton's formula: four times its mean projected area.
-
-    Projections are counted on the 13 lines through a voxel's neighbours, each weighted by its share of the sphere.
-    """
+    factor, moves = math.pi if labels.ndim == 2 else 4, itertools.product((-1, 0, 1), repeat=labels.ndim)
+    offsets = np.array([move for move in moves if move > (0,) * labels.ndim])
+    lengths = np.linalg.norm(offsets @ edges, axis=1)
+    # A pixel's size over a step's length is the width of the strip, or the area of the tube, that one line stands for.
+    weights = factor * _shares(offsets @ edges / lengths[:, None]) * abs(np.linalg.det(edges)) / lengths
     padded = np.pad(labels, 1)
-    flat, (_, rows, cols) = padded.ravel(), padded.shape
-    filled = flat != 0
-    offsets = np.array([offset for offset in itertools.product((-1, 0, 1), repeat=3) if offset > (0, 0, 0)])
-    lengths = np.linalg.norm(offsets * spacing, axis=1)
-    weights = 4 * _sphere_shares(offsets * spacing / lengths[:, None]) * math.prod(spacing) / lengths
-    areas = np.zeros(len(present))
-    for done, (step, weight) in enumerate(zip((offsets @ (rows * cols, cols, 1)).tolist(), weights, strict=True)):
+    flat, strides = padded.ravel(), [math.prod(padded.shape[axis + 1 :]) for axis in range(labels.ndim)]
+    filled, sizes = flat != 0, np.zeros(len(present))
+    for done, (step, weight) in enumerate(zip((offsets @ strides).tolist(), weights, strict=True)):
         leaving = flat[:-step][(flat[:-step] != flat[step:]) & filled[:-step]]
-        areas += weight * np.bincount(np.searchsorted(present, leaving), minlength=len(present))
+        sizes += weight * np.bincount(np.searchsorted(present, leaving), minlength=len(present))
         yield Progress("Measuring", done / len(offsets))
-    return areas
+    return sizes
 
 
-def _sphere_shares(directions: Array, samples: int = 8192) -> Array:
-    """The share of all directions that lies nearest to each line, from an even spiral of points on a hemisphere."""
-    height, turn = (np.arange(samples) + 0.5) / samples, np.arange(samples) * math.pi * (3 - math.sqrt(5))
-    points = np.column_stack([height, *(np.sqrt(1 - height**2) * (np.cos(turn), np.sin(turn)))])
-    return np.bincount(np.abs(points @ directions.T).argmax(axis=1), minlength=len(directions)) / samples
+def _shares(directions: Array) -> Array:
+    """The share of all directions that lies nearest to each of the unit vectors `directions`, or to its opposite."""
+    even = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
+    if directions.shape[1] == 2:
+        points = np.array([np.cos(math.pi * even), np.sin(math.pi * even)])
+    else:  # A spiral that turns by the golden angle covers a hemisphere evenly.
+        turn = np.arange(_SAMPLES) * math.pi * (3 - math.sqrt(5))
+        points = np.array([even, *(np.sqrt(1 - even**2) * (np.cos(turn), np.sin(turn)))])
+    return np.bincount(np.abs(directions @ points).argmax(axis=0), minlength=len(directions)) / _SAMPLES

@@ -1,15 +1,14 @@
 """The table of objects."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_mask, as_origin, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_channels, as_mask, as_origin, as_real, as_spacing, require_shape
 from limner.grid.labels import as_labels
 from limner.measure import shapes
-from limner.measure.borders import perimeters, surfaces
+from limner.measure.borders import border_sizes
 from limner.measure.intensities import intensities
 from limner.measure.runs import Runs
 from limner.steps import Progress, Steps, part, stepwise
@@ -40,8 +39,11 @@ def measure_objects(
     painted : array of int, optional
         A label for each object as a whole, from `limner.objects.label_objects`. The columns "object" and
         "painted_label" then take the place of "label".
-    spacing : float or sequence of float, optional
-        Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels.
+    channel_axis : int, optional
+        The axis of `image` that holds channels.
+    spacing : float, sequence of float or matrix, optional
+        Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels. For a
+        sheared grid, give the step along each axis as a vector, as `Image.voxel_edges` does.
     origin : sequence of float, optional
         The position of the first pixel's outer corner, such as `Raster.origin`, in whose coordinates the centroids
         are then given. Left out, the first pixel's centre is at 0.
@@ -51,20 +53,33 @@ def measure_objects(
         Left out, channels are numbered from 1.
     missing : array of bool, optional
         Pixels to leave out of the intensity statistics, such as `Image.missing`.
+
+    Returns
+    -------
+    Table
+        Each object's label, pixel count, area or volume, perimeter or surface, centroid, box, axis lengths,
+        eccentricity and, in 2-D, orientation. Perimeters and surfaces follow the Cauchy–Crofton formula.
+
+    Examples
+    --------
+    >>> disc = np.hypot(*np.mgrid[-12:13, -12:13]) < 10.2
+    >>> table = measure_objects(disc, spacing=0.5, unit="µm")
+    >>> round(table["area (µm²)"][0]), round(table["perimeter (µm)"][0])
+    (81, 32)
     """
     labels = as_labels(labels)
-    steps = as_spacing(spacing, labels.ndim)
+    edges = _pixel_edges(spacing, labels.ndim)
     channels = {} if image is None else _name_channels(as_channels(image, channel_axis), channel_names)
     for channel in channels.values():
         require_shape(labels, channel.shape, "label image")
 
     runs = Runs.of(labels)
     yield Progress("Measuring", 0.1)
-    border = yield from part((perimeters if labels.ndim == 2 else surfaces)(labels, runs.labels, steps), 0.1, 0.5)
-    columns = _shape_columns(runs, labels.shape, steps, border, unit)
+    border = yield from part(border_sizes(labels, runs.labels, edges), 0.1, 0.5)
+    columns = _shape_columns(runs, labels.shape, edges, border, unit)
     if origin is not None:
         centroids = [name for name in columns if name.startswith("centroid_")]
-        for name, corner, step in zip(centroids, as_origin(origin, labels.ndim), steps, strict=True):
+        for name, corner, step in zip(centroids, as_origin(origin, labels.ndim), edges.sum(0), strict=True):
             columns[name] = columns[name] + corner + step / 2
 
     if painted is not None:
@@ -87,6 +102,16 @@ def measure_objects(
     return Table(columns)
 
 
+def _pixel_edges(spacing: ArrayLike | None, ndim: int) -> Array:
+    """The step along each axis, as the rows of a lower triangular matrix with a positive diagonal."""
+    if spacing is None or (given := as_real(spacing, "spacing", None)).ndim < 2:
+        return np.diag(as_spacing(spacing, ndim))
+    if given.ndim > 2 or len(given) != ndim or np.linalg.matrix_rank(given := given.astype(float)) < ndim:
+        raise InputError(f"A spacing of vectors must have {ndim} of them, in independent directions; got {spacing!r}.")
+    triangle = np.linalg.qr(given[::-1].T).R  # The same shape of pixel, turned to lie along the axes.
+    return (triangle.T * np.sign(np.diag(triangle)))[::-1, ::-1]
+
+
 def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
     """Each channel under the suffix of its columns."""
     if len(channels) == 1:
@@ -100,17 +125,17 @@ def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Ar
 
 
 def _shape_columns(
-    runs: Runs, shape: tuple[int, ...], spacing: tuple[float, ...], border: Array, unit: str | None
+    runs: Runs, shape: tuple[int, ...], edges: Array, border: Array, unit: str | None
 ) -> dict[str, Array]:
     flat, axes = len(shape) == 2, ("plane", "row", "col")[-len(shape) :]
     length, area, volume = (f" ({unit}{power})" if unit else "" for power in ("", "²", "³"))
     pixels = runs.total(runs.length)
-    centroid, covariance = shapes.moments(runs, shape, spacing)
+    centroid, covariance = shapes.moments(runs, shape, edges)
     lengths = shapes.axis_lengths(covariance)
     columns: dict[str, Array] = {
         "label": runs.labels.astype(np.int32),
         "pixels": pixels.astype(np.int64),
-        f"area{area}" if flat else f"volume{volume}": pixels * math.prod(spacing),
+        f"area{area}" if flat else f"volume{volume}": pixels * np.diag(edges).prod(),
         f"perimeter{length}" if flat else f"surface{area}": border,
     }
     columns |= {f"centroid_{axis}{length}": values for axis, values in zip(axes, centroid.T, strict=True)}

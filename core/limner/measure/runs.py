@@ -1,4 +1,4 @@
-"""Objects as runs of pixels along the last axis. There are far fewer runs than pixels, and their sums are closed."""
+"""Objects as runs of pixels along the last axis. There are far fewer runs than pixels, so sums over them are quick."""
 
 from dataclasses import dataclass
 

@@ -15,8 +15,11 @@ def boxes(runs: Runs, shape: tuple[int, ...]) -> tuple[list[Array], list[Array]]
     return [runs.extreme(np.minimum, at) for at in first], [runs.extreme(np.maximum, at) for at in beyond]
 
 
-def moments(runs: Runs, shape: tuple[int, ...], spacing: tuple[float, ...]) -> tuple[Array, Array]:
-    """The centroid (objects × axes) and covariance (objects × axes × axes) of each object's pixel centres."""
+def moments(runs: Runs, shape: tuple[int, ...], edges: Array) -> tuple[Array, Array]:
+    """The centroid (objects × axes) and covariance (objects × axes × axes) of each object's pixel centres.
+
+    Row i of `edges` is the step along axis i.
+    """
     length = runs.length.astype(float)
     pixels = runs.total(length)
     middles = [index.astype(float) for index in np.unravel_index(runs.start, shape)]
@@ -27,7 +30,7 @@ def moments(runs: Runs, shape: tuple[int, ...], spacing: tuple[float, ...]) -> t
     for i, j in itertools.combinations_with_replacement(range(len(shape)), 2):
         covariance[:, i, j] = covariance[:, j, i] = runs.total(length * offsets[i] * offsets[j]) / pixels
     covariance[:, -1, -1] += runs.total(length * (length**2 - 1) / 12) / pixels  # The spread within each run.
-    return np.column_stack(centroid) * spacing, covariance * np.outer(spacing, spacing)
+    return np.column_stack(centroid) @ edges, edges.T @ covariance @ edges
 
 
 def axis_lengths(covariance: Array) -> Array:

@@ -70,6 +70,20 @@ def test_stacks(shared_data, name, shape, times, spacing):
     assert (image.data.shape, image.times, image.spacing) == (shape, times, spacing)
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "width", "unit"),
+    [
+        ("FEI-Helios-Ebeam-8bits.tif", (471, 512), 3.3724, "µm"),
+        ("test_tiff_Zeiss_SEM_512pix.tif", (384, 512), 5965 / 512, "nm"),
+        ("olympus_SIS.tif", (101, 112, 3), 0.023928, "nm"),
+        ("test_loading_image_saved_with_DM.tif", (68, 68), 0.168675, "µm"),
+    ],
+)
+def test_electron_microscopes(shared_data, name, shape, width, unit):
+    image = read_image(shared_data / "instruments" / name)
+    assert (image.data.shape, image.spacing, image.unit) == (shape, pytest.approx((width, width), rel=1e-4), unit)
+
+
 def test_every_other_tiff_opens(shared_data):
     for path in (shared_data / "formats").glob("tiff-*/*.tif"):
         data = read_image(path).data

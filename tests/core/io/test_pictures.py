@@ -1,5 +1,6 @@
 import struct
 import sys
+import tracemalloc
 import zlib
 
 import imagecodecs
@@ -52,6 +53,32 @@ def test_lossless_formats_are_exact(pillow, photo, format, mode):
 def test_palettes_are_applied(pillow, photo, format):
     indices, palette = photo[..., 0] % 16, photo[0, :16]
     np.testing.assert_array_equal(read_image(pillow(indices, format, palette=palette)).data, palette[indices])
+
+
+@pytest.mark.parametrize("format", ["PNG", "BMP", "TIFF"])
+def test_a_palette_for_display_leaves_the_values_alone(pillow, photo, format):
+    grey = np.arange(256)[:, None].repeat(3, 1)
+    marked = np.where(grey % 9 == 0, (255, 0, 0), grey)
+    for palette, inverted in ((marked, False), (grey * (0, 1, 0), False), (255 - grey, True), (marked[::-1], True)):
+        image = read_image(pillow(photo[..., 0], format, palette=palette))
+        np.testing.assert_array_equal(image.data, photo[..., 0])
+        assert image.inverted == inverted
+
+
+@pytest.mark.parametrize("kind", ["alpha", "palette", "CMYK", "NaN"])
+def test_reading_takes_at_most_three_times_the_decoded_size(pillow, npy, kind):
+    pixels = np.full((2000, 2000, 4), 9, np.uint8)
+    data = {
+        "alpha": lambda: imagecodecs.png_encode(pixels, level=1),
+        "palette": lambda: pillow(pixels[..., 0], "PNG", palette=range(30), transparency=9),
+        "CMYK": lambda: pillow(pixels[..., :3], "JPEG", "CMYK"),
+        "NaN": lambda: npy(np.where(np.eye(2000, dtype=bool), np.float32(np.nan), 1)),
+    }[kind]()
+    tracemalloc.start()
+    read_image(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * pixels.nbytes
 
 
 @pytest.mark.parametrize("format", ["JPEG", "TIFF"])
@@ -124,8 +151,8 @@ def test_a_folder_stacks_in_natural_order(tmp_path):
         (tmp_path / f"z{number}.png").write_bytes(imagecodecs.png_encode(np.full((4, 5), number, np.uint8)))
     (tmp_path / "notes.txt").write_text("stained on Monday")
     assert read_image(tmp_path).data[:, 0, 0].tolist() == [9, 10, 100]
-    (tmp_path / "z0.png").write_bytes(imagecodecs.png_encode(np.zeros((4, 6), np.uint8)))
-    with pytest.raises(InputError, match="not one stack"):
+    (tmp_path / "z50.png").write_bytes(imagecodecs.png_encode(np.zeros((4, 6), np.uint8)))
+    with pytest.raises(InputError, match=r"^z50\.png: .*not one stack"):
         read_image(tmp_path)
 
 

@@ -1,7 +1,11 @@
+import io
+
 import numpy as np
 import pytest
+import tifffile
 
 from limner import InputError, read_image, read_labels
+from limner.io import limits
 
 
 @pytest.fixture
@@ -23,7 +27,9 @@ def stack(rng):
 def test_encodings_give_one_picture(tiff, stack, options):
     plane = stack[0, 0, 0]
     np.testing.assert_array_equal(read_image(tiff(plane, **options)).data, plane, strict=True)
-    np.testing.assert_array_equal(read_image(tiff(~plane, photometric="miniswhite", **options)).data, plane)
+    inverted = read_image(tiff(plane, photometric="miniswhite", **options))
+    np.testing.assert_array_equal(inverted.data, plane)
+    assert inverted.inverted
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"byteorder": ">", "truncate": True}])
@@ -87,7 +93,12 @@ def test_imagej_look_up_tables_leave_values_alone(tiff, stack):
 
 def test_a_fourth_channel_is_not_mistaken_for_alpha(tiff, stack):
     channels = np.moveaxis(stack[0, :, 0], 0, -1)
-    np.testing.assert_array_equal(read_image(tiff(channels, photometric="rgb")).data, channels)
+    channels[0, 0, 3], channels[2:, :, 3] = 65535, 0
+    for options in ({}, {"metadata": None}):
+        np.testing.assert_array_equal(read_image(tiff(channels, photometric="rgb", **options)).data, channels)
+    channels[:2, :, 3] = 65535
+    expected = np.where(channels[..., 3:], channels[..., :3], 65535)
+    np.testing.assert_array_equal(read_image(tiff(channels, photometric="rgb")).data, expected)
 
 
 def test_nan_is_masked(tiff):
@@ -104,3 +115,86 @@ def test_imagej_big_endian_with_no_compression_tag(tiff, stack):
     assert data.count(compression) == 1
     untagged = data.replace(compression, b"\x01\x05" + compression[2:])  # No reader knows tag 261.
     np.testing.assert_array_equal(read_image(untagged).data, plane, strict=True)
+
+
+@pytest.mark.parametrize("dpi", [64, 93, 200, 300, 600, 50800])
+def test_a_bare_dpi_is_offered_and_never_assumed(tiff, stack, dpi):
+    files = [
+        tiff(stack[0, 0, 0], resolution=(dpi, dpi), resolutionunit="inch"),
+        tiff(stack[0, 0, 0], resolution=(dpi, dpi), imagej=True, metadata={"unit": "inch"}),
+    ]
+    if dpi < 10000:
+        files.append(tiff(stack[0, 0, 0], resolution=((100 * dpi, 254),) * 2, resolutionunit="centimeter"))
+    for image in map(read_image, files):
+        assert (image.spacing, image.unit) == (None, None)
+        assert f"pixel width of {25.4 / dpi:.5g} mm" in image.notices[0]
+
+
+def metaseries(state):
+    props = {"state": ("bool", state), "x": ("float", 0.65), "y": ("float", 0.5), "units": ("string", "um")}
+    text = "".join(f'<prop id="spatial-calibration-{k}" type="{t}" value="{v}"/>' for k, (t, v) in props.items())
+    return {"software": "MetaSeries", "description": f"<MetaData><PlaneInfo>{text}</PlaneInfo></MetaData>"}
+
+
+def text_tag(code, text):
+    return {"extratags": [(code, "s", 0, text, True)]}
+
+
+@pytest.mark.parametrize(
+    ("options", "spacing", "unit"),
+    [
+        (text_tag(34682, "[Scan]\r\nPixelWidth=2.5e-006\r\nPixelHeight=3e-006\r\n"), (3, 2.5), "µm"),
+        (text_tag(34118, "0\r\nAP_IMAGE_PIXEL_SIZE\r\nImage Pixel Size = 4.5 nm\r\n"), (4.5, 4.5), "nm"),
+        (text_tag(34118, "0\r\nAP_PIXEL_SIZE\r\nPixel Size = 7 nm\r\n"), (1.024, 1.024), "µm"),
+        ({"description": "Aperio Image Library v12\n7x6|AppMag = 20|MPP = 0.499"}, (0.499, 0.499), "µm"),
+        (metaseries("on"), (0.5, 0.65), "µm"),
+        (metaseries("off"), None, None),
+        ({"extratags": [(65003, "s", 0, "nm"), (65009, "d", 1, 0.25), (65010, "d", 1, 0.5)]}, (0.5, 0.25), "nm"),
+    ],
+    ids=["FEI", "Zeiss", "older Zeiss", "Aperio", "MetaSeries", "uncalibrated MetaSeries", "Gatan"],
+)
+def test_makers_sizes_outrank_the_resolution(tiff, stack, options, spacing, unit):
+    image = read_image(tiff(stack[0, 0, 0], resolution=(64, 64), resolutionunit="inch", metadata=None, **options))
+    assert (image.spacing, image.unit) == (spacing, unit)
+
+
+def imagej(tiff, array, lines, **options):
+    return read_image(tiff(array, description="\n".join(["ImageJ=1.54", *lines.split()]), metadata=None, **options))
+
+
+def test_imagej_micrometres_beside_centimetres(tiff, stack):
+    image = imagej(tiff, stack[0, 0, 0], "unit=um", resolution=(20000, 20000), resolutionunit="centimeter")
+    assert (image.spacing, image.unit) == ((0.5, 0.5), "µm")
+
+
+@pytest.mark.parametrize("photometric", ["minisblack", "miniswhite"])
+def test_imagej_signed_values(tiff, photometric):
+    values = np.array([[-1000, 0], [32767, -32768]], np.int16)
+    for stored in (values, (values + 32768.0).astype(np.uint16)):
+        image = imagej(tiff, stored, "cf=0 c0=-32768.0 c1=1.0", photometric=photometric)
+        np.testing.assert_array_equal(image.data, values, strict=True)
+
+
+def test_imagej_calibration_curves(tiff):
+    raw = np.array([[1, 2, 10]], np.uint8)
+    assert imagej(tiff, raw, "cf=1 c0=5 c1=0 c2=2").data.tolist() == [[7, 13, 205]]
+    falling = imagej(tiff, raw, "cf=5 c0=10 c1=-1")
+    assert falling.data.tolist() == [[10, 5, 1]] and falling.inverted
+    unknown = imagej(tiff, raw, "cf=8 c0=1 c1=1 c2=1 c3=1")
+    assert unknown.data.tolist() == raw.tolist() and "not understood" in unknown.notices[0]
+
+
+def test_a_pyramid_gives_the_largest_level_that_fits(rng, monkeypatch):
+    top, options = rng.integers(0, 256, (64, 96), np.uint8), {"tile": (16, 16), "compression": "zlib"}
+    with tifffile.TiffWriter(stream := io.BytesIO(), ome=True) as writer:
+        writer.write(top, subifds=2, metadata={"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.25}, **options)
+        for step in (2, 4):
+            writer.write(top[::step, ::step], subfiletype=1, **options)
+    assert not read_image(stream.getvalue()).notices
+    monkeypatch.setattr(limits, "MAX_PIXELS", top.size - 1)
+    image = read_image(stream.getvalue())
+    np.testing.assert_array_equal(image.data, top[::2, ::2])
+    assert image.spacing == (0.5, 0.5) and "64 × 96" in image.notices[0]
+    monkeypatch.setattr(limits, "MAX_PIXELS", 100)
+    with pytest.raises(InputError, match="too large"):
+        read_image(stream.getvalue())

@@ -29,7 +29,7 @@ def test_against_regionprops(rng, reference, monkeypatch, shape, spacing):
     }
     pairs |= {f"intensity_{name}": [name] for name in ("mean", "std", "min", "max")}
     pairs |= {"eccentricity": ["eccentricity"]} if len(shape) == 2 else {}
-    pairs |= {"perimeter": ["perimeter"]} if spacing == (1, 1) else {}
+    pairs |= {"perimeter_crofton": ["perimeter"]} if spacing == (1, 1) else {}
 
     def peer(name):
         return [np.ravel(region[name]) for region in skimage.measure.regionprops(labels, image, spacing=spacing)]
@@ -49,9 +49,37 @@ def test_borders_of_discs_and_balls(spacing):
     )
     table = measure_objects(squares < 20**2, spacing=spacing, unit="mm")
     if len(spacing) == 2:
-        assert table["perimeter (mm)"] == pytest.approx([2 * np.pi * 20], rel=0.06)
+        assert table["perimeter (mm)"] == pytest.approx([2 * np.pi * 20], rel=0.02)
     else:
         assert table["surface (mm²)"] == pytest.approx([4 * np.pi * 20**2], rel=0.01)
+
+
+@pytest.mark.parametrize("radius", [2, 3, 4, 5])
+def test_perimeters_of_small_discs(rng, radius):
+    centres = 8 + rng.random((50, 2))
+    discs = [np.hypot(*(np.indices((16, 16)) - centre[:, None, None])) <= radius for centre in centres]
+    table = measure_objects(np.hstack([number * disc for number, disc in enumerate(discs, 1)]))
+    assert table["perimeter"].mean() == pytest.approx(2 * np.pi * radius, rel=0.03)
+    assert (4 * np.pi * table["area"] / table["perimeter"] ** 2).mean() == pytest.approx(1, abs=0.06)
+
+
+@pytest.mark.parametrize("angle", [0, 0.2, 0.5, np.pi / 4])
+def test_perimeters_of_turned_squares_count_holes_and_shared_borders(angle):
+    turned = np.exp(1j * angle) * np.tensordot((1, 1j), np.mgrid[-49.5:50, -49.5:50], 1)
+    labels = np.digitize(np.maximum(abs(turned.real), abs(turned.imag)), (30, 15))
+    assert measure_objects(labels)["perimeter"] == pytest.approx(
+        [360, 120], rel=0.07 if angle in (0, np.pi / 4) else 0.03
+    )
+
+
+def test_a_sheared_grid_in_any_frame():
+    edges = np.array([[0.9, 0.5, 0.3], [0, 0, -0.8]])  # A plane within a volume.
+    places = np.moveaxis(np.mgrid[-40:40, -40:40], 0, -1) @ edges
+    table = measure_objects(np.linalg.norm(places, axis=-1) < 20, spacing=edges)
+    measured = [table[name][0] for name in ("area", "perimeter", "major_axis", "minor_axis")]
+    assert measured == pytest.approx([400 * np.pi, 40 * np.pi, 40, 40], rel=0.01)
+    with pytest.raises(InputError, match="independent"):
+        measure_objects([[1]], spacing=[[1, 0], [2, 0]])
 
 
 def test_channels_and_missing_pixels():

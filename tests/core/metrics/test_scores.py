@@ -74,3 +74,11 @@ def test_boolean_masks_are_split_into_objects():
 def test_a_size_mismatch_is_explained(score):
     with pytest.raises(InputError, match="same size"):
         score(FOUND, TRUTH.T)
+
+
+@pytest.mark.parametrize("value", [True, 1, 255, 65535])
+def test_the_objects_of_a_binary_truth_are_its_components(value):
+    found = np.kron(np.arange(1, 10).reshape(3, 3), np.pad(np.ones((2, 2), int), 1))
+    truth = (found > 0) * value
+    assert astuple(object_scores(found, truth))[-3:] == astuple(object_scores(truth, found))[-3:] == (9, 9, 9)
+    assert object_scores(found, np.where(found, truth, 128), ignore=found == 0).f1 == 1

@@ -17,12 +17,14 @@ _BOLD_FROM = 256
 class Look:
     """What the user has set: the opacity of results, and the intensities that show as black and as white.
 
-    Channels that are not a photograph's colours each have a contrast of their own, in `channels`.
+    Channels that are not a photograph's colours each have a contrast of their own, in `channels`. An image whose file
+    is `inverted` shows its lowest values as white.
     """
 
     opacity: float = 1
     contrast: Limits = (0, 1)
     channels: tuple[Limits, ...] = ()
+    inverted: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Photo(Picture):
             levels = np.stack([_levels(self.array[..., n], limits) for n, limits in enumerate(look.channels)], -1)
         else:
             levels = _levels(self.array, look.contrast)
+        levels = ~levels if look.inverted else levels
         if not self.channels:
             canvas[:] = colours.pack(np.broadcast_to(levels[..., None], (*levels.shape, 3)), look.opacity)
         elif levels.shape[-1] == 3:

@@ -39,7 +39,8 @@ class Display(param.Parameterized):
         (low, high), contrast = viewer.limits, self.contrast or viewer.limits
         shares = [(limit - low) / (high - low) for limit in contrast]
         automatic = viewer.results.value(viewer.plan.scene.source.channel_limits)
-        return Look(opacity, contrast, tuple((a + shares[0] * (b - a), a + shares[1] * (b - a)) for a, b in automatic))
+        channels = tuple((a + shares[0] * (b - a), a + shares[1] * (b - a)) for a, b in automatic)
+        return Look(opacity, contrast, channels, viewer.plan.scene.source.facts.inverted)
 
     def compared_opacity(self) -> float:
         viewer = self._viewer

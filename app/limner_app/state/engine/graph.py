@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
+from limner.arrays import InputError
+from limner.io.sources import FileError
 from limner.steps import Steps, drain
 from limner_app.state.project.document import File
 
@@ -74,6 +76,17 @@ def _nodes_in(value: object) -> Iterator[Node]:
             yield from _nodes_in(item)
 
 
+def _blamed(error: InputError, node: Node) -> InputError:
+    """`error` under the name of the file at fault, if `node` reads a file or a series of them."""
+    source = node.arguments[0] if node.arguments else ()
+    names = [file.name for file in (source if isinstance(source, tuple) else (source,)) if isinstance(file, File)]
+    if not names:
+        return error
+    if isinstance(error, FileError):
+        return FileError(names[error.index], error.reason)
+    return FileError(f"{names[0]} and {len(names) - 1} more" if names[1:] else names[0], str(error))
+
+
 @dataclass(frozen=True)
 class Partial:
     """A node in progress, and its value so far."""
@@ -94,7 +107,10 @@ class Results:
         """Compute `target` and what it depends on."""
         for node in self._missing(target):
             if node not in self.known:
-                self.known[node] = yield from self._compute(node)
+                try:
+                    self.known[node] = yield from self._compute(node)
+                except InputError as error:
+                    raise _blamed(error, node) from error.__cause__
         return self.peek(target)
 
     def value(self, target: Node) -> Any:

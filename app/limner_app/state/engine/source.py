@@ -137,6 +137,14 @@ class Source:
         return self.spacing or (1.0,) * len(self.shape)
 
     @property
+    def voxel_edges(self) -> tuple[tuple[float, ...], ...] | None:
+        """The `Image.voxel_edges` of a sheared volume, scaled to the spacing in use."""
+        edges, own = self.facts.voxel_edges, self.facts.spacing or ()
+        return edges and tuple(
+            tuple(x / a * b for x, a, b in zip(edge, own, self.steps, strict=True)) for edge in edges
+        )
+
+    @property
     def limits(self) -> Node:
         """The intensities that show as black and as white, unless the user says otherwise."""
         return call("limits", limner.io.contrast_limits, self.unspoiled)

@@ -132,7 +132,7 @@ def process(procedure: Procedure, job: Job[File]) -> Steps[Outcome]:
         table = (yield from results.steps(planned.table)) if planned.table else None
         return Outcome(job.name, tuple(files), figures, table, (yield from exports.notices(planned, results)))
     except Exception as error:
-        return Outcome(job.name, error=explain(error))
+        return Outcome(job.name, error=explain(error).removeprefix(f"{job.name}: "))
 
 
 def tables(jobs: Sequence[Job[Any]], outcomes: Sequence[Outcome]) -> list[File]:

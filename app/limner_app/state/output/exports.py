@@ -106,11 +106,11 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
     array = yield from results.steps(output.node)
     path = file_name(plan, name + limner.io.SUFFIXES[format])
     scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit, "origin": scene.origin}
+    scale["geometry"] = scene.source.facts.geometry if scene.grid.plane is None else None
     if output.kind != "labels":
         channel_axis = scene.channel_axis if output.kind == "image" else None
         return (File(path, limner.io.write_map(array, channel_axis=channel_axis, **scale)),)
-    geometry = scene.source.facts.geometry if scene.grid.plane is None else None
-    labels = File(path, limner.io.write_labels(array, format=format, geometry=geometry, **scale))
+    labels = File(path, limner.io.write_labels(array, format=format, **scale))
     if format != "png":
         return (labels,)
     image = yield from results.steps(scene.grid.cut(scene.source.image, "image"))
@@ -120,9 +120,10 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
 def _preview(plan: Plan, image: Array, labels: Array, results: Results) -> bytes:
     """Labels look black in a picture viewer, so they come with a picture of themselves over the image."""
     photo = Sheet((Photo(image, channels=plan.scene.channel_axis is not None),), (1, 1))
-    contrast = Look(1, limner.io.contrast_limits(image), results.value(plan.scene.source.channel_limits))
+    source = plan.scene.source
+    contrast = Look(1, limner.io.contrast_limits(image), results.value(source.channel_limits), source.facts.inverted)
     layers = ((photo, contrast), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))
-    shape = without(plan.scene.source.shape, plan.scene.grid.plane)
+    shape = without(source.shape, plan.scene.grid.plane)
     return limner.io.write_picture(flatten(shape, photo.cell, [(s.render(look), s.cell) for s, look in layers]))
 
 

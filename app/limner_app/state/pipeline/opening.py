@@ -7,7 +7,8 @@ from typing import Any
 
 import limner
 from limner.arrays import InputError, require_shape
-from limner.io.series import series_uid
+from limner.io.formats.dicom.series import series_uid
+from limner.io.sources import FileError
 from limner.steps import Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.source import is_table, open_source, reading
@@ -24,8 +25,8 @@ def decoders(files: Iterable[File]) -> set[str]:
 
 
 def is_series(files: Iterable[File]) -> bool:
-    """Whether `files` are DICOM slices, which make one image together."""
-    return "pydicom" in decoders(files)
+    """Whether the images among `files` are all DICOM slices, which make one image together."""
+    return {limner.io.identify(file.data).name for file in files if not is_table(file)} == {"DICOM"}
 
 
 def series_of(file: File) -> str | None:
@@ -35,11 +36,13 @@ def series_of(file: File) -> str | None:
 
 @contextmanager
 def naming(name: str) -> Iterator[None]:
-    """Say which file an error is about."""
+    """Say which file an error is about, unless it says so already."""
     try:
         yield
+    except FileError:
+        raise
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        raise FileError(name, str(error)) from error
 
 
 def with_image(
@@ -51,6 +54,7 @@ def with_image(
     for key, workspace in WORKSPACES.items():
         learned = {role: f for role, f in previous.step(key).files.items() if workspace.stored[role].kind}
         steps[key] = Step(files={role: file for role, file in learned.items() if file not in bundled})
+    files = tuple(sorted(files, key=is_table))  # A note that came with a series must not stand for it.
     table = is_table(files[0])
     document = Document(files, _taking_points() if table else previous.workspace, steps=steps)
     with naming(files[0].name):

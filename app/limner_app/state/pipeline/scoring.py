@@ -14,6 +14,7 @@ from limner.metrics.surface import surface_distances
 from limner.objects import connected_objects
 from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.grid import without
 from limner_app.state.engine.scene import Scene
 from limner_app.state.workspaces.declaration import OBJECTS, Layer, Output, Products, Recipe
 
@@ -51,7 +52,7 @@ def _scored(objects: Node, products: Products, truth: Node, scene: Scene) -> Ite
         yield call("by_label", _dice_by_label, classes, truth, scene.marks, products.found)
     overlap = call("overlap", overlap_scores, objects, truth)
     surface = call("surface", surface_distances, objects, truth, spacing=scene.spacing)
-    instances = call("instances", connected_objects if classes else _instances, truth)
+    instances = call("instances", connected_objects, truth) if classes else truth
     yield view(_scores, overlap, surface, call("matched", object_scores, objects, instances), scene.unit)
 
 
@@ -93,7 +94,7 @@ def object_table(products: Products, scene: Scene) -> Node | None:
         grid.cut(source.original, "original"),
         painted=products.classes,
         channel_axis=source.facts.channel_axis,
-        spacing=scene.spacing,
+        spacing=without(source.voxel_edges, grid.plane) if source.voxel_edges else scene.spacing,
         origin=scene.origin,
         unit=source.unit,
         channel_names=source.facts.channel_names or None,
@@ -103,10 +104,6 @@ def object_table(products: Products, scene: Scene) -> Node | None:
 
 def _count(objects: Array) -> dict[str, int]:
     return {"Objects": int(np.count_nonzero(np.bincount(objects.ravel())[1:]))}
-
-
-def _instances(truth: Array) -> Array:
-    return truth > 0 if truth.max() <= 1 else truth
 
 
 def _scores(overlap: Any, surface: Any, matched: Any, unit: str) -> dict[str, float]:

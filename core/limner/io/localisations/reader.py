@@ -13,8 +13,7 @@ from limner.arrays import Array, InputError
 from limner.io.localisations.header import HEADER_LINES, Header, find_header, split
 from limner.io.localisations.numbers import Numbers
 from limner.io.localisations.table import Localisations
-from limner.io.reader import explained
-from limner.io.sources import File, OneSource
+from limner.io.sources import File, OneSource, explained
 from limner.steps import Progress, Steps, stepwise
 
 MAX_TABLE_BYTES = 2**28

@@ -9,7 +9,7 @@ import numpy as np
 from limner.arrays import Array
 from limner.io.image import Image, Stored
 from limner.io.limits import check_shape
-from limner.io.orientation import exif_orientation, upright
+from limner.io.pixels.orientation import exif_orientation, upright
 
 _ANIMATED = ("The file is an animation; its first frame was read.",)
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -47,7 +47,7 @@ def read_png(data: bytes) -> Stored:
     indices = imagecodecs.png_decode(
         data[:start] + ramp + struct.pack(">I", zlib.crc32(b"PLTE" + ramp)) + data[stop + 4 :]
     )
-    return _stored(indices[..., 0], exif, notices, palette=palette)
+    return _stored(indices[..., 0].copy(), exif, notices, palette=palette)
 
 
 def read_jpeg(data: bytes) -> Stored:
@@ -60,7 +60,7 @@ def read_jpeg(data: bytes) -> Stored:
     exif = next((body for marker, body in segments if marker == _JPEG_EXIF and body.startswith(b"Exif")), b"")
     pixels = imagecodecs.jpeg8_decode(data)
     if samples == 4:  # Adobe's convention, which every writer follows, stores 255 for no ink.
-        return Stored(upright(Image(~pixels), exif_orientation(exif)), "cmyk", lossy=True)
+        return Stored(upright(Image(~pixels), exif_orientation(exif)), cmyk=True, lossy=True)
     return _stored(pixels, exif, lossy=kind != _JPEG_LOSSLESS)
 
 

@@ -10,10 +10,25 @@ _TAIL = 0.001
 
 
 def contrast_limits(data: ArrayLike) -> tuple[float, float]:
-    """The values to show as black and as white; the first is always the lower.
+    """Choose the range of values to display.
 
-    They are the ends of the data's range, except that an end which lies far beyond the 0.1st or 99.9th percentile
-    (a hot pixel) gives way to that percentile. NaN is ignored. Pass one channel to stretch it on its own.
+    It is the data's own range, except that an end which lies far beyond the 0.1st or 99.9th percentile (a hot pixel)
+    gives way to that percentile.
+
+    Parameters
+    ----------
+    data : array
+        Of any shape. NaN and infinity are ignored. Pass one channel to stretch it on its own.
+
+    Returns
+    -------
+    low, high : float
+        The values to show as black and as white. `low` is always below `high`.
+
+    Examples
+    --------
+    >>> contrast_limits([*range(100), 65535])
+    (0.0, 99.0)
     """
     values = np.asarray(data).ravel()
     if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():

@@ -1,26 +1,27 @@
-"""Masks, seeds and label images, however they were saved."""
+"""From the samples of a mask's file to integer labels."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from limner.arrays import Array, InputError, describe_shape
+from limner.arrays import Array, InputError
 from limner.grid.labels import as_labels, compact
-from limner.io.appearance import resolve_colours
-from limner.io.geometry import reorient
 from limner.io.image import Image, Stored
-from limner.io.reader import explained, read_stored
-from limner.io.soft_masks import WHITE, harden, is_soft, pack_colours
+from limner.io.masks.alignment import is_placed, match_voxels, require_same_size, resample
+from limner.io.masks.soft_edges import WHITE, harden, is_soft, pack_colours
+from limner.io.pixels.colour import resolve_colours
+from limner.io.reader import read_with
 from limner.io.sources import Source
 from limner.steps import Steps, stepwise
 
-_GREY = 0x010101
+_GREY = 0x010101  # Times a level, this is that grey as a packed colour.
+_FLOAT_ERROR = 1e-3  # How far from a whole number a label may be after arithmetic in float32.
 _HARDENED = "The mask had compression noise or soft edges; each pixel took the nearest of its main colours."
 
 
 @stepwise
 def read_labels(source: Source, *, like: Image | None = None, time: int = 0, series: int = 0) -> Steps[Array]:
-    """Read a mask or label image as int32, with 0 for the background.
+    """Read a mask or a label image.
 
     Grey values and palette indices are kept, except that a mask of 0 and 255 becomes 0 and 1. Colours are numbered
     from 1 (red, then green, then blue). JPEG noise and anti-aliased edges are removed.
@@ -30,34 +31,64 @@ def read_labels(source: Source, *, like: Image | None = None, time: int = 0, ser
     source, time, series
         As for `read_image`.
     like : Image, optional
-        The image that the labels belong to. A volume is turned to match it, and another size is refused.
+        The image that the labels belong to. If both are NIfTI or DICOM, the labels are laid on its grid by their
+        position in the scanner. Otherwise they must have its size.
+
+    Returns
+    -------
+    ndarray of int32
+        ``[planes,] rows, cols``, with 0 for the background.
+
+    See Also
+    --------
+    read_label_image : The same, with notices of what was changed.
+
+    Examples
+    --------
+    >>> from limner.io import write_picture
+    >>> read_labels(write_picture(np.array([[0, 255, 255]], np.uint8))).tolist()
+    [[0, 1, 1]]
     """
     return (yield from read_label_image.steps(source, like=like, time=time, series=series)).data
 
 
 @stepwise
 def read_label_image(source: Source, *, like: Image | None = None, time: int = 0, series: int = 0) -> Steps[Image]:
-    """`read_labels` as an `Image`, with the file's spacing and notices of what was changed."""
-    stored = yield from read_stored(source, time, series)
-    with explained(stored.image.format):
+    """Read a mask or a label image, with its spacing and notices.
+
+    Parameters
+    ----------
+    source, like, time, series
+        As for `read_labels`.
+
+    Returns
+    -------
+    Image
+        Its `data` is what `read_labels` gives, and its `notices` say what was changed.
+
+    Examples
+    --------
+    >>> from limner.io import write_map
+    >>> read_label_image(write_map([[0.1, 0.9]])).notices
+    ('The file holds fractions; those above one half count as the object.',)
+    """
+
+    def interpret(stored: Stored) -> Image:
+        by_position = like is not None and is_placed(like) and is_placed(stored.image)
+        if like is not None and not by_position:
+            require_same_size(stored.image.data.shape[:-1], like.shape)
         labels, notices = _to_labels(stored)
-    image = replace(stored.image, data=labels, rgb=False, channel_names=(), notices=stored.image.notices + notices)
-    if like is not None:
-        image = reorient(image, like)
-        if image.shape != like.shape:
-            turned = " Its rows and columns seem to be swapped." if image.shape[::-1] == like.shape else ""
-            raise InputError(
-                f"The image is {describe_shape(like.shape)} but this mask is {describe_shape(image.shape)}; "
-                f"they must be the same size.{turned}"
-            )
-    return replace(image, data=np.array(image.data, np.int32, order="C"))
+        mask = stored.image.noting(*notices, data=labels, rgb=False, channel_names=(), inverted=False)
+        if like is not None:
+            mask = resample(mask, like) if by_position else match_voxels(mask, like, stored.source_order)
+        return replace(mask, data=np.array(mask.data, np.int32, order="C"))
+
+    return (yield from read_with(interpret, source, time, series))
 
 
 def _to_labels(stored: Stored) -> tuple[Array, tuple[str, ...]]:
     if stored.palette is not None and _indices_are_labels(stored, stored.palette):
         return stored.image.data[..., 0], ()
-    if stored.model == "inverted" and stored.display_only:  # ImageJ's binary images show their objects, 255, as black.
-        stored = replace(stored, model="plain")
     stored = resolve_colours(stored)
     data, peak, opaque = stored.image.data, stored.peak, None
     if stored.alpha is not None:
@@ -67,7 +98,7 @@ def _to_labels(stored: Stored) -> tuple[Array, tuple[str, ...]]:
             if stored.alpha == "premultiplied":
                 data = np.minimum(data * (peak / np.where(opaque, alpha, peak))[..., None], peak).astype(data.dtype)
     if all(np.array_equal(data[..., 0], data[..., at], equal_nan=True) for at in range(1, data.shape[-1])):
-        return _from_grey(data[..., 0], opaque, peak, stored.lossy)
+        return _from_grey(data[..., 0], opaque, stored)
     if data.shape[-1] != 3:
         raise InputError(f"This file has {data.shape[-1]} channels, but a mask has one. Save the mask on its own.")
     if data.dtype != np.uint8:
@@ -76,12 +107,13 @@ def _to_labels(stored: Stored) -> tuple[Array, tuple[str, ...]]:
 
 
 def _indices_are_labels(stored: Stored, palette: Array) -> bool:
-    """False where an encoder chose the palette: then the indices say nothing that the colours do not."""
-    if stored.display_only:
+    """Whether the palette indices are the labels. If an encoder chose them, only the colours have a meaning."""
+    if stored.imagej:
         return True
     indices = stored.image.data[..., 0].astype(np.intp)
     used, colours = np.flatnonzero(np.bincount(indices.ravel())), pack_colours(palette[:, :3])
     clear = (palette[:, 3:] == 0).any(axis=1)
+    # An encoder chose them if the background is not index 0, if there is only black and white, or if edges are soft.
     usual = np.bincount(_frame(indices)).argmax()
     if usual != 0 and (clear[usual] or colours[usual] == 0) and not (clear[0] or colours[0] == 0):
         return False
@@ -90,17 +122,22 @@ def _indices_are_labels(stored: Stored, palette: Array) -> bool:
     return not (stored.image.format != "TIFF" and is_soft(colours.take(indices)))
 
 
-def _from_grey(values: Array, opaque: Array | None, peak: int, lossy: bool) -> tuple[Array, tuple[str, ...]]:
+def _from_grey(values: Array, opaque: Array | None, stored: Stored) -> tuple[Array, tuple[str, ...]]:
+    peak, lossy = stored.peak, stored.lossy
     notices: tuple[str, ...] = ()
     if values.dtype.kind == "f":
         values = np.where(np.isnan(values), 0, values)
-        if (values != np.rint(values)).any() and values.min() >= 0 and values.max() <= 1:
+        slack, whole = min(stored.rounding, 0.25) + _FLOAT_ERROR, np.rint(values)
+        if np.allclose(values, whole, rtol=0, atol=slack):
+            values = whole
+        elif values.min() >= -slack and values.max() <= 1 + slack:
             values, notices = values > 0.5, ("The file holds fractions; those above one half count as the object.",)
     labels = as_labels(values, "mask")
     if opaque is not None:
         if _black_is_drawn(labels, opaque):
             return _from_colours(_to_bytes(labels, peak) * _GREY, opaque, lossy)
         labels = np.where(opaque, labels, 0)
+    # Only pictures have soft edges. A file of more than 8 bits is taken for one if its objects are mostly full white.
     if lossy or peak == 255 or (peak > 255 and 2 * np.count_nonzero(labels == peak) > np.count_nonzero(labels)):
         colours = _to_bytes(labels, peak) * _GREY
         if lossy or is_soft(colours):
@@ -115,7 +152,7 @@ def _from_grey(values: Array, opaque: Array | None, peak: int, lossy: bool) -> t
 
 def _from_colours(colours: Array, opaque: Array | None, lossy: bool) -> tuple[Array, tuple[str, ...]]:
     background = None
-    if opaque is not None:
+    if opaque is not None:  # Transparent pixels get a colour that no stroke has.
         unused = (colour for colour in (WHITE, 0x808080) if not (colours[opaque] == colour).any())
         background = next(unused, 0x404040) if _black_is_drawn(colours, opaque) else 0
         colours = np.where(opaque, colours, background)
@@ -148,4 +185,5 @@ def _to_bytes(values: Array, peak: int) -> Array:
 
 
 def _frame(array: Array) -> Array:
+    """The pixels of the first and last rows and columns."""
     return np.concatenate([array[..., (0, -1), :].ravel(), array[..., (0, -1)].ravel()])

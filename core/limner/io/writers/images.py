@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, as_origin, as_spacing, describe_shape
 from limner.grid.labels import as_labels
-from limner.io.nifti import write_nifti
+from limner.io.formats.nifti import write_nifti
+from limner.io.formats.tiff.stacks import SOURCE_ORDER
+from limner.io.geometry import Geometry, flipped_axes
 from limner.options import require_choice
 
 SUFFIXES = {"png": ".png", "tiff": ".tif", "nifti": ".nii.gz"}
@@ -22,12 +24,36 @@ def write_labels(
     spacing: Sequence[float] | None = None,
     unit: str | None = None,
     origin: Sequence[float] | None = None,
-    geometry: dict[str, Any] | None = None,
+    geometry: Geometry | None = None,
 ) -> bytes:
-    """Labels as a 16-bit "png", "tiff" or "nifti" (gzipped) file. Past 65,535, TIFF and NIfTI widen and PNG refuses.
+    """Encode a label image as a 16-bit file.
 
-    TIFF and NIfTI keep `spacing`, `unit` and `origin`, the position of the first pixel's outer corner.
-    With the `geometry` of the input `Image`, a NIfTI file overlays it.
+    Parameters
+    ----------
+    labels : (rows, cols) or (planes, rows, cols) array of int
+        Past 65,535, TIFF and NIfTI widen to 32 bits, and PNG refuses.
+    format : {"png", "tiff", "nifti"}
+        PNG holds no volume and no calibration. NIfTI is gzipped.
+    spacing : float or sequence of float, optional
+        The step along each axis, in `unit`.
+    unit : str, optional
+        Such as "µm".
+    origin : sequence of float, optional
+        The position of the first pixel's outer corner, such as `Raster.origin`.
+    geometry : dict, optional
+        The `Image.geometry` of the scan that was segmented. With it, a NIfTI file overlays the scan, and a TIFF file
+        has the voxel order of the scan's file.
+
+    Returns
+    -------
+    bytes
+        The contents of the file. `SUFFIXES` gives its usual ending.
+
+    Examples
+    --------
+    >>> from limner import read_labels
+    >>> read_labels(write_labels([[0, 7], [300, 7]], format="tiff", spacing=0.5, unit="µm")).tolist()
+    [[0, 7], [300, 7]]
     """
     require_choice(format, SUFFIXES, "format")
     labels = as_labels(labels)
@@ -35,10 +61,11 @@ def write_labels(
     labels = labels.astype(np.uint16 if highest < 2**16 else np.int32)
     steps = None if spacing is None else as_spacing(spacing, labels.ndim)
     if format == "nifti":
-        return write_nifti(labels, steps, unit, geometry, origin)
+        return write_nifti(_in_source_order(labels, labels.shape, geometry), steps, unit, origin, geometry)
     if format == "tiff":
         # ImageJ's only wide type is float32, which holds whole numbers exactly up to 2**24.
-        return _write_tiff(labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels, steps, unit, origin)
+        labels = labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels
+        return _write_tiff(labels, steps, unit, origin, geometry)
     if labels.ndim == 3:
         raise InputError("A PNG file cannot hold a volume. Save these labels as TIFF or NIfTI.")
     if highest >= 2**16:
@@ -53,30 +80,72 @@ def write_map(
     spacing: Sequence[float] | None = None,
     unit: str | None = None,
     origin: Sequence[float] | None = None,
+    geometry: Geometry | None = None,
 ) -> bytes:
-    """A 2-D or 3-D map, such as distances or probabilities, as a float32 TIFF. NaN and infinity are kept.
+    """Encode a map, such as distances or probabilities, as a float32 TIFF file.
 
-    With a `channel_axis` it is a 2-D image of several channels, such as a denoised photograph. The `origin` is the
-    position of the first pixel's outer corner, such as `Raster.origin`.
+    Parameters
+    ----------
+    values : (rows, cols) or (planes, rows, cols) array
+        NaN and infinity are kept.
+    channel_axis : int, optional
+        Give it for a 2-D image of several channels, such as a denoised photograph.
+    spacing, unit, origin, geometry : optional
+        As for `write_labels`.
+
+    Returns
+    -------
+    bytes
+        The contents of the file.
+
+    Examples
+    --------
+    >>> from limner import read_image
+    >>> read_image(write_map([[0.25, 0.5]])).data.tolist()
+    [[0.25, 0.5]]
     """
     if channel_axis is not None:
         channels = as_channels(values, channel_axis, (2,), np.float32)
-        return _write_tiff(channels, None if spacing is None else as_spacing(spacing, 2), unit, origin, "channels")
+        steps = None if spacing is None else as_spacing(spacing, 2)
+        return _write_tiff(channels, steps, unit, origin, geometry, "channels")
     values = np.asarray(values)
     if values.dtype.kind not in "biuf" or values.ndim not in (2, 3) or values.size == 0:
         raise InputError(f"A map must be 2-D or 3-D and real, not {describe_shape(values.shape)} {values.dtype}.")
     steps = None if spacing is None else as_spacing(spacing, values.ndim)
-    return _write_tiff(values.astype(np.float32), steps, unit, origin)
+    return _write_tiff(values.astype(np.float32), steps, unit, origin, geometry)
 
 
 def write_picture(picture: ArrayLike) -> bytes:
-    """A uint8 picture, grey or with a last axis of RGB or RGBA, as PNG."""
+    """Encode an 8-bit picture as a PNG file.
+
+    Parameters
+    ----------
+    picture : (rows, cols), (rows, cols, 3) or (rows, cols, 4) array of uint8
+        Grey, RGB or RGBA.
+
+    Returns
+    -------
+    bytes
+        The contents of the file.
+
+    Examples
+    --------
+    >>> write_picture(np.zeros((4, 6, 3), np.uint8))[1:4]
+    b'PNG'
+    """
     picture = np.asarray(picture)
     if picture.dtype != np.uint8 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,), (4,)) or not picture.size:
         raise InputError(
             f"A picture must be uint8 grey, RGB or RGBA, not {describe_shape(picture.shape)} {picture.dtype}."
         )
     return _write_png(picture)
+
+
+def _in_source_order(array: Array, shape: tuple[int, ...], geometry: Geometry | None) -> Array:
+    """`array`, whose spatial axes have `shape` and come last, flipped back to run as in its source's file."""
+    if geometry and [*shape[::-1], 1][:3] != list(geometry["shape"]):
+        raise InputError("The geometry belongs to an image of another size. Export the whole image, or leave it out.")
+    return np.flip(array, flipped_axes(geometry))
 
 
 def _write_png(pixels: Array) -> bytes:
@@ -89,13 +158,16 @@ def _write_tiff(
     array: Array,
     spacing: tuple[float, ...] | None,
     unit: str | None,
-    origin: Sequence[float] | None,
+    origin: Any,
+    geometry: Geometry | None,
     pages: str = "slices",
 ) -> bytes:
     """Calibrated the way ImageJ does it, which Fiji, napari and Bio-Formats all read."""
     import tifffile
 
     tags: dict[str, Any] = {"images": len(array), pages: len(array)} if array.ndim == 3 else {}
+    if flipped_axes(geometry):
+        array, tags[SOURCE_ORDER] = _in_source_order(array, array.shape[pages == "channels" :], geometry), "true"
     if spacing is not None:
         tags["unit"] = "".join(c if c.isascii() and c.isalnum() else f"\\u{ord(c):04X}" for c in unit or "pixel")
         tags |= {"spacing": spacing[0]} if len(spacing) == 3 else {}

@@ -13,8 +13,11 @@ def rescale(values: Array, slope: ArrayLike, intercept: ArrayLike) -> Array:
         return values
     dtype = np.result_type(values.dtype, np.float32)
     if values.dtype.kind in "iu" and not (slope % 1).any() and not (intercept % 1).any():
-        reach = max(-int(values.min()), int(values.max())) * np.abs(slope).max() + np.abs(intercept).max()
+        ends = np.array([end * slope + intercept for end in (float(values.min()), float(values.max()))])
+        reach = max(ends.max(), -1 - ends.min())
         dtype = np.dtype(np.int16 if reach < 2**15 else np.int32 if reach < 2**31 else np.float64)
+        if dtype.kind == "i":  # The steps below may wrap around, but the result fits, so it is exact.
+            slope, intercept = slope.astype(np.int64), intercept.astype(np.int64)
     scaled = values.astype(dtype)
     scaled *= slope.astype(dtype)
     scaled += intercept.astype(dtype)

@@ -1,4 +1,4 @@
-"""Tell a file's format from its first bytes, without importing a decoder."""
+"""A reader for each format; and `identify`, which tells them apart without importing a decoder."""
 
 import re
 import zlib
@@ -49,6 +49,7 @@ _UNREADABLE = (
     (rb"p\0\0\0....\*", "a Leica LIF file", _AS_TIFF),
     (rb"\x89HDF", "an HDF5 file", _AS_TIFF),
     (rb"MATLAB ", "a MATLAB file", "Save the array as TIFF"),
+    (rb".{208}MAP [ \0DA\x11]", "an MRC file", "Save it as TIFF"),
     (rb"NRRD", "an NRRD volume", _AS_NIFTI),
     (rb"\\\x01\0\0|\0\0\x01\\", "the header of an Analyze or NIfTI pair", _AS_NIFTI),
     (rb"PK\x03\x04", "a zip archive", "Unpack it and open the images inside"),
@@ -59,7 +60,28 @@ _UNREADABLE = (
 
 
 def identify(data: bytes) -> Format:
-    """The format of a file, from its first 4 kB or more. An `InputError` names a format that cannot be read."""
+    """Tell a file's format from its content.
+
+    Parameters
+    ----------
+    data : bytes
+        The file, or at least its first 4 kB.
+
+    Returns
+    -------
+    Format
+        Its `name`, and the `packages` that reading it will import.
+
+    Raises
+    ------
+    InputError
+        If Limner cannot read the format. The message names it, and says what to convert it to.
+
+    Examples
+    --------
+    >>> identify(b"\\x89PNG")
+    Format(name='PNG', packages=('imagecodecs',))
+    """
     head = bytes(data[:HEAD_BYTES])
     if not head:
         raise InputError("The file is empty.")

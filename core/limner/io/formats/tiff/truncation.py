@@ -9,11 +9,13 @@ _DESCRIPTION, _COLOUR_MAP = 270, 320
 def require_whole(tiff: Any, data: bytes) -> None:
     """Raise `EOFError` if pages are missing from `tiff`, or tags that give its pixels their meaning."""
     layout = tiff.tiff
-    if not len(tiff.pages) or struct.unpack_from(layout.offsetformat, data, tiff.pages.next_page_offset)[0] >= len(
-        data
-    ):
+    if not len(tiff.pages):
+        raise EOFError
+    (next_page,) = struct.unpack_from(layout.offsetformat, data, tiff.pages.next_page_offset)
+    if next_page >= len(data):
         raise EOFError
 
+    # tifffile drops a tag whose value lies past the end, so the first page's entries are read here.
     page = tiff.pages.first
     for number in range(struct.unpack_from(layout.tagnoformat, data, page.offset)[0]):
         entry = page.offset + layout.tagnosize + number * layout.tagsize

@@ -13,12 +13,28 @@ from limner.measure.polygons import trace_polygons
 from limner.steps import Progress, Steps, stepwise
 
 _LONGEST = 2**15 - 1
-_MOVE, _LINE, _CLOSE = 0, 1, 4
+_MOVE, _LINE, _CLOSE = 0, 1, 4  # The codes of path segments in a composite ROI.
 
 
 @stepwise
 def write_outlines(labels: ArrayLike) -> Steps[bytes]:
-    """A zip for ImageJ's ROI Manager, with one ROI an object (and plane) that encloses exactly its pixels."""
+    """Encode the outlines of objects for ImageJ's ROI Manager.
+
+    Parameters
+    ----------
+    labels : (rows, cols) or (planes, rows, cols) array of int
+        It must hold an object, and be at most 32,767 pixels high and wide.
+
+    Returns
+    -------
+    bytes
+        A zip file with one ROI for each object and plane, which encloses exactly its pixels.
+
+    Examples
+    --------
+    >>> zipfile.ZipFile(io.BytesIO(write_outlines([[1, 0, 2]]))).namelist()
+    ['label-0001.roi', 'label-0002.roi']
+    """
     labels = as_labels(labels)
     if max(labels.shape[-2:]) > _LONGEST:
         raise InputError(f"ImageJ outlines reach only {_LONGEST:,} pixels. Save the labels as TIFF instead.")

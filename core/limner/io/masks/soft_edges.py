@@ -10,7 +10,7 @@ from limner.grid.labels import compact
 
 WHITE = 0xFFFFFF
 
-_CALM = 24  # The most that a channel varies within 3 × 3 pixels inside a region.
+_FLAT = 24  # The most that a channel varies within 3 × 3 pixels inside a region.
 _APART = {True: 20, False: 56}  # The least difference between two labels, in grey and in colour.
 _SAME_HUE = 0.85  # The least cosine between two shades of one colour, seen from the background.
 _MOST_COLOURS = 32
@@ -23,13 +23,14 @@ def pack_colours(rgb: Array) -> Array:
 
 
 def is_soft(colours: Array) -> bool:
-    """Whether most of the values occur only as blends: in no flat patch, and between a lower and a higher neighbour."""
+    """Whether a mask has soft edges: most of its values fill no patch, and lie between a lower and a higher one."""
     present, numbers = compact(colours.ravel())
     if len(present) < 5:
         return False
     counts = np.bincount(numbers)
     numbered = (np.diff(present) == 0x010101).all() and counts[-1] <= 8 * np.median(counts)
-    if numbered and min(len(present), np.median(counts)) <= 32:  # Objects 1, 2, 3..., either few or small.
+    # Consecutive greys are the numbers of objects, unless they are both many and large, as in a smooth photograph.
+    if numbered and min(len(present), np.median(counts)) <= 32:
         return False
     low, high = _around(colours, np.minimum).ravel(), _around(colours, np.maximum).ravel()
     thin = np.bincount(numbers[low == high], minlength=len(present)) == 0
@@ -44,8 +45,8 @@ def harden(colours: Array) -> Array:
     channels = [(colours >> shift & 255).astype(np.int16) for shift in (16, 8, 0)]
     grey = all(np.array_equal(channels[0], channel) for channel in channels[1:])
     channels = channels[:1] if grey else channels
-    calm = np.all([_around(c, np.maximum) - _around(c, np.minimum) <= _CALM for c in channels], axis=0)
-    main = _main_colours(colours[calm], _APART[grey]) or [int(colours.min())]
+    flat = np.all([_around(c, np.maximum) - _around(c, np.minimum) <= _FLAT for c in channels], axis=0)
+    main = _main_colours(colours[flat], _APART[grey]) or [int(colours.min())]
     strokes = _stroke_colours(colours, channels, main) if len(main) == 1 or not grey else []
     if len(main + strokes) == 1 and _distance(channels, main[0]).any():
         raise InputError(_NOT_A_MASK)
@@ -53,15 +54,17 @@ def harden(colours: Array) -> Array:
     result, least = np.empty_like(colours), np.full(colours.shape, 2**14, np.int16)
     for colour in main + strokes:
         distance = _distance(channels, colour)
-        if len(main + strokes) > 2:  # Half-way from black to white is the grey label only if that lies near by.
+        # A blend of two labels can look like a third, so a label is penalised over 4 pixels from its sure pixels.
+        if len(main + strokes) > 2:
             near = (
-                (distance <= _APART[grey]) if colour in strokes or not grey else calm & (distance <= _APART[grey] // 2)
+                (distance <= _APART[grey]) if colour in strokes or not grey else flat & (distance <= _APART[grey] // 2)
             )
             for _ in range(4):
                 near = _around(near, np.maximum)
             distance[~near] += 128
         np.copyto(result, colour, where=distance < least)
         np.minimum(least, distance, out=least)
+    # In a mask, most pixels are close to the colour that they took.
     if np.count_nonzero(least <= (6 if grey else 12)) < 0.65 * least.size:
         raise InputError(_NOT_A_MASK)
     return result
@@ -85,7 +88,10 @@ def _main_colours(colours: Array, apart: int) -> list[int]:
 
 
 def _stroke_colours(colours: Array, channels: list[Array], main: list[int]) -> list[int]:
-    """The colours of strokes too thin to have an inside: far from the background, each in its own direction."""
+    """The colours of strokes that are too thin to have a flat inside.
+
+    Seen from the background colour, the blends of one stroke lie in one direction, and its own colour is the furthest.
+    """
     strong = colours[_distance(channels, main[0]) > 64]
 
     def from_background(packed: Array) -> Array:
@@ -108,6 +114,7 @@ def _stroke_colours(colours: Array, channels: list[Array], main: list[int]) -> l
 
 
 def _distance(channels: list[Array], colour: int) -> Array:
+    """The largest difference from `colour` in any channel."""
     return np.max([abs(c - (colour >> shift & 255)) for c, shift in zip(channels, (16, 8, 0), strict=False)], axis=0)
 
 

@@ -1,0 +1,1 @@
+"""TIFF: its `stacks` and pyramids, their `calibration`, and signs of `truncation`."""

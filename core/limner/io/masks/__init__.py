@@ -1,0 +1,1 @@
+"""Masks, seeds and label images, however they were saved."""
