@@ -43,9 +43,28 @@ class Saveable(ABC):
 
 
 def pack(kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
-    """The bytes of a file that holds `meta` (JSON data) and numeric `arrays`. Equal input gives equal bytes.
+    """Encode metadata and arrays as an archive. Equal input gives equal bytes, which `unpack` always opens.
 
-    `kind` is a noun for messages, such as "project". Whatever this returns, `unpack` opens.
+    Parameters
+    ----------
+    kind : str
+        What the archive holds, as a noun for messages, such as "project".
+    version : int
+        The version of that kind's format, from 1.
+    meta : mapping
+        JSON data.
+    arrays : mapping of str to ndarray
+        Numeric arrays by name.
+
+    Returns
+    -------
+    bytes
+        The contents of the file.
+
+    Examples
+    --------
+    >>> kind_of(pack("prior", 1, {}, {"counts": np.arange(3)}))
+    'prior'
     """
     manifest = json.dumps({"kind": kind, "version": version, "arrays": list(arrays), "meta": meta}, default=_plain)
     members = {_MANIFEST: manifest.encode()}
@@ -58,10 +77,32 @@ def pack(kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, 
 
 
 def unpack(data: bytes, kind: str, newest_version: int) -> tuple[int, dict[str, Any], dict[str, Array]]:
-    """The version, the metadata and the arrays that `pack` wrote.
+    """Decode an archive. What its metadata and arrays must hold is for the caller to check.
 
-    Raises `InputError` for another kind of file, damage, a version above `newest_version`, and a file that would
-    unpack to an implausible size. What `meta` and the arrays must hold is for the caller to check.
+    Parameters
+    ----------
+    data : bytes
+        What `pack` returned.
+    kind : str
+        The kind that it must be.
+    newest_version : int
+        The highest version that the caller can read.
+
+    Returns
+    -------
+    version : int
+    meta : dict
+    arrays : dict of str to ndarray
+
+    Raises
+    ------
+    InputError
+        For another kind of file, damage, a newer version, or a file that would unpack to an implausible size.
+
+    Examples
+    --------
+    >>> unpack(pack("prior", 1, {"name": "leaves"}, {}), "prior", 1)
+    (1, {'name': 'leaves'}, {})
     """
     if data[:2] != b"PK":
         raise InputError(f"This is not a Limner {kind} file.")
@@ -80,7 +121,23 @@ def unpack(data: bytes, kind: str, newest_version: int) -> tuple[int, dict[str, 
 
 
 def kind_of(data: bytes) -> str | None:
-    """The kind that a file from `pack` claims to be, or None if `data` is no zip file of ours."""
+    """Tell what an archive holds, without decoding its arrays.
+
+    Parameters
+    ----------
+    data : bytes
+        The contents of any file.
+
+    Returns
+    -------
+    str or None
+        The `kind` that was given to `pack`, or None if this is not one of Limner's archives.
+
+    Examples
+    --------
+    >>> kind_of(pack("basis", 1, {}, {})), kind_of(b"some text")
+    ('basis', None)
+    """
     if data[:2] != b"PK":
         return None
     try:
@@ -96,7 +153,7 @@ def kind_of(data: bytes) -> str | None:
 
 
 def from_npy(data: bytes | bytearray) -> Array:
-    """The array in the bytes of a ``.npy`` file, sharing their memory: a false header cannot claim any more."""
+    """The array in the bytes of a ``.npy`` file, as a view: a false header cannot make it allocate memory."""
     stream = io.BytesIO(data[: 2**16])
     version = np.lib.format.read_magic(stream)
     read_header = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
@@ -124,14 +181,14 @@ def _zip(members: Mapping[str, bytes], method: int) -> bytes:
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, content in members.items():
-            entry = zipfile.ZipInfo(name)  # Dated 1980, not now.
+            entry = zipfile.ZipInfo(name)  # A fixed date and system keep the bytes the same everywhere.
             entry.create_system = 3
             archive.writestr(entry, content, method, compresslevel=1)
     return stream.getvalue()
 
 
 def _allowance(data: bytes) -> int:
-    """How far `data` may unpack. Our own compression of blank images reaches about 230 to 1."""
+    """The most bytes that `data` may unpack to. A blank image, which `pack` compresses 230 to 1, is within it."""
     return min(MAX_UNPACKED_BYTES, 2**26 + 256 * len(data))
 
 

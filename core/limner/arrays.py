@@ -67,7 +67,7 @@ def as_channels(
 
 
 def without_alpha(channels: Array) -> Array:
-    """`channels` less a second or fourth that is opaque everywhere, so that RGBA gives the same result as RGB."""
+    """`channels` without a second or fourth one that is opaque alpha, so that RGBA gives the same result as RGB."""
     alpha = channels[-1]
     opaque = len(channels) in (2, 4) and float(alpha.flat[0]) in (1, 255, 65535) and alpha.min() == alpha.max()
     return channels[:-1] if opaque else channels
@@ -105,6 +105,6 @@ def require_shape(array: Array, shape: Sequence[int], name: str, other: str = "i
 
 
 def require_float32_span(span: float) -> None:
-    """Refuse an image whose range of values, `span`, float32 maps in the image's own units could not hold."""
+    """Refuse an image whose range of values, `span`, is too small or too large for results in float32."""
     if span and not 1e-30 <= span <= 1e33:
         raise InputError(f"The image's values span {span:g}; multiply it so that they span between 1e-30 and 1e33.")

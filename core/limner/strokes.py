@@ -12,7 +12,7 @@ from limner.options import require_choice
 TOOLS = ("brush", "box", "ellipse")
 MAX_SIZE = 1000
 _MAX_COORDINATE = 10**6
-_STAMPS_AT_ONCE = 2**18
+_RUNS_AT_ONCE = 2**18  # Rows of the brush that are drawn in one go, which bounds the memory.
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,27 @@ class Stroke:
 
 
 def paint(shape: Sequence[int], strokes: Iterable[Stroke], *, over: Array | None = None) -> Array:
-    """An image of `shape` that holds each stroke's label, later strokes on top, and 0 or `over` elsewhere."""
+    """Turn strokes into an image of labels.
+
+    Parameters
+    ----------
+    shape : sequence of int
+        That of the image or volume. In a volume, every stroke needs a `plane`.
+    strokes : iterable of Stroke
+        Later ones lie on top.
+    over : ndarray of int, optional
+        Labels to paint over, which are not modified.
+
+    Returns
+    -------
+    ndarray of int
+        Each stroke's label where it lies, and 0 or `over` elsewhere.
+
+    Examples
+    --------
+    >>> paint((2, 4), [Stroke(1, 1, [(0, 0), (0, 3)]), Stroke(2, 1, [(0, 2), (1, 3)], tool="box")]).tolist()
+    [[1, 1, 2, 2], [0, 0, 2, 2]]
+    """
     if over is None:
         marks = np.zeros(shape, np.uint8)
     else:
@@ -63,7 +83,7 @@ def paint(shape: Sequence[int], strokes: Iterable[Stroke], *, over: Array | None
         marks = over.astype(np.promote_types(over.dtype, np.uint8))
     for stroke in strokes:
         plane = _plane_of(marks, stroke)
-        window, bits = _remembered_footprint(stroke, plane.shape)
+        window, bits = _cached_footprint(stroke, plane.shape)
         plane[window][np.unpackbits(bits, 1, plane[window].shape[1]).view(bool)] = stroke.label
     return marks
 
@@ -79,8 +99,8 @@ def _plane_of(marks: Array, stroke: Stroke) -> Array:
 
 
 @lru_cache(maxsize=256)
-def _remembered_footprint(stroke: Stroke, shape: tuple[int, int]) -> tuple[tuple[slice, slice], Array]:
-    """Kept as bits, since one stroke across a large image has a window of millions of pixels."""
+def _cached_footprint(stroke: Stroke, shape: tuple[int, int]) -> tuple[tuple[slice, slice], Array]:
+    """`_footprint`, cached as packed bits, since a stroke across a large image spans millions of pixels."""
     window, covered = _footprint(stroke, shape)
     return window, np.packbits(covered, 1)
 
@@ -111,7 +131,7 @@ def _sweep(points: Array, size: int, shape: tuple[int, int]) -> Array:
     across = np.sqrt((size / 2) ** 2 - down**2).astype(np.intp)
     height, width = shape
     ends = np.zeros(height * (width + 1), np.intp)
-    for rows, cols in np.array_split(path[..., None], 1 + path.shape[1] * size // _STAMPS_AT_ONCE, axis=1):
+    for rows, cols in np.array_split(path[..., None], 1 + path.shape[1] * size // _RUNS_AT_ONCE, axis=1):
         rows = rows + down
         inside = (rows >= 0) & (rows < height)
         for sign, end in ((1, cols - across), (-1, cols + across + 1)):

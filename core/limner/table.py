@@ -13,7 +13,21 @@ from limner.arrays import Array
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of equal length. ``pandas.DataFrame(table.columns)`` converts one."""
+    """Columns of equal length. ``pandas.DataFrame(table.columns)`` converts one.
+
+    Parameters
+    ----------
+    columns : dict of str to ndarray
+        Each column under its name, in order.
+
+    Examples
+    --------
+    >>> table = Table.from_rows([{"name": "a", "area": 1.5}, {"name": "b", "area": 4.0}])
+    >>> len(table), table["area"].tolist()
+    (2, [1.5, 4.0])
+    >>> table.to_csv().splitlines()
+    ['name,area', 'a,1.5', 'b,4.0']
+    """
 
     columns: dict[str, Array]
 
@@ -50,5 +64,6 @@ class Table:
 
 
 def _inert(cell: object) -> object:
+    """`cell`, behind an apostrophe if a spreadsheet would run it as a formula."""
     risky = isinstance(cell, str) and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in tuple("\t\r"))
     return f"'{cell}" if risky else cell

@@ -65,7 +65,7 @@ def measure_objects(
     >>> disc = np.hypot(*np.mgrid[-12:13, -12:13]) < 10.2
     >>> table = measure_objects(disc, spacing=0.5, unit="µm")
     >>> round(table["area (µm²)"][0]), round(table["perimeter (µm)"][0])
-    (81, 32)
+    (83, 33)
     """
     labels = as_labels(labels)
     edges = _pixel_edges(spacing, labels.ndim)

@@ -31,7 +31,30 @@ class EdgeScores:
 
 
 def edge_scores(found: ArrayLike, ideal: ArrayLike, *, tolerance: float = 2.0) -> EdgeScores:
-    """Score the non-zero pixels of `found` against those of `ideal`, with a `tolerance` in pixels."""
+    """Score an edge map against the ideal edges.
+
+    Parameters
+    ----------
+    found, ideal : 2-D or 3-D array
+        Of one shape. Pixels that are not 0 are edges.
+    tolerance : float
+        How far, in pixels, an edge may lie from its partner and still count for precision and recall.
+
+    Returns
+    -------
+    EdgeScores
+        Pratt's figure of merit, precision and recall.
+
+    References
+    ----------
+    .. [1] I. E. Abdou and W. K. Pratt, "Quantitative design and evaluation of enhancement/thresholding edge
+       detectors", Proceedings of the IEEE 67(5), 1979.
+
+    Examples
+    --------
+    >>> edge_scores([[1, 0, 0, 0]], [[0, 0, 0, 1]])
+    EdgeScores(pratt=0.5, precision=0.0, recall=0.0)
+    """
     found, ideal = as_mask(found, "edge map"), as_mask(ideal, "ideal edge map")
     require_shape(ideal, found.shape, "ideal edge map", "edge map")
     number(tolerance, "tolerance")

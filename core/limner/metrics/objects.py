@@ -65,6 +65,7 @@ def object_scores(
         raise InputError(f"The IoU threshold must be at least 0.5 and below 1; got {threshold}.")
     found, truth = map(_numbered, comparable(found, truth, None), comparable(found, truth, ignore))
     found, truth, shared = label_pairs(*comparable(found, truth, ignore))
+    # The union of a pair is the sum of its two objects' areas, less what they share.
     union, counts = -shared, []
     for side in (found, truth):
         labels, ranks = compact(side)

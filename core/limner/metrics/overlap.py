@@ -28,9 +28,27 @@ class Overlap:
 def overlap_scores(
     found: ArrayLike, truth: ArrayLike, *, ignore: ArrayLike | None = None, beta_squared: float = 1.0
 ) -> Overlap:
-    """Score the non-zero pixels of `found` against those of `truth`, outside the mask `ignore`.
+    """Score how far a result's foreground covers the same pixels as the truth's.
 
-    A `beta_squared` below 1 weights the F-measure towards precision; at 1 it is the Dice score.
+    Parameters
+    ----------
+    found, truth : array
+        Of one shape. Pixels that are not 0 are the foreground.
+    ignore : array of bool, optional
+        Pixels to remove from both sides.
+    beta_squared : float
+        Below 1 it weights the F-measure towards precision, and above 1 towards recall. At 1 it is the Dice score.
+
+    Returns
+    -------
+    Overlap
+        Dice, intersection over union, precision, recall and the F-measure.
+
+    Examples
+    --------
+    >>> scores = overlap_scores([[1, 1, 1, 0]], [[0, 1, 1, 1]])
+    >>> round(scores.dice, 3), scores.iou
+    (0.667, 0.5)
     """
     found, truth = (mask != 0 for mask in comparable(found, truth, ignore))
     counts = (np.array(float(np.count_nonzero(mask))) for mask in (found & truth, found, truth))
@@ -40,7 +58,27 @@ def overlap_scores(
 def label_scores(
     found: ArrayLike, truth: ArrayLike, *, ignore: ArrayLike | None = None, beta_squared: float = 1.0
 ) -> Table:
-    """The `overlap_scores` of each non-zero label of either image, against the same number in the other."""
+    """Score each label against the pixels that have the same number in the truth.
+
+    Parameters
+    ----------
+    found, truth : array of int
+        Label images of one shape, with 0 for the background.
+    ignore : array of bool, optional
+        Pixels to remove from both sides.
+    beta_squared : float
+        Below 1 it weights the F-measure towards precision, and above 1 towards recall. At 1 it is the Dice score.
+
+    Returns
+    -------
+    Table
+        A row for each non-zero label of either image: its "label", and the fields of `Overlap`.
+
+    Examples
+    --------
+    >>> label_scores([[1, 1, 2, 0]], [[1, 1, 2, 2]])["iou"].tolist()
+    [1.0, 0.5]
+    """
     found, truth, pixels = label_pairs(*comparable(found, truth, ignore))
     labels, ranks = compact(np.concatenate([found, truth]))
     in_found, in_truth = ranks.reshape(2, -1)
@@ -50,7 +88,25 @@ def label_scores(
 
 
 def error_map(found: ArrayLike, truth: ArrayLike, *, ignore: ArrayLike | None = None) -> Array:
-    """uint8: `TRUE_NEGATIVE`, `TRUE_POSITIVE`, `FALSE_POSITIVE`, `FALSE_NEGATIVE` or `IGNORED` at each pixel."""
+    """Mark where a result agrees with the truth, and where it errs.
+
+    Parameters
+    ----------
+    found, truth : array
+        Of one shape. Pixels that are not 0 are the foreground.
+    ignore : array of bool, optional
+        Pixels to remove from both sides.
+
+    Returns
+    -------
+    ndarray of uint8
+        `TRUE_NEGATIVE`, `TRUE_POSITIVE`, `FALSE_POSITIVE`, `FALSE_NEGATIVE` or `IGNORED`, which are 0 to 4.
+
+    Examples
+    --------
+    >>> error_map([[0, 1, 1, 0]], [[0, 1, 0, 1]]).tolist()
+    [[0, 1, 2, 3]]
+    """
     found, truth = (mask != 0 for mask in comparable(found, truth, ignore))
     errors = np.where(truth, np.uint8(FALSE_NEGATIVE), np.uint8(TRUE_NEGATIVE))
     errors[found] = FALSE_POSITIVE
@@ -74,6 +130,7 @@ def comparable(found: ArrayLike, truth: ArrayLike, ignore: ArrayLike | None) -> 
 def label_pairs(found: Array, truth: Array) -> tuple[Array, Array, Array]:
     """Each pair of labels that meets at some pixel, 0 included, and at how many pixels."""
     found, truth = as_labels(found, "result").ravel(), as_labels(truth, "ground truth").ravel()
+    # Pairs are counted by runs of equal pixels, and encoded as one integer each.
     starts = np.flatnonzero(np.append(True, (found[1:] != found[:-1]) | (truth[1:] != truth[:-1])))
     base = int(truth.max()) + 1
     pairs, ranks = compact(found[starts].astype(np.int64) * base + truth[starts])
@@ -81,6 +138,7 @@ def label_pairs(found: Array, truth: Array) -> tuple[Array, Array, Array]:
 
 
 def _scores(counts: Iterable[Array], beta_squared: float) -> dict[str, Array]:
+    """The fields of `Overlap`, from the numbers of shared, found and true pixels. Each is shared over a divisor."""
     positive_number(beta_squared, "beta_squared")
     shared, found, true = counts
     divisors = (

@@ -36,9 +36,28 @@ class SurfaceDistances:
 def surface_distances(
     found: ArrayLike, truth: ArrayLike, *, spacing: ArrayLike | None = None, ignore: ArrayLike | None = None
 ) -> Steps[SurfaceDistances]:
-    """Compare the outlines of the non-zero pixels of `found` and `truth`, once those under `ignore` are removed.
+    """Measure how far the outline of a result lies from that of the truth.
 
     An outline is the pixels that share a face with the background or with the image's frame.
+
+    Parameters
+    ----------
+    found, truth : array
+        Of one shape. Pixels that are not 0 are the foreground.
+    spacing : float or sequence of float, optional
+        The step along each axis, which sets the unit of the result.
+    ignore : array of bool, optional
+        Pixels to remove from both sides.
+
+    Returns
+    -------
+    SurfaceDistances
+        The Hausdorff distance, its 95th percentile, and the mean distance.
+
+    Examples
+    --------
+    >>> surface_distances([[1, 0, 0, 0]], [[0, 0, 0, 1]], spacing=0.5).hausdorff
+    1.5
     """
     masks = [mask != 0 for mask in comparable(found, truth, ignore)]
     steps = as_spacing(spacing, masks[0].ndim)

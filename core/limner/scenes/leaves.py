@@ -25,10 +25,28 @@ class LeafScene:
 
 
 def leaf_scene(rng: Rng = None, *, size: int = 256, season: float | None = None) -> LeafScene:
-    """A square scene in which the leaf and the pebble both reach into the central box.
+    """Draw a leaf beside a pebble on sand. Both reach into the central box.
 
-    `season` runs from 0, a green leaf, to 1, a red one; by default it is drawn at random. A leaf turns from its margin
-    inwards, so an autumn leaf keeps some green along its midrib. One seed gives the same scene at every size.
+    Parameters
+    ----------
+    rng : Generator or int, optional
+        A random generator, or a seed for one.
+    size : int
+        The side of the square image. One seed gives the same scene at every size.
+    season : float, optional
+        From 0, a green leaf, to 1, a red one; by default it is drawn at random. A leaf turns from its margin inwards,
+        so an autumn leaf keeps some green along its midrib.
+
+    Returns
+    -------
+    LeafScene
+        The image, with the masks of the leaf and of the pebble.
+
+    Examples
+    --------
+    >>> scene = leaf_scene(0, size=32, season=1)
+    >>> scene.image.shape, scene.mask.shape
+    ((32, 32, 3), (32, 32))
     """
     size, season = whole_number(size, "size", 16), optional_number(season, "season", 0, 1)
     rng = as_generator(rng)
@@ -40,6 +58,7 @@ def leaf_scene(rng: Rng = None, *, size: int = 256, season: float | None = None)
     along, across = cos * cols + sin * rows, cos * rows - sin * cols
     blotches, ripples, speckles, grain = (_noise(rng, size, waves) for waves in (9, 4, 48, 128))
 
+    # The leaf. Its "depth" is the distance inside its outline, as a share of the image's side.
     t = along / float(length)  # From -1 at the stalk to 1 at the tip.
     side = across + 0.11 - float(bend * length) * (t * t - 0.4)
     vein = t - 3.2 * abs(side)
@@ -51,6 +70,7 @@ def leaf_scene(rng: Rng = None, *, size: int = 256, season: float | None = None)
     veins = np.maximum(np.exp(-((side / 0.005) ** 2)), 0.6 * np.exp(-(((vein * 4 % 1 - 0.5) / 0.05) ** 2)))
     leaf *= (0.95 + 0.05 * np.sign(side) + 0.035 * speckles + 0.25 * veins)[..., None]
 
+    # The pebble: a lumpy ellipse, lit from the top left.
     x, y = (along - float(rng.uniform(-0.1, 0.1))) / float(1.25 * radius), (across - 0.165) / float(radius)
     reach = np.hypot(x, y) * (1 + 0.05 * ripples)
     light = np.sqrt(np.maximum(1 - reach**2, 0)) - 0.35 * (x * (cos + sin) + y * (cos - sin))

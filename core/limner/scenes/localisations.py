@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
+from limner.options import Rng, as_generator
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Filaments:
 
 
 def filaments(
-    rng: np.random.Generator,
+    rng: Rng,
     *,
     field: float = 10240,
     count: int = 8,
@@ -25,17 +26,44 @@ def filaments(
     spurious: float = 0.2,
     depth: float | None = None,
 ) -> Filaments:
-    """Gently bent filaments across a square `field` nm wide, and in 3-D if it has a `depth` in nm (the first column).
+    """Simulate the localisations of dye molecules on gently bent filaments.
 
-    Dye molecules sit at random along them, and each blinks a random number of times, two on average. That gives
-    `per_micrometre` localisations, each off by `precision` nm along each axis. The share `spurious` of all points is
-    background, scattered evenly.
+    The molecules sit at random along the filaments, and each blinks a random number of times, two on average.
+
+    Parameters
+    ----------
+    rng : Generator or int
+        A random generator, or a seed for one.
+    field : float
+        The side of the square field, in nm.
+    count : int
+        The number of filaments.
+    per_micrometre : float
+        The mean number of localisations on each micrometre of filament.
+    precision : float
+        The standard deviation of a localisation's error along each axis, in nm.
+    spurious : float
+        The share of all points that is background, scattered evenly.
+    depth : float, optional
+        The depth of a 3-D field, in nm. It becomes the first column.
+
+    Returns
+    -------
+    Filaments
+        The observed points and the true curves.
+
+    Examples
+    --------
+    >>> filaments(0, field=1000, count=2).points.shape[1]
+    2
     """
+    rng = as_generator(rng)
     size = np.array([field, field] if depth is None else [depth, field, field], float)
     t = np.linspace(0, 1, max(int(field / 5), 2))[:, None]
     curves, molecules = [], []
     for _ in range(count):
         start, bend, end = rng.uniform(0.03, 0.97, (3, len(size))) * size
+        # A quadratic Bézier curve that crosses the field along y or x.
         across = -int(rng.integers(1, 3))
         start[across], end[across] = 0.03 * field, 0.97 * field
         curves.append((1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end)

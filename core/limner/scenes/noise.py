@@ -17,15 +17,23 @@ def add_noise(image: ArrayLike, *, kind: str = "gaussian", level: float = 0.1, r
     image : array
         Any shape. Its range is its maximum less its minimum, or 1 if it is constant.
     kind : {"gaussian", "poisson", "salt-and-pepper"}
+        The distribution of the noise.
     level : float
         Gaussian: the standard deviation as a share of the range. Poisson: the same at the brightest value, with photons
         counted from the darkest. Salt and pepper: the share of values set to either end of the range.
-    rng : Generator or seed
+    rng : Generator or int
+        A random generator, or a seed for one.
 
     Returns
     -------
     array
         float32 where that holds the image's values exactly, and otherwise float64.
+
+    Examples
+    --------
+    >>> ramp = np.linspace(0, 100, 10000)
+    >>> round((add_noise(ramp, level=0.2, rng=1) - ramp).std())
+    20
     """
     image = as_real(image, ndims=None)
     require_choice(kind, NOISES, "kind")

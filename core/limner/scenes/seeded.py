@@ -19,7 +19,25 @@ class Scene:
 
 
 def weak_boundary(size: int = 96, gap: float = 0.2) -> Scene:
-    """Two white halves, parted by a black line with a `gap` (a share of its length). Each holds one small seed."""
+    """Draw two white halves, parted by a black line with a gap. Each holds one small seed.
+
+    Parameters
+    ----------
+    size : int
+        The side of the square image.
+    gap : float
+        The share of the line that is missing.
+
+    Returns
+    -------
+    Scene
+        The image, its seeds and its true labels.
+
+    Examples
+    --------
+    >>> np.unique(weak_boundary(32).seeds).tolist()
+    [0, 1, 2]
+    """
     rows, cols = np.indices((size, size))
     middle = size // 2
     image = 1.0 - ((cols == middle) & (abs(rows + 0.5 - size / 2) > gap * size / 2))
@@ -31,7 +49,27 @@ def weak_boundary(size: int = 96, gap: float = 0.2) -> Scene:
 
 
 def noisy_regions(size: int = 128, noise: float = 0.15, rng: Rng = None) -> Scene:
-    """A disc, a square and a wavy band on a background: four grey levels in Gaussian `noise`, with a stroke in each."""
+    """Draw a disc, a square and a wavy band on a background: four grey levels in noise, with a stroke in each.
+
+    Parameters
+    ----------
+    size : int
+        The side of the square image.
+    noise : float
+        The standard deviation of the Gaussian noise.
+    rng : Generator or int, optional
+        A random generator, or a seed for one.
+
+    Returns
+    -------
+    Scene
+        The image, its seeds and its true labels.
+
+    Examples
+    --------
+    >>> np.unique(noisy_regions(32, rng=0).truth).tolist()
+    [1, 2, 3, 4]
+    """
     y, x = (np.indices((size, size)) + 0.5) / size
     shapes = [np.hypot(y - 0.3, x - 0.27) < 0.19, np.maximum(abs(y - 0.33), abs(x - 0.74)) < 0.16]
     truth = np.select([*shapes, y > 0.75 + 0.07 * np.sin(12 * x)], [1, 3, 4], 2).astype(np.uint8)
@@ -44,7 +82,27 @@ def noisy_regions(size: int = 128, noise: float = 0.15, rng: Rng = None) -> Scen
 
 
 def scattered_cells(size: int = 128, noise: float = 0.2, rng: Rng = None) -> Scene:
-    """Sixteen bright cells in Gaussian `noise`, of which only one has seeds (slide 48)."""
+    """Draw sixteen bright cells in noise, of which only one has seeds. A walker needs a prior to find the rest.
+
+    Parameters
+    ----------
+    size : int
+        The side of the square image.
+    noise : float
+        The standard deviation of the Gaussian noise.
+    rng : Generator or int, optional
+        A random generator, or a seed for one.
+
+    Returns
+    -------
+    Scene
+        The image, its seeds and its true labels.
+
+    Examples
+    --------
+    >>> scattered_cells(48, rng=0).image.shape
+    (48, 48)
+    """
     generator, (y, x) = as_generator(rng), (np.indices((size, size)) + 0.5) / size
     centres = (np.indices((4, 4)).reshape(2, -1).T + generator.uniform(0.38, 0.62, (16, 2))) / 4
     distances = np.array([np.hypot(y - row, x - col) for row, col in centres])
@@ -55,7 +113,28 @@ def scattered_cells(size: int = 128, noise: float = 0.2, rng: Rng = None) -> Sce
 
 
 def blob(shape: tuple[int, ...] = (64, 64), noise: float = 0.15, rng: Rng = None) -> Scene:
-    """A random, soft-edged organ on an uneven background, in 2-D or 3-D, seeded at its centre and along the border."""
+    """Draw a random, soft-edged organ on an uneven background, seeded at its centre and along the border.
+
+    Parameters
+    ----------
+    shape : tuple of int
+        That of the image or volume.
+    noise : float
+        The standard deviation of the Gaussian noise.
+    rng : Generator or int, optional
+        A random generator, or a seed for one.
+
+    Returns
+    -------
+    Scene
+        The image, its seeds and its true labels.
+
+    Examples
+    --------
+    >>> scene = blob((16, 16, 16), rng=0)
+    >>> int(scene.seeds[8, 8, 8]), int(scene.seeds[0, 0, 0])
+    (1, 2)
+    """
     generator, sizes = as_generator(rng), np.array(shape)
 
     def waves() -> Array:

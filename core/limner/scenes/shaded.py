@@ -3,10 +3,32 @@
 import numpy as np
 
 from limner.arrays import Array
+from limner.options import Rng, as_generator
 
 
-def shaded_discs(size: int, channels: int, rng: np.random.Generator) -> Array:
-    """Overlapping shaded discs, every third one striped, with the channel axis first."""
+def shaded_discs(size: int, channels: int, rng: Rng) -> Array:
+    """Draw overlapping shaded discs, every third one striped.
+
+    Parameters
+    ----------
+    size : int
+        The side of the square image.
+    channels : int
+        1 for grey, 3 for colour.
+    rng : Generator or int
+        A random generator, or a seed for one.
+
+    Returns
+    -------
+    (channels, size, size) ndarray of float
+        From about 0 to 1.
+
+    Examples
+    --------
+    >>> shaded_discs(32, 3, 0).shape
+    (3, 32, 32)
+    """
+    rng = as_generator(rng)
     rows, cols = np.indices((size, size)) / size
     scene = np.full((channels, size, size), 0.5)
     for index, radius in enumerate(np.linspace(0.3, 0.05, 18)):
