@@ -13,7 +13,21 @@ concurrency:
   cancel-in-progress: false
 
 jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    container:
+      image: python:3.11-bookworm # As root on Debian, the test command installs Firefox and WebKit itself.
+      options: --init --shm-size=2g
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: apt-get update && apt-get install -y --no-install-recommends chromium
+      - run: python build.py test
+
   build:
+    needs: test
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5

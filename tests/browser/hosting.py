@@ -72,13 +72,14 @@ class Host:
         self.stop()
 
 
-def debian_package(name):
+def debian_package(name, program=None):
     """The program of a Debian package, installed now if we are root."""
-    if not shutil.which(name) and shutil.which("apt-get") and os.geteuid() == 0:
+    program = program or name
+    if not shutil.which(program) and shutil.which("apt-get") and os.geteuid() == 0:
         quiet = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
         subprocess.run(["apt-get", "update"], **quiet)
         subprocess.run(["apt-get", "install", "-y", "--no-install-recommends", name], **quiet)
-    return shutil.which(name)
+    return shutil.which(program)
 
 
 def find_chromium(playwright):
@@ -98,10 +99,15 @@ def find_firefox():
     return shutil.which("firefox") or debian_package("firefox-esr")
 
 
+def find_webkit():
+    """WebKitGTK's driver, and the virtual screen that it needs."""
+    return debian_package("webkit2gtk-driver", "WebKitWebDriver"), debian_package("xvfb", "Xvfb")
+
+
 def fetch_browsers():
     """Install what is missing, before test files run side by side."""
     with sync_playwright() as playwright:
-        print(find_chromium(playwright), find_firefox() or "No Firefox was found.", sep="\n")
+        print(*filter(None, [find_chromium(playwright), find_firefox(), *find_webkit()]), sep="\n")
 
 
 def launch_chromium(playwright, *flags):
@@ -134,12 +140,13 @@ class Visitor:
         if address.scheme not in ("blob", "data", "file") and address[:2] not in self.origins:
             self.problems.append(f"A request to another origin: {request.url}")
 
-    def open(self, url, *, wait=True):
+    def open(self, url, *, wait=True, start="resumed"):
         self.origins.add(urlsplit(url)[:2])
         page = self.context.new_page()
         page.goto(url, timeout=START_TIMEOUT)
         if wait:
             assert wait_until_started(page) == "ready", "\n".join([page.inner_text("#boot"), *self.problems])
+            assert page.get_attribute("html", "data-start") == start
         return page
 
     def __enter__(self):

@@ -15,6 +15,23 @@ SHAPE = (60, 80)
 RADIUS = np.hypot(*(np.indices(SHAPE) - np.array([30, 40])[:, None, None]))
 DISC = RADIUS < 18
 PICTURE = (np.where(DISC, 200, 60) + np.random.default_rng(0).normal(0, 8, SHAPE)).astype(np.uint8)
+# Stands in for an engine that lays out WebAssembly's table in some other way.
+ANOTHER_TABLE = """
+const prelude = `const { get } = WebAssembly.Table.prototype;
+  WebAssembly.Table.prototype.get = function (slot) {
+    const found = get.call(this, slot);
+    return found && slot === this.length - 1 ? Object.defineProperty(found, "name", { value: "0" }) : found;
+  };`;
+window.Worker = class extends Worker {
+  constructor(address, options) {
+    const request = new XMLHttpRequest();
+    request.open("GET", address, false);
+    request.send();
+    const source = `{${prelude}}${request.responseText}`;
+    const blob = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    super(address.startsWith("data:") ? `data:text/javascript,${encodeURIComponent(source)}` : blob, options);
+  }
+};"""
 
 
 def seed_the_disc(app):
@@ -92,6 +109,20 @@ def test_all_four_methods_work_from_the_single_file(visitor, site_folder):
     assert single.stat().st_size < 50e6
     visitor.context.set_offline(True)
     use_all_four_methods(App(visitor.open(single.as_uri())))
+
+
+@pytest.mark.parametrize("single", [False, True])
+def test_where_the_saved_memory_cannot_be_resumed_it_starts_the_ordinary_way(visitor, site_folder, single):
+    if single and not (site_folder / "limner.html").exists():
+        pytest.skip("LIMNER_SITE was built with --quick")
+    visitor.context.add_init_script(ANOTHER_TABLE)
+    with Host({"/": site_folder}) as host:
+        page = visitor.open((site_folder / "limner.html").as_uri() if single else host.origin, start="ordinary")
+        app = App(page)
+        assert app.page.get_attribute("html", "data-live") == "done"
+        if not single:
+            use_all_four_methods(app)
+        page.close()
 
 
 def test_the_work_survives_the_death_of_python_and_an_update(visitor, site_folder, tmp_path):

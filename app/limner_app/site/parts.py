@@ -23,7 +23,8 @@ BOKEH_SCRIPTS = (
     "panel/dist/panel.min.js",
 )
 READ_ON_IMPORT = ("site-packages/bokeh/_sri/", "site-packages/pyviz_comms/", "site-packages/panel/package")
-START = ("pyodide.js", "pyodide.wasm", "python/start", "python/memory", "python/project", "bokehjs")
+_ALWAYS = ("pyodide.js", "pyodide.wasm", "python/start", "python/project", "bokehjs")
+START = {"resumed": (*_ALWAYS, "python/memory"), "ordinary": (*_ALWAYS, "python/imported", "python/rest")}
 
 
 def compress(data: bytes) -> bytes:
@@ -40,22 +41,24 @@ def _module_name(path: str) -> str:
     return path.removeprefix("site-packages/").split(".")[0].replace("/", ".").removesuffix(".__init__")
 
 
-def divide(libraries: Files, imported: set[str]) -> tuple[Files, Files]:
-    """What must be there from the start, beside the snapshot, and the rest. Nothing is left out of both."""
+def divide(libraries: Files, imported: set[str]) -> tuple[Files, Files, Files]:
+    """What must be there from the start, the modules that the saved memory makes needless, and the rest."""
     packages = {_module_name(name).split(".")[0] for name in imported}
-    start, rest = {}, {}
+    start, in_memory, rest = {}, {}, {}
     for name, data in libraries.items():
         if name.endswith((".pyc", ".so")):
             if name not in imported:
                 rest[name] = data
             elif name.endswith(".so"):  # The memory holds an extension's data, but not its code.
                 start[name] = data
+            else:
+                in_memory[name] = data
         elif _module_name(name).split(".")[0] in packages and not name.startswith(READ_ON_IMPORT):
             start[name] = data
         else:
             rest[name] = data
     start["rest.txt"] = "\n".join(_module_name(name) for name in rest if name.endswith((".pyc", ".so"))).encode()
-    return start, rest
+    return start, in_memory, rest
 
 
 def _save(parts: Files, folder: Path) -> None:
@@ -73,7 +76,7 @@ def _fixed(libraries: Path) -> Files:
             f"python/{title}": bundle({name: data for name, data in files.items() if _optional_bundle(name) == title})
             for title in OPTIONAL
         }
-        parts["pyodide.js"] = snapshot.loader()
+        parts["pyodide.js"] = snapshot.loader(as_function=True)
         parts["pyodide.wasm"] = (node_modules() / "pyodide/pyodide.asm.wasm").read_bytes()
         parts["bokehjs"] = b"\n;".join((browser_packages() / name).read_bytes() for name in BOKEH_SCRIPTS)
         _save(parts, folder)
@@ -89,9 +92,11 @@ def _python(libraries: Path, wanted: set[str]) -> Files:
         files = {name: data for name, data in bytecode.read_zip(libraries).items() if not _optional_bundle(name)}
         with TemporaryDirectory() as job:
             taken = snapshot.take(files, imports, Path(job))
-        start, rest = divide(files, taken.imported)
+        start, in_memory, rest = divide(files, taken.imported)
         start["links.json"] = json.dumps(taken.links).encode()
-        _save({"python/memory": taken.memory, "python/start": bundle(start), "python/rest": bundle(rest)}, folder)
+        in_memory["warm_up.py"] = snapshot.warm_up(imports)
+        bundles = {"python/start": bundle(start), "python/imported": bundle(in_memory), "python/rest": bundle(rest)}
+        _save({"python/memory": taken.memory, **bundles}, folder)
 
     with ZipFile(libraries) as archive:
         imports = sorted(wanted & {_module_name(name) for name in archive.namelist() if not _optional_bundle(name)})

@@ -12,10 +12,15 @@ INPUTS = (HERE / "snapshot.py", HERE / "guest/snapshot.mjs", HERE / "guest/warm_
 ALLOCATE = "metadata.memorySize?alignMemory(getMemory(metadata.memorySize+memAlign),memAlign):0"
 # Pyodide's snapshots know nothing of extension modules or of a change of engine. Two hooks in its loader mend that:
 # one puts each extension back at its old address; the other lets the browser install its own fast call path.
+# Neither changes anything in an ordinary start, which does not give these settings.
 HOOKS = {
-    f"var memoryBase={ALLOCATE};": f"var memoryBase=Module.placeLibrary(libName,handle,()=>{ALLOCATE});",
-    "addOnPreRun(function setEmscriptenTrampoline(){": "Module.installTrampoline=(function(){",
+    f"var memoryBase={ALLOCATE};": (
+        f"var memoryBase=Module.placeLibrary?.(libName,handle,()=>{ALLOCATE})??({ALLOCATE});"
+    ),
+    "addOnPreRun(function setEmscriptenTrampoline(){": "(Module.deferTrampoline??addOnPreRun)(function(){",
 }
+# In WebKit the single file's worker can import no module, so the page runs the loader as the body of a function.
+AS_FUNCTION = {"import.meta.url": '"file:///pyodide/"', "export default ": "return "}
 
 
 class Snapshot(NamedTuple):
@@ -26,12 +31,12 @@ class Snapshot(NamedTuple):
     """The files of the modules that it holds."""
 
 
-def loader() -> bytes:
+def loader(*, as_function: bool = False) -> bytes:
     """Pyodide's JavaScript, with the hooks."""
     text = (node_modules() / "pyodide/pyodide.asm.mjs").read_text(encoding="utf-8")
-    for old, new in HOOKS.items():
-        if text.count(old) != 1:
-            raise BuildError(f"Pyodide's loader no longer holds `{old}`. Adapt HOOKS in {Path(__file__).name}.")
+    for old, new in (HOOKS | AS_FUNCTION if as_function else HOOKS).items():
+        if old not in text:
+            raise BuildError(f"Pyodide's loader no longer holds `{old}`. Adapt {Path(__file__).name}.")
         text = text.replace(old, new)
     return text.encode()
 
@@ -48,10 +53,15 @@ def imports_of(sources: Files) -> set[str]:
     return names
 
 
+def warm_up(imports: list[str]) -> bytes:
+    """The script that imports the libraries: in the build, and in a browser that cannot resume the memory."""
+    return f"{(HERE / 'guest/warm_up.py').read_text('utf-8')}\nwarm_up({imports})".encode()
+
+
 def take(libraries: Files, imports: list[str], job: Path) -> Snapshot:
     (job / "pyodide.asm.mjs").write_bytes(loader())
     (job / "libraries.bundle").write_bytes(bundle(libraries))
-    (job / "warm_up.py").write_bytes(f"{(HERE / 'guest/warm_up.py').read_text('utf-8')}\nwarm_up({imports})".encode())
+    (job / "warm_up.py").write_bytes(warm_up(imports))
     run(*node_and_npm()[0], HERE / "guest/snapshot.mjs", node_modules(), STATIC, job)
     report = json.loads((job / "report.json").read_bytes())
     imported = {path.removeprefix("/lib/python3.14/") for path in report["imported"] if path}

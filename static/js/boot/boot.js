@@ -11,18 +11,19 @@ const deaths = [];
 const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 let keeping = false;
+let way = "resumed"; // How Python starts: from the build's saved memory or, once that has failed, the "ordinary" way.
 
-function download() {
-  const total = version.start.reduce((sum, name) => sum + version.parts[name].size, 0);
-  let received = 0;
-  const count = (bytes) => {
-    received += bytes;
-    if (document.documentElement.dataset.state === "failed") return;
+function download(names) {
+  const total = names.reduce((sum, name) => sum + version.parts[name].size, 0);
+  const [wanted, counted] = [way, new Map()];
+  const count = (name, bytes) => {
+    const received = [...counted.set(name, bytes).values()].reduce((sum, each) => sum + each);
+    if (document.documentElement.dataset.state === "failed" || way !== wanted) return;
     if (received < total) status.loading(`Loading ${megabytes(received)} of ${megabytes(total)} MB`, received / total);
     else status.loading("Starting Python");
   };
-  count(0);
-  return Promise.all(version.start.map((name) => part(name, count)));
+  count(names[0], 0);
+  return Promise.all(names.map((name) => part(name, (bytes) => count(name, bytes)).then(({ size }) => count(name, size))));
 }
 
 /** A worker from a blob or data address inherits the page's content security policy; one from a file would not. */
@@ -52,7 +53,11 @@ function giveUp(opening, error) {
   startKeeping();
 }
 
-async function launch(restarted) {
+const launch = (restarted) => run(restarted).catch((error) => giveUp("Limner could not start.", error));
+
+async function run(restarted) {
+  document.documentElement.dataset.start = way;
+  if (restarted) status.loading("Python stopped. Starting it again");
   const worker = makeWorker();
   let [alive, wasReady, inTurn] = [true, false, Promise.resolve()];
 
@@ -61,14 +66,12 @@ async function launch(restarted) {
     alive = false;
     worker.terminate();
     bridge.close();
-    deaths.push(Date.now());
-    if (!wasReady) giveUp("Limner could not start.", error);
-    else if (deaths.at(-MOST_DEATHS_A_MINUTE) > Date.now() - 60_000) giveUp("Python keeps stopping.", error);
-    else {
-      console.warn(error);
-      status.loading("Python stopped. Starting it again");
-      launch(true).catch((error) => giveUp("Limner could not start.", error));
-    }
+    deaths.push(performance.now());
+    const hopeless = !wasReady || deaths.at(-MOST_DEATHS_A_MINUTE) > performance.now() - 60_000;
+    if (hopeless && way === "ordinary") return giveUp(wasReady ? "Python keeps stopping." : "Limner could not start.", error);
+    console.warn(error);
+    if (hopeless) way = "ordinary";
+    launch(restarted || wasReady);
   }
 
   async function handle({ kind, text, buffers }) {
@@ -85,11 +88,15 @@ async function launch(restarted) {
     } else bridge.deliver(kind, payload);
   }
 
-  const supply = (name) =>
-    part(name).then(
-      (blob) => worker.postMessage({ type: "part", name, blob }),
-      (error) => worker.postMessage({ type: "part", name, problem: error.message }),
-    );
+  // In WebKit the single file's worker, which has no origin, cannot read a Blob.
+  async function supply(name) {
+    try {
+      const bytes = await (await part(name)).arrayBuffer();
+      worker.postMessage({ type: "part", name, bytes }, [bytes]);
+    } catch (error) {
+      worker.postMessage({ type: "part", name, problem: error.message });
+    }
+  }
 
   worker.onerror = (event) => {
     event.preventDefault();
@@ -103,15 +110,15 @@ async function launch(restarted) {
     // The worker holds this lock for life, so getting it reveals even a silent death.
     else if (data.type === "holding") navigator.locks.request(data.lock, () => died(new Error("The worker has gone.")));
   };
-  const arrived = restarted ? Promise.resolve() : download();
+  const arrived = restarted ? Promise.resolve() : download(version.start[way]);
   arrived.then(loadBokeh).catch(died);
   arrived.then(() => sleep(PATIENCE)).then(() => wasReady || died(new Error("It is taking far too long.")), died);
   const rest = version.parts["python/rest"].url;
   const restIsLocal = restarted || version.single || Boolean(await stored(rest));
-  worker.postMessage({ type: "boot", lockInfo: version.pyodide, restUrl: home + rest, restIsLocal });
+  worker.postMessage({ type: "boot", way, lockInfo: version.pyodide, restUrl: home + rest, restIsLocal });
 }
 
 if (document.documentElement.dataset.state !== "failed") {
-  launch(false).catch((error) => giveUp("Limner could not start.", error));
+  launch(false);
   showFooter();
 }

@@ -1,7 +1,7 @@
 // Runs first, in syntax that any browser reads, and says at once why Limner cannot start here.
 (function () {
   var root = document.documentElement;
-  var OLD = "This browser is too old for Limner, or has WebAssembly turned off. Use a current Chrome, Edge or Firefox.";
+  var OLD = "This browser is too old for Limner, or has WebAssembly turned off. Use a current Chrome, Edge, Firefox or Safari.";
 
   function fail(html) {
     var boot = document.getElementById("boot");

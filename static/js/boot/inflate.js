@@ -1,9 +1,5 @@
-/** The contents of a gzipped Blob, as a Response of the given media type. */
-export function inflate(blob, type = "application/octet-stream") {
-  return new Response(blob.stream().pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": type } });
-}
-
-/** An address from which the gzipped script can be run. */
-export async function scriptAddress(blob) {
-  return URL.createObjectURL(await inflate(blob, "text/javascript").blob());
+/** The contents of a gzipped Blob or ArrayBuffer, as a Response of the given media type. */
+export function inflate(packed, type = "application/octet-stream") {
+  const contents = new Response(packed).body.pipeThrough(new DecompressionStream("gzip"));
+  return new Response(contents, { headers: { "Content-Type": type } });
 }

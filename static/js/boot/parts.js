@@ -8,12 +8,12 @@ export const STORE = `limner ${home}`;
 const PATIENCE = 60_000; // Milliseconds with no byte before a download is given up.
 const loading = new Map();
 
-/** The named part as a Blob, still compressed. It is kept, so a restart needs no server. */
+/** The named part as a Blob, still compressed. It is kept, so a restart needs no server. `onBytes` follows a download. */
 export function part(name, onBytes = () => {}) {
   if (!Object.hasOwn(version.parts, name)) return Promise.reject(new Error(`Limner has no file called ${name}.`));
   const { url } = version.parts[name];
   if (!loading.has(url)) {
-    loading.set(url, version.single ? embedded(name, onBytes) : storedOrDownloaded(version.parts[name], onBytes));
+    loading.set(url, version.single ? embedded(name) : storedOrDownloaded(version.parts[name], onBytes));
     loading.get(url).catch(() => loading.delete(url));
   }
   return loading.get(url);
@@ -32,14 +32,12 @@ export async function stored(url) {
 }
 
 async function storedOrDownloaded(entry, onBytes) {
-  const blob = await (await stored(entry.url))?.blob();
-  if (blob) onBytes(blob.size);
-  return blob ?? download(entry, onBytes);
+  return (await stored(entry.url))?.blob() ?? download(entry, onBytes);
 }
 
 async function download({ url, size }, onBytes) {
   const [chunks, stalled] = [[], new AbortController()];
-  let [problem, timer] = ["it is incomplete or damaged"];
+  let [problem, received, timer] = ["it is incomplete or damaged", 0];
   const wait = () => {
     clearTimeout(timer);
     timer = setTimeout(() => stalled.abort(), PATIENCE);
@@ -52,7 +50,7 @@ async function download({ url, size }, onBytes) {
       const { done, value } = await reader.read();
       if (done) break;
       chunks.push(value);
-      onBytes(value.length);
+      onBytes((received += value.length));
     }
   } catch {
     problem = "the connection failed";
@@ -63,14 +61,12 @@ async function download({ url, size }, onBytes) {
   return blob;
 }
 
-async function embedded(name, onBytes) {
+async function embedded(name) {
   const { size } = version.parts[name];
   if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
   const text = document.querySelector(`script[data-part="${CSS.escape(name)}"]`)?.textContent ?? "";
   if (text.length !== 4 * Math.ceil(size / 3)) throw new Error("This copy of limner.html is incomplete. Download it again.");
-  const blob = Uint8Array.fromBase64
+  return Uint8Array.fromBase64
     ? new Blob([Uint8Array.fromBase64(text)])
-    : await (await fetch(`data:application/octet-stream;base64,${text}`)).blob();
-  onBytes(size);
-  return blob;
+    : (await fetch(`data:application/octet-stream;base64,${text}`)).blob();
 }

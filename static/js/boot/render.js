@@ -1,6 +1,6 @@
 // Shows Python's Bokeh document in the page's slots, and carries changes both ways.
 import { enqueue, letter } from "./bridge.js";
-import { scriptAddress } from "./inflate.js";
+import { inflate } from "./inflate.js";
 import { part } from "./parts.js";
 
 let bokeh = null;
@@ -9,7 +9,8 @@ let applying = false;
 
 export function loadBokeh() {
   return (bokeh ??= part("bokehjs").then(async (blob) => {
-    const script = Object.assign(document.createElement("script"), { src: await scriptAddress(blob) });
+    const src = URL.createObjectURL(await inflate(blob, "text/javascript").blob());
+    const script = Object.assign(document.createElement("script"), { src });
     await new Promise((resolve, reject) => {
       script.onload = resolve;
       script.onerror = () => reject(new Error("The plotting library could not be run."));

@@ -1,7 +1,6 @@
 // Resumes Python from the memory that the build saved (app/limner_app/site/snapshot.py), libraries already imported.
-import { loadPyodide } from "pyodide";
-import { inflate, scriptAddress } from "./inflate.js";
-import { EMPTY_ZIP, LIBRARY, tableChecksum, toggleConstants, unpack } from "./unpack.mjs";
+import { load, loadRuntime } from "./python.js";
+import { LIBRARY, tableChecksum, toggleConstants, unpack } from "./unpack.mjs";
 
 /** Link the extension modules in the build's order and at its addresses, so that every saved pointer holds. */
 async function relink(module, placed) {
@@ -17,46 +16,36 @@ async function relink(module, placed) {
   }
 }
 
-/** `part(name)` gives a gzipped Blob, and `read(name)` its contents. */
-export async function resume(part, read, lockInfo) {
-  const compiled = part("pyodide.wasm").then((blob) => WebAssembly.compileStreaming(inflate(blob, "application/wasm")));
-  const loader = part("pyodide.js").then(async (blob) => import(await scriptAddress(blob)));
-  const [{ default: createModule }, wasm, start, memory] = await Promise.all([
-    loader,
-    compiled,
-    read("python/start"),
-    read("python/memory"),
-  ]);
+/**
+ * Emscripten looks for each exported function in the table, and adds a slot if it is not there. WebKit shows one function
+ * as two objects (its bug 165825), and would get more slots than the build had. So export the table's own objects.
+ */
+function withTableFunctions(exports) {
+  const table = exports.__indirect_function_table;
+  const byName = new Map(Array.from({ length: table.length }, (_, slot) => table.get(slot)).map((found) => [found?.name, found]));
+  const own = (value) => (typeof value === "function" && byName.get(value.name)) || value;
+  return Object.fromEntries(Object.entries(exports).map(([name, value]) => [name, own(value)]));
+}
 
-  // Pyodide would fetch these two itself, and would hang in silence if instantiation failed.
-  const [realFetch, realInstantiate] = [fetch, WebAssembly.instantiateStreaming];
-  self.fetch = async () => new Response(EMPTY_ZIP);
-  const failure = new Promise((_, reject) => {
-    WebAssembly.instantiateStreaming = (_, imports) =>
-      WebAssembly.instantiate(wasm, imports).then((instance) => {
-        toggleConstants(memory, instance.exports.memory.buffer);
-        return { instance, module: wasm };
-      }, reject);
-  });
-
+export async function resume({ part, read, lockInfo }) {
+  const [[createModule, wasm], start, memory] = await Promise.all([loadRuntime(part), read("python/start"), read("python/memory")]);
   const placed = new Map();
-  const placeLibrary = (path, handle, allocate) => placed.get(path) ?? allocate();
-  const loading = loadPyodide({
-    _loadSnapshot: memory,
-    indexURL: "file:///pyodide/",
-    lockFileContents: { info: lockInfo, packages: {} },
-    stderr: (line) => console.error(line),
-    async createPyodideModule(settings) {
-      const module = await createModule({ ...settings, placeLibrary });
-      if (!module.growMemory(memory.length)) throw new RangeError("Out of memory");
-      unpack(module.FS, start);
-      await relink(module, placed);
-      return module;
-    },
+  let installTrampoline;
+  const hooks = { placeLibrary: (path) => placed.get(path), deferTrampoline: (install) => (installTrampoline = install) };
+
+  async function createPyodideModule(settings) {
+    const module = await createModule({ ...settings, ...hooks });
+    if (!module.growMemory(memory.length)) throw new RangeError("Out of memory");
+    unpack(module.FS, start);
+    await relink(module, placed);
+    return module;
+  }
+
+  const pyodide = await load(wasm, lockInfo, { _loadSnapshot: memory, createPyodideModule }, ({ exports }) => {
+    toggleConstants(memory, exports.memory.buffer);
+    return { exports: withTableFunctions(exports) };
   });
-  const pyodide = await Promise.race([loading, failure]);
-  [self.fetch, WebAssembly.instantiateStreaming] = [realFetch, realInstantiate];
-  pyodide._module.installTrampoline();
+  installTrampoline();
   delete pyodide._api.config._loadSnapshot;
   return pyodide;
 }

@@ -34,7 +34,7 @@ export function failed(...message) {
 /** The cause of a failure in a sentence. The console has the whole of it. */
 export function explain({ message }) {
   if (/out of memory|MemoryError|allocat/i.test(message)) return "There is too little memory. Close other tabs or programs.";
-  if (/CompileError/.test(message)) return "This browser cannot run its WebAssembly. Use a current Chrome, Edge or Firefox.";
+  if (/CompileError/.test(message)) return "This browser cannot run its WebAssembly. Use a current Chrome, Edge, Firefox or Safari.";
   return message.trim().split("\n").at(-1).replace(/^(\w*Error: )+/, "");
 }
 

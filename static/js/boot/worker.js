@@ -1,5 +1,6 @@
 // The worker: starts Python from the parts that the page hands it, then passes letters both ways.
 import { inflate } from "./inflate.js";
+import { startOrdinarily } from "./python.js";
 import { resume } from "./resume.js";
 import { unpack } from "./unpack.mjs";
 
@@ -8,7 +9,7 @@ const asked = new Map();
 const [installing, installed] = [new Map(), new Set()];
 let [files, receive, rest] = [];
 
-/** A part, still compressed. The page does the fetching. */
+/** A part, as an ArrayBuffer that is still compressed. The page does the fetching. */
 function part(name) {
   if (!asked.has(name)) {
     const request = {};
@@ -36,7 +37,7 @@ async function install(name) {
 
 /** An import cannot wait. If one needs the rest before it has come, this gets it at once, still compressed. */
 function restNow() {
-  if (rest.blob) return new FileReaderSync().readAsArrayBuffer(rest.blob);
+  if (rest.bytes) return rest.bytes;
   const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
   request.open("GET", rest.url, false);
   request.send();
@@ -61,14 +62,15 @@ function showSignOfLife() {
   navigator.locks?.request(lock, () => new Promise(() => postMessage({ type: "holding", lock }))).catch(() => {});
 }
 
-async function boot({ lockInfo, restUrl, restIsLocal }) {
+async function boot({ way, lockInfo, restUrl, restIsLocal }) {
   showSignOfLife();
-  const [pyodide, project, blob] = await Promise.all([
-    resume(part, read, lockInfo),
+  const [pyodide, project, bytes] = await Promise.all([
+    (way === "resumed" ? resume : startOrdinarily)({ part, read, lockInfo }),
     read("python/project"),
     restIsLocal ? part(REST) : null,
   ]);
-  [files, rest] = [pyodide.FS, { blob, url: restUrl }];
+  [files, rest] = [pyodide.FS, { bytes, url: restUrl }];
+  if (way === "ordinary") installed.add(REST);
   pyodide._api.on_fatal = die;
   unpack(files, project);
   const start = pyodide.runPython("import importlib; importlib.invalidate_caches(); from limner_app.worker import start; start");
@@ -86,7 +88,7 @@ onmessage = ({ data }) => {
   else if (data.type === "part") {
     const request = asked.get(data.name);
     asked.delete(data.name);
-    if (data.blob) request.resolve(data.blob);
+    if (data.bytes) request.resolve(data.bytes);
     else request.reject(new Error(data.problem));
   }
 };

@@ -48,8 +48,9 @@ def test_the_page_names_exactly_the_parts_that_are_there(site):
 def test_no_module_is_lost_between_the_saved_memory_and_the_bundles():
     names = ("os.pyc", "xml/__init__.pyc", "site-packages/a/__init__.pyc", "site-packages/a/b.cpython-314.so")
     data = ("site-packages/a/style.css", "site-packages/unused/table.json")
-    start, rest = parts.divide(dict.fromkeys(names + data, b""), {names[0], *names[2:]})
+    start, in_memory, rest = parts.divide(dict.fromkeys(names + data, b""), {names[0], *names[2:]})
     assert start == {names[3]: b"", data[0]: b"", "rest.txt": b"xml"}
+    assert list(in_memory) == [names[0], names[2]]
     assert list(rest) == [names[1], data[1]]
 
 

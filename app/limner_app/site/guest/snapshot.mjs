@@ -58,7 +58,7 @@ const pyodide = await loadPyodide({
   _sysExecutable: "/python",
   stdLibURL: join(job, "empty.zip"),
   env: { PYTHONPATH: LIBRARY, PYTHONHASHSEED: "0", LANG: "C.UTF-8" },
-  createPyodideModule: (settings) => createModule({ ...settings, placeLibrary }),
+  createPyodideModule: (settings) => createModule({ ...settings, placeLibrary, deferTrampoline() {} }),
   fsInit: (files) => unpack(files, new Uint8Array(readFileSync(join(job, "libraries.bundle")))),
 });
 for (const name in pyodide.loadedPackages) delete pyodide.loadedPackages[name]; // A snapshot may name none.
