@@ -1,4 +1,4 @@
-"""The site and the single file in Firefox and in WebKit: they resume the saved memory, and each method gives a result."""
+"""The site and the single file in Firefox and WebKit: they resume the saved memory, and all four methods run."""
 
 import pytest
 
@@ -6,9 +6,10 @@ from browser import engines
 from browser.hosting import Host, find_firefox, find_webkit
 
 GREY_SAMPLES = ("one-coin", "nuclei", "camera")  # Of Contour, Distance and Edges. The first screen is of Seeds.
-COLOURED_PIXELS = """var { ctx } = Bokeh.index.find_one(Bokeh.documents.at(-1).get_model_by_name("canvas")).canvas_view.primary;
+COLOURED_PIXELS = """var plot = Bokeh.documents.at(-1).get_model_by_name("canvas");
+var { ctx } = Bokeh.index.find_one(plot).canvas_view.primary;
 var rgba = ctx.getImageData(0, 0, ctx.canvas.width, ctx.canvas.height).data, count = 0;
-for (var i = 0; i < rgba.length; i += 4) count += Math.abs(rgba[i] - rgba[i + 2]) + Math.abs(rgba[i] - rgba[i + 1]) > 60;
+for (var i = 0; i < rgba.length; i += 4) count += Math.hypot(rgba[i] - rgba[i + 1], rgba[i] - rgba[i + 2]) > 50;
 count"""
 
 
