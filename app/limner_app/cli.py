@@ -1,7 +1,9 @@
 """The ``limner`` command."""
 
 import argparse
+import io
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -18,13 +20,19 @@ def main(arguments: list[str] | None = None) -> int:
     run.add_argument("project", type=Path, help="a .limner file, saved from the page")
     run.add_argument("files", nargs="+", help="images or folders; cell_seeds.png and cell_truth.png go with cell.png")
     run.add_argument("--out", type=Path, required=True, help="the folder for the results")
-    run.add_argument("--jobs", type=int, default=os.cpu_count(), help="files at a time (default: one for each core)")
+    run.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="files at a time (default: one a core)")
     run.add_argument("--overwrite", action="store_true", help="replace results that are there already")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A file's name may not fit the encoding.
+            stream.reconfigure(errors="backslashreplace")
     options = parser.parse_args(arguments)
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # It unwinds as Ctrl-C does.
     try:
         return _serve(options) if options.command == "serve" else _run(options)
     except KeyboardInterrupt:
-        return 130
+        return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _serve(options: argparse.Namespace) -> int:
@@ -41,15 +49,12 @@ def _run(options: argparse.Namespace) -> int:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # The cores go to files, not to NumPy's threads.
         os.environ.setdefault(name, "1")
     from limner import InputError
-    from limner_app.folder_run import run_on_files
-    from limner_app.state.output.batch import summary
+    from limner_app.folder_run.run import run_on_files
 
     try:
-        outcomes = run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite)
+        return 0 if run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite) else 1
     except (InputError, OSError) as error:
         return _fail(error)
-    print(f"{summary(outcomes)} The results are in {options.out}.")
-    return int(any(outcome.error for outcome in outcomes))
 
 
 def _fail(error: Exception) -> int:

@@ -22,6 +22,7 @@ class Desk:
 
     def __init__(self, runner):
         self._runner, self.saved, self.told = runner, {}, []
+        self.kept = {}
         self.bench = Workbench(self)
         self.session, self.viewer = self.bench.session, self.bench.viewer
         self.do(self.bench.samples.load)
@@ -47,6 +48,17 @@ class Desk:
     def ask(self, question, answers):
         self.told.append(question)
         self.answers = answers
+
+    def keep(self, key, data, batch, total):
+        self.kept[key] = batch, data
+
+    def recall(self, keys):
+        found = asyncio.Future()
+        found.set_result({key: self.kept[key][1] for key in keys if key in self.kept})
+        return found
+
+    def forget(self, batch):
+        self.kept = {key: each for key, each in self.kept.items() if each[0] != batch}
 
     def do(self, action, *arguments, **options):
         """Call `action` as a handler of the page would, and wait for all that it starts."""

@@ -1,7 +1,9 @@
-"""The same steps on many files, in the page's state and from the command line."""
+"""The same steps on many files, in the page's state."""
 
+import asyncio
 import csv
 import io
+import runpy
 import zipfile
 
 import numpy as np
@@ -9,11 +11,12 @@ import pydicom
 import pytest
 
 import limner
-from limner_app.cli import main
-from limner_app.state.output import batch
-from limner_app.state.output.project_file import write_project
+from limner.io import write_map
+from limner.strokes import Stroke
+from limner_app.state.output import batch, exports
+from limner_app.state.output.batch import in_page
 from limner_app.state.pipeline.opening import series_of
-from limner_app.state.project.document import File
+from limner_app.state.project.document import IMAGE, File
 
 
 def rows(data):
@@ -59,51 +62,6 @@ def test_with_no_prior_an_image_without_seeds_is_refused_by_name(seeded, as_file
     assert "a_seeds.png" in rows(made["summary.csv"])[0]["error"]
 
 
-@pytest.fixture
-def on_disk(desk, as_file, spots, tmp_path):
-    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
-    (tmp_path / "in").mkdir()
-    (tmp_path / "p.limner").write_bytes(write_project(desk.session.document).data)
-    for seed in range(3):
-        (tmp_path / "in" / f"{seed}.png").write_bytes(as_file("x.png", spots(seed)[0]).data)
-    return lambda *more: main(["run", str(tmp_path / "p.limner"), *map(str, more), "--out", str(tmp_path / "out")])
-
-
-def test_the_command_runs_a_folder_and_overwrites_only_when_asked(on_disk, tmp_path, spots, capsys):
-    assert on_disk(tmp_path / "in", tmp_path / "missing.png") == 1
-    assert "missing.png" in capsys.readouterr().err
-    result = tmp_path / "out" / "1-objects.png"
-    np.testing.assert_array_equal(limner.read_labels(result), limner.find_objects(spots(1)[0]))
-    assert len(rows((tmp_path / "out" / "objects.csv").read_bytes())) == 6
-    result.write_bytes(b"mine")
-    assert on_disk(tmp_path / "in" / "1.*") == 2
-    assert "--overwrite" in capsys.readouterr().err
-    assert result.read_bytes() == b"mine"
-    assert on_disk(tmp_path / "in" / "1.*", "--overwrite") == 0
-    assert limner.read_labels(result).max() == 2
-
-
-def test_the_command_names_a_file_that_is_no_project(tmp_path, capsys):
-    (tmp_path / "p.limner").write_text("hello")
-    assert main(["run", str(tmp_path / "p.limner"), "a.png", "--out", str(tmp_path / "out")]) == 2
-    assert "p.limner: This is not a Limner project" in capsys.readouterr().err
-    assert not (tmp_path / "out").exists()
-
-
-def test_each_image_takes_the_truth_of_its_own_folder(on_disk, tmp_path, as_file, spots):
-    image, mask = spots()
-    for folder, turn in (("A", 1), ("B", -1)):
-        (tmp_path / folder).mkdir()
-        for name, array in (("cell.png", image), ("cell_truth.png", mask)):
-            (tmp_path / folder / name).write_bytes(as_file(name, array[::turn]).data)
-    assert on_disk(tmp_path / "A", tmp_path / "B") == 0
-    summary = rows((tmp_path / "out" / "summary.csv").read_bytes())
-    assert [(row["image"], row["source"]) for row in summary] == [
-        (f"{folder}-cell.png", str(tmp_path / folder / "cell.png")) for folder in "AB"
-    ]
-    assert min(float(row["Dice"]) for row in summary) > 0.95
-
-
 def test_dicom_files_are_grouped_by_series(desk, as_file, spots):
     def slice_of(series, position):
         data = pydicom.Dataset()
@@ -143,3 +101,88 @@ def test_an_image_opens_during_a_batch_and_the_batch_keeps_its_own_steps(desk, a
     assert desk.do(open_meanwhile) == ("next.png", False, "running")
     with zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])) as archive:
         assert [row["Objects"] for row in rows(archive.read("summary.csv"))] == ["1"] * 4
+
+
+@pytest.mark.parametrize("workspace", ["seeds", "distance"])
+def test_the_projects_image_keeps_its_work_under_any_name_and_a_namesake_gets_none(seeded, as_file, spots, workspace):
+    seeded.set(prior=0)
+    seeded.do(seeded.session.draw, Stroke(1, 3, [(36, 60), (40, 68)]))
+    seeded.do(seeded.session.show, workspace)
+    seeded.do(seeded.bench.load, "truth", as_file("t.png", spots()[1]))
+    seeded.do(seeded.viewer.corrector.correct, "delete", Stroke(1, 1, [(20, 25)]), workspace)
+    shown, own = seeded.output("objects"), seeded.session.document.image[0]
+    assert shown[38, 64] and not shown[20, 25]
+    made = run_batch(seeded, File("renamed.png", own.data), as_file(own.name, spots(1)[0]))
+    np.testing.assert_array_equal(limner.read_labels(made["renamed-objects.png"]), shown)
+    renamed, namesake = rows(made["summary.csv"])
+    assert (renamed["own work"], renamed["truth"]) == ("yes", "t.png")
+    assert "spots_seeds.png" in namesake["error"] if workspace == "seeds" else float(namesake["Objects"]) == 2
+
+
+def test_a_files_own_calibration_holds_and_a_typed_one_fills_in(desk, as_file, spots):
+    own = File("own.tif", write_map(spots()[0], spacing=(3, 3), unit="µm"))
+    desk.open(own, workspace="distance")
+    desk.set(IMAGE, width=0.5, unit="µm")
+    calibrated = File("b.tif", write_map(spots(1)[0], spacing=(2000, 2000), unit="nm"))
+    made = run_batch(desk, own, calibrated, as_file("c.png", spots(2)[0]))
+    areas = {row["image"]: float(row["area (µm²)"]) / int(row["pixels"]) for row in rows(made["objects.csv"])}
+    assert areas == pytest.approx({"own.tif": 0.25, "b.tif": 4, "c.png": 0.25})
+    notices = [row["notices"] for row in rows(made["summary.csv"])]
+    assert "pixel size" not in notices[0] and "Its own" in notices[1] and "width 0.5" in notices[2]
+
+
+def test_added_noise_never_reaches_a_batch(desk, as_file, spots):
+    desk.sample("camera")
+    desk.do(desk.session.show, "distance")
+    made = run_batch(desk, as_file("a.png", spots(1)[0]), as_file("b.png", spots(2)[0]))
+    np.testing.assert_array_equal(limner.read_labels(made["a-objects.png"]), limner.find_objects(spots(1)[0]))
+    assert "Dice" not in rows(made["summary.csv"])[0] and "noise was left out" in desk.told[-1]
+
+
+def test_results_beside_their_images_are_neither_truth_nor_images(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    files = as_file("a.png", spots(1)[0]), as_file("b.png", spots(2)[0])
+    made = run_batch(desk, *files)
+    assert run_batch(desk, *files, *(File(name, data) for name, data in made.items() if name.endswith(".png"))) == made
+
+
+def test_cancel_saves_what_is_finished_and_a_rerun_goes_on_from_there(desk, as_file, spots, monkeypatch):
+    monkeypatch.setattr("limner_app.state.engine.jobs._SECONDS_BETWEEN_PAUSES", 0)
+    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
+    files = tuple(as_file(f"{seed}.png", spots(seed)[0]) for seed in range(4))
+    whole = run_batch(desk, *files)
+
+    async def cancel_after_two():
+        desk.bench.open(files)
+        while len(desk.kept) < 2:
+            await asyncio.sleep(0)
+        desk.bench.cancel()
+
+    def saved():
+        with zipfile.ZipFile(io.BytesIO(desk.saved.pop("limner-results.zip"))) as archive:
+            assert archive.read("1-objects.png") == whole["1-objects.png"]
+            return [row["error"] for row in rows(archive.read("summary.csv"))]
+
+    desk.do(cancel_after_two)
+    assert saved() == ["", "", batch.STOPPED, batch.STOPPED] and "2 of 4" in desk.told[-1]
+    in_page.save_kept([data for _, data in desk.kept.values()], desk)
+    assert saved() == ["", ""]
+    desk.set(min_size=450)
+    assert run_batch(desk, *files) != whole and "earlier run" not in desk.told[-1]
+    desk.do(desk.session.undo)
+    assert run_batch(desk, *files) == whole and "2 by an earlier run" in desk.told[-1]
+    assert not desk.kept
+
+
+@pytest.mark.parametrize("sample", ["nuclei", "filaments"])
+def test_the_script_saves_what_the_batch_does(desk, sample, tmp_path, monkeypatch):
+    desk.sample(sample)
+    script = exports.script(desk.bench.full_plan())
+    for file in (*script.files, File("run.py", script.text.encode())):
+        (tmp_path / file.name).write_bytes(file.data)
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path("run.py")
+    written = {path.name: path.read_bytes() for path in (tmp_path / "limner-results").iterdir()}
+    assert written.pop(f"{sample}-objects.csv") == desk.export("table.csv")
+    made = run_batch(desk, *desk.session.document.image, File("bad.png", b""))
+    assert written == {name: data for name, data in made.items() if name not in batch.TABLES and "preview" not in name}

@@ -105,7 +105,10 @@ def test_a_link_carries_strokes_and_settings_but_no_file(desk, as_file):
     fragment, left_out = desk.do(sharing.write_fragment, desk.session.document, desk.bench.samples)
     assert left_out == ["secret.png"]
     assert b"secret" not in zlib.decompress(base64.urlsafe_b64decode(fragment.removeprefix(sharing.PREFIX) + "=="))
-    assert desk.do(sharing.read_fragment, fragment, desk.bench.samples) == shared
+    document, lacks = desk.do(sharing.read_fragment, fragment, desk.bench.samples)
+    assert document == shared and "lacks the sender's clean image" in lacks
+    whole, _ = desk.do(sharing.write_fragment, shared, desk.bench.samples)
+    assert desk.do(sharing.read_fragment, whole, desk.bench.samples) == (shared, "")
 
 
 def test_the_users_own_image_is_never_shared(seeded):
@@ -131,7 +134,7 @@ def test_a_malformed_link_gives_a_message(desk, rng):
             desk.do(sharing.read_fragment, bad, desk.bench.samples)
     for data in mutations(json.loads(json.dumps(to_json(desk.session.document))), rng):
         try:
-            document = desk.do(sharing.read_fragment, fragment(json.dumps(data).encode()), desk.bench.samples)
+            document, _ = desk.do(sharing.read_fragment, fragment(json.dumps(data).encode()), desk.bench.samples)
         except InputError:
             continue
         assert document.image[0].name == "regions.png"

@@ -4,15 +4,21 @@ import webbrowser
 from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from os import PathLike
 from pathlib import Path
 
 from .assemble import build
 from .toolchain import CHECKOUT, BuildError, cache_folder
 
 DEFAULT_PORT = 8642  # The browser keeps autosaves by origin, so the usual port must stay the same.
+# Browsers insist on these, and the system's own table may be wrong: Windows often has .js as text/plain.
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".json": "application/json", ".svg": "image/svg+xml"}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
+    def guess_type(self, path: str | PathLike[str]) -> str:
+        return _TYPES.get(Path(path).suffix) or super().guess_type(path)
+
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-cache")
         super().end_headers()

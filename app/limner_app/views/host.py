@@ -1,6 +1,7 @@
 """The page around the views: its downloads, its messages and its status line."""
 
-from collections.abc import Callable, Mapping
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -41,6 +42,23 @@ class PageHost:
         chosen, self._answers = self._answers.get(name), {}
         if chosen:
             chosen()
+
+    def keep(self, key: str, data: bytes, batch: str, total: int) -> None:
+        self._shell.send("batch-keep", {"key": key, "data": data, "batch": batch, "total": total})
+
+    def recall(self, keys: Sequence[str]) -> asyncio.Future[dict[str, bytes]]:
+        asked, found = list(keys), asyncio.get_running_loop().create_future()
+
+        def answer(message: dict[str, Any]) -> None:
+            if message["keys"] == asked and not found.done():  # It may answer a batch that was since cancelled.
+                found.set_result(message["kept"])
+
+        self._shell.on("batch-recalled", answer)
+        self._shell.send("batch-recall", {"keys": asked})
+        return found
+
+    def forget(self, batch: str) -> None:
+        self._shell.send("batch-forget", {"batch": batch})
 
 
 class StatusLine:

@@ -6,8 +6,10 @@ from typing import Any
 import limner
 from limner.steps import Progress, Steps
 from limner_app.state.output import exports, project_file, sharing
+from limner_app.state.output.batch import in_page
 from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import IMAGE, File
+from limner_app.state.project.pairing import without_clutter
 from limner_app.state.teaching.lessons import lesson_files
 
 Message = dict[str, Any]
@@ -67,6 +69,7 @@ def handlers(page: Any) -> dict[str, Callable[[Message], object]]:
         "open": open_files,
         "stack": lambda m: bench.open_image(_files(m)),
         "batch": lambda m: bench.run_batch(_files(m)),
+        "batch-kept": lambda m: in_page.save_kept(m["kept"], bench.host),
         "sample": lambda m: bench.open_sample(m["value"]),
         "reopen": lambda m: bench.open_document(project_file.recover(m["record"], m["files"]), m["record"]["work"]),
         "follow": lambda m: page.follow(m["value"]),
@@ -116,4 +119,4 @@ def handlers(page: Any) -> dict[str, Callable[[Message], object]]:
 
 
 def _files(message: Message) -> tuple[File, ...]:
-    return tuple(File(file["name"], file["data"]) for file in message.get("files", ()))
+    return without_clutter(tuple(File(file["name"], file["data"]) for file in message.get("files", ())))

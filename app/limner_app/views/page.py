@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import limner
@@ -85,8 +86,9 @@ class Page:
         if fragment.startswith(_LESSON):
             await self.tutor.begin_bundled(fragment.removeprefix(_LESSON))
         elif fragment.startswith(sharing.PREFIX):
-            document = await sharing.read_fragment(fragment, self.bench.samples)
-            self.bench.replacing_examples(lambda: self.bench.open_document(document))
+            document, lacks = await sharing.read_fragment(fragment, self.bench.samples)
+            tell = partial(self.bench.host.tell, lacks, error=True) if lacks else None
+            self.bench.replacing_examples(lambda: self.bench.open_document(document, then=tell))
 
     async def _begin(self, message: Message) -> None:
         """Follow a link, or else the work that this tab had open, or else the first sample."""

@@ -1,6 +1,7 @@
 // The Recent menu: the work that this browser keeps, to reopen or to clear.
 import { send } from "../boot/bridge.js";
 import { isReturning, loadWork, storedName } from "./autosave.js";
+import { batchRows, clearBatches } from "./batches.js";
 import { $, button, element } from "./dom.js";
 import { tell } from "./status.js";
 import { listRecords, remove } from "./storage.js";
@@ -23,8 +24,9 @@ async function reopen(work) {
   if (found) send("reopen", found);
 }
 
-async function clear(records, question) {
+async function clear(records, question, andBatches = false) {
   if (!confirm(`${question} This cannot be undone.`)) return;
+  if (andBatches) await clearBatches();
   await remove(records.map(({ work }) => work));
   list();
 }
@@ -39,11 +41,11 @@ function row(record) {
 
 async function list() {
   try {
-    const records = await ownWork();
-    const clearAll = button("Clear all", async () => clear(await listRecords(), "Remove all the work that this browser keeps?"));
+    const records = [...(await batchRows(list)), ...(await ownWork()).map(row)];
+    const clearAll = button("Clear all", async () => clear(await listRecords(), "Remove all the work that this browser keeps?", true));
     const foot = records.length ? [element("div", { className: "buttons" }, clearAll)] : [];
     const words = records.length ? "Kept in this browser, on this device only." : "Your work will be kept here as you go, on this device only.";
-    $("#stored").replaceChildren(...records.map(row), hint(words), ...foot);
+    $("#stored").replaceChildren(...records, hint(words), ...foot);
   } catch {
     $("#stored").replaceChildren(hint("This browser's storage is not available. Use Save to keep your work in a file."));
   }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import param
@@ -13,11 +14,12 @@ from limner_app.state.editing.session import Session
 from limner_app.state.editing.viewer import Viewer
 from limner_app.state.engine.graph import Node, Results
 from limner_app.state.engine.host import Host
-from limner_app.state.engine.jobs import Status, counted
+from limner_app.state.engine.jobs import Status
 from limner_app.state.engine.scene import Focus
 from limner_app.state.engine.source import reading
 from limner_app.state.engine.tasks import TaskQueue
-from limner_app.state.output import batch, exports, project_file
+from limner_app.state.output import exports, project_file
+from limner_app.state.output.batch import in_page
 from limner_app.state.pipeline import opening
 from limner_app.state.pipeline.planning import Plan, plan
 from limner_app.state.project.document import Document, File
@@ -185,20 +187,8 @@ class Workbench(param.Parameterized):
 
     def run_batch(self, files: tuple[File, ...]) -> None:
         """Apply the present steps to each image among `files`, and save one zip of the results."""
-        document, results = self.session.document, self.results()
-
-        def steps() -> Steps[None]:
-            jobs = batch.pair(files, document, opening.series_of)
-            procedure = yield from batch.prepare(document, results)
-            outcomes = []
-            for index, job in enumerate(jobs):
-                stage = f"File {index + 1} of {len(jobs)}"
-                outcomes.append((yield from counted(batch.process(procedure, job), stage, index, len(jobs))))
-            made = (file for outcome in outcomes for file in outcome.files)
-            self.host.save(exports.zipped("limner-results.zip", (*batch.tables(jobs, outcomes), *made)))
-            self.host.tell(batch.summary(outcomes), error=any(outcome.error or outcome.notices for outcome in outcomes))
-
-        self.chores.add("Preparing", steps, {*opening.decoders(files), *batch.PACKAGES})
+        steps = partial(in_page.run, files, self.session.document, self.results(), self.host)
+        self.chores.add("Preparing", steps, {*opening.decoders(files), *in_page.PACKAGES})
 
     def full_plan(self, results: Results | None = None) -> Plan:
         return plan(self.session.document, (results or self.results()).value, Focus(full=True))

@@ -1,6 +1,7 @@
 """What the state needs from its surroundings: the page, or a test."""
 
-from collections.abc import Callable, Mapping
+from asyncio import Future
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -28,3 +29,12 @@ class Host(Protocol):
 
     def ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
         """Offer `answers`, and call the one that the user chooses, if any."""
+
+    def keep(self, key: str, data: bytes, batch: str, total: int) -> None:
+        """Keep one finished image of a `batch` of `total`, where it survives a reload."""
+
+    def recall(self, keys: Sequence[str]) -> Future[dict[str, bytes]]:
+        """What is kept under any of `keys`."""
+
+    def forget(self, batch: str) -> None:
+        """Remove what is kept of a batch."""

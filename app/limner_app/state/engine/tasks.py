@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import Any
 
 from limner.steps import Steps
@@ -32,8 +33,9 @@ class TaskQueue:
                 except Exception as error:
                     self._report(Status("failed", explain(error)))
                 else:
-                    self._runner.start(steps(), stage)
-                    await self._runner.finished()
+                    with closing(steps()) as job:  # So that a task hears at once that it was cancelled.
+                        self._runner.start(job, stage)
+                        await self._runner.finished()
 
         if not self._turn.locked():
             self._report(Status("running", stage, 0))

@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import limner
 from limner.arrays import Array
@@ -14,13 +13,14 @@ from limner.steps import Steps
 from limner.table import Table
 from limner_app.state.display.pictures import Look, Photo, Regions
 from limner_app.state.display.sheets import Sheet, flatten
-from limner_app.state.engine.graph import Results
+from limner_app.state.engine.graph import Node, Results, view
 from limner_app.state.engine.grid import without
 from limner_app.state.output.script import Script, safe_name, write_script
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.project.document import File
 from limner_app.state.workspaces.declaration import Output
 
+PREVIEW = "-preview.png"
 _FORMATS = {"png": "PNG", "tiff": "TIFF", "nifti": "NIfTI"}
 _WRITERS = {"png": ("imagecodecs",), "tiff": ("tifffile", "imagecodecs"), "nifti": ("nibabel",)}
 
@@ -71,10 +71,22 @@ def main_outputs(plan: Plan) -> dict[str, Output]:
     return {name: output for place, (name, output) in outputs if place == 0 or name == "objects" or output.main}
 
 
+def main_formats(plan: Plan) -> dict[str, str]:
+    """The format that suits each of the `main_outputs`. Only TIFF and NIfTI say where an image lies."""
+    scene = plan.scene
+    placed = "nifti" if scene.source.facts.geometry else "tiff"
+    labels = "png" if scene.ndim == 2 and not scene.origin else placed
+    return {name: labels if output.kind == "labels" else "tiff" for name, output in main_outputs(plan).items()}
+
+
 def script(plan: Plan) -> Script:
-    """The Python that gives a plan's main result, its objects and their table."""
+    """The Python that gives a plan's main result, its objects and their table, and saves them as a batch does."""
     wanted = {name: output.node for name, output in main_outputs(plan).items()}
-    return write_script(wanted | ({"table": plan.table} if plan.table else {}))
+    saved = dict(_array_file(plan, name, format) for name, format in main_formats(plan).items())
+    if plan.table:
+        wanted["table"] = plan.table
+        saved[file_name(plan, "objects.csv")] = view(view(plan.table.dot("to_csv")).dot("encode"), "utf-8-sig")
+    return write_script(wanted, saved)
 
 
 def zipped(name: str, files: Iterable[File]) -> File:
@@ -86,7 +98,8 @@ def zipped(name: str, files: Iterable[File]) -> File:
 
 
 def csv_file(name: str, table: Table) -> File:
-    return File(name, table.to_csv().encode("utf-8-sig"))  # The mark tells spreadsheets how to read µm².
+    """The byte-order mark tells spreadsheets how to read µm². Bytes of a file's name that are not text are escaped."""
+    return File(name, table.to_csv().encode("utf-8-sig", "backslashreplace"))
 
 
 def file_name(plan: Plan, ending: str) -> str:
@@ -101,20 +114,26 @@ def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
     return ("png", "tiff") if flat else ("nifti", "tiff")
 
 
-def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
+def _array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
+    """The name of an output's file, and the node that gives its bytes."""
     output, scene = plan.recipe.products.outputs[name], plan.scene
-    array = yield from results.steps(output.node)
-    path = file_name(plan, name + limner.io.SUFFIXES[format])
-    scale: dict[str, Any] = {"spacing": scene.spacing, "unit": scene.source.unit, "origin": scene.origin}
-    scale["geometry"] = scene.source.facts.geometry if scene.grid.plane is None else None
+    path, source = file_name(plan, name + limner.io.SUFFIXES[format]), scene.source
+    geometry = source.read.dot("geometry") if source.facts.geometry and scene.grid.plane is None else None
+    placed = {"spacing": scene.spacing, "unit": source.unit, "origin": scene.origin, "geometry": geometry}
     if output.kind != "labels":
         channel_axis = scene.channel_axis if output.kind == "image" else None
-        return (File(path, limner.io.write_map(array, channel_axis=channel_axis, **scale)),)
-    labels = File(path, limner.io.write_labels(array, format=format, **scale))
+        return path, view(limner.io.write_map, output.node, channel_axis=channel_axis, **placed)
+    return path, view(limner.io.write_labels, output.node, format=format, **({} if format == "png" else placed))
+
+
+def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
+    path, content = _array_file(plan, name, format)
+    file = File(path, (yield from results.steps(content)))
     if format != "png":
-        return (labels,)
-    image = yield from results.steps(scene.grid.cut(scene.source.image, "image"))
-    return labels, File(file_name(plan, f"{name}-preview.png"), _preview(plan, image, array, results))
+        return (file,)
+    labels = results.peek(plan.recipe.products.outputs[name].node)
+    image = yield from results.steps(plan.scene.grid.cut(plan.scene.source.image, "image"))
+    return file, File(file_name(plan, name + PREVIEW), _preview(plan, image, labels, results))
 
 
 def _preview(plan: Plan, image: Array, labels: Array, results: Results) -> bytes:

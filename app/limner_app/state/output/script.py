@@ -15,6 +15,7 @@ from limner_app.state.engine.graph import Node, ancestry
 from limner_app.state.project.document import File
 
 _WIDTH = 110
+_FOLDER = "limner-results"  # Inputs lie in the working folder itself, so nothing written here replaces one.
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class Script:
     files: tuple[File, ...]
 
 
-def write_script(outputs: Mapping[str, Node]) -> Script:
-    """A script that leaves each of `outputs` in the variable of its name."""
-    return _Writer(outputs).script()
+def write_script(outputs: Mapping[str, Node], saved: Mapping[str, Node]) -> Script:
+    """A script that leaves each of `outputs` in the variable of its name, and writes the bytes `saved` to files."""
+    return _Writer(outputs).script(saved)
 
 
 def safe_name(name: str) -> str:
@@ -44,9 +45,9 @@ class _Writer:
         self._modules = {"limner"}
         self._files: dict[File, str] = {}
 
-    def script(self) -> Script:
+    def script(self, saved: Mapping[str, Node]) -> Script:
         lines = []
-        for node in ancestry(self._outputs.values()):
+        for node in ancestry([*self._outputs.values(), *saved.values()]):
             if node.name is not None:
                 source = self._call(node)
                 if node not in self._variables:
@@ -55,6 +56,10 @@ class _Writer:
                 lines.append(f"{self._variables[node]} = {source}")
         named = ((name, self._source(node)) for name, node in self._outputs.items())
         lines += [f"{name} = {source}" for name, source in named if name != source]
+        if saved:
+            self._modules.add("pathlib")
+            lines += ["", f"folder = pathlib.Path({_FOLDER!r})", "folder.mkdir(exist_ok=True)"]
+            lines += [f"(folder / {name!r}).write_bytes({self._source(node)})" for name, node in saved.items()]
         imports = [f"import {module}" for module in sorted(self._modules)]
         files = tuple(File(name, file.data) for file, name in self._files.items())
         return Script("\n".join([*imports, "", *lines, ""]), files)

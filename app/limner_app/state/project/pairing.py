@@ -7,6 +7,17 @@ from limner.arrays import InputError
 from limner_app.state.project.document import File, stem
 
 MASK_WORDS = ("mask", "masks", "label", "labels", "truth", "gt", "seg", "objects")
+_CLUTTER = ("thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store", ".localized", ".directory", "icon\r", "dicomdir")
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file is one that a file manager or a scanner leaves among the images."""
+    return name.lower() in _CLUTTER or name.startswith("._")
+
+
+def without_clutter(files: tuple[File, ...]) -> tuple[File, ...]:
+    """A selection without its clutter, unless it holds nothing else."""
+    return tuple(file for file in files if not is_clutter(file.name)) or files
 
 
 def companion_of(name: str, words: Iterable[str]) -> str | None:

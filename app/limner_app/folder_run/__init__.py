@@ -1,0 +1,1 @@
+"""``limner run``: a batch over files on disk, on several cores."""
