@@ -79,6 +79,15 @@ def test_a_contour_grows_from_a_box_under_a_prior_trained_in_the_page(app):
     assert limner.contour.Prior.from_bytes(app.download(app.button("Save prior").click)).names == ("0", "1")
 
 
+def test_a_double_click_adds_one_example(app):
+    app.open(upload("leaf.png", leaf_scene(0, size=64).image))
+    app.workspace("Contour")
+    with app.settling():
+        app.button("Add as example").dblclick(delay=100)
+    names = limner.contour.Prior.from_bytes(app.download(app.button("Save prior").click)).names
+    assert [name for name in names if name.startswith("leaf")] == ["leaf"]
+
+
 def test_the_timeline_goes_back_to_the_start_and_plays_to_the_end(app):
     app.sample("autumn-leaf")
     pebble = app.screen((384, 384), np.argwhere(leaf_scene(3, size=384, season=0.8).distractor).mean(0))

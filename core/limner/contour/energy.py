@@ -1,14 +1,44 @@
-"""The part of the energy that depends on densities, with its force on the contour and its step for the weights."""
+"""The terms of the energy that depend on densities, their force on the outline, and their step for the weights.
 
+Section and equation numbers are those of Dai, Zhou and Guo (2020).
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.bins import Bins
-from limner.contour.cells import Cells
-from limner.contour.eigen import Family
-from limner.contour.terms import Measure
+from limner.contour.densities import Bins, Cells
+from limner.contour.prior.eigen import Family
+
+Measure = Callable[[Array, Array], tuple[float, Array, Array]]
+
+_TINY = 1e-12
+
+
+def bhattacharyya(p: Array, q: Array) -> tuple[float, Array, Array]:
+    """The Bhattacharyya coefficient Σ √(PQ) of eq. 3: 1 for equal densities and 0 for disjoint ones."""
+    ratio = np.sqrt((q + _TINY) / (p + _TINY))
+    return float(((p + _TINY) * ratio).sum()), ratio / 2, 0.5 / ratio
+
+
+def misclassification(p: Array, q: Array) -> tuple[float, Array, Array]:
+    """Twice the average misclassification probability Σ PQ/(P + Q), so that it too runs from 0 to 1."""
+    share = q / (p + q + _TINY)
+    return 2 * float((p * share).sum()), 2 * share**2, 2 * (1 - share) ** 2
+
+
+def pearson(p: Array, t: Array) -> tuple[float, Array, Array]:
+    """Pearson's χ² of eq. 3, Σ (P − T)²/T, for a T that is positive everywhere."""
+    excess = p / t - 1
+    return float((excess**2 * t).sum()), 2 * excess, -excess * (excess + 2)
+
+
+def symmetric_chi2(p: Array, t: Array) -> tuple[float, Array, Array]:
+    """Σ (P − T)²/(P + T), for a T that is positive everywhere. Unlike Pearson's form it is at most 2."""
+    excess = (p - t) / (p + t)
+    return float((excess * (p - t)).sum()), excess * (2 - excess), -excess * (2 + excess)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +64,9 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Energy:
-    """separation(P, Q) + λ χ²(P, T(ω)) + ν C(ω). Without a `family` only the first term is left.
+    """separation(P, Q) + λ χ²(P, T(ω)) + ν C(ω), which is eq. 7 less its length.
 
+    Without a `family` only the first term is left.
     P is mixed with the whole image's density, as if from a share `shrinkage` more of the pixels. Otherwise a speck of
     a rare colour would be the best separated region of all.
     """
@@ -53,7 +84,7 @@ class Energy:
         share, p, q = float(histogram.sum()) / cells.index.size, cells.everywhere, cells.everywhere
         if 0 < share < 1:
             mass = self.bins.smooth(histogram / cells.index.size)
-            p = (mass + self.shrinkage * p) / (share + self.shrinkage)
+            p = (mass + self.shrinkage * p) / (share + self.shrinkage)  # Eq. 10
             q = np.maximum(q - mass, 0) / (1 - share)
         fit = Fit(p, q, share, np.zeros(0), None, {"separation": self.separation(p, q)[0]})
         if self.family is None:
@@ -61,7 +92,10 @@ class Energy:
         return self._with_weights(fit, self.family, np.zeros(len(self.family.vectors)) if omega is None else omega)
 
     def force(self, fit: Fit) -> Array:
-        """For each bin, N times the energy's change when one pixel of that bin moves inside; N is the pixel count."""
+        """The density terms' part of the flow of φ (§2.4), one value a bin.
+
+        It is N times the energy's change when one pixel of that bin moves inside, where N is the pixel count.
+        """
         _, in_p, in_q = self.separation(fit.inside, fit.outside)
         if fit.template is not None:
             in_p = in_p + self.prior_weight * self.chi2(fit.inside, fit.template)[1]
@@ -70,7 +104,7 @@ class Energy:
         return self.bins.smooth(gained - lost, transpose=True)
 
     def weight_gradient(self, fit: Fit) -> Array:
-        """The energy's gradient in ω."""
+        """The energy's gradient in ω, whose negative is the flow of ω (§2.4)."""
         if self.family is None or fit.template is None:
             return fit.omega
         pulled = np.einsum("kb,b->k", self.family.tangents(fit.omega), self.chi2(fit.inside, fit.template)[2])

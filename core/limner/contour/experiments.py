@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from limner.arrays import Array, InputError, as_channels, as_mask, require_shape
-from limner.contour.cells import sample
-from limner.contour.prior import train_prior
+from limner.contour.densities import sample
+from limner.contour.prior.training import train_prior
 from limner.contour.segment import active_contour
 from limner.contour.starts import box
 from limner.io import read_image, read_labels
@@ -35,6 +35,10 @@ def compare_methods(
 
     Parameters
     ----------
+    images, masks : sequences of 2-D arrays
+        At least two images, and for each a mask that is not zero on its objects.
+    channel_axis : int, optional
+        The axis of the channels in colour images.
     colour : bool
         False uses brightness alone, as the paper does.
     ks : sequence of int
@@ -43,6 +47,18 @@ def compare_methods(
         Pixels are skipped until no image is longer than this.
     rng : Generator or int, optional
         Shuffles the images before they are halved. By default the first half trains, as in the paper.
+
+    Returns
+    -------
+    Table
+        One row a method. Those named "default" are Enhanced; the others are the paper's model and its baselines.
+
+    Examples
+    --------
+    >>> scenes = [leaf_scene(seed, size=24) for seed in range(2)]
+    >>> table = compare_methods([s.image for s in scenes], [s.mask for s in scenes], channel_axis=-1, ks=())
+    >>> list(table.columns)
+    ['method', 'precision', 'recall', 'F-measure', 'iterations']
     """
     if len(images) != len(masks) or len(images) < 2:
         raise InputError(f"Give at least two images, each with a mask; got {len(images)} and {len(masks)}.")
@@ -52,9 +68,9 @@ def compare_methods(
     names = [f"image {index + 1}" for index in order[: len(train)]]
     prior = yield from part(train_prior.steps(*zip(*train, strict=True), channel_axis=0, names=names), 0, 0.02)
     methods: dict[str, dict[str, Any]] = {
-        "Bhattacharyya": {"mode": "bhattacharyya", "scheme": "level set"},
-        "misclassification": {"mode": "misclassification", "scheme": "level set"},
-        **{f"paper, k = {k}": {"mode": "paper", "prior": prior, "k": k} for k in ks},
+        "Bhattacharyya": {"published": True, "mode": "bhattacharyya"},
+        "misclassification": {"published": True, "mode": "misclassification"},
+        **{f"paper, k = {k}": {"published": True, "prior": prior, "k": k} for k in ks},
         "default, no prior": {},
         "default, one template": {"mode": "template", "prior": prior},
         **{f"default, k = {k}": {"prior": prior, "k": k} for k in ks},

@@ -3,7 +3,7 @@
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.cells import Cells, sample
+from limner.contour.densities import Cells, sample
 from limner.contour.problem import Problem
 from limner.contour.result import Outcome, Recorder
 from limner.contour.starts import outline_length
@@ -41,7 +41,7 @@ def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
         speed = (cells.look_up(energy.force(fit), band) + mu * curvature(phi, band)) / max(mu, 0.1)
         before = phi.take(band)
         delta = (1 + np.cos(np.pi / _WIDTH * np.minimum(abs(before), _WIDTH))) / 2
-        after = before + problem.options.time_step * delta * np.clip(speed, -1, 1)
+        after = before + problem.options.time_step * delta * np.clip(speed, -1, 1)  # Eq. 15
         phi.put(band, after)
         joined, left = band[(after < 0) & (before >= 0)], band[(after >= 0) & (before < 0)]
         mask.put(joined, True)

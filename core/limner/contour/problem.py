@@ -1,20 +1,41 @@
-"""From the caller's image, start, prior and options to the energy that a scheme lowers."""
+"""From the caller's image, start, prior and options to the energy that a solver lowers."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from limner.arrays import Array, InputError
-from limner.contour import terms
-from limner.contour.bins import Bins, span
-from limner.contour.cells import Cells, cell_size, sample
-from limner.contour.energy import Energy
-from limner.contour.evidence import Evidence
-from limner.contour.matching import match
-from limner.contour.options import Options
-from limner.contour.prior import Prior
-from limner.contour.standout import standout
+from limner.contour.densities import Bins, Cells, cell_size, components, sample, span
+from limner.contour.energy import Energy, bhattacharyya, misclassification, pearson, symmetric_chi2
+from limner.contour.prior.model import Model
+from limner.contour.prior.training import Prior
+from limner.contour.saliency import Evidence, salient_colours
 from limner.contour.starts import box, outline_length, thickness
 from limner.grid.resample import enlarge
 from limner.steps import Progress, Steps
+
+MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
+SCHEMES = ("cuts", "level set")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `active_contour`, checked."""
+
+    published: bool
+    mode: str
+    colour: bool
+    k: int
+    template: str | int
+    smoothness: float
+    prior_weight: float
+    evidence_weight: float
+    constraint_weight: float
+    edge_weight: float
+    scheme: str
+    time_step: float
+    max_iterations: int
+
 
 # The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's.
 LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.2, 0.012
@@ -52,32 +73,32 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
     values, model = match(channels, heeded, options.colour, notices)
     yield Progress("Preparing", 0.3)
     bins = model.bins if model else Bins.covering(*span(values))
-    family = model.family(options.k) if model else None
+    family, as_paper = model.family(options.k) if model else None, options.published or mode == "paper"
     if family and mode != "template" and len(family.vectors) < options.k and len(family.weights) > 1:
         notices.append(f"The examples differ in too few ways for k = {options.k}, so k is {len(family.vectors)}.")
     energy = Energy(
         bins,
-        terms.misclassification if mode == "misclassification" else terms.bhattacharyya,
-        terms.pearson if mode == "paper" else terms.symmetric_chi2,
+        misclassification if mode == "misclassification" else bhattacharyya,
+        pearson if as_paper else symmetric_chi2,
         family,
-        options.prior_weight * (PRIOR_OF_PEARSON / bins.size**0.5 if mode == "paper" else PRIOR),
+        options.prior_weight * (PRIOR_OF_PEARSON / bins.size**0.5 if as_paper else PRIOR),
         options.constraint_weight * CONSTRAINT,
         SHRINKAGE if options.scheme == "cuts" else 0,
     )
     cuts, root = options.scheme == "cuts", values[0].size ** 0.5
-    guided = cuts and mode in ("default", "template") and options.evidence_weight > 0
+    guided = options.evidence_weight > 0
     cell, evidence = cell_size(shape, 72 if cuts else 384), None
     if model and cuts:  # Cells must be small enough to show objects like the examples'.
         cell = min(cell, max(int(root * model.area / (model.length + 1e-9)), cell_size(shape, 1024)))
-    if model and (guided or start is None):
+    if model and (guided or (start is None and not options.published)):
         predictor = model.predictor
         yield Progress("Preparing", 0.6)
         trust = 0 if mode == "template" else predictor.trust_in(values)
-        evidence, doubt = predictor.evidence(values, trust), trust * predictor.inexperience
-        if doubt:
+        evidence, saliency_weight = predictor.evidence(values, trust), trust * predictor.saliency_weight
+        if saliency_weight:
             own = Bins.covering(*span(values))  # The examples' bins may not reach this image's colours.
-            unaided = standout(values, own, box(shape) if start is None else start, cell)
-            evidence = evidence.blended(unaided.table.take(own.index(values)), doubt)
+            saliency = salient_colours(values, own, box(shape) if start is None else start, cell)
+            evidence = evidence.blended(saliency.table.take(own.index(values)), saliency_weight)
             yield Progress("Preparing", 0.8)
     if start is None:
         start = box(shape) if evidence is None else enlarge(evidence.on(Cells.of(values, bins, cell)) > 0, shape, cell)
@@ -87,7 +108,7 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
         cell //= 2
     if guided and not model:
         yield Progress("Preparing", 0.6)
-        evidence = standout(values, bins, start, cell)
+        evidence = salient_colours(values, bins, start, cell)
     if model and guided:
         length_cost = LENGTH_WITH_PRIOR / max(model.length * root, 4)
     else:
@@ -97,3 +118,27 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, options: Opt
     return Problem(
         values, start, cell, energy, options.smoothness * length_cost, evidence, gain, options, tuple(notices)
     )
+
+
+def match(channels: Array, prior: Prior | None, colour: bool, notices: list[str]) -> tuple[Array, Model | None]:
+    """The components that image and prior have in common, on the prior's scale, and the prior's model of them."""
+    count = min(len(channels), 3) if colour else 1
+    if not prior:
+        return components(channels, count), None
+    if colour and prior.channels != len(channels):
+        ours, theirs = ("is grey" if n == 1 else f"has {n} channels" for n in (prior.channels, len(channels)))
+        notices.append(f"The prior {ours} and the image {theirs}, so only brightness is compared.")
+        count = 1
+    values, model = components(channels, count), prior.model(count)
+    ends = np.array(span(values[:1]))
+    factor = model.depth_factor(channels.dtype.name, ends)
+    if factor != 1:
+        values *= factor
+        notices.append(f"The image's bit depth is not the examples', so its values were multiplied by {factor:.4g}.")
+    (low, high), bins = factor * ends[:, 0], model.bins
+    if min(high, bins.high[0]) - max(low, bins.low[0]) < 0.25 * (high - low):
+        notices.append(
+            f"The image's brightness ({low:.4g} to {high:.4g}) lies mostly outside the prior's range "
+            f"({bins.low[0]:.4g} to {bins.high[0]:.4g}). Add an example from an image like this one."
+        )
+    return values, model

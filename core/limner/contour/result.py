@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.bins import Bins
+from limner.contour.densities import Bins
 from limner.contour.energy import Fit
 from limner.grid.resample import enlarge
 from limner.steps import Progress

@@ -8,17 +8,45 @@ from limner.arrays import Array, InputError
 
 
 def box(shape: Sequence[int], bounds: Sequence[float] | None = None) -> Array:
-    """A rectangle in an image of `shape` (rows, columns; a channel count after them is ignored).
+    """A rectangle to start a contour from.
 
-    `bounds` is (top, left, bottom, right) in pixels, measured from the image's corner, and may reach beyond the image.
-    The default is the central half of each side.
+    Parameters
+    ----------
+    shape : sequence of int
+        The image's rows and columns. A channel count after them is ignored.
+    bounds : (top, left, bottom, right), optional
+        In pixels from the image's corner; they may reach beyond the image. By default the central half of each side.
+
+    Returns
+    -------
+    (rows, cols) bool array
+
+    Examples
+    --------
+    >>> box((4, 6), (1, 0, 3, 2)).sum(axis=1).tolist()
+    [0, 2, 2, 0]
     """
     rows, cols = _offsets(shape, bounds)
     return (abs(rows) <= 1) & (abs(cols) <= 1)
 
 
 def ellipse(shape: Sequence[int], bounds: Sequence[float] | None = None) -> Array:
-    """The ellipse that fills ``box(shape, bounds)``."""
+    """An ellipse to start a contour from.
+
+    Parameters
+    ----------
+    shape, bounds
+        As for `box`, whose rectangle the ellipse fills.
+
+    Returns
+    -------
+    (rows, cols) bool array
+
+    Examples
+    --------
+    >>> ellipse((4, 4), (0, 0, 4, 4)).sum(axis=1).tolist()
+    [2, 4, 4, 2]
+    """
     rows, cols = _offsets(shape, bounds)
     return rows**2 <= 1 - cols**2
 

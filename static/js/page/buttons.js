@@ -10,6 +10,8 @@ export function closeMenus(except) {
 addEventListener("click", (event) => {
   closeMenus(hit(event, "button:not(.cross)") ? null : hit(event, ".menu"));
   const { send: kind, value, pick } = hit(event, "[data-send]")?.dataset ?? {};
+  // An action changes the result and the buttons, so a double click's second half would act on something else.
+  if (kind === "act" && event.detail > 1) return;
   if (pick) pickFiles(kind, value, pick === "many");
   else if (kind) send(kind, { value });
 });

@@ -88,6 +88,14 @@ def test_the_papers_mode_lowers_its_energy_and_gives_phi(leaf_prior, autumn):
     assert np.median(np.hypot(*np.gradient(result.phi))) == pytest.approx(1, abs=0.05)
 
 
+def test_published_is_the_papers_model_in_grey_from_the_central_box(leaf_prior, autumn):
+    arguments = {"prior": leaf_prior, "channel_axis": -1, "max_iterations": 20}
+    published = limner.active_contour(autumn.image, published=True, **arguments)
+    spelled_out = limner.active_contour(autumn.image, box((96, 96)), mode="paper", colour=False, **arguments)
+    assert published.history[-1].energy == spelled_out.history[-1].energy
+    assert (published.history[-1].components, published.evidence) == (("brightness",), None)
+
+
 def test_previews_are_the_history(leaf_prior, autumn):
     arguments = (autumn.image, ellipse((96, 96)), leaf_prior)
     steps = [
@@ -130,13 +138,16 @@ def test_four_times_the_pixels_give_the_same_outline(leaf_prior, iou):
         {"edge_weight": 0},
         {"scheme": "level set"},
         {"mode": "template", "template": 5},
-        {"mode": "paper", "time_step": 0.1},
-        {"mode": "paper", "max_iterations": 2},
+        {"published": True, "time_step": 0.1},
+        {"published": True, "max_iterations": 2},
+        {"published": True, "colour": True},
+        {"published": True, "k": 1},
+        {"published": True, "prior_weight": 3},
     ],
     ids=str,
 )
 def test_each_option_has_an_effect(leaf_prior, autumn, change):
-    usual = {"channel_axis": -1, "max_iterations": 6, "mode": change.get("mode", "default")}
+    usual = {"channel_axis": -1, "max_iterations": 6, "published": "published" in change}
     one, other = (
         limner.active_contour(autumn.image, box((96, 96)), leaf_prior, **each) for each in (usual, usual | change)
     )

@@ -5,19 +5,17 @@ import itertools
 import numpy as np
 import pytest
 
-from limner.contour import terms
-from limner.contour.bins import Bins
-from limner.contour.cells import Cells
-from limner.contour.eigen import Family
-from limner.contour.energy import Energy
-from limner.contour.length import Length, grow
+from limner.contour.densities import Bins, Cells
+from limner.contour.energy import Energy, bhattacharyya, misclassification, pearson, symmetric_chi2
 from limner.contour.level_set import curvature, signed_distance
+from limner.contour.prior.eigen import Family
+from limner.contour.solver.length import Length, grow
 from peers import ndi
 
 FORMS = [
-    (terms.bhattacharyya, terms.pearson, 0),
-    (terms.bhattacharyya, terms.symmetric_chi2, 0.01),
-    (terms.misclassification, terms.symmetric_chi2, 0),
+    (bhattacharyya, pearson, 0),
+    (bhattacharyya, symmetric_chi2, 0.01),
+    (misclassification, symmetric_chi2, 0),
 ]
 
 

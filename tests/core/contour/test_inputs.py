@@ -51,7 +51,10 @@ def test_a_constant_image_has_no_outline(image, disc, mode, value):
         ({"mode": "template"}, "needs a prior"),
         ({"scheme": "x"}, "scheme must be one of"),
         ({"smoothness": -1}, "smoothness must be"),
-        ({"time_step": 5}, "time_step must be"),
+        ({"published": True, "time_step": 5}, "time_step must be"),
+        ({"time_step": 0.2}, "time_step has no effect on the Enhanced"),
+        ({"published": True, "edge_weight": 1}, "edge_weight has no effect on the Published"),
+        ({"published": True, "mode": "default"}, "mode must be one of"),
         ({"max_iterations": 0}, "max_iterations must be"),
     ],
 )
@@ -61,9 +64,9 @@ def test_bad_input_is_named(image, change, message):
 
 
 def test_every_weight_may_be_zero(leaf_prior, autumn):
-    zeros = dict.fromkeys(("smoothness", "prior_weight", "evidence_weight", "constraint_weight", "edge_weight"), 0)
-    for scheme in ("cuts", "level set"):
+    zeros = dict.fromkeys(("smoothness", "prior_weight", "constraint_weight"), 0)
+    for more in ({"evidence_weight": 0, "edge_weight": 0}, {"scheme": "level set"}):
         result = limner.active_contour(
-            autumn.image, None, leaf_prior, channel_axis=-1, scheme=scheme, max_iterations=20, **zeros
+            autumn.image, None, leaf_prior, channel_axis=-1, max_iterations=20, **zeros, **more
         )
         assert result.mask[autumn.mask].mean() > 0.8

@@ -31,10 +31,16 @@ def test_the_right_template_does_not_mislead(leaf_prior, autumn, iou):
 def test_the_papers_model_sheds_the_distractor_too(leaf_prior, autumn, iou):
     start = box(autumn.mask.shape)
     assert (
-        limner.active_contour(autumn.image, start, channel_axis=-1, mode="paper").mask[autumn.distractor].mean() > 0.9
+        limner.active_contour(autumn.image, start, channel_axis=-1, published=True, colour=True)
+        .mask[autumn.distractor]
+        .mean()
+        > 0.9
     )
     assert (
-        iou(limner.active_contour(autumn.image, start, leaf_prior, channel_axis=-1, mode="paper").mask, autumn.mask)
+        iou(
+            limner.active_contour(autumn.image, start, leaf_prior, channel_axis=-1, published=True, colour=True).mask,
+            autumn.mask,
+        )
         > 0.9
     )
 

@@ -1,5 +1,6 @@
 """The parameters of the Contour workspace."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from limner_app.state.engine.scene import Scene
@@ -17,7 +18,19 @@ def _learns(settings: Any, scene: Scene) -> bool:
 
 
 def is_level_set(settings: Any, _: Scene) -> bool:
-    return (settings.scheme or ("level set" if settings.mode == "paper" else "cuts")) == "level set"
+    return settings.published or settings.scheme == "level set"
+
+
+def has_evidence(settings: Any, scene: Scene) -> bool:
+    return not is_level_set(settings, scene) and settings.mode in ("default", "template")
+
+
+def uses_colour(settings: Any, scene: Scene) -> bool:
+    return scene.channel_axis is not None and (settings.published_colour if settings.published else settings.colour)
+
+
+def _unless_published(settings: Any) -> bool:
+    return not settings.published
 
 
 def _weight(label: str, doc: str, **control: Any) -> Any:
@@ -34,8 +47,7 @@ class ContourParameters(Workspace):
     mode = choice(
         "Model",
         {
-            "Default": "default",
-            "The paper's, as written": "paper",
+            "The full model": "default",
             "Bhattacharyya alone": "bhattacharyya",
             "Misclassification probability": "misclassification",
             "One fixed template": "template",
@@ -55,7 +67,7 @@ class ContourParameters(Workspace):
         (0, 10),
         "How many ways the prior may bend away from the examples' mean. More suits varied objects.",
         step=1,
-        advanced=True,
+        advanced=_unless_published,
         when=_learns,
     )
     constraint_weight = _weight(
@@ -63,9 +75,9 @@ class ContourParameters(Workspace):
     )
     evidence_weight = _weight(
         "Evidence weight ρ",
-        "Higher trusts more where the examples' objects differ from their backgrounds.",
+        "Higher trusts single pixels more, and the densities less.",
         advanced=True,
-        when=lambda settings, scene: uses_prior(settings, scene) and not is_level_set(settings, scene),
+        when=has_evidence,
     )
     edge_weight = slider(
         "Pull of edges",
@@ -74,19 +86,28 @@ class ContourParameters(Workspace):
         "At 1 the outline is drawn to edges. At 0 only its length counts.",
         step=0.05,
         advanced=True,
+        when=lambda settings, scene: not is_level_set(settings, scene),
     )
     colour = switch(
         "Use colour",
         True,
-        "Off, only brightness counts, as in the paper.",
+        "Off, only brightness counts.",
         advanced=True,
-        when=lambda _, scene: scene.channel_axis is not None,
+        when=lambda settings, scene: scene.channel_axis is not None and not settings.published,
+    )
+    published_colour = switch(
+        "Use colour",
+        False,
+        "The paper uses brightness alone. On, the same model runs on colours.",
+        advanced=True,
+        when=lambda settings, scene: scene.channel_axis is not None and settings.published,
     )
     scheme = choice(
-        "Scheme",
-        {"The model's own": None, "Cuts": "cuts", "Level set": "level set"},
+        "Solver",
+        {"Cuts": "cuts", "Level set": "level set"},
         "Cuts take large steps. The level set moves less than a pixel at a time, and has a φ layer.",
         advanced=True,
+        when=lambda settings, _: not settings.published,
     )
     time_step = slider(
         "Time step Δt",
@@ -94,7 +115,7 @@ class ContourParameters(Workspace):
         (0.05, 1),
         "Higher moves the level set faster, and less steadily.",
         step=0.05,
-        advanced=True,
+        advanced=_unless_published,
         when=is_level_set,
     )
     max_iterations = slider(
@@ -105,6 +126,16 @@ class ContourParameters(Workspace):
         {"First": 0},
         "The colour component whose densities are plotted.",
         advanced=True,
-        offer=lambda _: {"Lightness": 0, "Green to red": 1, "Blue to yellow": 2},
-        when=lambda settings, scene: scene.channel_axis is not None and settings.colour,
+        offer=lambda _: {"Brightness": 0, "Red − blue": 1, "Green − magenta": 2},
+        when=uses_colour,
     )
+
+    @classmethod
+    def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The first release had the paper's model as a mode, in colour, and let each mode choose its solver."""
+        values = dict(values)
+        if values.get("mode") == "paper":
+            values |= {"published": True, "mode": "default", "published_colour": values.get("colour", True)}
+        if values.get("scheme", "cuts") is None:
+            values["scheme"] = "cuts"
+        return values

@@ -13,7 +13,13 @@ from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.workspaces.contour import report
 from limner_app.state.workspaces.contour.examples import example_actions, example_names, read_prior, stored_prior
-from limner_app.state.workspaces.contour.parameters import ContourParameters, is_level_set, uses_prior
+from limner_app.state.workspaces.contour.parameters import (
+    ContourParameters,
+    has_evidence,
+    is_level_set,
+    uses_colour,
+    uses_prior,
+)
 from limner_app.state.workspaces.declaration import (
     Drawing,
     Experiment,
@@ -31,7 +37,7 @@ class Contour(ContourParameters):
     key, title, method = "contour", "Contour", "Active contour with a distribution prior"
     variants = (
         Variant("Active contour with a distribution prior", "Dai, Zhou and Guo's method, as published."),
-        Variant("Active contour with learned evidence", "Adds colour, edges, and a regression on the examples."),
+        Variant("Active contour with learned evidence", "Adds colour, edges, saliency and a regression on examples."),
     )
     actions_title = "Examples"
     tools = ("box", "ellipse", "brush", "eraser")
@@ -49,7 +55,7 @@ class Contour(ContourParameters):
     )
 
     def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
-        return {} if uses_prior(self, scene) else None  # With a prior, the contour finds its own start.
+        return {} if uses_prior(self, scene) else None  # With a prior, the contour needs no drawn start.
 
     @staticmethod
     def picture_of_marks(marks: Array) -> Regions:
@@ -59,9 +65,12 @@ class Contour(ContourParameters):
         prior, start = stored_prior(scene), scene.marks or scene.mask
         if scene.marks and not scene.mask and not scene.know(scene.marks).any():
             start = None
-        names = ("mode", "colour", "k", "template", "scheme", "time_step", "max_iterations", "smoothness")
+        names = ("mode", "k", "template", "scheme", "time_step", "max_iterations", "smoothness")
         weights = ("prior_weight", "constraint_weight", "evidence_weight", "edge_weight")
-        options = self.options(scene, *names, *weights) | {"channel_axis": scene.channel_axis}
+        options = self.options(scene, *names, *weights, colour="published_colour" if self.published else "colour")
+        options |= {"channel_axis": scene.channel_axis, "published": self.published}
+        if self.mode == "default":
+            del options["mode"]
         if "template" in options:
             options["template"] = self.template if self.template in range(len(example_names(scene))) else 0
         result = call("result", limner.active_contour, scene.image, start, prior=prior, **options)
@@ -80,14 +89,14 @@ class Contour(ContourParameters):
             layers["Level set φ"] = Layer(
                 view(Map, result.dot("phi"), "φ", "diverging", unit="px"), outline, opacity=0.9
             )
-        elif uses_prior(self, scene):
+        elif has_evidence(self, scene):
             layers["Evidence"] = Layer(view(report.evidence_map, result), outline, opacity=0.9)
         charts = [
             view(report.density_chart, frame, self.component),
             view(report.energy_chart, result, scene.focus.frame),
         ]
-        if prior:
-            learned = call("learned", prior.dot("distributions"), k=self.k, colour=self.colour)
+        if prior and self.applies("k", scene):
+            learned = call("learned", prior.dot("distributions"), k=self.k, colour=uses_colour(self, scene))
             charts.append(view(report.eigen_chart, learned, self.component))
         return Recipe(
             "Drag a box around the object, or paint its start." if start is None else _NEXT[prior is None],

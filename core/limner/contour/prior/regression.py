@@ -9,17 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.bins import Bins
-from limner.contour.cells import Cells
-from limner.contour.cues import cue_cell, measure_cues
-from limner.contour.evidence import Evidence
-from limner.contour.terms import bhattacharyya
+from limner.contour.densities import Bins, Cells
+from limner.contour.energy import bhattacharyya
+from limner.contour.prior.cues import cue_cell, measure_cues
+from limner.contour.saliency import Evidence
 from limner.grid.resample import enlarge
 
 _THRESHOLD = 0.53  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
 _RIDGE = 4e-3  # For one example; it falls with their number.
 _FOLDS = 8
-_INEXPERIENCE, _ENOUGH = 0.8, 10  # With one scene; it falls to 0 with this many more.
+_SALIENCY_WEIGHT, _ENOUGH = 0.8, 10  # With one scene; it falls to 0 with this many more.
 _SAME_SCENE = 0.007  # The root-mean-square difference of cue moments below which two images show one scene.
 
 
@@ -28,14 +27,14 @@ class Predictor:
     """Two scores: a `table` over the bins, and `coefficients` of the cues.
 
     `trust` is the cues' share in the blend, for an image like `everywhere`, the density of the examples' images.
-    `inexperience` is the share of the cues' say that evidence found without examples should have instead.
+    `saliency_weight` is the weight of the saliency map, which replaces the regression when there are few examples.
     """
 
     bins: Bins
     table: Array
     coefficients: Array
     trust: float
-    inexperience: float
+    saliency_weight: float
     everywhere: Array
     area: float
 
@@ -49,7 +48,7 @@ class Predictor:
             _colour_score(bins, inside, outside),
             _cue_score(moments),
             _trust(bins, objects, backgrounds, moments, scenes % _FOLDS),
-            _INEXPERIENCE * max(1 - int(scenes.max()) / _ENOUGH, 0),
+            _SALIENCY_WEIGHT * max(1 - int(scenes.max()) / _ENOUGH, 0),
             area * inside + (1 - area) * outside,
             area,
         )

@@ -1,4 +1,4 @@
-"""The family of object densities that the examples span, and the constraint on its weights (paper §2.2, §2.3)."""
+"""Eigen-distributions (§2.2) and the constraint on their weights (§2.3)."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class Family:
     weights : (examples, k) array
         η, each example's own weights.
     variance : float
-        s², the mean squared distance from an η to its nearest distinct neighbour.
+        s², the mean squared distance from an η to its nearest distinct neighbour (eq. 6).
     """
 
     mean: Array
@@ -46,7 +46,7 @@ class Family:
         return cls(mean, vectors, weights, float(nearest.mean()) if np.isfinite(nearest).all() else 1.0)
 
     def template(self, omega: Array) -> Array:
-        """T(ω), a density with no empty bin."""
+        """T(ω) of eq. 4, as a density with no empty bin."""
         v, _ = self._positive(omega)
         return v / v.sum()
 
@@ -58,7 +58,7 @@ class Family:
         return rises - rises.sum(1, keepdims=True) * (v / total)
 
     def constraint(self, omega: Array) -> tuple[float, Array]:
-        """C(ω) = −log of a kernel density around the examples' weights, and its gradient."""
+        """C(ω) of eq. 5: −log of a kernel density around the examples' weights, and its gradient."""
         offsets = omega - self.weights
         logs = (offsets**2).sum(1) / (-2 * self.variance)
         kernels = np.exp(logs - logs.max())

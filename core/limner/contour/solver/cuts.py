@@ -1,22 +1,22 @@
-"""The default scheme: descent by convex cuts, from coarse cells to single pixels."""
+"""The Enhanced solver: descent by convex cuts, from coarse cells to single pixels."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.cells import Cells, regrid, sample
+from limner.contour.densities import Cells, regrid, sample
 from limner.contour.energy import Fit
-from limner.contour.length import Length, grow, near_outline
 from limner.contour.problem import Problem
 from limner.contour.result import Outcome, Recorder
+from limner.contour.solver.length import Length, grow, near_outline
 from limner.grid.components import components_touching
 from limner.grid.resample import shrink
 from limner.steps import Steps
 
 _TOLERANCE = 1e-3  # An iteration that lowers the energy by less ends the work on one size of cell.
 _CLIP = 2.0  # Rare colours give huge forces, which hold only for the first few pixels that move.
-_PRICES = (0, 0.05, 0.2, 0.8)
+_DAMPINGS = (0, 0.05, 0.2, 0.8)  # Costs of changing a cell, tried in turn like a shrinking trust region.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +40,11 @@ class _Level:
         self.length = Length(values, problem.options.edge_weight)
         self.length_cost = problem.length_cost * cells.size
         self.evidence = None if problem.evidence is None else problem.evidence.on(cells)
-        self.rival: _Region | None = None
-        # From a mere dab of a large object, small steps would only purify the dab.
-        self.dab = self.first and problem.evidence is not None and problem.evidence.area > 8 * problem.start.mean()
+        self.proposal: _Region | None = None
+        # From a start far smaller than the object, small steps would only shrink it onto its commonest colour.
+        self.tiny_start = (
+            self.first and problem.evidence is not None and problem.evidence.area > 8 * problem.start.mean()
+        )
 
     def begin(self, mask: Array, omega: Array | None) -> _Region:
         """The region `mask`, with its energy."""
@@ -53,37 +55,37 @@ class _Level:
         """Move the outline, then the weights. Also says whether the outline has settled."""
         tolerance = _TOLERANCE * max(1, abs(now.total))
         reach = max(2, round(now.mask.size**0.5 / 18)) if self.first else 2
-        moved = self._leap(now) if self.dab else now
-        self.dab = False
+        moved = self._jump(now) if self.tiny_start else now
+        self.tiny_start = False
         moved = self._improve(now, near_outline(now.mask, reach)) if moved is now else moved
         if self.first and now.total - moved.total < tolerance and moved.fit.split:
             moved = self._improve(moved, grow(moved.mask, 2 * reach))  # Holes may open.
-            moved = self._leap(moved)
+            moved = self._jump(moved)
         return replace(moved, fit=self.problem.energy.adapt(moved.fit)), now.total - moved.total < tolerance
 
-    def _leap(self, now: _Region) -> _Region:
+    def _jump(self, now: _Region) -> _Region:
         """The region that the evidence alone would give around the start, if its energy is lower; or else `now`."""
         if self.evidence is None:
             return now
-        if self.rival is None:
+        if self.proposal is None:
             cost = self.evidence.ravel() * (-self.problem.gain / (self.length_cost * self.evidence.size + 1e-9))
             mask = self.length.cut(self.evidence > 0, np.arange(cost.size), cost)
-            self.rival = self.begin(_touching(mask, sample(self.problem.start, self.cells.size)), now.fit.omega)
-        return self.rival if self.rival.fit.split and self.rival.total < now.total else now
+            self.proposal = self.begin(_touching(mask, sample(self.problem.start, self.cells.size)), now.fit.omega)
+        return self.proposal if self.proposal.fit.split and self.proposal.total < now.total else now
 
     def _improve(self, now: _Region, band: Array) -> _Region:
         """A region of lower energy that differs from `now` only in `band`, or `now` if none is found.
 
         The cut sees the density terms only to first order, so one that raises the true energy is tried again with a
-        price on every change. An empty or full region, from which there is no way back, is the last resort.
+        cost on every change. An empty or full region, from which there is no way back, is the last resort.
         """
         free, scale, fallback = np.flatnonzero(band), 1 / min(now.fit.share, 1 - now.fit.share), now
         cost = self.cells.look_up(np.clip(self.problem.energy.force(now.fit), -_CLIP * scale, _CLIP * scale), free)
         if self.evidence is not None:
             cost -= self.problem.gain * self.evidence.take(free)
         stay, unit = np.where(now.mask.take(free), np.float32(-scale), np.float32(scale)), self.length_cost * band.size
-        for price in _PRICES if self.first else _PRICES[::2]:
-            mask = self.length.cut(now.mask, free, (cost + price * stay) / (unit + 1e-9))
+        for damping in _DAMPINGS if self.first else _DAMPINGS[::2]:
+            mask = self.length.cut(now.mask, free, (cost + damping * stay) / (unit + 1e-9))
             if self.first:
                 mask = _touching(mask, now.mask)
             changed = free[mask.take(free) != now.mask.take(free)]

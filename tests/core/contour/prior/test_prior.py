@@ -17,16 +17,23 @@ def grey(image):
 
 def test_examples_are_added_named_merged_and_removed(leaves, leaf_prior):
     first = Prior().add(leaves[0].image, leaves[0].mask, channel_axis=-1, name="=<green>")
-    merged = first.merge(first).merge(leaf_prior.remove(0))
+    merged = first.add(leaves[0].image[::2], leaves[0].mask[::2], channel_axis=-1, name="=<green>")
+    merged = merged.merge(leaf_prior)
     assert merged.names[:3] == ("=<green>", "=<green> (2)", "example 2")
     assert (len(first), len(merged), merged.only(-1).names) == (1, 9, ("example 8",))
     np.testing.assert_array_equal(
-        merged.remove("=<green>").distributions().eigen[1], leaf_prior.distributions().eigen[1]
+        merged.remove("=<green> (2)").distributions().eigen[1], leaf_prior.distributions().eigen[1]
     )
     with pytest.raises(limner.InputError, match="no example 'red'"):
         merged.remove("red")
     with pytest.raises(limner.InputError, match="no examples"):
         first.remove(0).distributions()
+
+
+def test_the_same_image_and_outline_count_once(leaves, leaf_prior):
+    again = leaf_prior.add(leaves[2].image, leaves[2].mask, channel_axis=-1, name="again")
+    assert again.to_bytes() == leaf_prior.to_bytes()
+    assert len(leaf_prior.add(leaves[2].image, leaves[2].distractor, channel_axis=-1)) == len(leaf_prior) + 1
 
 
 def test_distributions_describe_the_examples(leaves, leaf_prior):
@@ -45,7 +52,7 @@ def test_duplicates_and_a_k_above_the_examples(leaves, autumn, iou, copies, k):
     result = limner.active_contour(autumn.image, None, prior, channel_axis=-1, k=9)
     assert iou(result.mask, autumn.mask) > 0.95
     assert result.k == len(prior.distributions(k=9).explained) == k
-    assert len(copies) == 1 or f"k is {k}" in result.notices[0]
+    assert len(set(copies)) == 1 or f"k is {k}" in result.notices[0]
 
 
 def test_grey_meets_colour(leaves, leaf_prior, autumn):

@@ -8,15 +8,24 @@ from numpy.typing import ArrayLike
 
 from limner.archive import Saveable
 from limner.arrays import InputError
-from limner.contour.example import Example, summarise
-from limner.contour.model import Distributions, Model
-from limner.contour.storage import decode, encode
+from limner.contour.prior.examples import Example, decode, encode, summarise
+from limner.contour.prior.model import Distributions, Model
 from limner.steps import Progress, Steps, stepwise
 
 
 @dataclass(frozen=True, eq=False)
 class Prior(Saveable):
-    """Examples of one kind of object. It never changes: each edit returns a new prior. ``Prior()`` is empty."""
+    """Examples of one kind of object. It never changes: each edit returns a new prior.
+
+    `train_prior` makes one from lists, and ``Prior()`` is empty.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> prior = Prior().add(np.eye(8), np.eye(8), name="diagonal")
+    >>> Prior.from_bytes(prior.to_bytes()).names
+    ('diagonal',)
+    """
 
     examples: tuple[Example, ...] = ()
     _models: dict[int, Model] = field(default_factory=dict, init=False, repr=False)
@@ -38,13 +47,30 @@ class Prior(Saveable):
     def add(
         self, image: ArrayLike, mask: ArrayLike, *, channel_axis: int | None = None, name: str | None = None
     ) -> "Prior":
-        """This prior with one more example. `mask` is not zero on the objects; it need not mark all of them."""
+        """This prior with one more example. Adding an image and mask that it already has changes nothing.
+
+        Parameters
+        ----------
+        image : (rows, cols[, channels]) array
+        mask : (rows, cols) array
+            Not zero on the objects. It need not mark all of them.
+        channel_axis : int, optional
+            The axis of the channels in a colour image.
+        name : str, optional
+            What to call the example.
+
+        Returns
+        -------
+        Prior
+        """
         return self.merge(Prior((summarise(image, mask, channel_axis, name or f"example {len(self) + 1}"),)))
 
     def merge(self, other: "Prior") -> "Prior":
-        """The examples of both priors. A name that is taken gains a number."""
+        """The examples of both priors, without repeats. A name that is taken gains a number."""
         examples = {example.name: example for example in self.examples}
         for example in other.examples:
+            if any(map(example.repeats, examples.values())):
+                continue
             name, copy = example.name, 1
             while name in examples:
                 copy += 1
@@ -80,7 +106,7 @@ class Prior(Saveable):
     @classmethod
     def from_bytes(cls, data: bytes) -> "Prior":
         """The prior that `to_bytes` wrote. A damaged or newer file raises `InputError`."""
-        return cls().merge(cls(decode(data)))
+        return cls(decode(data))
 
     def _find(self, which: str | int) -> Example:
         if which in self.names:
@@ -110,6 +136,26 @@ def train_prior(
         The axis of the channels in colour images.
     names : sequence of str, optional
         What to call the examples.
+
+    Returns
+    -------
+    Prior
+        For `active_contour`. An image and mask that are given twice count once.
+
+    References
+    ----------
+    .. [1] M. Dai, Z. Zhou and Y. Guo, "A distribution prior model for airplane segmentation without exact template",
+           2020, §2.2.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import limner
+    >>> disc = np.hypot(*np.ogrid[-24:24, -24:24]) < 8
+    >>> prior = limner.train_prior([disc * 200], [disc])
+    >>> moved = np.roll(disc, 12, axis=1)
+    >>> np.array_equal(limner.active_contour(moved * 200, None, prior).mask, moved)
+    True
     """
     images, masks = list(images), list(masks)
     names = [f"example {number + 1}" for number in range(len(images))] if names is None else names

@@ -1,13 +1,16 @@
-"""What a prior keeps of one image and its mask: densities and moments, never pixels."""
+"""What a prior keeps of one image and its mask, and the file that holds it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limner import archive
 from limner.arrays import Array, InputError, as_channels, as_mask, require_shape, without_alpha
-from limner.contour.bins import Bins, components, span
-from limner.contour.cues import cue_cell, measure_cues
+from limner.contour.densities import Bins, components, span
+from limner.contour.prior import cues
+from limner.contour.prior.cues import cue_cell, measure_cues
 from limner.contour.starts import outline_length
 from limner.grid.resample import shrink
 
@@ -48,6 +51,12 @@ class Example:
     counts: Array = field(repr=False)
     moments: Array = field(repr=False)
 
+    def repeats(self, other: "Example") -> bool:
+        """Whether `other` was made from the same image and mask."""
+        return self.area == other.area and all(
+            np.array_equal(getattr(self, key), getattr(other, key)) for key in _ARRAYS
+        )
+
     def palette(self) -> Array:
         """`colours` on the image's own scale."""
         low, high = self.span[:, :, None]
@@ -82,3 +91,52 @@ def summarise(image: ArrayLike, mask: ArrayLike, channel_axis: int | None, name:
 def _moments(values: Array, target: Array) -> Array:
     rows = np.concatenate([measure_cues(values), target[None]], dtype=float).reshape(-1, target.size)
     return np.einsum("ip,jp->ij", rows, rows) / target.size
+
+
+VERSION = 1
+_FACTS = {"name": str, "channels": int, "dtype": str, "area": float, "length": float}
+_ARRAYS = {"span": np.float64, "colours": np.uint8, "counts": np.uint32, "moments": np.float32}
+
+
+def encode(examples: Sequence[Example]) -> bytes:
+    """The file that holds `examples`."""
+    facts = [{key: getattr(example, key) for key in _FACTS} for example in examples]
+    arrays = {f"{number}/{key}": getattr(example, key) for number, example in enumerate(examples) for key in _ARRAYS}
+    return archive.pack("prior", VERSION, {"examples": facts}, arrays)
+
+
+def decode(data: bytes) -> tuple[Example, ...]:
+    """The examples in a file, each checked."""
+    _, meta, arrays = archive.unpack(data, "prior", VERSION)
+    damaged = InputError("This prior file is damaged or incomplete; try another copy of it.")
+    try:
+        examples = tuple(
+            Example(*(facts[key] for key in _FACTS), *(arrays[f"{number}/{key}"] for key in _ARRAYS))
+            for number, facts in enumerate(meta["examples"])
+        )
+    except (KeyError, TypeError) as error:
+        raise damaged from error
+    if not all(map(_is_sound, examples)) or len({example.name for example in examples}) < len(examples):
+        raise damaged
+    return examples
+
+
+def _is_sound(example: Example) -> bool:
+    arrays = [getattr(example, key) for key in _ARRAYS]
+    if not all(isinstance(getattr(example, key), kind) for key, kind in _FACTS.items()):
+        return False
+    components, colours, side = min(example.channels, 3), example.counts.size // 2, cues.COUNT + 1
+    shapes = [(2, components), (components, colours), (2, colours), (min(components, 2), side, side)]
+    return bool(
+        components > 0
+        and [array.shape for array in arrays] == shapes
+        and [array.dtype for array in arrays] == list(_ARRAYS.values())
+        and all(np.isfinite(array).all() for array in arrays)
+        and 0 < example.area <= 1
+        and 0 <= example.length < 1e6
+        and abs(example.span).max() < 1e303  # Bins and bit depths leave room above it.
+        and (example.span[0] <= example.span[1]).all()
+        and example.counts[0].any()
+        and (example.moments[:, 0, 0] == 1).all()
+        and (example.moments[:, -1, 0] > 0).all()
+    )

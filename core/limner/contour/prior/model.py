@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.bins import Bins
-from limner.contour.eigen import Family
-from limner.contour.example import Example
-from limner.contour.predictor import Predictor
+from limner.contour.densities import Bins
+from limner.contour.prior.eigen import Family
+from limner.contour.prior.examples import Example
+from limner.contour.prior.regression import Predictor
 from limner.options import whole_number
 
 # Ratios between the usual full scales: 1, 255 and 65535.

@@ -6,7 +6,7 @@ A prior's file holds moments of these cues, so their definitions and order belon
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.cells import cell_size
+from limner.contour.densities import cell_size
 from limner.grid.filters import box_mean
 from limner.grid.resample import shrink
 

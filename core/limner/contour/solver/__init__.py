@@ -1,0 +1,1 @@
+"""The Enhanced solver: descent by convex `cuts`, with an edge-weighted `length`."""
