@@ -27,7 +27,8 @@ VARIANTS = [
     ("contour", {"published": True}),
     *(("distance", {"coverage": name, "inside": True}) for name in ("uniform", "kernel", "given")),
     *(("distance", {"rival": name}) for name in ("opening", "closing", "k-distance", "threshold", "fuzzy")),
-    *(("edges", {"denoiser": name}) for name in ("paper", "dct", "nlm", "none")),
+    ("edges", {"published": True}),
+    *(("edges", {"denoiser": name}) for name in ("dct", "nlm", "none")),
 ]
 
 

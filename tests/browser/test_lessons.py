@@ -117,9 +117,9 @@ def edges(app):
     assert denoised > 2 * noisy
     yield
     app.press("Show me")
-    filters = Basis.from_bytes(app.download(app.button("Save basis").click)).filters.reshape(63, 64)
-    strongest_quarter = np.sort(filters**2)[:, -16:].sum(1)
-    assert np.median(strongest_quarter) > 0.8  # They are local: for white noise this share is 0.72.
+    filters = Basis.from_bytes(app.download(app.button("Save basis").click)).filters
+    spectra = np.sort(abs(np.fft.fft2(filters)).reshape(63, 64) ** 2) / 64
+    assert (spectra[:, -16:].sum(1) > 0.75).mean() > 0.85  # Each has few frequencies: for speckle this share is 0.6.
     yield
     right, too_high = solved(app, "PSNR, dB")
     assert too_high < right - 1
@@ -127,9 +127,11 @@ def edges(app):
     coarse, fine = solved(app, "PSNR, dB")
     assert fine > coarse + 1
     with app.settling():
-        app.unfold("advanced")
         app.slider("Step").press("ArrowRight")
     assert app.figure("PSNR, dB") > (coarse + fine) / 2
+    yield
+    published, enhanced = solved(app, "PSNR, dB")
+    assert enhanced > published + 0.8
     yield
 
 

@@ -151,14 +151,14 @@ def test_a_noisy_photograph_gives_pythons_edges(app):
 def test_a_basis_is_trained_in_the_page_and_used(app):
     app.open(upload("grass.png", skimage.data.grass()[:128, :128]))
     app.workspace("Edges")
-    app.choose("Denoiser", "ICA, as in the paper")
+    app.press("Published")
     sigma = app.slide("Noise σ", 0.2)
     with app.settling():
         app.button("Train on this image").click()
         expect(app.page.get_by_text("The filters, forming")).to_be_visible(timeout=60_000)
     basis = Basis.from_bytes(app.download(app.button("Save basis").click))
     assert not np.allclose(basis.filters, limner.edges.shipped_basis().filters, atol=0.01)
-    expected = limner.denoise(skimage.data.grass()[:128, :128], sigma, method="paper", basis=basis)
+    expected = limner.denoise(skimage.data.grass()[:128, :128], sigma, published=True, basis=basis)
     assert (tifffile.imread(io.BytesIO(app.export("denoised.tiff"))) - expected).std() < 0.05
 
 

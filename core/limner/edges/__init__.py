@@ -1,21 +1,22 @@
 """Edges of noisy images: sparse code shrinkage on a learned ICA basis, then Canny's detector.
 
 After Mendhurwar et al., *Edge-Detection in Noisy Images Using Independent Component Analysis*, 2011, whose equation
-numbers the comments give.
+numbers the comments give. Its training phase is in `ica`, its shrinkage in `denoising`, and its last step in `canny`.
 """
 
-from limner.edges.basis import Basis, dct_basis, shipped_basis
-from limner.edges.denoising import DENOISERS, Denoised, denoise, remove_noise
-from limner.edges.densities import DENSITIES
-from limner.edges.detection import Detection, detect_edges
-from limner.edges.display import Component, describe_component, mosaic
-from limner.edges.finding import Edges, find_edges
+from limner.edges.canny import Edges, find_edges
+from limner.edges.denoising.denoiser import DENOISERS, Denoised, denoise, remove_noise
+from limner.edges.denoising.preparation import estimate_noise
+from limner.edges.detection import BASELINES, Detection, detect_edges
 from limner.edges.gradients import DETECTORS
-from limner.edges.preparation import estimate_noise
+from limner.edges.ica.basis import Basis, dct_basis, shipped_basis
+from limner.edges.ica.densities import DENSITIES
+from limner.edges.ica.display import Component, describe_component, mosaic
+from limner.edges.ica.training import train_basis
 from limner.edges.scoring import score
-from limner.edges.training import train_basis
 
 __all__ = [
+    "BASELINES",
     "DENOISERS",
     "DENSITIES",
     "DETECTORS",

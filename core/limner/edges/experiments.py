@@ -14,8 +14,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_channels
-from limner.edges.denoising import remove_noise
-from limner.edges.finding import find_edges
+from limner.edges.canny import find_edges
+from limner.edges.denoising.denoiser import remove_noise
+from limner.edges.detection import BASELINES
 from limner.edges.scoring import score
 from limner.io import read_image
 from limner.metrics.edges import edge_scores
@@ -24,15 +25,7 @@ from limner.scenes.shaded import shaded_discs
 from limner.steps import Progress, Steps, part, stepwise
 from limner.table import Table
 
-PIPELINES = {
-    "Sobel": ("none", "sobel"),
-    "Prewitt": ("none", "prewitt"),
-    "Canny": ("none", "canny"),
-    "non-local means + Canny": ("nlm", "canny"),
-    "DCT + Canny": ("dct", "canny"),
-    "paper + Canny": ("paper", "canny"),
-    "adaptive + Canny": ("adaptive", "canny"),
-}
+PIPELINES = {**BASELINES, "Enhanced": ("adaptive", "canny")}
 _THRESHOLD_FACTORS = tuple(1.12**power for power in range(-9, 4) if power)
 
 
@@ -62,7 +55,7 @@ def sweep_step(
     channel_axis: int | None = None,
 ) -> Steps[Table]:
     """The paper's method at each step between patches (figure 4)."""
-    trials = [({"step": step}, "paper + Canny", noise, step) for step in steps]
+    trials = [({"step": step}, "The paper's ICA + Canny", noise, step) for step in steps]
     return (yield from _run(trials, image, size, rng, channel_axis))
 
 
@@ -79,7 +72,7 @@ def sweep_noise(
     trials = [
         ({"noise": noise, "noise dB": 20 * math.log10(number(noise, "noise", 1e-6)), "method": name}, name, noise, None)
         for noise in noises
-        for name in ("non-local means + Canny", "paper + Canny", "adaptive + Canny")
+        for name in ("Non-local means + Canny", "The paper's ICA + Canny", "Enhanced")
     ]
     return (yield from _run(trials, image, size, rng, channel_axis))
 

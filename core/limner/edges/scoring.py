@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from limner.edges.finding import find_edges
+from limner.edges.canny import find_edges
 from limner.metrics.edges import edge_scores
 from limner.metrics.fidelity import psnr, rms_error, snr, ssim
 from limner.steps import Progress, Steps, part, stepwise
@@ -18,10 +18,33 @@ def score(
     ideal: ArrayLike | None = None,
     channel_axis: int | None = None,
 ) -> Steps[dict[str, float]]:
-    """The "eRMS", "SNR", "PSNR" and "SSIM" of `denoised`, and "Pratt", "precision" and "recall" of `edges`.
+    """Score a denoised image and its edges against the clean image (eqs. 12 to 15).
 
-    eRMS is in the image's units, and SNR and PSNR in dB; the peak is the range of `clean`. The `ideal` edges default
-    to those that `find_edges` finds in `clean`, and `tolerance` is in pixels.
+    Parameters
+    ----------
+    clean, denoised : (rows, cols[, channels]) arrays
+        On the same scale.
+    edges : (rows, cols) bool array
+    tolerance : float
+        How many pixels from an ideal edge still count as a hit.
+    ideal : (rows, cols) bool array, optional
+        The true edges. By default, those that Canny's detector finds in `clean`.
+    channel_axis : int, optional
+        The colour axis.
+
+    Returns
+    -------
+    dict
+        "eRMS" in the image's units, "SNR" and "PSNR" in dB, and "SSIM" of `denoised`; "Pratt", "precision" and "recall"
+        of `edges`, from 0 to 1. The peak is that of `limner.metrics.fidelity.peak`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> clean = np.tri(32)
+    >>> scores = score(clean, clean + 0.1, find_edges(clean).edges)
+    >>> round(scores["PSNR"]), scores["Pratt"]
+    (20, 1.0)
     """
     scores = {"eRMS": rms_error(denoised, clean), "SNR": snr(denoised, clean), "PSNR": psnr(denoised, clean)}
     yield Progress("Scoring", 0.1)

@@ -26,7 +26,7 @@ def noise_floor(noise: float, removed_noise: float, channels: int, hysteresis: b
 
     Both are deviations of strength. Channels average noise away, and a lone threshold lies between Canny's two.
     """
-    return max(noise, 0.3 * removed_noise) * (1 + 4 / math.sqrt(channels)) * (1 if hysteresis else 0.7)
+    return max(noise, 0.35 * removed_noise) * (1 + 4 / math.sqrt(channels)) * (1 if hysteresis else 0.7)
 
 
 def choose_high(strength: Array, peaks: Array) -> float:

@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_channels, as_real, require_shape
+from limner.arrays import Array, InputError, as_channels, as_real, require_shape
 from limner.grid.filters import window_sum
 from limner.options import positive_number
 
 _WINDOW = 7
+_UNLIKE = 8  # Scales are unlike from this ratio on: half that between 8 and 12 bits.
 _STRIP_PIXELS = 2**15
 
 
@@ -24,9 +25,37 @@ def snr(image: ArrayLike, clean: ArrayLike) -> float:
     return _decibels(_rms(_pair(image, clean)[1].astype(float)), rms_error(image, clean))
 
 
+def peak(clean: ArrayLike) -> float:
+    """The range of values against which PSNR and SSIM measure an error.
+
+    Parameters
+    ----------
+    clean : array
+
+    Returns
+    -------
+    float
+        For integers of 8 or 16 bits, the dtype's greatest value, or its whole range if `clean` has negative values.
+        For any other dtype, the range of `clean` itself, or 1 if it is constant.
+
+    Examples
+    --------
+    >>> peak(np.array([10, 245], np.uint8)), peak([10.0, 245.0])
+    (255.0, 235.0)
+    """
+    clean = as_real(clean, "clean image", None)
+    if clean.dtype.kind in "iu" and clean.dtype.itemsize <= 2:
+        limits = np.iinfo(clean.dtype)
+        return float(limits.max - (limits.min if clean.min() < 0 else 0))
+    return float(clean.max()) - float(clean.min()) or 1.0
+
+
 def psnr(image: ArrayLike, clean: ArrayLike, *, data_range: float | None = None) -> float:
-    """The squared `data_range` over the power of the error, in dB. The range defaults to that of `clean`."""
-    return _decibels(_range(_pair(image, clean)[1], data_range), rms_error(image, clean))
+    """The squared `data_range` over the power of the error, in dB.
+
+    `data_range` defaults to the `peak` of `clean`. Images on unlike scales, such as 8 and 16 bits, are then refused.
+    """
+    return _decibels(_range(*_pair(image, clean), data_range), rms_error(image, clean))
 
 
 def ssim(
@@ -34,10 +63,10 @@ def ssim(
 ) -> float:
     """Mean structural similarity (Wang et al., 2004) over every 7 × 7 window; 1 for equal images.
 
-    The window narrows to fit a smaller image. `data_range` defaults to the range of `clean`.
+    The window narrows to fit a smaller image. `data_range` is as in `psnr`.
     """
     image, clean = (as_channels(array, channel_axis, (2,)) for array in _pair(image, clean))
-    unit = _range(clean, data_range)
+    unit = _range(image, clean, data_range)
     _, rows, cols = clean.shape
     window = min(_WINDOW, rows), min(_WINDOW, cols)
     height = max(_STRIP_PIXELS // cols, 32)
@@ -66,10 +95,18 @@ def _pair(image: ArrayLike, clean: ArrayLike) -> tuple[Array, Array]:
     return image, clean
 
 
-def _range(clean: Array, data_range: float | None) -> float:
-    if data_range is None:
-        return float(clean.max()) - float(clean.min()) or 1.0
-    return positive_number(data_range, "data_range")
+def _range(image: Array, clean: Array, data_range: float | None) -> float:
+    if data_range is not None:
+        return positive_number(data_range, "data_range")
+    ours, theirs = (array.flat[:: array.size // 10_000 | 1].astype(float) for array in (image, clean))
+    sizes = _rms(ours.copy()), _rms(theirs.copy())
+    # One is nearly a multiple of the other. Heavy noise or smoothing also changes the size, but not in proportion.
+    if min(sizes) and max(sizes) > _UNLIKE * min(sizes) and np.mean(ours / sizes[0] * theirs / sizes[1]) > 0.7:
+        raise InputError(
+            f"The clean image's values are about {sizes[1] / sizes[0]:.3g} times the image's, so the two are on "
+            "unlike scales. Convert one to the other's scale or bit depth."
+        )
+    return peak(clean)
 
 
 def _rms(values: Array) -> float:

@@ -40,3 +40,21 @@ def test_bad_images_are_named(metric):
         metric(np.ones((9, 9)), np.ones((9, 1)))
     with pytest.raises(InputError, match="NaN"):
         metric(np.ones((9, 9)), np.full((9, 9), np.nan))
+
+
+@pytest.mark.parametrize(("dtype", "low"), [(np.uint8, 10), (np.uint16, 10), (np.int16, 10), (np.int16, -90)])
+def test_an_integer_images_peak_is_its_dtypes(dtype, low, rng, reference):
+    clean = rng.integers(low, 240, (20, 20)).astype(dtype)
+    image = clean + rng.integers(0, 9, clean.shape).astype(dtype)
+    expected = reference(lambda: skimage.metrics.peak_signal_noise_ratio(clean, image))
+    np.testing.assert_allclose([psnr(image, clean), psnr(image * 1.0, clean)], expected)
+
+
+@pytest.mark.parametrize("metric", [psnr, ssim])
+def test_unlike_scales_are_refused_but_heavy_noise_and_a_blank_are_scored(metric, rng):
+    clean = rng.integers(0, 256, (20, 20)).astype(np.uint8)
+    for other in (clean.astype(np.uint16) * 257, clean.astype(np.uint16) * 16, clean / 255):
+        with pytest.raises(InputError, match="unlike scales"):
+            metric(clean, other)
+    assert metric(clean + rng.normal(0, 5000, clean.shape), clean) < 0.1
+    assert metric(0 * clean, clean) < 6

@@ -238,11 +238,12 @@ class Viewer(param.Parameterized):
 
         for node in current.report():
             yield from self.results.steps(node)
-        peek = self.results.peek
+        peek, own = self.results.peek, layer.figures if layer else ()
+        whose = f"These figures are of the baseline “{self.layer_name()}”. Exports hold the workspace's own result."
         report = Report(
-            (yield from figures(current, self.results)),
+            (yield from figures(current, self.results, own)),
             (yield from figures(pinned, self.results)) if pinned else {},
-            (yield from notices(current, self.results)),
+            (whose,) if own else (yield from notices(current, self.results)),
             {name: peek(node) for name, node in readings.chosen.items()},
             peek(drawing.frames) or 0,
             peek(current.table),

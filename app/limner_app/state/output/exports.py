@@ -51,9 +51,9 @@ def exports(plan: Plan) -> dict[str, Export]:
     return offered
 
 
-def figures(plan: Plan, results: Results) -> Steps[dict[str, float]]:
+def figures(plan: Plan, results: Results, instead: tuple[Node, ...] = ()) -> Steps[dict[str, float]]:
     found: dict[str, float] = {}
-    for node in plan.recipe.readings.figures:
+    for node in instead or plan.recipe.readings.figures:
         found |= yield from results.steps(node)
     return found
 

@@ -23,11 +23,14 @@ OBJECTS = "Objects"  # The layer that every workspace with objects gets.
 class Layer:
     """Nodes that each give a `Picture`, drawn in order, and the opacity that suits them.
 
-    If it `follows` a node, it can be drawn from that node's previews too, and so shows the work as it goes.
+    If it `follows` a node, it can be drawn from that node's previews too, and so shows the work as it goes. A layer
+    that shows a baseline, and not the workspace's result, has `figures` of its own.
     """
 
-    def __init__(self, *pictures: Node, opacity: float = 0.4, follows: Node | None = None) -> None:
-        self.node, self.opacity, self.follows = view(_together, *pictures), opacity, follows
+    def __init__(
+        self, *pictures: Node, opacity: float = 0.4, follows: Node | None = None, figures: tuple[Node, ...] = ()
+    ) -> None:
+        self.node, self.opacity, self.follows, self.figures = view(_together, *pictures), opacity, follows, figures
 
 
 def _together(*pictures: Picture) -> tuple[Picture, ...]:

@@ -1,22 +1,18 @@
 """The parameters of the Edges workspace."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import limner
 from limner_app.state.engine.scene import Scene
 from limner_app.state.engine.settings import choice, slider
 from limner_app.state.workspaces.declaration import Workspace
 
-_DENOISERS = {
-    "Learned, adaptive": "adaptive",
-    "ICA, as in the paper": "paper",
-    "DCT shrinkage": "dct",
-    "Non-local means": "nlm",
-    "None": "none",
-}
+_DENOISERS = {"The method's own": "own", "DCT shrinkage": "dct", "Non-local means": "nlm", "None": "none"}
 
 
-def _shrinks(settings: Any, _: Scene) -> bool:
-    return settings.denoiser in ("paper", "dct")
+def _denoiser_takes(option: str) -> Callable[[Any, Scene], bool]:
+    return lambda settings, _: settings.takes(option)
 
 
 def _intensity(label: str, doc: str, share: float, **control: Any) -> Any:
@@ -24,12 +20,19 @@ def _intensity(label: str, doc: str, share: float, **control: Any) -> Any:
 
 
 class EdgesParameters(Workspace):
-    denoiser = choice("Denoiser", _DENOISERS, "How noise is removed before edges are sought.")
     sigma = _intensity(
         "Noise σ",
         "The noise's standard deviation, in the image's units. Higher removes more, and detail with it.",
         0.6,
-        when=lambda settings, _: settings.denoiser != "none",
+        when=_denoiser_takes("sigma"),
+    )
+    step = slider(
+        "Step",
+        1,
+        (1, 8),
+        "The distance between windows. 1, the paper's, is the smoothest; 8 is the fastest, and blocky.",
+        step=1,
+        when=_denoiser_takes("step"),
     )
     high = _intensity(
         "Edge threshold", "The least step in intensity that begins an edge. Lower it to find fainter edges.", 0.8
@@ -44,30 +47,28 @@ class EdgesParameters(Workspace):
         advanced=True,
         when=lambda settings, _: settings.detector == "canny",
     )
+    denoiser = choice("Denoiser", _DENOISERS, "Another way to remove the noise, as a baseline.", advanced=True)
     detector = choice(
         "Detector",
         {"Canny": "canny", "Sobel": "sobel", "Prewitt": "prewitt"},
         "Canny follows faint edges on from strong ones. The others only apply a threshold.",
         advanced=True,
     )
-    step = slider(
-        "Step",
-        2,
-        (1, 8),
-        "The distance between windows. 1 is the smoothest; 8 is the fastest, and blocky.",
-        step=1,
-        advanced=True,
-        when=_shrinks,
-    )
     density = choice(
         "Density model",
-        {"Each component's own": "auto", "Strongly sparse": "strong", "Mildly sparse": "mild"},
-        "The shape that components are taken to have, which sets the shrinkage curve.",
+        {"Strongly sparse": "strong", "Mildly sparse": "mild", "Each component's own": "auto"},
+        "The shape that components are taken to have, which sets the shrinkage curve. The paper's is the first.",
         advanced=True,
-        when=_shrinks,
+        when=_denoiser_takes("density"),
     )
     component = slider(
-        "Plotted component", 1, (1, 63), "The filter to plot, counted along the basis's rows.", step=1, advanced=True
+        "Plotted component",
+        1,
+        (1, 63),
+        "The filter to plot, counted along the basis's rows.",
+        step=1,
+        advanced=True,
+        when=_denoiser_takes("density"),
     )
     tolerance = slider(
         "Scoring tolerance",
@@ -79,3 +80,19 @@ class EdgesParameters(Workspace):
         advanced=True,
         when=lambda _, scene: scene.clean or scene.truth,
     )
+
+    @property
+    def denoiser_in_use(self) -> str:
+        """Its name among `limner.edges.DENOISERS`."""
+        return self.denoiser if self.denoiser != "own" else "paper" if self.published else "adaptive"
+
+    def takes(self, option: str) -> bool:
+        """Whether the denoiser in use has this `option`."""
+        return option in limner.edges.DENOISERS[self.denoiser_in_use]
+
+    @classmethod
+    def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Version 1 had no switch: the paper's denoiser and the adaptive one were two values of `denoiser`."""
+        if values.get("denoiser") in ("paper", "adaptive"):
+            return {**values, "denoiser": "own", "published": values["denoiser"] == "paper"}
+        return values

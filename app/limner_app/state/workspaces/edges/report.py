@@ -7,6 +7,7 @@ import numpy as np
 import limner
 from limner.arrays import Array
 from limner.grid.morphology import boundary
+from limner.metrics.fidelity import peak
 from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.state.display.pictures import Map, Photo
 
@@ -42,17 +43,18 @@ def scores(
     scores = limner.edges.score(reference, denoised, edges, tolerance=reach, ideal=ideal, channel_axis=axis)
     names = {"Pratt": "Pratt's figure", "precision": "Edge precision", "recall": "Edge recall"}
     if clean is not None:
-        names = {"PSNR": "PSNR, dB", **names, "SSIM": "SSIM", "SNR": "SNR, dB", "eRMS": "eRMS"}
+        scores["peak"] = peak(clean)
+        names = {"PSNR": "PSNR, dB", **names, "SSIM": "SSIM", "SNR": "SNR, dB", "eRMS": "eRMS", "peak": "PSNR's peak"}
     return {title: scores[key] for key, title in names.items()}
 
 
-def plotted_component(basis: Any, index: int, image: Array, cleaned: Any, **options: Any) -> Any:
+def plotted_component(basis: Any, index: int, image: Array, cleaned: Any, density: str) -> Any:
     noise = cleaned.sigma / (float(image.std()) or 1)
-    return limner.edges.describe_component(basis, index, noise=noise, **options)
+    return limner.edges.describe_component(basis, index, noise=noise, density=density)
 
 
-def basis_tile(basis: Any) -> Tile:
-    return Tile("The basis: 63 filters of 8 × 8 pixels", limner.edges.mosaic(basis))
+def basis_tile(basis: Any, title: str) -> Tile:
+    return Tile(f"{title}: 63 filters of 8 × 8 pixels", limner.edges.mosaic(basis))
 
 
 def forming_tile(basis: Any) -> Tile:

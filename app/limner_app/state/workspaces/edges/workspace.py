@@ -25,14 +25,7 @@ from limner_app.state.workspaces.edges import report
 from limner_app.state.workspaces.edges.parameters import EdgesParameters
 
 _NOISE_SAMPLE = 1024  # The side of the part of a large image in which its noise is measured.
-_BASELINES = {
-    "Canny alone": ("none", "canny"),
-    "Sobel alone": ("none", "sobel"),
-    "Prewitt alone": ("none", "prewitt"),
-    "Non-local means + Canny": ("nlm", "canny"),
-    "The paper's ICA + Canny": ("paper", "canny"),
-    "DCT shrinkage + Canny": ("dct", "canny"),
-}
+_BASELINE = "A baseline, chosen under Advanced. It is not the paper's method."
 
 
 def _read_basis(source: bytes) -> Any:
@@ -46,6 +39,10 @@ class Edges(EdgesParameters):
         Variant("Edges after learned denoising", "Adds two passes of small networks to the sparse code shrinkage."),
     )
     actions_title = "Your own basis"
+    variants = (
+        Variant("ICA edge detection", "Mendhurwar et al., 2011: sparse code shrinkage on an ICA basis, then Canny."),
+        Variant("Learned shrinkage and Canny", "Adds four passes in which a small network sets the shrinkage."),
+    )
     gives = ("image", "mask")
     stored: ClassVar = {"basis": Stored("Basis", "basis", _read_basis)}
     reference = "clean"
@@ -77,63 +74,77 @@ class Edges(EdgesParameters):
         ),
     )
 
+    @property
+    def variant(self) -> Variant:
+        if self.denoiser == "own" and self.detector == "canny":
+            return super().variant
+        stages = {"dct": "DCT shrinkage", "nlm": "Non-local means", "none": "No denoising"}
+        first = stages.get(self.denoiser, "ICA shrinkage" if self.published else "Learned shrinkage")
+        return Variant(f"{first}, then {self.detector.title()}", _BASELINE)
+
     def recipe(self, scene: Scene) -> Recipe:
         file = scene.files.get("basis")
         basis = call("basis", limner.edges.Basis.from_bytes, contents(file)) if file else None
-        cleaned = self._denoise(scene, self.denoiser, basis)
+        cleaned = self._denoise(scene, self.denoiser_in_use, basis)
         found = self._find(scene, cleaned, self.detector, self.options(scene, "smoothing", "low", "high"))
         image, edges = cleaned.dot("image"), found.dot("edges")
         photo = view(report.photo, cleaned, scene.channel_axis)
         layers = {
-            "Edges": _edge_layer(photo, edges),
+            "Edges": Layer(photo, _lines(edges), opacity=1),
             "Edges on the input": Layer(_lines(edges), opacity=1),
             "Denoised": Layer(photo, opacity=1),
             "Removed noise": Layer(view(report.removed_noise, scene.image, image), opacity=1),
             "Edge strength": Layer(view(Map, found.dot("strength"), "step", "magma"), opacity=1),
         }
-        for name, (denoiser, detector) in _BASELINES.items():
+        for name, (denoiser, detector) in limner.edges.BASELINES.items():
             theirs = self._denoise(scene, denoiser, basis)
             lines = self._find(scene, theirs, detector, {}).dot("edges")
-            layers[name] = _edge_layer(view(report.photo, theirs, scene.channel_axis), lines)
-        shown = basis or call("basis", limner.edges.shipped_basis)
-        shown = call("basis", limner.edges.dct_basis) if self.denoiser == "dct" else shown
-        density = self.options(scene, "density")
-        component = call(
-            "component", report.plotted_component, shown, self.component - 1, scene.image, cleaned, **density
-        )
-        figures = [call("share", report.figures, edges, cleaned.dot("sigma"), _noise_ratio(scene))]
-        if scene.clean or scene.truth:
-            references = (scene.image, scene.clean, scene.truth)
-            figures.insert(
-                0, call("scores", report.scores, image, edges, *references, scene.channel_axis, self.tolerance)
-            )
+            under = view(report.photo, theirs, scene.channel_axis)
+            layers[name] = Layer(under, _lines(lines), opacity=1, figures=self._figures(scene, theirs, lines))
         outputs = {"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")}
-        charts = (
-            view(report.basis_tile, shown),
-            view(report.histogram_chart, component),
-            view(report.shrinkage_chart, component),
-        )
         chosen = {"sigma": cleaned.dot("sigma"), **{name: found.dot(name) for name in ("smoothing", "low", "high")}}
+        charts = self._charts(scene, cleaned, basis)
         return Recipe(
             "Move the threshold to keep more or fewer edges. Compare with the image to see the noise go.",
             Products(outputs, mask=edges, image=image),
             Drawing(layers, interim=Layer(photo, opacity=1, follows=cleaned)),
-            Readings(tuple(figures), charts, (cleaned.dot("notices"),), chosen),
-            _actions(scene),
+            Readings(self._figures(scene, cleaned, edges), charts, (cleaned.dot("notices"),), chosen),
+            _actions(scene) if self.takes("basis") else (),
         )
 
     def grid_scale(self, name: str, scene: Scene) -> float:
         return scene.know(_noise_ratio(scene)) if name == "sigma" else super().grid_scale(name, scene)
 
     def _denoise(self, scene: Scene, method: str, basis: Node | None) -> Node:
-        options: dict[str, Any] = {"method": method, "channel_axis": scene.channel_axis}
-        if method != "none":
-            options |= self.options(scene, "sigma")
-        if method in ("paper", "dct"):
-            options |= {"step": self.step, "density": self.density}
-        if method in ("adaptive", "paper"):
-            options["basis"] = basis
-        return call("cleaned", limner.edges.remove_noise, scene.image, **options)
+        sigma = None if self.sigma is None else self._on_grid("sigma", scene)
+        values = {"sigma": sigma, "step": self.step, "density": self.density, "basis": basis}
+        options = {name: values[name] for name in limner.edges.DENOISERS[method]}
+        chosen = {"published": method == "paper"} if method in ("paper", "adaptive") else {"method": method}
+        return call(
+            "cleaned", limner.edges.remove_noise, scene.image, **chosen, **options, channel_axis=scene.channel_axis
+        )
+
+    def _figures(self, scene: Scene, cleaned: Node, edges: Node) -> tuple[Node, ...]:
+        plain = call("share", report.figures, edges, cleaned.dot("sigma"), _noise_ratio(scene))
+        if not (scene.clean or scene.truth):
+            return (plain,)
+        references = (scene.image, scene.clean, scene.truth, scene.channel_axis, self.tolerance)
+        return call("scores", report.scores, cleaned.dot("image"), edges, *references), plain
+
+    def _charts(self, scene: Scene, cleaned: Node, basis: Node | None) -> tuple[Node, ...]:
+        """The basis, where one is used, and one component's curves, where they decide the shrinkage."""
+        shown = basis or call("basis", limner.edges.shipped_basis)
+        if not self.takes("density"):
+            return (view(report.basis_tile, shown, "The first pass's basis"),) if self.takes("basis") else ()
+        shown = shown if self.takes("basis") else call("basis", limner.edges.dct_basis)
+        curves = call(
+            "component", report.plotted_component, shown, self.component - 1, scene.image, cleaned, self.density
+        )
+        return (
+            view(report.basis_tile, shown, "The basis"),
+            view(report.histogram_chart, curves),
+            view(report.shrinkage_chart, curves),
+        )
 
     def _find(self, scene: Scene, cleaned: Node, detector: str, options: dict[str, Any]) -> Node:
         options |= {"detector": detector, "removed_noise": cleaned.dot("sigma"), "channel_axis": scene.channel_axis}
@@ -184,7 +195,3 @@ def _as_file(basis: Any) -> File:
 
 def _lines(edges: Node) -> Node:
     return view(Regions, edges, "edge", (LINE,), fill=3, outline=0)
-
-
-def _edge_layer(photo: Node, edges: Node) -> Layer:
-    return Layer(photo, _lines(edges), opacity=1)

@@ -1,0 +1,81 @@
+"""The Edges workspace: its switch, its baselines, and work that version 1 stored."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import limner
+from limner_app.state.output.sharing import read_fragment
+from limner_app.state.project.document import File
+from limner_app.state.teaching.lessons import read_lesson
+from limner_app.state.workspaces import WORKSPACES
+
+FIXTURES = Path(__file__).parent / "fixtures"
+VERSION_1_LINK = (
+    "#share=eNqdj8FywyAMRP9FZ08ntUlc8yuZHFSQXSYYGAlPDx7_e-S46aW3nmB3WT2xwnfmuxR0BBbITyTQgOBc4m44nIlRnTDjpMZ1haTWb_J"
+    "W0qSpD9qr6namHUbTduf-Y7z0nx0NbU8n77szDu_GXGC7NVB5qV9g0xJjAy4SppeQSkXAri_cCgVZQZX4aaccZIdPuIgE7W17h_Ndt7ZXHe0yM"
+    "7kactrfazqGSD9XyQu7Q6g6vvqH4OnJYIUULHoeS4E1_0Vt2wN_QngF"
+)
+
+
+@pytest.fixture
+def noisy(desk, as_file, spots):
+    desk.open(as_file("spots.png", spots()[0]), workspace="edges")
+    desk.do(desk.bench.load, "clean", as_file("clean.png", 60 + 120 * spots()[1]))
+    return desk
+
+
+def shown(desk):
+    """The main controls, and the number of charts."""
+    workspace, scene = desk.viewer.plan.workspace, desk.viewer.plan.scene
+    main = [name for name in workspace.controls() if workspace.applies(name, scene) and not workspace.is_advanced(name)]
+    return main, desk.viewer.charts
+
+
+def test_results_controls_and_charts_follow_the_switch(noisy, spots):
+    assert "network" in noisy.viewer.plan.workspace.variant.about
+    controls, charts = shown(noisy)
+    assert "step" not in controls
+    assert not any("shrinkage" in chart.title for chart in charts)
+    noisy.set(published=True)
+    controls, charts = shown(noisy)
+    assert "step" in controls
+    assert any("shrinkage" in chart.title for chart in charts)
+    np.testing.assert_array_equal(noisy.output(), limner.detect_edges(spots()[0], published=True).edges)
+    noisy.set(denoiser="nlm")
+    assert "ICA" not in noisy.viewer.plan.workspace.variant.heading
+    assert not (noisy.viewer.charts or noisy.viewer.plan.recipe.actions)
+
+
+def test_a_baseline_layer_has_its_own_scores_and_says_what_is_exported(noisy):
+    ours = noisy.viewer.report.figures
+    noisy.do(noisy.viewer.param.update, layer="Sobel alone")
+    theirs = noisy.viewer.report
+    assert "“Sobel alone”. Exports hold" in theirs.notices[0]
+    noisy.do(noisy.viewer.param.update, layer=None)
+    noisy.set(denoiser="none", detector="sobel")
+    assert theirs.figures == noisy.viewer.report.figures != ours
+
+
+def test_the_peak_of_the_psnr_is_shown(noisy):
+    figures = noisy.viewer.report.figures
+    assert figures["PSNR's peak"] == 255
+    assert figures["PSNR, dB"] == pytest.approx(20 * np.log10(255 / figures["eRMS"]))
+
+
+def test_a_version_1_project_with_a_basis_gives_its_result_under_published(desk):
+    desk.open(File("old.limner", (FIXTURES / "version-1-edges.limner").read_bytes()))
+    assert (desk.viewer.plan.workspace.published, desk.viewer.plan.workspace.step) == (True, 4)
+    np.testing.assert_allclose(desk.output("denoised")[20, 17:23], [155.8, 164.2, 158.6, 147.8, 65.5, 59.3], atol=1)
+
+
+def test_a_version_1_link_and_lesson_set_the_switch(desk):
+    def published(document):
+        return WORKSPACES["edges"].of(document.step("edges").parameters).published
+
+    assert published(desk.do(read_fragment, VERSION_1_LINK, desk.bench.samples)[0])
+    script = File("old.toml", (FIXTURES / "version-1-edges.toml").read_bytes())
+    steps = desk.do(read_lesson, (script,), desk.bench.samples).steps
+    assert [published(step.solution.document) for step in steps] == [False, True, True, True]
+    assert steps[0].solution.document.step("edges").parameters["denoiser"] == "own"
