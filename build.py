@@ -21,7 +21,7 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder to write in place of dist")
     test = commands.add_parser("test", help="run the checks and the tests")
     test.add_argument(
-        "stages", nargs="*", help="any of lint, types, imports, app, core, pyodide, browser (default: all)"
+        "stages", nargs="*", help="any of lint, types, imports, app, core, oldest, pyodide, browser (default: all)"
     )
     commands.add_parser("bench", help="print the benchmark tables; further arguments go to tests/benchmarks/run.py")
     return top

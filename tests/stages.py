@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 from limner_app.site import build, toolchain
 
 ROOT = Path(__file__).resolve().parent.parent
-STAGES = ("lint", "types", "imports", "app", "core", "pyodide", "browser")
+STAGES = ("lint", "types", "imports", "app", "core", "oldest", "pyodide", "browser")
 PATIENCE = 1800  # Seconds before a job is taken to hang.
 TYPED = ("bokeh", "panel", "markupsafe", "markdown_it", "latex2mathml")
 FETCH_BROWSERS = "from browser.hosting import fetch_browsers; fetch_browsers()"
@@ -52,8 +52,8 @@ class Run:
         verdict = "FAILED" if counts["failed"] else "ok"
         print(f"--- {name}: {verdict}, {time.monotonic() - began:.0f} s\n{output}", flush=True)
 
-    def pytest(self, name, *arguments, **variables):
-        command = [self.python, "-m", "pytest", "-q", f"--junitxml={self.scratch / name}.xml", *arguments]
+    def pytest(self, name, *arguments, python=None, **variables):
+        command = [python or self.python, "-m", "pytest", "-q", f"--junitxml={self.scratch / name}.xml", *arguments]
         self.command(name, [*command, f"--basetemp={self.scratch / name}"], **variables)
 
     def lint(self):
@@ -72,6 +72,15 @@ class Run:
 
     def core(self):
         self.pytest("core", "tests/core")
+
+    def oldest(self):
+        """The readers, a call of every public function and a batch, with the lower bounds of pyproject.toml."""
+        if sys.version_info >= (3, 13):
+            self.counts.append(Counter(skipped=1))
+            print("--- oldest: skipped, since the oldest NumPy has no wheel for this Python", flush=True)
+            return
+        every = "tests/core/test_every_function.py::test_a_read_only_view_with_gaps_gives_the_same_result"
+        self.pytest("oldest", "tests/core/io", every, "tests/app/test_batch.py", python=toolchain.environment("oldest"))
 
     def pyodide(self):
         self.core()  # It saves the reference arrays, which need SciPy.
@@ -108,7 +117,7 @@ def main(stages):
         stages.discard("core")
     with tempfile.TemporaryDirectory(prefix="limner-test-", ignore_cleanup_errors=True) as scratch:
         run = Run(Path(scratch))
-        longest_first = ("pyodide", "core", "lint", "imports", "types", "app")
+        longest_first = ("pyodide", "core", "lint", "imports", "types", "app", "oldest")
         with ThreadPoolExecutor(2) as pool:
             jobs = [pool.submit(getattr(run, name)) for name in longest_first if name in stages]
             if "browser" in stages:

@@ -78,6 +78,12 @@ def test_dicom_files_are_grouped_by_series(desk, as_file, spots):
     desk.open(*jobs[0].image)
     assert desk.viewer.plan.scene.source.shape == (3, 60, 90)
 
+    desk.open(File("notes.txt", b"Contrast at 10:15"), *files[:4])
+    desk.do(desk.session.draw, Stroke(1, 3, [(20, 25)], plane=(0, 1)))
+    desk.do(desk.session.draw, Stroke(2, 3, [(54, 4), (4, 85)], plane=(0, 1)))
+    made = run_batch(desk, *files[::-1])
+    assert [row["own work"] == "yes" for row in rows(made["summary.csv"])] == [False, True, False]
+
 
 def test_notices_reach_the_summary(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]), workspace="distance")

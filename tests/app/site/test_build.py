@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tomllib
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -59,6 +60,15 @@ def test_every_shipped_package_has_its_licence(site):
     locked = re.findall(r"^([\w-]+)==", (toolchain.LOCKS / "browser.txt").read_text(), re.MULTILINE)
     for name in {"limner", "pyodide", "python", *locked} - set(bytecode.ONLY_FOR_TESTS):
         assert re.search(f"^=+\n{name}", notices, re.MULTILINE), name
+
+
+def test_the_oldest_lock_holds_each_lower_bound():
+    def plain(requirement):
+        return re.sub(r"(\.0)+$", "", requirement.replace(">=", "=="))
+
+    needed = tomllib.loads((toolchain.CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
+    locked = re.findall(r"^[\w-]+==\S+", (toolchain.LOCKS / "oldest.txt").read_text(), re.MULTILINE)
+    assert set(map(plain, needed)) <= set(map(plain, locked))
 
 
 def test_the_locks_name_no_host():

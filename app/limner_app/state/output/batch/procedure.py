@@ -1,7 +1,7 @@
 """A batch is a shared pipeline and each image's own work."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from limner.arrays import InputError
@@ -15,7 +15,7 @@ from limner_app.state.engine.source import open_source
 from limner_app.state.output import exports
 from limner_app.state.output.batch.jobs import TRUTH, Job
 from limner_app.state.output.batch.outcomes import Outcome
-from limner_app.state.pipeline.opening import read
+from limner_app.state.pipeline.opening import read, series_of
 from limner_app.state.pipeline.planning import plan, upstream, with_defaults
 from limner_app.state.project.document import IMAGE, Document, File, stem, to_json
 from limner_app.state.project.ownership import Identity, OwnWork, identity, is_marked, join, split
@@ -125,4 +125,15 @@ def prepare(document: Document, results: Results) -> Steps[Procedure]:
             stand_ins[key] = None if nodes is None else {role: results.peek(node) for role, node in nodes.items()}
     pipeline, own = split(document)
     notices = ("The added noise was left out.",) if noisy else ()
-    return Procedure(pipeline, {identity(document.image): own}, stand_ins, own.calibration, notices)
+    return Procedure(pipeline, {identity(_shown(document)): own}, stand_ins, own.calibration, notices)
+
+
+def _shown(document: Document) -> Sequence[File]:
+    """The files of the document's image, without the notes and the smaller DICOM series that were opened with it."""
+    by_series: dict[str, list[File]] = {}
+    for file in document.image:
+        if name := series_of(file):
+            by_series.setdefault(name, []).append(file)
+    if not by_series or (len(by_series) > 1 and document.step(IMAGE).parameters.get("series")):
+        return document.image
+    return max((by_series[name] for name in sorted(by_series)), key=len)
