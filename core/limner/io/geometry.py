@@ -46,8 +46,8 @@ def with_shear(image: Image, affine: Array) -> Image:
     triangle = np.linalg.qr(affine[:3, :3], mode="r")
     edges = (triangle / np.diag(triangle)[:, None]).T[::-1, ::-1] * image.spacing
     notice = (
-        f"The slices are sheared by {angle:.3g}°, as by a tilted gantry, so views across them lean. Exports allow for "
-        "this, and so does the table of objects (in Python, given spacing=image.voxel_edges); distances do not."
+        f"The slices are sheared by {angle:.3g}°, as by a tilted gantry. NIfTI exports and the table of objects allow "
+        "for this (in Python, give spacing=image.voxel_edges). Views across the slices and distances do not."
     )
     return image.noting(notice, voxel_edges=tuple(map(tuple, edges.round(9).tolist())))
 

@@ -1,15 +1,13 @@
 """The largest input that is read. Every reader checks its header against these before it decodes."""
 
 import math
-import sys
 from collections.abc import Sequence
 
 from limner.arrays import InputError, describe_shape
 
 MAX_FILE_BYTES = 2**30
 MAX_PIXELS = 150_000_000
-_MAX_DECODED_BYTES_IN_PAGE = 2**29  # A tab has 4 GiB at most, for the file, the image, its copies and every result.
-MAX_DECODED_BYTES = _MAX_DECODED_BYTES_IN_PAGE if sys.platform == "emscripten" else 2**30
+MAX_DECODED_BYTES = 2**30  # A browser tab has 4 GiB at most, for the file, the image and its copies.
 
 
 def check_file_size(size: int) -> None:
@@ -55,9 +53,9 @@ def check_shape(shape: Sequence[int], bytes_per_pixel: int) -> None:
         )
 
 
-def fits_everywhere(pixels: int, size: int) -> bool:
-    """Whether an image of so many `pixels`, and of `size` bytes, opens both in the page and from Python."""
-    return pixels <= MAX_PIXELS and size <= _MAX_DECODED_BYTES_IN_PAGE
+def fits(pixels: int, size: int) -> bool:
+    """Whether an image of so many `pixels`, and of `size` bytes, is within the limits."""
+    return pixels <= MAX_PIXELS and size <= MAX_DECODED_BYTES
 
 
 def check_index(name: str, index: int, count: int) -> None:

@@ -120,8 +120,8 @@ def test_jittering_cosines_are_one_series(voxels):
     np.testing.assert_array_equal(read_image(files).data, voxels)
 
 
-def region(delta, format=1, unit=3):
-    sizes = {"PhysicalDeltaX": delta, "PhysicalDeltaY": 2 * delta}
+def region(delta, format=1, unit=3, right=6):
+    sizes = {"PhysicalDeltaX": delta, "PhysicalDeltaY": 2 * delta, "RegionLocationMaxX1": right}
     return item(RegionSpatialFormat=format, PhysicalUnitsXDirection=unit, PhysicalUnitsYDirection=3, **sizes)
 
 
@@ -130,7 +130,8 @@ def region(delta, format=1, unit=3):
     [
         ({"SequenceOfUltrasoundRegions": [region(0.03)]}, (0.6, 0.3), ""),
         ({"SequenceOfUltrasoundRegions": [region(0.03), region(0.01, 2, 4)]}, (0.6, 0.3), "traces"),
-        ({"SequenceOfUltrasoundRegions": [region(0.03), region(0.01)]}, None, "share no pixel size"),
+        ({"SequenceOfUltrasoundRegions": [region(0.03), region(0.01)]}, None, "No one pixel size"),
+        ({"SequenceOfUltrasoundRegions": [region(0.03, right=13)]}, None, "No one pixel size"),
         ({"ImagerPixelSpacing": [0.2, 0.1]}, (0.2, 0.1), "on the detector"),
         ({"ImagerPixelSpacing": [0.2, 0.1], "EstimatedRadiographicMagnificationFactor": 2}, (0.1, 0.05), "of 2"),
         (

@@ -68,9 +68,10 @@ def _pixel_size(frame: Frame) -> tuple[tuple[float, ...], str]:
         for region in regions
         if region.get("RegionSpatialFormat") == _TISSUE_PLANE
         and region.get("PhysicalUnitsXDirection") == region.get("PhysicalUnitsYDirection") == _CENTIMETRES
+        and region.get("RegionLocationMaxX1", 0) <= frame.get("Columns")  # Or else the image has been resized.
     ]
     if len(set(sizes)) == 1:
         return sizes[0], "Sizes hold for the picture of tissue, not for the traces." if len(sizes) < len(
             regions
         ) else ""
-    return (0, 0), "The ultrasound regions share no pixel size, so sizes are in pixels." if regions else ""
+    return (0, 0), "No one pixel size fits the ultrasound regions, so sizes are in pixels." if regions else ""

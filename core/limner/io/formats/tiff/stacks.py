@@ -11,7 +11,7 @@ from limner.arrays import Array, InputError, describe_shape
 from limner.io.formats.tiff.calibration import calibrate, with_imagej_values
 from limner.io.formats.tiff.truncation import require_whole
 from limner.io.image import Image, Stored
-from limner.io.limits import check_index, check_shape, fits_everywhere
+from limner.io.limits import check_index, check_shape, fits
 from limner.io.pixels.orientation import upright
 
 SOURCE_ORDER = "sourceorder"  # A key in the ImageJ description of exports that have their scan's voxel order.
@@ -56,7 +56,7 @@ def _read(tiff: Any, data: bytes, time: int, series: int) -> Stored:
 def _fits(level: Any) -> bool:
     """Whether one time point of a `level` of a pyramid is within the limits."""
     pixels = math.prod(_count(level, role) for role in "ZYX")
-    return fits_everywhere(pixels, pixels * _count(level, "C") * level.dtype.itemsize)
+    return fits(pixels, pixels * _count(level, "C") * level.dtype.itemsize)
 
 
 def _roles(stack: Any) -> str:
