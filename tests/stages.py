@@ -15,6 +15,7 @@ from limner_app.site import build, toolchain
 
 ROOT = Path(__file__).resolve().parent.parent
 STAGES = ("lint", "types", "imports", "app", "core", "oldest", "pyodide", "browser")
+REPEATS = ("pyodide", "oldest")  # These run tests again, so their passes are counted apart.
 PATIENCE = 1800  # Seconds before a job is taken to hang.
 TYPED = ("bokeh", "panel", "markupsafe", "markdown_it", "latex2mathml")
 FETCH_BROWSERS = "from browser.hosting import fetch_browsers; fetch_browsers()"
@@ -48,7 +49,7 @@ class Run:
             status, output = 1, f"{hung.stdout!r}\nStopped after {PATIENCE} s."
         counts = tally(report) if report.exists() else Counter(passed=int(status == 0))
         counts["failed"] = max(counts["failed"], int(status != 0))
-        self.counts.append(counts)
+        self.counts.append(Counter(failed=counts["failed"], repeated=counts["passed"]) if name in REPEATS else counts)
         verdict = "FAILED" if counts["failed"] else "ok"
         print(f"--- {name}: {verdict}, {time.monotonic() - began:.0f} s\n{output}", flush=True)
 
@@ -76,7 +77,6 @@ class Run:
     def oldest(self):
         """The readers, a call of every public function and a batch, with the lower bounds of pyproject.toml."""
         if sys.version_info >= (3, 13):
-            self.counts.append(Counter(skipped=1))
             print("--- oldest: skipped, since the oldest NumPy has no wheel for this Python", flush=True)
             return
         every = "tests/core/test_every_function.py::test_a_read_only_view_with_gaps_gives_the_same_result"
@@ -126,6 +126,8 @@ def main(stages):
             job.result()
     total = sum(run.counts, Counter())
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
+    if total["repeated"]:
+        print(f"{total['repeated']} runs of the same tests also succeeded under Pyodide and on the oldest packages.")
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
     return int(total["failed"] > 0)
 

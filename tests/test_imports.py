@@ -1,7 +1,9 @@
 """Imports point one way: views -> state -> limner -> NumPy."""
 
 import ast
+import re
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -52,12 +54,35 @@ def forbidden(module, source):
     ]
 
 
+def sources(root):
+    files = (ROOT / root).rglob("*.py")
+    return {".".join(file.relative_to(ROOT / root).with_suffix("").parts): file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize("root", ["core", "app"])
+def test_no_imports_run_in_a_circle(root):
+    """Those inside functions and those for type checking count too. ``limner`` itself imports only on demand."""
+    files = {module: source for module, source in sources(root).items() if module != "limner.__init__"}
+
+    def home(name):
+        parent = name.rpartition(".")[0]
+        return next((each for each in (name, f"{name}.__init__", parent, f"{parent}.__init__") if each in files), None)
+
+    needs = {module: {*map(home, imported(files[module], module.rpartition(".")[0]))} - {module} for module in files}
+    assert set(TopologicalSorter(needs).static_order()) >= set(files)
+
+
+def test_each_folder_of_the_state_builds_on_those_before_it():
+    order = ["project", "engine", "display", "workspaces", "pipeline", "output", "editing", "teaching"]
+    for module, source in sources("app").items():
+        if match := re.match(r"limner_app\.state\.(\w+)\.", module):
+            later = [f"limner_app.state.{name}" for name in order[order.index(match[1]) + 1 :]]
+            assert not [name for name in imported(source, module.rpartition(".")[0]) if within(name, later)], module
+
+
 @pytest.mark.parametrize("root", ["core", "app"])
 def test_every_module_keeps_to_its_layer(root):
-    files = {
-        ".".join(file.relative_to(ROOT / root).with_suffix("").parts): file for file in (ROOT / root).rglob("*.py")
-    }
-    found = {module: forbidden(module, file.read_bytes()) for module, file in files.items()}
+    found = {module: forbidden(module, source) for module, source in sources(root).items()}
     assert found
     assert {module: names for module, names in found.items() if names} == {}
 

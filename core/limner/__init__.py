@@ -1,13 +1,15 @@
 """Image segmentation in NumPy: the random walker, an active contour, the stochastic distance transform, ICA edges.
 
 Arrays come first and options are keyword-only. Positions are (row, column). A grey image has ``channel_axis=None``,
-and square pixels have ``spacing=None``. Each method's package holds more than the names gathered here.
+and square pixels have ``spacing=None``. Each method runs as its paper gives it with ``published=True``, and its package
+holds more than the names gathered here.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING
 
 from limner.arrays import InputError
+from limner.lazy import on_demand
 
 if TYPE_CHECKING:
     from limner.contour import active_contour, train_prior
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from limner.io import read_image, read_labels
     from limner.walker import random_walker
 
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "active_contour",
@@ -31,25 +34,15 @@ __all__ = [
     "train_prior",
 ]
 
-# Packages load on first use, so that the page starts with only the one that it shows.
 _NAMES = {
     "contour": ("active_contour", "train_prior"),
     "distance": ("estimate_coverage", "find_objects", "sdt", "split_objects"),
     "edges": ("denoise", "detect_edges"),
     "io": ("read_image", "read_labels"),
     "walker": ("random_walker",),
-    **dict.fromkeys(("archive", "features", "measure", "objects", "steps", "strokes"), ()),
 }
-
-
-def __getattr__(name: str) -> Any:
-    for package, names in _NAMES.items():
-        if name == package:
-            return import_module(f"limner.{package}")
-        if name in names:
-            return getattr(import_module(f"limner.{package}"), name)
-    raise AttributeError(f"module 'limner' has no attribute {name!r}")
+__getattr__ = on_demand(__name__, {name: package for package, names in _NAMES.items() for name in names})
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_NAMES]
+    return [*__all__, "__version__", *(module.name for module in iter_modules(__path__))]

@@ -2,9 +2,10 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, ParamSpec, Protocol, TypeVar, cast, get_args
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -97,6 +98,7 @@ def stepwise(steps: Callable[P, Steps[T]]) -> Stepwise[P, T]:
         return drain(steps(*args, **kwargs))
 
     signature = inspect.signature(steps)
-    *_, result = get_args(signature.return_annotation) or (signature.empty,)
+    returned = re.fullmatch(r"Steps\[(.*)\]", str(signature.return_annotation))
+    result = returned[1] if returned else signature.empty
     vars(function).update(steps=steps, __signature__=signature.replace(return_annotation=result))
     return cast(Stepwise[P, T], function)

@@ -1,8 +1,4 @@
-"""Corrections by hand. Each names its objects by position, so it can be replayed on labels that were numbered anew.
-
-`where` is a boolean mask of the labels' shape, or integer positions, one a row. Each function returns new int32 labels
-in which the other objects keep their numbers.
-"""
+"""Corrections by hand. Each names its objects by position, so it can be replayed on labels with other numbers."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +11,50 @@ from limner.options import require_choice
 
 
 def delete_objects(labels: ArrayLike, where: ArrayLike) -> Array:
-    """Turn the objects under `where` into background."""
+    """Turn the objects under `where` into background.
+
+    Parameters
+    ----------
+    labels : ([planes,] rows, cols) array of int
+        Numbered objects.
+    where : array of bool or int
+        A mask of the labels' shape, or positions, one a row.
+
+    Returns
+    -------
+    array of int32
+        New labels, in which the other objects keep their numbers.
+
+    Examples
+    --------
+    >>> delete_objects([[1, 0, 2]], [(0, 2)]).tolist()
+    [[1, 0, 0]]
+    """
     result = as_labels(labels).astype(np.int32)
     result[np.isin(result, _under(result, _to_mask(where, result.shape)))] = 0
     return result
 
 
 def merge_objects(labels: ArrayLike, where: ArrayLike) -> Array:
-    """Give the objects under `where` the lowest of their numbers. They need not touch."""
+    """Give the objects under `where` the lowest of their numbers. They need not touch.
+
+    Parameters
+    ----------
+    labels : ([planes,] rows, cols) array of int
+        Numbered objects.
+    where : array of bool or int
+        A mask of the labels' shape, or positions, one a row.
+
+    Returns
+    -------
+    array of int32
+        New labels, in which the other objects keep their numbers.
+
+    Examples
+    --------
+    >>> merge_objects([[1, 0, 2]], [(0, 0), (0, 2)]).tolist()
+    [[1, 0, 1]]
+    """
     result = as_labels(labels).astype(np.int32)
     chosen = _under(result, _to_mask(where, result.shape))
     if len(chosen) > 1:
@@ -33,8 +65,27 @@ def merge_objects(labels: ArrayLike, where: ArrayLike) -> Array:
 def split_objects_along(labels: ArrayLike, where: ArrayLike, *, axis: int | None = None) -> Array:
     """Split each object that the stroke `where` cuts through. Its pixels under the stroke join the nearest piece.
 
-    The largest piece keeps the number, and the others take new ones. In a volume, the cut runs right through those
-    objects along `axis`, the axis of the slice that was drawn on; by default, the first on which the stroke is flat.
+    The largest piece keeps the number, and the others take new ones.
+
+    Parameters
+    ----------
+    labels : ([planes,] rows, cols) array of int
+        Numbered objects.
+    where : array of bool or int
+        A mask of the labels' shape, or positions, one a row.
+    axis : int, optional
+        In a volume, the cut runs right through those objects along this axis, that of the slice which was drawn on.
+        By default it is the first on which the stroke is flat.
+
+    Returns
+    -------
+    array of int32
+        New labels, in which the other objects keep their numbers.
+
+    Examples
+    --------
+    >>> split_objects_along([[1, 1, 1, 1, 1, 1]], [(0, 3)]).tolist()
+    [[1, 1, 1, 1, 2, 2]]
     """
     result = as_labels(labels).astype(np.int32)
     stroke = _to_mask(where, result.shape)
