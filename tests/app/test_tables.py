@@ -36,7 +36,7 @@ def centroids(desk):
 def test_tables_maps_and_the_read_out_are_in_the_tables_coordinates(desk, use_z):
     display, centre = Display(desk.viewer), (1005, 2005, -305)
     desk.open(table("x,y,z", BLOCK + centre))
-    desk.set(IMAGE, pixel_size=10, use_z=use_z)
+    desk.set(IMAGE, pixel_size=10, use_z=use_z, unit="µm", width=3)  # A batch may bring the last two from an image.
     desk.set(coverage="uniform")
     expected = centre[: 2 + use_z]
     np.testing.assert_allclose(centroids(desk), [expected[::-1]])

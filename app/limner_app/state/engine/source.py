@@ -217,7 +217,7 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
     if len(facts.shape) == 3:
         length = facts.shape[settings.axis]
         plane = settings.axis, length // 2 if settings.slice is None else min(settings.slice, length - 1)
-    spacing = _spacing(settings, facts)
+    spacing = facts.spacing if points else _spacing(settings, facts)  # A table is in nm, as its origin is.
     return Source(
         name=document.image[0].stem,
         facts=facts,
@@ -227,7 +227,7 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
         channel=channel,
         channel_axis=channel_axis,
         spacing=spacing,
-        unit=(settings.unit or facts.unit) if spacing else None,
+        unit=facts.unit if points else (settings.unit or facts.unit) if spacing else None,
         points=points,
         origin=know(read).origin if points else None,
         plane=plane,
