@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import operator
 from importlib import import_module
 
 import numpy as np
@@ -16,17 +17,56 @@ EVERY = CHECKED | {name: ours for name, (ours, _) in KERNELS.items()}
 PLAIN, VOLUME = Inputs((48, 56)), Inputs((24, 28, 26))
 
 
+def part(shape):
+    """The middle pixel, row or column of an array."""
+    cut = (slice(n // 2, n // 2 + 1) if m == 1 else slice(n) for n, m in zip(PLAIN.shape, shape, strict=True))
+    return operator.itemgetter((..., *cut)), shape
+
+
+DTYPES = (">f8", "f2", ">i2", "u8", "bool")
+AWKWARD = {
+    **{dtype: (lambda array, dtype=dtype: abs(array * 1.0).astype(dtype), PLAIN.shape) for dtype in DTYPES},
+    "zeros": (np.zeros_like, PLAIN.shape),
+    "ones": (np.ones_like, PLAIN.shape),
+    "pixel": part((1, 1)),
+    "row": part((1, PLAIN.shape[1])),
+    "column": part((PLAIN.shape[0], 1)),
+}
+
+
+def taking(inputs):
+    """The calls that name any of these `inputs`."""
+    return [name for name, case in CHECKED.items() if inputs & {*case.__code__.co_names}]
+
+
+def of(*functions):
+    return [name for name in CHECKED if name.partition(",")[0] in functions]
+
+
+WITH_ARRAYS = taking(vars(Inputs).keys() - {"tiff", "png", "label_file", "table", "points", "rng"})
+SEEDED = {*taking({"seeds"})} - {"label_scores"}
+# Every call gives a result in every awkward case, except these: the calls, the cases, and words of the reason.
+REFUSED = [
+    (SEEDED, ["bool"], "Only label 1 has seeds"),
+    (SEEDED, ["zeros"], "no seeds"),
+    (of("train_prior"), ["zeros"], "mask is empty"),
+    (of("train_basis"), ["pixel", "row", "column"], "needs 8 × 8 pixels"),
+    (of("score"), ["pixel"], "unlike scales"),
+    (of("delete_objects", "merge_objects", "split_objects_along"), [">f8", "f2", ">i2", "u8"], "Give a boolean mask"),
+    (of("write_picture"), DTYPES, "must be uint8"),
+    (of("write_outlines"), ["zeros", "pixel"], "no objects"),
+]
+
+
 class Altered:
-    """`PLAIN` with each array changed by `change`. `used` tells whether a call met an array that differs."""
+    """`PLAIN` with each array changed by `change`."""
 
     def __init__(self, change, shape=PLAIN.shape):
-        self._change, self.shape, self.centre, self.used = change, shape, tuple(n // 2 for n in shape), False
+        self._change, self.shape, self.centre = change, shape, tuple(n // 2 for n in shape)
 
     def __getattr__(self, name):
         value = getattr(PLAIN, name)
-        changed = self._change(value) if isinstance(value, np.ndarray) and name != "points" else value
-        self.used |= changed is not value
-        return changed
+        return self._change(value) if isinstance(value, np.ndarray) and name != "points" else value
 
 
 def numbers(result):
@@ -40,14 +80,6 @@ def numbers(result):
     if isinstance(result, bytes):
         return [np.frombuffer(result, np.uint8)]
     return [np.asarray(result, float)] if np.asarray(result).dtype.kind in "biuf" else []
-
-
-def result_or_refusal(name, arrays):
-    try:
-        return numbers(CHECKED[name](arrays))
-    except InputError as error:
-        assert str(error).endswith(".")
-        return None
 
 
 @pytest.mark.parametrize("package", ["walker", "contour", "distance", "edges", "io", "measure"])
@@ -70,32 +102,25 @@ def test_a_read_only_view_with_gaps_gives_the_same_result(name):
         np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", CHECKED)
-@pytest.mark.parametrize("dtype", [">f8", "f2", ">i2", "u8", "?"])
-def test_any_dtype_gives_a_result_or_a_refusal(name, dtype):
-    found = result_or_refusal(name, Altered(lambda array: abs(array * 1.0).astype(dtype)))
-    assert found is None or not any(np.isnan(array).all() for array in found if array.size > 1)
+@pytest.mark.parametrize("name", WITH_ARRAYS)
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_input_gives_a_result_unless_it_is_listed_as_refused(name, case):
+    arrays = Altered(*AWKWARD[case])
+    reasons = [reason for names, cases, reason in REFUSED if name in names and case in cases]
+    if reasons:
+        with pytest.raises(InputError, match=rf"{reasons[0]}.*\.$"):
+            CHECKED[name](arrays)
+    else:
+        for array in numbers(CHECKED[name](arrays)):
+            assert not (array.shape == arrays.shape and np.isnan(array).any())
+            assert not (array.size > 1 and case in DTYPES and np.isnan(array).all())
 
 
-@pytest.mark.parametrize("name", CHECKED)
-@pytest.mark.parametrize("shape", [(1, 1), (1, 56), (48, 1)], ids=str)
-def test_a_single_pixel_or_line_gives_a_result_or_a_refusal(name, shape):
-    cut = tuple(slice(n // 2, n // 2 + 1) if m == 1 else slice(n) for n, m in zip(PLAIN.shape, shape, strict=True))
-    found = result_or_refusal(name, Altered(lambda array: array[(..., *cut)], shape))
-    assert found is None or not any(np.isnan(array).any() for array in found if array.shape == shape)
-
-
-@pytest.mark.parametrize("name", CHECKED)
-@pytest.mark.parametrize("value", [0, 1])
-def test_constant_input_gives_a_result_or_a_refusal(name, value):
-    found = result_or_refusal(name, Altered(lambda array: np.full_like(array, value)))
-    assert found is None or not any(np.isnan(array).any() for array in found if array.shape == PLAIN.shape)
-
-
-@pytest.mark.parametrize("name", sorted(CHECKED.keys() - {"write_map", "contrast_limits"}))  # To these it is a gap.
+@pytest.mark.parametrize("name", sorted({*WITH_ARRAYS} - {"write_map", "contrast_limits"}))  # To these it is a gap.
 def test_nan_is_refused(name):
     arrays = Altered(lambda array: np.where(np.arange(array.size).reshape(array.shape) == 99, np.nan, array))
-    assert result_or_refusal(name, arrays) is None or not arrays.used
+    with pytest.raises(InputError, match=r"NaN|uint8"):
+        CHECKED[name](arrays)
 
 
 @pytest.mark.parametrize("name", [*ANY_DIMENSION, *KERNELS])

@@ -1,8 +1,9 @@
 """Every option of every public function refuses nonsense by name."""
 
 import inspect
-from contextlib import suppress
+import re
 from functools import partial, update_wrapper
+from itertools import product
 
 import numpy as np
 import pytest
@@ -44,6 +45,8 @@ CALLS = {
     surface.surface_distances: (MASK, MASK),
     edge_scores: (MASK, MASK),
 }
+QUICK = {edges.train_basis: {"patches": 100, "iterations": 1}, walker.release_walkers: {"max_steps": 5}}
+SIGNED = {"channel_axis", "threshold"}  # The options that may be negative.
 
 
 def options(function):
@@ -61,10 +64,23 @@ def test_nonsense_is_refused_by_name(function, value):
             function(*CALLS[function], **{name: value})
 
 
+def call(function, **given):
+    return function(*CALLS[function], **QUICK.get(function, {}) | given)
+
+
 @pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
-@pytest.mark.parametrize("value", [0, -1, 1.5, np.float32(2)], ids=str)
-def test_an_odd_number_is_used_or_refused(function, value):
-    quick = {edges.train_basis: {"patches": 100, "iterations": 1}, walker.release_walkers: {"max_steps": 5}}
-    for name in options(function):
-        with suppress(InputError):
-            assert function(*CALLS[function], **quick.get(function, {}) | {name: value}) is not None
+def test_a_negative_number_is_refused_by_name(function):
+    for name in options(function).keys() - SIGNED:
+        with pytest.raises(InputError, match=f"(?i){name}|ignored"):
+            call(function, **{name: -1})
+
+
+@pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
+def test_numpy_numbers_are_used_and_any_refusal_of_one_names_its_option(function):
+    usual = {name: np.array(value)[()] for name, value in options(function).items() if isinstance(value, int | float)}
+    assert function(*CALLS[function], **usual | QUICK.get(function, {})) is not None
+    for name, value in product(options(function).keys() - {"channel_axis"}, (0, 1.5, np.float32(2))):
+        try:
+            assert call(function, **{name: value}) is not None
+        except InputError as error:
+            assert re.search(f"(?i){name}|ignored", str(error))

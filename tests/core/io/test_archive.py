@@ -81,6 +81,7 @@ def test_what_could_not_be_opened_is_not_saved(monkeypatch):
 
 
 def test_fuzzed_bytes_give_the_original_or_a_refusal(mutations):
+    opened = 0
     for data in mutations(pack("prior", 1, META, ARRAYS), 1500):
         try:
             _, meta, arrays = unpack(data, "prior", 1)
@@ -88,6 +89,8 @@ def test_fuzzed_bytes_give_the_original_or_a_refusal(mutations):
             continue
         assert meta == META
         np.testing.assert_equal(arrays, ARRAYS)
+        opened += 1
+    assert 20 < opened < 750  # Changes to dates and other unused fields do no harm.
 
 
 def test_fuzzed_members_give_a_result_or_a_refusal(mutations):
@@ -98,9 +101,12 @@ def test_fuzzed_members_give_a_result_or_a_refusal(mutations):
     for key in ("kind", "version", "arrays", "meta"):
         for value in (None, True, -1, 1.5, "x", [], [[]], {}):
             changes.append({"limner.json": json.dumps(json.loads(manifest) | {key: value})})
+    opened = 0
     for change in changes:
         try:
             version, meta, arrays = unpack(rezip(change), "prior", 1)
         except InputError:
             continue
         assert version == 1 and isinstance(meta, dict) and all(isinstance(name, str) for name in arrays)
+        opened += 1
+    assert 5 < opened < len(changes) / 2
