@@ -61,7 +61,7 @@ def sweepable(planned: Plan) -> dict[str, str]:
 
 def sweep(document: Document, parameter: str, focus: Focus, results: Results) -> Steps[Sweep]:
     current = plan(document, results.value, focus)
-    values, names = _values(current, parameter)
+    values, names = sweep_values(current, parameter)
     rows = []
     for index, value in enumerate(values):
         trial = plan(document.with_entries(document.workspace, "parameters", {parameter: value}), results.value, focus)
@@ -74,7 +74,7 @@ def sweep(document: Document, parameter: str, focus: Focus, results: Results) ->
     return Sweep(current, parameter, label, values, names, log, Table.from_rows(rows))
 
 
-def _values(planned: Plan, name: str) -> tuple[list[Any], tuple[str, ...]]:
+def sweep_values(planned: Plan, name: str) -> tuple[list[Any], tuple[str, ...]]:
     declared, control = planned.workspace.declared()[name], planned.workspace.controls()[name]
     offer = control.offer and control.offer(planned.scene)
     if control.kind != "slider":

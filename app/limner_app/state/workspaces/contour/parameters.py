@@ -119,7 +119,7 @@ class ContourParameters(Workspace):
         when=is_level_set,
     )
     max_iterations = slider(
-        "Most iterations", 1000, (10, 3000), "It stops here if it is still moving.", step=10, advanced=True
+        "Most iterations", 1000, (1, 3000), "It stops here if it is still moving.", step=1, advanced=True
     )
     component = choice(
         "Plotted component",
