@@ -177,6 +177,7 @@ def test_echoes_are_separate_images(voxels):
     image = read_image(files, series=1)
     np.testing.assert_array_equal(image.data, voxels[1:4:2])
     assert (image.times, image.series_count) == (1, 2) and "echo time 80" in image.notices[0]
+    np.testing.assert_array_equal(read_image(files, time=1).data, image.data)  # As saved projects may choose it.
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.grid.labels import as_labels, compact
+from limner.grid.labels import as_labels
 from limner.io.image import Image, Stored
 from limner.io.masks.alignment import is_placed, match_voxels, require_same_size, resample
-from limner.io.masks.soft_edges import WHITE, harden, is_soft, pack_colours
+from limner.io.masks.soft_edges import WHITE, distinct, harden, is_soft, pack_colours
 from limner.io.pixels.colour import resolve_colours
 from limner.io.reader import read_with
 from limner.io.sources import Source
@@ -81,7 +81,7 @@ def read_label_image(source: Source, *, like: Image | None = None, time: int = 0
         mask = stored.image.noting(*notices, data=labels, rgb=False, channel_names=(), inverted=False)
         if like is not None:
             mask = resample(mask, like) if by_position else match_voxels(mask, like, stored.source_order)
-        return replace(mask, data=np.array(mask.data, np.int32, order="C"))
+        return replace(mask, data=np.require(mask.data, np.int32, ["C", "W", "O"]))
 
     return (yield from read_with(interpret, source, time, series))
 
@@ -110,8 +110,8 @@ def _indices_are_labels(stored: Stored, palette: Array) -> bool:
     """Whether the palette indices are the labels. If an encoder chose them, only the colours have a meaning."""
     if stored.imagej:
         return True
-    indices = stored.image.data[..., 0].astype(np.intp)
-    used, colours = np.flatnonzero(np.bincount(indices.ravel())), pack_colours(palette[:, :3])
+    indices = stored.image.data[..., 0].astype(np.uint16)
+    used, colours = distinct(indices), pack_colours(palette[:, :3])
     clear = (palette[:, 3:] == 0).any(axis=1)
     # An encoder chose them if the background is not index 0, if there is only black and white, or if edges are soft.
     usual = np.bincount(_frame(indices)).argmax()
@@ -119,7 +119,7 @@ def _indices_are_labels(stored: Stored, palette: Array) -> bool:
         return False
     if sorted(colours[used].tolist()) == [0, WHITE] and not clear[used].any():
         return False
-    return not (stored.image.format != "TIFF" and is_soft(colours.take(indices)))
+    return not (stored.image.format != "TIFF" and is_soft(colours[indices]))
 
 
 def _from_grey(values: Array, opaque: Array | None, stored: Stored) -> tuple[Array, tuple[str, ...]]:
@@ -145,7 +145,7 @@ def _from_grey(values: Array, opaque: Array | None, stored: Stored) -> tuple[Arr
             labels[labels <= 16] = 0  # JPEG can lift a black background.
             if np.isin(labels, (0, labels.max())).all():
                 return labels > 0, notices
-    if labels.max() == peak and np.isin(labels, (0, peak)).all():
+    if 0 < np.count_nonzero(labels == peak) == np.count_nonzero(labels):
         return labels > 0, notices
     return labels, notices
 
@@ -155,23 +155,24 @@ def _from_colours(colours: Array, opaque: Array | None, lossy: bool) -> tuple[Ar
     if opaque is not None:  # Transparent pixels get a colour that no stroke has.
         unused = (colour for colour in (WHITE, 0x808080) if not (colours[opaque] == colour).any())
         background = next(unused, 0x404040) if _black_is_drawn(colours, opaque) else 0
-        colours = np.where(opaque, colours, background)
+        colours[~opaque] = background
     soft = lossy or is_soft(colours)
     colours = harden(colours) if soft else colours
-    present, numbers = compact(colours.ravel())
-    numbers = numbers.reshape(colours.shape)
+    present = distinct(colours)
     if background is None:
         # Black or white, whichever has more of the frame; failing both, the frame's commonest colour.
         plain = (present & 0xF0F0F0 == 0) | (present & 0xF0F0F0 == 0xF0F0F0) if soft else np.isin(present, (0, WHITE))
-        share = np.bincount(_frame(numbers), minlength=len(present)) + plain * float(colours.size)
+        share = np.bincount(np.searchsorted(present, _frame(colours)), minlength=len(present)) + plain * float(
+            colours.size
+        )
         background = present[share.argmax()]
     objects = present != background
     # Ordered first by a coarse colour, so that JPEG noise does not change the numbers.
     order = np.lexsort([-present, *(-(((present >> shift & 255) + 64) // 128) for shift in (0, 8, 16))])
-    renumbered = np.zeros(len(present), np.int32)
-    renumbered[order] = np.cumsum(objects[order]) * objects[order]
+    label_of = np.zeros(present[-1] + 1, np.min_scalar_type(len(present)))
+    label_of[present[order]] = np.cumsum(objects[order]) * objects[order]
     notice = f"Colour #{background:06x} is the background, and {objects.sum()} other colours became labels."
-    return renumbered.take(numbers), (_HARDENED, notice) if soft else (notice,)
+    return label_of[colours], (_HARDENED, notice) if soft else (notice,)
 
 
 def _black_is_drawn(values: Array, opaque: Array) -> bool:

@@ -22,11 +22,17 @@ def pack_colours(rgb: Array) -> Array:
     return (rgb[..., 0].astype(np.int32) << 8 | rgb[..., 1]) << 8 | rgb[..., 2]
 
 
+def distinct(colours: Array) -> Array:
+    """The colours that occur, ascending. Only the start of each run is looked at, which saves memory."""
+    flat = colours.ravel()
+    return compact(flat[np.append(True, flat[1:] != flat[:-1])])[0]
+
+
 def is_soft(colours: Array) -> bool:
     """Whether a mask has soft edges: most of its values fill no patch, and lie between a lower and a higher one."""
-    present, numbers = compact(colours.ravel())
-    if len(present) < 5:
+    if len(distinct(colours)) < 5:
         return False
+    present, numbers = compact(colours.ravel())
     counts = np.bincount(numbers)
     numbered = (np.diff(present) == 0x010101).all() and counts[-1] <= 8 * np.median(counts)
     # Consecutive greys are the numbers of objects, unless they are both many and large, as in a smooth photograph.

@@ -25,6 +25,8 @@ def read_dicom(files: list[File], time: int, series: int) -> Steps[Stored]:
     kinds = [(rank, kind) for stack in stacks for rank, kind in enumerate(by_kind(stack).items())]
     check_index("series", series, len(kinds))
     kind, frames = sorted(kinds, key=lambda ranked: ranked[0])[series][1]
+    if kind and time >= len(time_points(frames)[0]):  # Saved projects may choose an echo as a time point.
+        kind, frames = "", next(stack for stack in stacks if frames[0] in stack)
     first = frames[0]
     if "MOSAIC" in first.get("ImageType", default=()):
         raise InputError("This DICOM image is a mosaic, with its slices side by side. Convert it to NIfTI first.")
