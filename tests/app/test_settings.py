@@ -1,8 +1,10 @@
 """Typed values, settings that cannot be read, and what is compared, shown and asked."""
 
 import io
+import json
 
 import numpy as np
+import pydicom
 import pytest
 import tifffile
 
@@ -14,7 +16,7 @@ from limner_app.state.editing.sweeps import sweep
 from limner_app.state.editing.viewer import OTHER
 from limner_app.state.engine import grid
 from limner_app.state.engine.settings import typed_number
-from limner_app.state.output.project_file import read_project, write_project
+from limner_app.state.output.project_file import read_project, recover, write_project
 from limner_app.state.project.document import IMAGE, File
 
 
@@ -49,6 +51,19 @@ def test_work_with_a_setting_that_cannot_be_read_opens_and_can_be_mended(desk, a
     assert (desk.viewer.status.state, desk.viewer.plan.unread, desk.viewer.base) == ("failed", True, None)
     desk.set(IMAGE, **{name: None if name in ("pixel_size", "channel") else 0 for name in setting})
     assert desk.output().any() and desk.viewer.base
+
+
+def test_version_1_work_on_a_dicom_mosaic_still_opens(desk, spots):
+    dataset, stream = pydicom.Dataset(), io.BytesIO()
+    dataset.SOPClassUID, dataset.ImageType = pydicom.uid.MRImageStorage, ["ORIGINAL", "PRIMARY", "MOSAIC"]
+    dataset.set_pixel_data(spots()[0], "MONOCHROME2", 8)
+    dataset.save_as(stream, enforce_file_format=True)
+    desk.open(File("mosaic.dcm", stream.getvalue()))
+    assert "mosaic, with its slices" in desk.told[0] and not desk.session.document.image
+    steps = {IMAGE: {"parameters": {"series": 0}}}
+    stored = {"image": [{"name": "mosaic.dcm", "digest": "0"}], "workspace": "contour", "steps": steps}
+    desk.do(desk.bench.open_document, recover({"version": 1, "document": json.dumps(stored)}, {"0": stream.getvalue()}))
+    assert desk.output().shape == (60, 90) and "mosaic" in desk.viewer.report.notices[0]
 
 
 def test_the_other_variant_is_compared_with_its_own_scores(desk):

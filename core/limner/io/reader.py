@@ -21,7 +21,7 @@ _SINGLE_IMAGES = {"PNG": read_png, "JPEG": read_jpeg, "WebP": read_webp, "BMP": 
 
 
 @stepwise
-def read_image(source: Source, *, time: int = 0, series: int = 0) -> Steps[Image]:
+def read_image(source: Source, *, time: int = 0, series: int = 0, unjoined: bool = False) -> Steps[Image]:
     """Read a PNG, JPEG, WebP, BMP, TIFF, NIfTI, DICOM or ``.npy`` image. The content decides the format.
 
     Parameters
@@ -31,6 +31,8 @@ def read_image(source: Source, *, time: int = 0, series: int = 0) -> Steps[Image
         in the order given, which for a folder is that of their names.
     time, series : int
         Which time point, and which of several separate images, counted from 0. The result says how many there are.
+    unjoined : bool
+        Whether to give a DICOM mosaic, or the tiles of a slide, as they are stored. Otherwise they are refused.
 
     Returns
     -------
@@ -49,17 +51,19 @@ def read_image(source: Source, *, time: int = 0, series: int = 0) -> Steps[Image
     >>> image.data.shape, image.spacing, image.unit
     ((2, 3), (0.5, 0.5), 'µm')
     """
-    return (yield from read_with(to_image, source, time, series))
+    return (yield from read_with(to_image, source, time, series, unjoined))
 
 
-def read_with(interpret: Callable[[Stored], Image], source: Source, time: int, series: int) -> Steps[Image]:
+def read_with(
+    interpret: Callable[[Stored], Image], source: Source, time: int, series: int, unjoined: bool = False
+) -> Steps[Image]:
     """Decode `source`, and `interpret` its samples as an image or as labels."""
     with explained("image"):
         name, files, skipped = gather(source)
     yield Progress("Reading", 0.0)
     with explained(name, files[0] if len(files) == 1 else None):
         if name == "DICOM":
-            stored = yield from read_dicom(files, time, series)
+            stored = yield from read_dicom(files, time, series, unjoined)
         elif len(files) == 1:
             stored = _read_one(name, files[0].read(), time, series)
         else:

@@ -1,6 +1,6 @@
 """From the document's files to the image that the workspaces see: its time point, channel, spacing and added noise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,6 +90,12 @@ class ImageSettings(tables.TableSettings):
     )
     axis = param.Integer(default=0, bounds=(0, 2), doc="The axis of a volume that the view looks along.")
     slice = param.Integer(default=None, bounds=(0, None), doc="The slice that is showing; None is the middle one.")
+    unjoined = param.Boolean(default=False, doc="Whether a DICOM mosaic or tiled slide is taken as it is stored.")
+
+    @classmethod
+    def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Saved work spells out every setting, so without this one it dates from when tiles were taken as stored."""
+        return {"unjoined": True, **values} if "series" in values else values
 
 
 @dataclass(frozen=True)
@@ -193,8 +199,9 @@ def reading(document: Document) -> Node:
     settings, first = ImageSettings.of(document.step(IMAGE).parameters), document.image[0]
     if is_table(first):
         return settings.raster(first)
+    unjoined = {"unjoined": True} if settings.unjoined else {}
     files = first if len(document.image) == 1 else document.image
-    return call("file", limner.read_image, files, time=settings.time, series=settings.series)
+    return call("file", limner.read_image, files, time=settings.time, series=settings.series, **unjoined)
 
 
 def open_source(document: Document, know: Callable[[Node], Any]) -> Source:

@@ -19,7 +19,7 @@ _MOST_FRAMES = 2**16
 _SAME_DIRECTION = 0.01  # The most that the direction cosines of one series' slices differ.
 
 
-def read_dicom(files: list[File], time: int, series: int) -> Steps[Stored]:
+def read_dicom(files: list[File], time: int, series: int, unjoined: bool) -> Steps[Stored]:
     stacks = yield from part(_sort_into_stacks(files), 0, 0.5)
     # Second and later echoes come after the first of every series.
     kinds = [(rank, kind) for stack in stacks for rank, kind in enumerate(by_kind(stack).items())]
@@ -28,16 +28,26 @@ def read_dicom(files: list[File], time: int, series: int) -> Steps[Stored]:
     if kind and time >= len(time_points(frames)[0]):  # Saved projects may choose an echo as a time point.
         kind, frames = "", next(stack for stack in stacks if frames[0] in stack)
     first = frames[0]
-    if "MOSAIC" in first.get("ImageType", default=()):
-        raise InputError("This DICOM image is a mosaic, with its slices side by side. Convert it to NIfTI first.")
-    if any(first.get(f"TotalPixelMatrix{name}", default=0) > first.get(name) for name in ("Rows", "Columns")):
-        raise InputError("This DICOM image is a tiled slide, which Limner cannot join. Export it as OME-TIFF first.")
+    tiled = _tiling(first)
+    if tiled and not unjoined:
+        raise InputError(tiled)
     if first.get("SegmentationType") in ("BINARY", "FRACTIONAL"):
         image = yield from part(_read_segments(frames), 0.5, 1)
     else:
         image = yield from part(_read_slices(frames, time), 0.5, 1)
     notice = kind and f"The series holds several kinds of image at each place. This one has {kind}."
-    return Stored(image.noting(notice, series_count=len(kinds)), lossy=first.get("LossyImageCompression") == "01")
+    return Stored(
+        image.noting(notice, tiled, series_count=len(kinds)), lossy=first.get("LossyImageCompression") == "01"
+    )
+
+
+def _tiling(frame: Frame) -> str:
+    """A sentence on why `frame` is no plain slice, if it holds many, or is a part of one."""
+    if "MOSAIC" in frame.get("ImageType", default=()):
+        return "This DICOM image is a mosaic, with its slices side by side. Convert it to NIfTI to get its volume."
+    if any(frame.get(f"TotalPixelMatrix{name}", default=0) > frame.get(name) for name in ("Rows", "Columns")):
+        return "This DICOM image is a tiled slide, which Limner cannot join. Export it as OME-TIFF to get it whole."
+    return ""
 
 
 def series_uid(data: bytes) -> str | None:
