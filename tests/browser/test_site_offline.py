@@ -1,5 +1,7 @@
 """Offline use and updates, on the small page in probe/, of which there are two editions."""
 
+import shutil
+
 import pytest
 
 from browser.hosting import START_TIMEOUT, build_probe, wait_until_offline, wait_until_started
@@ -76,6 +78,22 @@ def test_an_interrupted_update_leaves_the_old_version_and_is_resumed(visitor, ho
             break
         kept.wait_for_timeout(100)
     assert copies == 1, "The old version's parts should be deleted."
+
+
+def test_the_manifest_and_the_icons_follow_the_server_and_outlast_it(host, kept, probe_folder, tmp_path):
+    newer = shutil.copytree(probe_folder, tmp_path / "newer", ignore=shutil.ignore_patterns("limner.html"))
+    names = ["manifest.json", "icon-192.png"]
+    for name in names:
+        (newer / name).write_bytes((newer / name).read_bytes() + b" newer")
+    host.folders["/app/"] = newer
+    come_back(kept)
+    ends = "names => Promise.all(names.map(async name => (await (await {}(name)).text()).slice(-5)))"
+    for _ in range(300):
+        if kept.evaluate(ends.format("caches.match"), names) == ["newer"] * 2:
+            break
+        kept.wait_for_timeout(100)
+    host.stop()
+    assert kept.evaluate(ends.format("fetch"), names) == ["newer"] * 2
 
 
 def test_two_copies_on_one_host_are_independent_even_when_nested(visitor, host, kept, second_edition):

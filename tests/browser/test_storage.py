@@ -63,14 +63,19 @@ def test_reloads_and_other_tabs_lose_no_stroke(visitor, site_url):
     stored(first, 0)
 
 
-def test_a_stroke_drawn_while_python_loads_counts(visitor, site_url):
-    page = visitor.open(site_url, wait=False)
-    box = page.locator("#poster").bounding_box()
-    page.mouse.click(box["x"] + 10, box["y"] + 10)
-    assert page.get_attribute("html", "data-state") == "loading"
+def test_a_stroke_drawn_while_python_loads_counts_even_if_that_tab_closes(visitor, site_url):
+    for offset in (200, 10):
+        page = visitor.open(site_url, wait=False)
+        box = page.locator("#poster").bounding_box()
+        page.mouse.click(box["x"] + offset, box["y"] + 10)
+        assert page.get_attribute("html", "data-state") == "loading"
+        if offset == 200:
+            page.close()
     assert wait_until_started(page) == "ready"
     app = App(page)
-    assert max(starts(app)[-1]) < 10
+    in_closed_tab, here = starts(app)[-2:]
+    assert in_closed_tab[0] == here[0] < 10
+    assert in_closed_tab[1] > 10 > here[1]
 
 
 def test_the_user_is_told_when_storage_is_refused(visitor, site_url):

@@ -5,7 +5,7 @@ from typing import Any
 
 import limner
 from limner.steps import Progress, Steps
-from limner_app.state.output import exports, project_file, sharing
+from limner_app.state.output import exports, sharing
 from limner_app.state.output.batch import in_page
 from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import IMAGE, File
@@ -71,7 +71,7 @@ def handlers(page: Any) -> dict[str, Callable[[Message], object]]:
         "batch": lambda m: bench.run_batch(_files(m)),
         "batch-kept": lambda m: in_page.save_kept(m["kept"], bench.host),
         "sample": lambda m: bench.open_sample(m["value"]),
-        "reopen": lambda m: bench.open_document(project_file.recover(m["record"], m["files"]), m["record"]["work"]),
+        "reopen": page.autosave.restore,
         "follow": lambda m: page.follow(m["value"]),
         "lesson": lambda m: page.tutor.begin_bundled(m["value"]),
         "lesson-step": lambda m: page.tutor.go(int(m["value"])),

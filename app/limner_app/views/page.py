@@ -12,7 +12,7 @@ from limner_app.bridge import Shell
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
-from limner_app.state.output import project_file, sharing
+from limner_app.state.output import sharing
 from limner_app.state.project.document import IMAGE
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
@@ -76,7 +76,7 @@ class Page:
             "next": results.next,
         }
         StatusLine(shell, bench)
-        Autosave(shell, bench.session, self.stage)
+        self.autosave = Autosave(shell, bench, self.stage)
         shell.on_error(lambda error: bench.host.tell(explain(error), error=True))
         for kind, handler in {"begin": self._begin, **handlers(self)}.items():
             shell.on(kind, self._telling_errors(handler))
@@ -92,20 +92,19 @@ class Page:
 
     async def _begin(self, message: Message) -> None:
         """Follow a link, or else the work that this tab had open, or else the first sample."""
-        bench, record = self.bench, message["record"]
+        bench = self.bench
         await bench.samples.load()
         try:
             if message["hash"].startswith((sharing.PREFIX, _LESSON)):
                 await self.follow(message["hash"])
-            elif record:
-                self.stage.last_stroke = record["stroke"]
-                bench.open_document(project_file.recover(record, message["files"]), message["work"])
+            elif message.get("saved"):
+                self.autosave.restore(message["saved"])
         except InputError as error:
             bench.host.tell(str(error), error=True)
         await bench.tasks_finished()
         if not bench.session.document.image:
             first = await bench.samples.document(next(iter(bench.samples.entries)))
-            bench.open_document(first, None if record else message["work"])
+            self.autosave.open(first, message.get("work"), message["strokes"])
             await bench.tasks_finished()
         self._warming = asyncio.ensure_future(self._import_methods())
 

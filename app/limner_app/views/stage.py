@@ -13,21 +13,23 @@ from limner_app.views.sidebar import variant_name
 
 
 class Stage:
-    """`last_stroke` is the number of the newest stroke that has arrived. One that is sent twice counts once."""
+    """`last_stroke` names the newest stroke that each piece of work has taken. One that is sent twice counts once."""
 
     def __init__(self, shell: Shell, viewer: Viewer, display: Display) -> None:
         self._shell, self._viewer, self._display = shell, viewer, display
-        self.last_stroke = 0
+        self.last_stroke: dict[str, object] = {}
+        self._received: set[tuple[str, object]] = set()
         viewer.param.watch(self._describe, "plan")
         display.param.watch(self._describe, "swipe")
 
     def receive(self, message: dict[str, Any]) -> None:
-        session = self._viewer.session
-        if message["id"] <= self.last_stroke:
+        session, work, name = self._viewer.session, message["work"], message["id"]
+        if (work, name) in self._received:
             return
-        self.last_stroke, before = message["id"], session.document
+        self._received.add((work, name))
+        before, last, self.last_stroke[work] = session.document, self.last_stroke.get(work), name
         try:
-            if message["work"] != session.work:
+            if work != session.work:
                 return  # It was drawn on an image that has since been closed.
             stroke, key = Stroke(**message["stroke"]), message["workspace"]
             if message["correction"]:
@@ -37,7 +39,8 @@ class Stage:
                 self._viewer.corrector.draw(stroke, key, alone=message["alone"])
         finally:
             if session.document is before:
-                self._shell.send("refused", {"id": message["id"]})
+                self.last_stroke[work] = last
+                self._shell.send("refused", {"work": work, "id": name})
 
     def _describe(self, *_: object) -> None:
         viewer = self._viewer
@@ -62,7 +65,7 @@ class Stage:
             "sides": _sides(viewer),
             "undo": bool(history.past),
             "redo": bool(history.future),
-            "drawn": self.last_stroke if plan.document is viewer.session.document else 0,
+            "drawn": self.last_stroke.get(viewer.session.work) if plan.document is viewer.session.document else None,
         }
         self._shell.send("stage", description)
 

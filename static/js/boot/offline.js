@@ -42,7 +42,6 @@ async function storeParts(cache, page) {
 }
 
 async function adopt(cache, page) {
-  await cache.addAll(APP_FILES).catch(console.warn); // Without them Limner still runs, but cannot be installed.
   await cache.put(INDEX, new Response(page.html, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
 }
 
@@ -80,6 +79,7 @@ export async function keep(onKept, onUpdate) {
     await storeParts(cache, latest);
     await adopt(cache, (current = latest));
   }
+  if (latest) await cache.addAll(APP_FILES).catch(console.warn); // Without them Limner runs, but cannot be installed.
   if (!current) throw new Error("The site could not be reached.");
   if (current.id === version.id) await storeParts(cache, current).then(onKept, console.warn);
   else onKept();

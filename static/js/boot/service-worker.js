@@ -8,8 +8,12 @@ async function answer(request) {
     return fetch(request).catch(() => new Response(null, { status: 204 })); // Being offline is no error.
   }
   const path = url.origin + url.pathname;
-  const stored = await caches.match(path === scope ? `${scope}index.html` : path, { cacheName: `limner ${scope}` });
-  return stored ?? fetch(request);
+  const isPage = [scope, `${scope}index.html`].includes(path);
+  const stored = await caches.match(isPage ? `${scope}index.html` : path, { cacheName: `limner ${scope}` });
+  if (isPage || !stored) return stored ?? fetch(request);
+  // The manifest and the icons belong to no version, so the server's copies come first.
+  const fresh = await fetch(path, { cache: "no-cache" }).catch(() => null);
+  return fresh?.ok ? fresh : stored;
 }
 
 self.addEventListener("install", () => self.skipWaiting());

@@ -1,6 +1,8 @@
 // What is drawn at once, over Bokeh's picture: strokes that Python has yet to show, the brush's ring, the swipe line.
 import { on } from "../boot/bridge.js";
-import { $, root } from "./dom.js";
+import { startsOnFirstSample } from "./autosave.js";
+import { $, element, root } from "./dom.js";
+import { notIn } from "./journal.js";
 import { colourOf, onPen, pen } from "./tools.js";
 import { onView, scale, scene, toScreen } from "./view.js";
 
@@ -72,13 +74,24 @@ function paintSwipe(height) {
   });
 }
 
-function forget(gone) {
-  ink.pending = ink.pending.filter((message) => !gone(message));
+function keep(pending) {
+  ink.pending = pending;
   repaint();
 }
 
+// Work that is on its way is not the poster's image, so there is nothing to paint on until it shows.
+if (!startsOnFirstSample) {
+  canvas.inert = true;
+  $("#poster").remove();
+  $('[data-slot="hint"]').replaceChildren(element("p", { className: "hint" }, "Your work opens once Python has loaded."));
+}
+
 // Two frames pass first, so that Bokeh has drawn a stroke before it goes from here.
-on("stage", ({ drawn }) => requestAnimationFrame(() => requestAnimationFrame(() => forget(({ id }) => id <= drawn))));
-on("refused", (refused) => forget(({ id }) => id === refused.id));
+on("stage", ({ drawn }) => {
+  canvas.inert = false;
+  keep(ink.pending.filter(({ work }) => work === scene.work));
+  requestAnimationFrame(() => requestAnimationFrame(() => keep(notIn({ stroke: drawn }, ink.pending))));
+});
+on("refused", (refused) => keep(ink.pending.filter(({ id }) => id !== refused.id)));
 onView(repaint);
 onPen(repaint);

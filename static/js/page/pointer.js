@@ -1,6 +1,6 @@
 // Mouse, pen and touch on the image: drawing, moving, zooming, swiping, and the read-out under the pointer.
 import { on, onDocument, send } from "../boot/bridge.js";
-import { currentWork, keepStroke } from "./autosave.js";
+import { keepStroke } from "./autosave.js";
 import { $ } from "./dom.js";
 import { ink, repaint, swipePosition } from "./ink.js";
 import { CORRECTIONS, offers, pen } from "./tools.js";
@@ -31,7 +31,7 @@ function beginStroke(event, point) {
   const label = erases && !correction ? 0 : offers("labels") && !correction ? pen.label : 1;
   const stroke = { label, size: correction ? 1 : pen.size, points: [pixelAt(point)], tool, plane: scene.plane };
   const alone = tool !== "brush" && !event.shiftKey;
-  ink.drawing = { work: scene.work ?? currentWork(), workspace: scene.workspace, stroke, correction, alone };
+  ink.drawing = { work: scene.work, workspace: scene.workspace, stroke, correction, alone };
 }
 
 function extendStroke(pixel) {

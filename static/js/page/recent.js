@@ -1,8 +1,9 @@
 // The Recent menu: the work that this browser keeps, to reopen or to clear.
 import { send } from "../boot/bridge.js";
-import { isReturning, loadWork, storedName } from "./autosave.js";
+import { recall, startsOnFirstSample, storedName } from "./autosave.js";
 import { batchRows, clearBatches } from "./batches.js";
 import { $, button, element } from "./dom.js";
+import { readJournal } from "./journal.js";
 import { tell } from "./status.js";
 import { listRecords, remove } from "./storage.js";
 
@@ -13,14 +14,14 @@ const hint = (text) => element("p", { className: "hint" }, text);
 
 /** The user's own work, newest first. A sample that was only looked at is kept for a day, for reloads alone. */
 async function ownWork() {
-  const records = await listRecords();
+  const records = (await listRecords()).map((each) => ({ ...each, worth: each.worth || readJournal(each.work).length > 0 }));
   const spent = records.filter(({ worth, time }) => !worth && Date.now() - time > DAY);
   if (spent.length) await remove(spent.map(({ work }) => work));
   return records.filter(({ worth }) => worth).sort((a, b) => b.time - a.time);
 }
 
 async function reopen(work) {
-  const found = work !== storedName() && (await loadWork(work));
+  const found = work !== storedName() && (await recall(work));
   if (found) send("reopen", found);
 }
 
@@ -53,7 +54,7 @@ async function list() {
 
 $("#recent").addEventListener("toggle", ({ target }) => target.open && list());
 
-if (!isReturning && !location.hash) {
+if (startsOnFirstSample) {
   ownWork().then(
     ([last]) => last && tell(`You last worked on ${last.title}.`, false, button("Continue", () => reopen(last.work))),
     () => {}, // Autosave reports it.

@@ -1,13 +1,12 @@
 // Saved work in IndexedDB: a record for each piece of work, and its files under [work, digest].
 import { kept } from "./dom.js";
+import { writeJournal } from "./journal.js";
 
 const done = (request) =>
   new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
   });
-
-let opened = null;
 
 async function open() {
   const request = indexedDB.open(kept("localStorage", "work").key, 1);
@@ -18,9 +17,14 @@ async function open() {
   return done(request);
 }
 
-/** Run `use(records, files)` as one transaction, and give its result once that is safely stored. */
+/**
+ * Run `use(records, files)` as one transaction, and give its result once that is safely stored. Browsers close
+ * connections when they please, so each transaction has its own.
+ */
 async function transact(mode, use) {
-  const transaction = (await (opened ??= open())).transaction(["records", "files"], mode);
+  const database = await open();
+  const transaction = database.transaction(["records", "files"], mode);
+  database.close(); // It waits for the transaction.
   const complete = new Promise((resolve, reject) => {
     transaction.oncomplete = resolve;
     transaction.onabort = () => reject(transaction.error);
@@ -42,11 +46,11 @@ export const load = (work) =>
     return { record, files: Object.fromEntries(record.digests.map((digest, index) => [digest, contents[index]])) };
   });
 
-/** Store `record`, unless the stored one has a revision other than `seen`: then another tab wrote it. */
+/** Store `record`, if the stored one still has the revision `seen`. Otherwise it was since changed or removed. */
 export const save = (record, contents, seen) =>
   transact("readwrite", async (records, files) => {
     const stored = await done(records.get(record.work));
-    if (stored && stored.revision !== seen) return false;
+    if (stored?.revision !== seen) return false;
     const had = stored?.digests ?? [];
     for (const digest of had) if (!record.digests.includes(digest)) files.delete([record.work, digest]);
     for (const digest of record.digests) if (!had.includes(digest)) files.put(contents[digest], [record.work, digest]);
@@ -60,5 +64,6 @@ export const remove = (works) =>
     for (const work of works) {
       records.delete(work);
       files.delete(filesOf(work));
+      writeJournal(work, []);
     }
   });

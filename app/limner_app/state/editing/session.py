@@ -18,6 +18,7 @@ from limner_app.state.workspaces import WORKSPACES
 class Session(param.Parameterized):
     """Watch `document`, which has no image until one is opened. `edited` names the pieces of work that have changed.
 
+    `changes` counts the edits, undos and redos, and so tells them from changes of view.
     Methods that take no workspace key act on the workspace that is showing.
     """
 
@@ -27,6 +28,7 @@ class Session(param.Parameterized):
         super().__init__(document=Document((), next(iter(WORKSPACES))))
         self.history = History(Version(self.document, ""))
         self.edited: set[str] = set()
+        self.changes = 0
 
     @property
     def work(self) -> str:
@@ -51,15 +53,15 @@ class Session(param.Parameterized):
         if document != self.document:
             self.edited |= {self.work} if own else set()
             self.history.push(Version(document, self.work), gesture)
-            self._publish()
+            self._publish(changed=True)
 
     def undo(self) -> None:
         self.history.undo()
-        self._publish()
+        self._publish(changed=True)
 
     def redo(self) -> None:
         self.history.redo()
-        self._publish()
+        self._publish(changed=True)
 
     def draw(self, stroke: Stroke, key: str | None = None, *, alone: bool = False) -> None:
         """Add a stroke. If it stands `alone`, it replaces the others on its slice."""
@@ -118,6 +120,7 @@ class Session(param.Parameterized):
             self.history.present = Version(document, self.work)
             self._publish()
 
-    def _publish(self) -> None:
+    def _publish(self, *, changed: bool = False) -> None:
         if self.document is not self.history.present.document:
+            self.changes += changed
             self.document = self.history.present.document

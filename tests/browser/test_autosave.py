@@ -1,0 +1,155 @@
+"""Every finished edit survives, in the right work: closed tabs, a wrong clock, other tabs, and earlier releases."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import expect
+
+from browser.driver import App, spots, upload
+from browser.hosting import wait_until_started
+
+SHAPE, COINS = (120, 180), (303, 384)
+# Python hears nothing more, as when it is busy until the tab closes.
+DEAFEN = "Worker.prototype.postMessage = () => {}"
+HOLD_START = """const { postMessage } = Worker.prototype;
+Worker.prototype.postMessage = function (...given) {
+  if (given[0].type !== "boot" || !sessionStorage.hold) return postMessage.apply(this, given);
+  window.release = () => postMessage.apply(this, given);
+};"""
+WATCH_STORAGE = """window.connections = [];
+const { transaction } = IDBDatabase.prototype;
+IDBDatabase.prototype.transaction = function (...given) {
+  connections.push(this);
+  return transaction.apply(this, given);
+};
+navigator.storage.persist = async () => (window.persisted = true);"""
+RECORDS = """() => new Promise((resolve) => {
+  indexedDB.open(`limner:${location.pathname}:work`).onsuccess = ({ target: { result: database } }) => {
+    database.transaction("records").objectStore("records").getAll().onsuccess = ({ target }) => resolve(target.result);
+    database.close();
+  };
+})"""
+PUT_BACK = """({ record, files, journal }) => new Promise((resolve) => {
+  const prefix = `limner:${new URL(".", location.href).pathname}`;
+  localStorage.setItem(`${prefix}:strokes:${record.work}`, JSON.stringify(journal));
+  const request = indexedDB.open(`${prefix}:work`, 1);
+  request.onupgradeneeded = () => {
+    request.result.createObjectStore("records", { keyPath: "work" }).put(record);
+    const store = request.result.createObjectStore("files");
+    for (const [digest, text] of Object.entries(files)) store.put(Uint8Array.fromBase64(text), [record.work, digest]);
+  };
+  request.onsuccess = () => resolve(request.result.close());
+})"""
+
+
+def starts(app):
+    return [stroke.points[0] for stroke in app.project().step("seeds").strokes]
+
+
+def wait_for_records(app, *expected):
+    """Wait until the stored records are these, each as its title and its number of seed strokes."""
+    for _ in range(300):
+        records = app.page.evaluate(RECORDS)
+        steps = [json.loads(record["document"])["steps"].get("seeds", {}) for record in records]
+        found = [(record["title"], len(step.get("strokes", ()))) for record, step in zip(records, steps, strict=True)]
+        if sorted(found) == sorted(expected):
+            return
+        app.page.wait_for_timeout(100)
+    raise AssertionError(found)
+
+
+def reopen(app, title):
+    app.menu("Recent")
+    with app.settling():
+        app.page.locator("#stored .formats button", has_text=title).first.click()
+
+
+def test_strokes_survive_a_closed_tab_and_a_clock_set_back_and_none_is_taken_during_start_up(visitor, site_url):
+    visitor.context.add_init_script(HOLD_START)
+    app = App(visitor.open(site_url))
+    seeded = starts(app)
+    wait_for_records(app, ("coins.npy", len(seeded)))
+    app.page.evaluate(DEAFEN)
+    app.drag(COINS, (10, 10))
+    app.page.close()
+
+    visitor.context.add_init_script("{ const { now } = Date; Date.now = () => now() - 1e9; }")
+    app = App(page := visitor.open(site_url))
+    reopen(app, "coins.npy")
+    assert starts(app) == [*seeded, (10, 10)]
+    app.draw(COINS, (20, 20))
+    page.evaluate(f"sessionStorage.hold = true; {DEAFEN}")
+    app.drag(COINS, (30, 30))
+    page.reload()
+    expect(page.locator("#poster")).to_have_count(0)
+    app.drag(COINS, (40, 40))
+    page.wait_for_function("window.release")
+    page.evaluate("release()")
+    assert wait_until_started(page) == "ready"
+    app.wait()
+    app.draw(COINS, (50, 50))
+    assert starts(app) == [*seeded, (10, 10), (20, 20), (30, 30), (50, 50)]
+
+
+def test_undo_spares_another_tabs_work_and_cleared_work_stays_cleared(visitor, site_url):
+    visitor.context.add_init_script(WATCH_STORAGE)
+    first = App(visitor.open(site_url))
+    coins = ("coins.npy", len(starts(first)))
+    wait_for_records(first, coins)
+    assert not first.page.evaluate("window.persisted"), "A sample that is only looked at is no reason to ask."
+    first.open(upload("spots.png", spots()[0]))
+    first.page.evaluate("connections.forEach((connection) => connection.close())")
+    first.draw(SHAPE, (40, 50), label=1)
+    first.open(upload("other.png", spots(1)[0]))
+    wait_for_records(first, coins, ("spots.png", 1), ("other.png", 0))
+    assert first.page.evaluate("window.persisted")
+
+    second = App(visitor.open(site_url))
+    reopen(second, "spots.png")
+    second.draw(SHAPE, (5, 5))
+    others = (coins, coins, ("other.png", 0))
+    wait_for_records(second, *others, ("spots.png", 2))
+    second.page.close()
+    reopen(first, "spots.png")
+    assert starts(first) == [(40, 50), (5, 5)]
+    for _ in range(3):  # To the other image, to this tab's older spots, and to before their stroke.
+        first.press("Undo")
+    wait_for_records(first, *others, ("spots.png", 2), ("spots.png", 0))
+
+    first.page.on("dialog", lambda dialog: dialog.accept())
+    first.menu("Recent")
+    first.button("Clear all").click()
+    wait_for_records(first)
+    first.page.keyboard.press("Escape")
+    first.workspace("Contour")
+    first.page.wait_for_timeout(1500)
+    assert first.page.evaluate(RECORDS) == []
+    first.draw(SHAPE, (20, 30), (60, 70))
+    wait_for_records(first, ("spots.png", 0))
+
+
+def test_a_record_and_a_journal_of_the_first_release_open_whole(visitor, site_url):
+    """The fixture is what commit 5cac25b left in the browser when its tab closed with two strokes unheard."""
+    stored = json.loads((Path(__file__).parent / "fixtures/autosave-1.json").read_text())
+    visitor.open(f"{site_url}icon-192.png", wait=False).evaluate(PUT_BACK, stored)
+    page = visitor.open(site_url, wait=False)
+    page.get_by_role("button", name="Continue").click()
+    assert wait_until_started(page) == "ready"
+    page.locator("#title", has_text="rings.png").wait_for()
+    document = App(page).project()
+    step = document.step("seeds")
+    assert [(stroke.label, stroke.points[0]) for stroke in step.strokes] == [
+        (1, (10, 10)),
+        (2, (21, 3)),
+        (3, (10, 28)),
+        (2, (2, 19)),
+    ]
+    assert [(edit.kind, edit.stroke.points[0]) for edit in step.corrections[""]] == [
+        ("delete", (10, 10)),
+        ("split", (2, 28)),
+    ]
+    assert np.isclose(
+        step.parameters["prior"], json.loads(stored["record"]["document"])["steps"]["seeds"]["parameters"]["prior"]
+    )
+    assert [file.digest for file in document.image] == list(stored["files"])
