@@ -71,6 +71,17 @@ def test_the_oldest_lock_holds_each_lower_bound():
     assert set(map(plain, needed)) <= set(map(plain, locked))
 
 
+def test_every_package_that_bokeh_and_panel_bundle_has_its_licence(site):
+    """The bundles that are not minified name each of their modules."""
+    scripts = [
+        (toolchain.browser_packages() / name.replace(".min", "")).read_text("utf-8") for name in parts.BOKEH_SCRIPTS
+    ]
+    bundled = set(re.findall(r"/\* ((?:@[\w-]+/)?[\w.-]+)/\S+ \*/ function _\(", "".join(scripts)))
+    own = {"client", "core", "document", "embed", "models", "protocol", "styles"}
+    noticed = set(re.findall("^--- (.+) ---$", (site / "licences.txt").read_text("utf-8"), re.MULTILINE))
+    assert {"nouislider", "proj4", "sucrase"} <= bundled - own <= noticed
+
+
 def test_the_locks_name_no_host():
     assert not any("://" in file.read_text() for file in toolchain.LOCKS.iterdir())
 
