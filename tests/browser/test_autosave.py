@@ -23,7 +23,7 @@ IDBDatabase.prototype.transaction = function (...given) {
   connections.push(this);
   return transaction.apply(this, given);
 };
-navigator.storage.persist = async () => (window.persisted = true);"""
+if (navigator.storage) navigator.storage.persist = async () => (window.persisted = true);"""
 RECORDS = """() => new Promise((resolve) => {
   indexedDB.open(`limner:${location.pathname}:work`).onsuccess = ({ target: { result: database } }) => {
     database.transaction("records").objectStore("records").getAll().onsuccess = ({ target }) => resolve(target.result);
@@ -84,7 +84,7 @@ def test_strokes_survive_a_closed_tab_and_a_clock_set_back_and_none_is_taken_dur
     page.reload()
     expect(page.locator("#poster")).to_have_count(0)
     app.drag(COINS, (40, 40))
-    page.wait_for_function("window.release")
+    page.wait_for_function("'release' in window")
     page.evaluate("release()")
     assert wait_until_started(page) == "ready"
     app.wait()
@@ -132,7 +132,8 @@ def test_undo_spares_another_tabs_work_and_cleared_work_stays_cleared(visitor, s
 def test_a_record_and_a_journal_of_the_first_release_open_whole(visitor, site_url):
     """The fixture is what commit 5cac25b left in the browser when its tab closed with two strokes unheard."""
     stored = json.loads((Path(__file__).parent / "fixtures/autosave-1.json").read_text())
-    visitor.open(f"{site_url}icon-192.png", wait=False).evaluate(PUT_BACK, stored)
+    visitor.context.route("**/blank", lambda route: route.fulfill(body="", content_type="text/html"))
+    visitor.open(f"{site_url}blank", wait=False).evaluate(PUT_BACK, stored)
     page = visitor.open(site_url, wait=False)
     page.get_by_role("button", name="Continue").click()
     assert wait_until_started(page) == "ready"
