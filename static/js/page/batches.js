@@ -1,34 +1,14 @@
 // The finished images of a batch, kept until its zip is saved, so that it resumes after Cancel or a reload.
 import { on, send } from "../boot/bridge.js";
 import { version } from "../boot/parts.js";
+import { database, done } from "./database.js";
 import { button, element, kept } from "./dom.js";
 import { tell } from "./status.js";
 
-const DATABASE = kept("localStorage", "batches").key;
 const running = kept("sessionStorage", "batch"); // The batch that this tab last worked on, until it ends.
-let turn = Promise.resolve();
-
-const done = (request) =>
-  new Promise((resolve, reject) => {
-    request.onsuccess = request.oncomplete = () => resolve(request.result);
-    request.onerror = request.onabort = () => reject(request.error);
-  });
-
-/** Run `use(store)` after what was asked before it. Each use has its own connection, so none is ever found closed. */
-function transact(mode, use) {
-  const run = async () => {
-    const request = indexedDB.open(DATABASE, 1);
-    request.onupgradeneeded = () => request.result.createObjectStore("images", { keyPath: "key" }).createIndex("batch", "batch");
-    const database = await done(request);
-    try {
-      const transaction = database.transaction("images", mode);
-      return (await Promise.all([use(transaction.objectStore("images")), done(transaction)]))[0];
-    } finally {
-      database.close();
-    }
-  };
-  return (turn = turn.then(run, run));
-}
+const transact = database("batches", ["images"], (made) =>
+  made.createObjectStore("images", { keyPath: "key" }).createIndex("batch", "batch"),
+);
 
 const imagesOf = (batch) => transact("readonly", (store) => done(store.index("batch").getAll(batch)));
 

@@ -1,37 +1,11 @@
 // Saved work in IndexedDB: a record for each piece of work, and its files under [work, digest].
-import { kept } from "./dom.js";
+import { database, done } from "./database.js";
 import { writeJournal } from "./journal.js";
 
-const done = (request) =>
-  new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-
-async function open() {
-  const request = indexedDB.open(kept("localStorage", "work").key, 1);
-  request.onupgradeneeded = () => {
-    request.result.createObjectStore("records", { keyPath: "work" });
-    request.result.createObjectStore("files");
-  };
-  return done(request);
-}
-
-/**
- * Run `use(records, files)` as one transaction, and give its result once that is safely stored. Browsers close
- * connections when they please, so each transaction has its own.
- */
-async function transact(mode, use) {
-  const database = await open();
-  const transaction = database.transaction(["records", "files"], mode);
-  database.close(); // It waits for the transaction.
-  const complete = new Promise((resolve, reject) => {
-    transaction.oncomplete = resolve;
-    transaction.onabort = () => reject(transaction.error);
-  });
-  const [result] = await Promise.all([use(transaction.objectStore("records"), transaction.objectStore("files")), complete]);
-  return result;
-}
+const transact = database("work", ["records", "files"], (made) => {
+  made.createObjectStore("records", { keyPath: "work" });
+  made.createObjectStore("files");
+});
 
 const filesOf = (work) => IDBKeyRange.bound([work], [work, []]);
 
