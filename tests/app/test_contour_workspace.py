@@ -7,6 +7,7 @@ import pytest
 
 import limner
 from limner.scenes.leaves import leaf_scene
+from limner.strokes import Stroke
 from limner_app.state.project.document import File
 
 LEAF = leaf_scene(3, size=48, season=0.8)
@@ -37,6 +38,24 @@ def test_adding_the_same_files_again_changes_nothing(desk, as_file):
     for _ in range(2):
         desk.do(desk.bench.act, "Add files…", files)
     assert [action.item for action in desk.viewer.plan.recipe.actions if action.item] == ["a"]
+
+
+def test_a_box_on_one_slice_outlines_a_volume_and_teaches(desk, as_file):
+    balls = [limner.contour.ellipse((20, 40, 60), (3, 12, left, 17, 26, left + 14)) for left in (6, 38)]
+    noise = np.random.default_rng(0).normal(0, 10, balls[0].shape)
+    desk.open(as_file("balls.npy", 100 * (balls[0] | balls[1]) + noise), workspace="contour")
+    desk.do(desk.session.draw, Stroke(1, 1, [(10, 4), (28, 22)], "box", plane=(0, 10)))
+    np.testing.assert_array_equal(desk.output(), balls[0])
+    desk.do(desk.bench.act, "Add as example")
+    desk.do(desk.session.clear)
+    np.testing.assert_array_equal(desk.output(), balls[0] | balls[1])
+
+
+def test_one_coin_teaches_the_others_though_they_lie_unmarked_in_its_background(desk):
+    desk.sample("one-coin")
+    desk.do(desk.bench.act, "Add as example")
+    desk.do(desk.session.clear)
+    assert np.count_nonzero(np.bincount(desk.output("objects").ravel())[1:] > 600) >= 23  # There are 24.
 
 
 def test_a_version_1_project_of_the_papers_mode_opens_as_published(desk):

@@ -183,7 +183,10 @@ def test_a_volume_takes_strokes_on_any_axis_and_flat_methods_take_the_slice(desk
     assert desk.output() is solved
     np.testing.assert_array_equal(desk.viewer.result.pictures[0].array == 1, solved[:, :, 22] == 1)
     desk.do(desk.session.feed, "contour", "mask")
-    assert (desk.output() != ball[:, :, 22]).mean() < 0.02
+    assert (desk.output() != ball).mean() < 0.005
+    assert_script_agrees(desk, tmp_path, monkeypatch)
+    desk.do(desk.session.show, "edges")
+    assert desk.output().shape[:2] == ball.shape[:2]
     assert_script_agrees(desk, tmp_path, monkeypatch)
 
 

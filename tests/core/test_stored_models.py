@@ -52,7 +52,12 @@ def wrong_arrays(array, rng):
     yield from (array.astype(dtype) for dtype in (bool, "U3", complex, array.dtype.newbyteorder()))
     yield rng.permutation(array.ravel()).reshape(array.shape)
     limits = np.finfo(array.dtype) if array.dtype.kind == "f" else np.iinfo(array.dtype)
-    for value in (limits.min, limits.max, 1, *((np.nan, -1, 1e8, limits.tiny) if array.dtype.kind == "f" else ())):
+    for value in (
+        limits.min,
+        limits.max,
+        1,
+        *((np.nan, -1, min(1e8, float(limits.max)), limits.tiny) if array.dtype.kind == "f" else ()),
+    ):
         for where in (slice(None), 1, -1):
             changed = array.copy()
             changed.flat[where] = value
@@ -63,7 +68,7 @@ def wrong_arrays(array, rng):
 def test_wrong_contents_are_refused_or_harmless(kind, rng):
     make, use = KINDS[kind]
     model = make()
-    _, meta, arrays = archive.unpack(model.to_bytes(), kind, 1)
+    version, meta, arrays = archive.unpack(model.to_bytes(), kind, 99)
     files = [(wrong, arrays) for wrong in wrong_data(meta) if isinstance(wrong, dict)]
     for name in list(arrays)[:5]:
         files.append((meta, {other: array for other, array in arrays.items() if other != name}))
@@ -71,7 +76,7 @@ def test_wrong_contents_are_refused_or_harmless(kind, rng):
     refused = 0
     for contents in files:
         try:
-            result = use(model.from_bytes(archive.pack(kind, 1, *contents)))
+            result = use(model.from_bytes(archive.pack(kind, version, *contents)))
         except InputError:
             refused += 1
         else:

@@ -1,15 +1,17 @@
-"""Parzen densities: the space that they live in, its bins, and an image seen as bins on cells of any size."""
+"""Parzen densities, and the space that they live in: colour components and their bins."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from limner.arrays import Array
+from limner.arrays import Array, InputError, as_channels, describe_shape, without_alpha
 from limner.grid.colour import LUMA
 from limner.grid.threshold import inner_range
 
+MOST_COLOURS = 4  # A third axis no longer than this holds colours, not columns.
 # Bins along each component, and the kernel's width in bins, by the number of components.
 _COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
 _BANDWIDTH = {1: 1.5, 2: 0.8, 3: 0.6}
@@ -18,6 +20,16 @@ _NAMES = {
     2: ("brightness", "channel difference"),
     3: ("brightness", "red − blue", "green − magenta"),
 }
+
+
+def as_image(image: ArrayLike, channel_axis: int | None) -> Array:
+    """An image or volume with its channels first. What looks like a colour image is not taken for a volume."""
+    channels = without_alpha(as_channels(image, channel_axis))
+    if channel_axis is None and channels.ndim == 4 and channels.shape[-1] <= MOST_COLOURS:
+        raise InputError(
+            f"The image is {describe_shape(channels.shape[1:])}. For a colour image, pass channel_axis=-1."
+        )
+    return channels
 
 
 def mixing(channels: int) -> Array:
@@ -37,41 +49,50 @@ def components(channels: Array, count: int = 3) -> Array:
     """The first `count` components of an image whose channels come first, in floats wide enough for its dtype."""
     dtype = np.result_type(channels.dtype, np.float32)
     matrix = mixing(len(channels))[:count].astype(dtype)
-    return np.einsum("kc,cij->kij", matrix, np.ascontiguousarray(channels, dtype))
+    return np.einsum("kc,c...->k...", matrix, np.ascontiguousarray(channels, dtype))
 
 
 def span(values: Array) -> tuple[Array, Array]:
-    """The low and high end of each component, without the outermost thousandth, where hot pixels lie."""
+    """The low and high end of each component, without the outermost few values, where hot pixels lie."""
     flat = values.reshape(len(values), -1)
     sample = flat[:, :: flat.shape[1] // 4096 | 1]
-    low, high = inner_range(sample, sample.shape[1] // 1000).astype(float)
+    low, high = inner_range(sample, min(max(sample.shape[1] // 1000, 4), sample.shape[1] // 16)).astype(float)
     if (low == high).all():
         return flat.min(1).astype(float), flat.max(1).astype(float)
     return low, high
 
 
+def without_outliers(values: Array, low: Array, high: Array) -> Array:
+    """`values`, clipped in place to a little beyond each component's `low` and `high`."""
+    margin = (high - low).max() / 2
+    for component, least, most in zip(values, low - margin, high + margin, strict=True):
+        component.clip(float(least), float(most), out=component)
+    return values
+
+
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """A regular grid over the components. Values beyond it count in its outermost bins."""
+    """A regular grid over the components, with their `names` and the Parzen kernel's `bandwidth` in bins.
+
+    Values beyond it count in its outermost bins.
+    """
 
     low: Array
     high: Array
     shape: tuple[int, ...]
+    names: tuple[str, ...]
+    bandwidth: float
 
     @classmethod
     def covering(cls, low: Array, high: Array, shape: tuple[int, ...] | None = None) -> "Bins":
         """Bins from `low` to `high` with a margin. A nearly constant component is widened, lest its noise count."""
         width = 1.15 * np.maximum(high - low, 0.15 * (high - low).max() or abs(high).max() or 1)
-        return cls((low + high - width) / 2, (low + high + width) / 2, shape or _COUNTS[len(low)])
+        middle, count = (low + high) / 2, len(low)
+        return cls(middle - width / 2, middle + width / 2, shape or _COUNTS[count], _NAMES[count], _BANDWIDTH[count])
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """What each component measures."""
-        return _NAMES[len(self.shape)]
 
     @cached_property
     def centres(self) -> tuple[Array, ...]:
@@ -88,6 +109,11 @@ class Bins:
             index *= count
             index += place.clip(0, count - 1, out=place).astype(np.uint16)
         return index
+
+    def shares(self, values: Array) -> Array:
+        """`values`, whose components come first, from 0 at the low end of the bins to 1 at the high end."""
+        ends = zip(values, self.low.tolist(), self.high.tolist(), strict=True)
+        return np.array([((component - low) / (high - low)).clip(0, 1) for component, low, high in ends], np.float32)
 
     def density(self, counts: Array) -> Array:
         """The Parzen density K h / Σh (eq. 1) of a flat histogram; all zeros for an empty one."""
@@ -108,7 +134,7 @@ class Bins:
 
     @cached_property
     def _kernels(self) -> list[Array]:
-        return [_kernel(count, _BANDWIDTH[len(self.shape)]) for count in self.shape]
+        return [_kernel(count, self.bandwidth) for count in self.shape]
 
 
 def _kernel(count: int, width: float) -> Array:
@@ -121,65 +147,3 @@ def _apply(matrices: list[Array], flat: Array) -> Array:
     for matrix in matrices:  # Each product also turns the axes by one place.
         flat = flat.reshape(len(matrix), -1).T @ matrix
     return flat.ravel()
-
-
-_PLACES = ((0.125, 0.375), (0.375, 0.875), (0.625, 0.125), (0.875, 0.625))
-
-
-def cell_size(shape: tuple[int, ...], side: float) -> int:
-    """The cell size that leaves about `side` × `side` cells."""
-    return max(1, round((shape[-2] * shape[-1]) ** 0.5 / side))
-
-
-def sample(array: Array, cell: int, place: tuple[float, float] = (0.5, 0.5)) -> Array:
-    """One pixel from each cell of the last two axes, at the shares `place` of the cell's height and width."""
-    if cell == 1:
-        return array
-    for axis, share in zip((-2, -1), place, strict=True):
-        length = array.shape[axis]
-        array = array.take(np.minimum(np.arange(0, length, cell) + int(share * cell), length - 1), axis)
-    return array
-
-
-def regrid(array: Array, old: int, new: int, shape: tuple[int, ...]) -> Array:
-    """An array of cells of size `old` over an image of `shape`, as cells of size `new`."""
-    rows, cols = (np.minimum(np.arange(0, length, new) + new // 2, length - 1) // old for length in shape)
-    return array.take(cols, 1).take(rows, 0)
-
-
-@dataclass(frozen=True, eq=False)
-class Cells:
-    """The bins of a few pixels from each cell. Unlike cell means, they keep the image's densities at every size.
-
-    Attributes
-    ----------
-    size : int
-        A cell's side in pixels.
-    index : (samples, rows, cols) array
-        Bin numbers.
-    everywhere : (bins,) array
-        The density of all the samples.
-    """
-
-    size: int
-    index: Array
-    everywhere: Array
-
-    @classmethod
-    def of(cls, values: Array, bins: Bins, size: int) -> "Cells":
-        """The cells of an image with the components `values`."""
-        places = _PLACES if size > 1 else _PLACES[:1]
-        index = np.array([bins.index(sample(values, size, place)) for place in places], np.intp)
-        return cls(size, index, bins.density(np.bincount(index.ravel(), minlength=bins.size) * 1.0))
-
-    def histogram(self, where: Array) -> Array:
-        """The number of samples in each bin, among the cells numbered in `where`."""
-        return np.bincount(self._at(where).ravel(), minlength=len(self.everywhere))
-
-    def look_up(self, table: Array, where: Array | None = None) -> Array:
-        """The mean of `table`, one value a bin, over each cell, or over each of those numbered in `where`."""
-        found = table.astype(np.float32).take(self.index if where is None else self._at(where))
-        return found.mean(0) if len(found) > 1 else found[0]
-
-    def _at(self, where: Array) -> Array:
-        return self.index.reshape(len(self.index), -1).take(where, axis=1)

@@ -3,13 +3,14 @@
 Section and equation numbers are those of Dai, Zhou and Guo (2020).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.densities import Bins, Cells
+from limner.contour.cells import Cells
+from limner.contour.densities import Bins
 from limner.contour.prior.eigen import Family
 
 Measure = Callable[[Array, Array], tuple[float, Array, Array]]
@@ -43,10 +44,10 @@ def symmetric_chi2(p: Array, t: Array) -> tuple[float, Array, Array]:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The densities of one region, the template that it is held to, and the weighted terms that they give."""
+    """The densities of one region in each space, the template that it is held to, and the weighted terms."""
 
-    inside: Array
-    outside: Array
+    inside: tuple[Array, ...]
+    outside: tuple[Array, ...]
     share: float  # of the pixels that lie inside
     omega: Array
     template: Array | None
@@ -66,56 +67,73 @@ class Fit:
 class Energy:
     """separation(P, Q) + λ χ²(P, T(ω)) + ν C(ω), which is eq. 7 less its length.
 
-    Without a `family` only the first term is left.
-    P is mixed with the whole image's density, as if from a share `shrinkage` more of the pixels. Otherwise a speck of
-    a rare colour would be the best separated region of all.
+    Without a `family` only the first term is left. The template T lives in the first of the `spaces`, and the
+    separation is measured in the last. In the paper they are one.
+
+    There are two additions. χ² is blind to the region's size, so given the backgrounds' density B, each pixel inside
+    also costs `gain` × (B/(T + B) − ½) / N, which is negative where T explains it better. And P is mixed with the whole
+    image's density, as if from a share `shrinkage` more of the pixels; otherwise a speck of a rare colour would be the
+    best separated region of all.
     """
 
-    bins: Bins
+    spaces: tuple[Bins, ...]
     separation: Measure
     chi2: Measure
     family: Family | None
     prior_weight: float
     constraint_weight: float
     shrinkage: float = 0
+    background: Array | None = None
+    gain: float = 0
 
-    def fit(self, histogram: Array, cells: Cells, omega: Array | None = None) -> Fit:
-        """The fit of the region that has this `histogram` among `cells`. ω starts at 0, the mean density."""
-        share, p, q = float(histogram.sum()) / cells.index.size, cells.everywhere, cells.everywhere
-        if 0 < share < 1:
-            mass = self.bins.smooth(histogram / cells.index.size)
-            p = (mass + self.shrinkage * p) / (share + self.shrinkage)  # Eq. 10
-            q = np.maximum(q - mass, 0) / (1 - share)
-        fit = Fit(p, q, share, np.zeros(0), None, {"separation": self.separation(p, q)[0]})
+    def fit(self, histograms: Sequence[Array], cells: Sequence[Cells], omega: Array | None = None) -> Fit:
+        """The fit of the region that has these `histograms` among `cells`. ω starts at 0, the mean density."""
+        share, pairs = float(histograms[0].sum()) / cells[0].index.size, []
+        for bins, histogram, each in zip(self.spaces, histograms, cells, strict=True):
+            p = q = each.everywhere
+            if 0 < share < 1:
+                mass = bins.smooth(histogram / each.index.size)
+                p = (mass + self.shrinkage * p) / (share + self.shrinkage)  # Eq. 10
+                q = np.maximum(q - mass, 0) / (1 - share)
+            pairs.append((p, q))
+        inside, outside = zip(*pairs, strict=True)
+        fit = Fit(inside, outside, share, np.zeros(0), None, {"separation": self.separation(p, q)[0]})
         if self.family is None:
             return fit
         return self._with_weights(fit, self.family, np.zeros(len(self.family.vectors)) if omega is None else omega)
 
-    def force(self, fit: Fit) -> Array:
-        """The density terms' part of the flow of φ (§2.4), one value a bin.
+    def forces(self, fit: Fit) -> list[Array]:
+        """The density terms' part of the flow of φ (§2.4): for each space, one value a bin.
 
-        It is N times the energy's change when one pixel of that bin moves inside, where N is the pixel count.
+        Their sum at a pixel's bins is N times the energy's change when it moves inside, where N is the pixel count.
         """
-        _, in_p, in_q = self.separation(fit.inside, fit.outside)
+
+        def of_joining(gradient: Array, density: Array, share: float) -> Array:
+            return (gradient - (gradient * density).sum()) / share
+
+        (_, in_p, in_q), share = self.separation(fit.inside[-1], fit.outside[-1]), fit.share + self.shrinkage
+        forces = [np.zeros(bins.size) for bins in self.spaces]
+        forces[-1] += of_joining(in_p, fit.inside[-1], share) - of_joining(in_q, fit.outside[-1], 1 - fit.share)
         if fit.template is not None:
-            in_p = in_p + self.prior_weight * self.chi2(fit.inside, fit.template)[1]
-        gained = (in_p - (in_p * fit.inside).sum()) / (fit.share + self.shrinkage)
-        lost = (in_q - (in_q * fit.outside).sum()) / (1 - fit.share)
-        return self.bins.smooth(gained - lost, transpose=True)
+            forces[0] += self.prior_weight * of_joining(self.chi2(fit.inside[0], fit.template)[1], fit.inside[0], share)
+            forces[0] += self._classification(fit.template)[0]
+        return [bins.smooth(force, transpose=True) for bins, force in zip(self.spaces, forces, strict=True)]
 
     def weight_gradient(self, fit: Fit) -> Array:
         """The energy's gradient in ω, whose negative is the flow of ω (§2.4)."""
         if self.family is None or fit.template is None:
             return fit.omega
-        pulled = np.einsum("kb,b->k", self.family.tangents(fit.omega), self.chi2(fit.inside, fit.template)[2])
-        return self.prior_weight * pulled + self.constraint_weight * self.family.constraint(fit.omega)[1]
+        in_t = self.prior_weight * self.chi2(fit.inside[0], fit.template)[2]
+        in_t += (fit.share + self.shrinkage) * fit.inside[0] * self._classification(fit.template)[1]
+        pulled = np.einsum("kb,b->k", self.family.tangents(fit.omega), in_t)
+        return pulled + self.constraint_weight * self.family.constraint(fit.omega)[1]
 
     def adapt(self, fit: Fit) -> Fit:
         """One step of ω down the energy. The problem is stiff, so it is a Gauss-Newton step, halved as needed."""
         if self.family is None or fit.template is None or not fit.omega.size:
             return fit
-        vectors = self.family.tangents(fit.omega)
-        hessian = 2 * self.prior_weight * np.einsum("kb,lb->kl", vectors / (fit.inside + fit.template), vectors)
+        vectors, stiffness = self.family.tangents(fit.omega), 2 * self.prior_weight / (fit.inside[0] + fit.template)
+        hessian = np.einsum("kb,lb->kl", vectors * stiffness, vectors)
         hessian += np.eye(len(vectors)) * (self.constraint_weight / self.family.variance + 1e-9)
         step = np.linalg.solve(hessian, self.weight_gradient(fit))
         for halvings in range(6):
@@ -124,10 +142,21 @@ class Energy:
                 return trial
         return fit
 
+    def _classification(self, template: Array) -> tuple[Array | float, Array | float]:
+        """What a pixel of each bin costs inside, and the derivative of that in T."""
+        if self.background is None:
+            return 0, 0
+        chance = self.background / (template + self.background)
+        return self.gain * (chance - 0.5), -self.gain * chance / (template + self.background)
+
     def _with_weights(self, fit: Fit, family: Family, omega: Array) -> Fit:
-        template = family.template(omega)
+        template, inside = family.template(omega), fit.inside[0]
         terms = {
-            "prior": self.prior_weight * self.chi2(fit.inside, template)[0],
+            "prior": self.prior_weight * self.chi2(inside, template)[0],
             "constraint": self.constraint_weight * family.constraint(omega)[0],
         }
+        if self.background is not None:
+            terms["classification"] = (fit.share + self.shrinkage) * float(
+                (inside * self._classification(template)[0]).sum()
+            )
         return replace(fit, omega=omega, template=template, terms=fit.terms | terms)

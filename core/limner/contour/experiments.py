@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from limner.arrays import Array, InputError, as_channels, as_mask, require_shape
-from limner.contour.densities import sample
+from limner.contour.cells import Grid
 from limner.contour.prior.training import train_prior
 from limner.contour.segment import active_contour
 from limner.contour.starts import box
@@ -134,4 +134,5 @@ def _reduced(image: Array, mask: Array, channel_axis: int | None, size: int | No
     channels, mask = as_channels(image, channel_axis, (2,)), as_mask(mask, ndims=(2,))
     require_shape(mask, channels.shape[1:], "mask")
     step = -(-max(mask.shape) // size) if size else 1
-    return sample(channels, step), sample(mask, step)
+    grid = Grid(mask.shape, (1, 1), step)
+    return grid.sample(channels), grid.sample(mask)

@@ -1,15 +1,17 @@
 """The paper's scheme: gradient flow of a signed-distance level set, φ < 0 inside (§2.4)."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.densities import Cells, sample
+from limner.contour.cells import Cells
 from limner.contour.problem import Problem
-from limner.contour.result import Outcome, Recorder
+from limner.contour.result import Recorder
 from limner.contour.starts import outline_length
 from limner.grid.edt import distance_to
 from limner.grid.morphology import boundary
-from limner.grid.resample import enlarge
 from limner.steps import Steps
 
 _WIDTH = 4.0  # δ(φ) is a raised cosine that ends this many cells from the outline.
@@ -17,16 +19,17 @@ _ROUND = 8  # Steps between two restorations of φ to a signed distance.
 _STILL = 0.05  # Stationary: in two rounds, the outline has moved by less than this many cells on average.
 
 
-def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
-    """Step ω and φ in turn, recording each iteration."""
-    energy, cell, shape = problem.energy, problem.cell, problem.start.shape
-    cells, mask = Cells.of(problem.values, energy.bins, cell), sample(problem.start, cell).copy()
-    histogram, mu = cells.histogram(np.flatnonzero(mask)), problem.length_cost * cell * mask.size
-    phi, checked, omega, settled = signed_distance(mask), ~mask, None, False
+def evolve(problem: Problem, record: Recorder) -> Steps[bool]:
+    """Step ω and φ in turn, recording each iteration. Returns whether the outline settled."""
+    energy, grid, sides = problem.energy, problem.grid, problem.grid.sides
+    cells, mask = Cells.of(problem.indices[0], energy.spaces[0], grid), grid.sample(problem.start).copy()
+    length_cost = problem.length_cost * grid.cell ** (mask.ndim - 1)
+    histogram, mu = cells.histogram(np.flatnonzero(mask)), length_cost * mask.size * float(np.prod(sides))
+    phi, checked, omega, settled = signed_distance(mask, sides), ~mask, None, False
     for step in range(problem.options.max_iterations + 1):
-        fit, length = energy.adapt(energy.fit(histogram, cells, omega)), outline_length(mask)
+        fit, length = energy.adapt(energy.fit([histogram], [cells], omega)), outline_length(mask, sides)
         omega = fit.omega
-        record.add(mask, cell, fit, {"length": problem.length_cost * cell * length})
+        record.add(mask, grid, fit, {"length": length_cost * length})
         yield record.progress("Evolving", step / (step + 150))
         if step and step % (2 * _ROUND) == 0:
             settled, checked = bool(np.count_nonzero(mask != checked) <= _STILL * length), mask.copy()
@@ -34,11 +37,11 @@ def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
             break
         if step % _ROUND == 0:
             # Cells beside the outline keep their values, or a slow front would never move.
-            distance = signed_distance(mask) if step else phi
+            distance = signed_distance(mask, sides) if step else phi
             phi = np.where(abs(distance) < 0.75, np.clip(phi, -1, 1), distance)
             band = np.flatnonzero(abs(phi) < _WIDTH)
         # The speed is in units that keep the explicit step stable, and clipped: rare colours give huge forces.
-        speed = (cells.look_up(energy.force(fit), band) + mu * curvature(phi, band)) / max(mu, 0.1)
+        speed = (cells.look_up(energy.forces(fit)[0], band) + mu * curvature(phi, band, sides)) / max(mu, 0.1)
         before = phi.take(band)
         delta = (1 + np.cos(np.pi / _WIDTH * np.minimum(abs(before), _WIDTH))) / 2
         after = before + problem.options.time_step * delta * np.clip(speed, -1, 1)  # Eq. 15
@@ -47,24 +50,28 @@ def evolve(problem: Problem, record: Recorder) -> Steps[Outcome]:
         mask.put(joined, True)
         mask.put(left, False)
         histogram = histogram + cells.histogram(joined) - cells.histogram(left)
-    return Outcome(settled, phi=signed_distance(enlarge(mask, shape, cell)))
+    return settled
 
 
-def signed_distance(mask: Array) -> Array:
+def signed_distance(mask: Array, sides: Sequence[float]) -> Array:
     """The distance to the outline of `mask`, which runs between pixels; negative inside, and at most the diagonal."""
-    distance = np.minimum(distance_to(boundary(mask) | boundary(~mask)) + 0.5, np.hypot(*mask.shape))
+    diagonal = np.linalg.norm(np.multiply(mask.shape, sides))
+    distance = np.minimum(distance_to(boundary(mask) | boundary(~mask), spacing=sides) + 0.5, diagonal)
     return np.ascontiguousarray(np.where(mask, -distance, distance), np.float32)
 
 
-def curvature(phi: Array, where: Array) -> Array:
+def curvature(phi: Array, where: Array, sides: Sequence[float]) -> Array:
     """κ = div(∇φ/|∇φ|) by central differences at the flat positions `where`, limited to what the grid can hold."""
-    height, width = phi.shape
-    row, col = np.divmod(where, width)
-    rows = np.maximum(row - 1, 0) * width, row * width, np.minimum(row + 1, height - 1) * width
-    cols = np.maximum(col - 1, 0), col, np.minimum(col + 1, width - 1)
-    (nw, n, ne), (w, here, e), (sw, s, se) = ([phi.take(down + right) for right in cols] for down in rows)
-    x, y = (e - w) / 2, (s - n) / 2
-    bend = (e + w - 2 * here) * y * y + (s + n - 2 * here) * x * x - (se + nw - ne - sw) * x * y / 2
-    squared = x * x + y * y
+    axes = zip(np.unravel_index(where, phi.shape), phi.shape, np.array(phi.strides) // phi.itemsize, strict=True)
+    # For each axis, the flat offsets of the neighbours ahead and behind; 0 at the frame.
+    moves = [((place < length - 1) * stride, (place > 0) * -stride) for place, length, stride in axes]
+    here, pairs = phi.take(where), [(phi.take(where + ahead), phi.take(where + behind)) for ahead, behind in moves]
+    first = [(ahead - behind) / (2 * side) for (ahead, behind), side in zip(pairs, sides, strict=True)]
+    second = [(ahead + behind - 2 * here) / side**2 for (ahead, behind), side in zip(pairs, sides, strict=True)]
+    squared, laplacian = sum(each * each for each in first), sum(second)
+    bend = squared * laplacian - sum(each * each * bent for each, bent in zip(first, second, strict=True))
+    for i, j in combinations(range(phi.ndim), 2):
+        both, i_only, j_only, neither = (phi.take(where + one + other) for one in moves[i] for other in moves[j])
+        bend -= (both + neither - i_only - j_only) * first[i] * first[j] / (2 * sides[i] * sides[j])
     # At a peak or a pit the gradient vanishes, and the Laplacian gives the sign.
-    return np.clip((bend + 1e-2 * (e + w + s + n - 4 * here)) / (squared * np.sqrt(squared) + 1e-2), -2, 2)
+    return np.clip((bend + 1e-2 * laplacian) / (squared * np.sqrt(squared) + 1e-2), -2, 2)

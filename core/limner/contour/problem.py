@@ -1,126 +1,148 @@
 """From the caller's image, start, prior and options to the energy that a solver lowers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.contour.densities import Bins, Cells, cell_size, components, sample, span
+from limner.contour.cells import SEARCH_SIDE, Grid
+from limner.contour.densities import Bins, components, span, without_outliers
 from limner.contour.energy import Energy, bhattacharyya, misclassification, pearson, symmetric_chi2
+from limner.contour.options import Options
+from limner.contour.prior.eigen import Family
 from limner.contour.prior.model import Model
+from limner.contour.prior.projection import SPACE, weighted_background
 from limner.contour.prior.training import Prior
-from limner.contour.saliency import Evidence, salient_colours
-from limner.contour.starts import box, outline_length, thickness
-from limner.grid.resample import enlarge
+from limner.contour.saliency import salient_colours
+from limner.contour.starts import box, outline_length, thickened, thickness
+from limner.grid.components import label_components
 from limner.steps import Progress, Steps
 
-MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
-SCHEMES = ("cuts", "level set")
-
-
-@dataclass(frozen=True)
-class Options:
-    """The options of `active_contour`, checked."""
-
-    published: bool
-    mode: str
-    colour: bool
-    k: int
-    template: str | int
-    smoothness: float
-    prior_weight: float
-    evidence_weight: float
-    constraint_weight: float
-    edge_weight: float
-    scheme: str
-    time_step: float
-    max_iterations: int
-
-
-# The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's.
-LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.2, 0.012
+# The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's. They were tuned
+# on the images of `python build.py bench accuracy`.
+LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.3, 0.012
 PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.8, 0.01  # Pearson's term grows with the bins, so √bins divides its weight.
 EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
+LEVEL_SET_SIDE = 384  # The level set runs on about this many cells a side.
 SHRINKAGE = 1e-3  # See `Energy`.
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The energy, `energy` + `length_cost` × length in pixels − `gain` × the image's mean of the evidence inside.
+    """The energy to lower: `energy` + `length_cost` × length in pixels − `gain` × the mean of the evidence inside.
 
-    `values` are the image's components, and `cell` is the size of the cells on which to begin.
+    Attributes
+    ----------
+    values : the image's components, whose edges weight the length
+    indices : each pixel's bin in each of the energy's spaces
+    grid : the cells on which to begin
+    evidence : a score for each pixel by itself, positive for the object
+    area : the share of the image that the object is expected to cover
+    one_object : whether the start suggests that there is one
     """
 
     values: Array
+    indices: list[Array]
     start: Array
-    cell: int
+    grid: Grid
     energy: Energy
     length_cost: float
-    evidence: Evidence | None
+    evidence: Array | None
     gain: float
+    area: float
+    one_object: bool
     options: Options
     notices: tuple[str, ...]
 
 
-def pose(channels: Array, start: Array | None, prior: Prior | None, options: Options) -> Steps[Problem]:
+def pose(channels: Array, start: Array | None, prior: Prior | None, pixels: Grid, options: Options) -> Steps[Problem]:
     """The problem of segmenting an image whose channels come first."""
-    mode, shape, notices = options.mode, channels.shape[1:], list[str]()
-    if mode == "template":
-        if not prior:
-            raise InputError("The template mode needs a prior with at least one example; add one first.")
-        prior = prior.only(options.template)
-    heeded = None if mode in ("bhattacharyya", "misclassification") else prior
-    values, model = match(channels, heeded, options.colour, notices)
+    notices, ndim = list[str](), len(pixels.shape)
+    values, model = _matched(channels, _heeded(prior, options), options.colour, notices)
+    low, high = span(values)
+    colours = Bins.covering(low, high)
+    if model:  # A small object may lie wholly among the image's outliers.
+        low, high = np.minimum(low, model.bins.low), np.maximum(high, model.bins.high)
+        colours = colours if options.has_evidence else model.bins
+    index = colours.index(without_outliers(values, low, high))
     yield Progress("Preparing", 0.3)
-    bins = model.bins if model else Bins.covering(*span(values))
-    family, as_paper = model.family(options.k) if model else None, options.published or mode == "paper"
-    if family and mode != "template" and len(family.vectors) < options.k and len(family.weights) > 1:
-        notices.append(f"The examples differ in too few ways for k = {options.k}, so k is {len(family.vectors)}.")
-    energy = Energy(
-        bins,
-        misclassification if mode == "misclassification" else bhattacharyya,
-        pearson if as_paper else symmetric_chi2,
-        family,
-        options.prior_weight * (PRIOR_OF_PEARSON / bins.size**0.5 if as_paper else PRIOR),
-        options.constraint_weight * CONSTRAINT,
-        SHRINKAGE if options.scheme == "cuts" else 0,
+
+    given = None if start is None else thickened(start, pixels.steps)
+    start = box(pixels.shape, np.outer((0.25, 0.75), pixels.shape).ravel().tolist()) if given is None else given
+    grid, searching = _first_grid(pixels, given, model, options), model and given is None and not options.published
+    area, length = model.typical_size(ndim) if model else (1.0, 0.0)
+    evidence, trust, saliency_weight = (
+        np.zeros(pixels.shape, np.float32),
+        0.0,
+        float(not model and options.has_evidence),
     )
-    cuts, root = options.scheme == "cuts", values[0].size ** 0.5
-    guided = options.evidence_weight > 0
-    cell, evidence = cell_size(shape, 72 if cuts else 384), None
-    if model and cuts:  # Cells must be small enough to show objects like the examples'.
-        cell = min(cell, max(int(root * model.area / (model.length + 1e-9)), cell_size(shape, 1024)))
-    if model and (guided or (start is None and not options.published)):
-        predictor = model.predictor
-        yield Progress("Preparing", 0.6)
-        trust = 0 if mode == "template" else predictor.trust_in(values)
-        evidence, saliency_weight = predictor.evidence(values, trust), trust * predictor.saliency_weight
-        if saliency_weight:
-            own = Bins.covering(*span(values))  # The examples' bins may not reach this image's colours.
-            saliency = salient_colours(values, own, box(shape) if start is None else start, cell)
-            evidence = evidence.blended(saliency.table.take(own.index(values)), saliency_weight)
-            yield Progress("Preparing", 0.8)
-    if start is None:
-        start = box(shape) if evidence is None else enlarge(evidence.on(Cells.of(values, bins, cell)) > 0, shape, cell)
-    elif cuts:
-        cell = min(cell, max(int(thickness(start)), cell_size(shape, 288)))
-    while cell > 1 and start.any() and not sample(start, cell).any():
-        cell //= 2
-    if guided and not model:
-        yield Progress("Preparing", 0.6)
-        evidence = salient_colours(values, bins, start, cell)
-    if model and guided:
-        length_cost = LENGTH_WITH_PRIOR / max(model.length * root, 4)
-    else:
-        length_cost = (LENGTH if cuts else LENGTH_OF_LEVEL_SET) / max(outline_length(start), 2 * root)
-    evidence = evidence if guided else None
-    gain = options.evidence_weight * (EVIDENCE_WITH_PRIOR if model else EVIDENCE) / evidence.area if evidence else 0
-    return Problem(
-        values, start, cell, energy, options.smoothness * length_cost, evidence, gain, options, tuple(notices)
-    )
+    if model and (options.has_evidence or searching):
+        projection, known = model.projection, model.bins.index(values)
+        yield Progress("Preparing", 0.5)
+        if options.mode != "template":
+            trust, saliency_weight = projection.shares_for(known, pixels)
+        evidence += (1 - saliency_weight) * projection.evidence(values, known, given, pixels, trust)
+        yield Progress("Preparing", 0.8)
+    if saliency_weight:
+        evidence += saliency_weight * salient_colours(values, index, colours, start, grid)
+    if searching:
+        start = grid.enlarge(grid.mean(evidence) > 0)
+    elif not model:
+        area = max(float((grid.mean(evidence) > 0).mean()), min(float(start.mean()), 0.01), 1e-12)
+
+    energy, indices = _over_colours(colours, model, options), [index]
+    gain = options.evidence_weight * (EVIDENCE_WITH_PRIOR if model else EVIDENCE) / area * options.has_evidence
+    face = pixels.extent ** (ndim - 1)
+    # Without examples, a typical outline is the start's, and at least the central box's.
+    length_cost = LENGTH if options.cuts else LENGTH_OF_LEVEL_SET
+    length_cost /= max(outline_length(start, pixels.steps), (3 - ndim / 2) * face)
+    if model and options.has_evidence:
+        objects, background = model.projection.densities(trust)
+        family, background = Family.fit(objects, options.k), weighted_background(background, trust)
+        weight = options.prior_weight * (1 - saliency_weight) * gain
+        energy = replace(energy, spaces=(SPACE, colours), family=family, background=background, gain=weight)
+        indices, length_cost = [SPACE.index(evidence[None]), index], LENGTH_WITH_PRIOR / max(length * face, 4)
+    if energy.family and len(energy.family.weights) > 1 and (used := len(energy.family.vectors)) < options.k:
+        notices.append(f"The examples differ in too few ways for k = {options.k}, so k is {used}.")
+    # In a volume, more of the pixels lie on the outline, where noise acts.
+    length_cost *= options.smoothness * (ndim - 1)
+    one_object = not searching and label_components(grid.sample(start), connectivity=ndim)[1] == 1
+    terms = energy, length_cost, evidence if options.has_evidence else None, saliency_weight * gain
+    return Problem(values, indices, start, grid, *terms, area, one_object, options, tuple(notices))
 
 
-def match(channels: Array, prior: Prior | None, colour: bool, notices: list[str]) -> tuple[Array, Model | None]:
+def _heeded(prior: Prior | None, options: Options) -> Prior | None:
+    """The examples that the mode uses."""
+    if options.mode != "template":
+        return None if options.mode in ("bhattacharyya", "misclassification") else prior
+    if not prior:
+        raise InputError("The template mode needs a prior with at least one example; add one first.")
+    return prior.only(options.template)
+
+
+def _first_grid(pixels: Grid, start: Array | None, model: Model | None, options: Options) -> Grid:
+    """Cells that are coarse, yet small enough to show the start and objects like the examples'."""
+    grid = pixels.with_side(SEARCH_SIDE if options.cuts else LEVEL_SET_SIDE)
+    if options.cuts and model:
+        area, length = model.typical_size(len(pixels.shape))
+        grid = grid.sized(min(grid.cell, max(pixels.extent * area / (length + 1e-9), pixels.with_side(1024).cell)))
+    if options.cuts and start is not None:
+        grid = grid.sized(min(grid.cell, max(thickness(start, pixels.steps), pixels.with_side(288).cell)))
+    while grid.cell > 1 and start is not None and not grid.sample(start).any():
+        grid = grid.sized(grid.cell // 2)
+    return grid
+
+
+def _over_colours(bins: Bins, model: Model | None, options: Options) -> Energy:
+    """The paper's energy, or a baseline's, with every density over colours."""
+    separation = misclassification if options.mode == "misclassification" else bhattacharyya
+    chi2, weight = (pearson, PRIOR_OF_PEARSON / bins.size**0.5) if options.as_paper else (symmetric_chi2, PRIOR)
+    family = Family.fit(model.objects, options.k) if model and not options.has_evidence else None
+    weights = options.prior_weight * weight, options.constraint_weight * CONSTRAINT
+    return Energy((bins,), separation, chi2, family, *weights, SHRINKAGE if options.cuts else 0)
+
+
+def _matched(channels: Array, prior: Prior | None, colour: bool, notices: list[str]) -> tuple[Array, Model | None]:
     """The components that image and prior have in common, on the prior's scale, and the prior's model of them."""
     count = min(len(channels), 3) if colour else 1
     if not prior:

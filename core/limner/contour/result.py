@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from limner.arrays import Array
+from limner.contour.cells import Grid
 from limner.contour.densities import Bins
 from limner.contour.energy import Fit
-from limner.grid.resample import enlarge
 from limner.steps import Progress
 
 
@@ -26,9 +26,12 @@ class Frame:
     weights : (k,) array
         ω, the weights of the eigen-distributions.
     components : tuple of str
-        What each curve below is drawn against: one name for grey, three for colour.
-    values, inside, outside, prior : tuple of arrays
-        For each component, the bin centres and the marginal densities. `prior` is None without a prior.
+        What each curve below is drawn against: one name for grey, three for colour. For the Enhanced contour with a
+        prior, "evidence" comes before them.
+    values, inside, outside : tuple of arrays
+        For each component, the bin centres and the marginal densities.
+    prior : tuple of arrays, or None without a prior
+        The template's marginal densities: for "evidence" alone if that is a component, and otherwise for all.
     """
 
     iteration: int
@@ -41,32 +44,32 @@ class Frame:
     outside: tuple[Array, ...] = field(repr=False)
     prior: tuple[Array, ...] | None = field(repr=False)
     _bits: Array = field(repr=False)
-    _shape: tuple[int, ...] = field(repr=False)
+    _grid: Grid = field(repr=False)
 
     @property
     def mask(self) -> Array:
         """The region, as booleans of the image's size. It is unpacked anew on each use."""
-        cells = np.unpackbits(self._bits, axis=1, count=-(-self._shape[1] // self.cell)).view(bool)
-        return enlarge(cells, self._shape, self.cell)
+        count = -(-self._grid.shape[-1] // self._grid.factors[-1])
+        return self._grid.enlarge(np.unpackbits(self._bits, axis=-1, count=count).view(bool))
 
 
 @dataclass(eq=False)
 class Recorder:
-    """Collects the frames of a run on an image of `shape`."""
+    """Collects the frames of a run."""
 
-    bins: Bins
-    shape: tuple[int, ...]
+    spaces: tuple[Bins, ...]
     frames: list[Frame] = field(default_factory=list)
 
-    def add(self, mask: Array, cell: int, fit: Fit, terms: dict[str, float]) -> None:
+    def add(self, mask: Array, grid: Grid, fit: Fit, terms: dict[str, float]) -> None:
         """Record a region of cells, with its `fit` and the `terms` that depend on its shape."""
-        energy, bins = fit.terms | terms, self.bins
-        curves = bins.marginals(fit.inside), bins.marginals(fit.outside)
-        prior = None if fit.template is None else bins.marginals(fit.template)
+        energy, spaces = fit.terms | terms, self.spaces
         energy["total"] = sum(energy.values())
+        names, centres = sum((bins.names for bins in spaces), ()), sum((bins.centres for bins in spaces), ())
+        inside, outside = (sum(map(Bins.marginals, spaces, side), ()) for side in (fit.inside, fit.outside))
+        prior = None if fit.template is None else spaces[0].marginals(fit.template)
         frame = Frame(
-            len(self.frames), cell, energy, fit.omega, bins.names, bins.centres, *curves, prior,
-            np.packbits(mask, axis=1), self.shape,
+            len(self.frames), grid.cell, energy, fit.omega, names, centres, inside, outside, prior,
+            np.packbits(mask, axis=-1), grid,
         )  # fmt: skip
         self.frames.append(frame)
 
@@ -76,23 +79,14 @@ class Recorder:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """What a scheme knows beyond its frames."""
-
-    settled: bool
-    phi: Array | None = None
-    evidence: Array | None = None
-
-
-@dataclass(frozen=True, eq=False)
 class ContourResult:
     """The outcome of `active_contour`.
 
     Attributes
     ----------
-    mask : (rows, cols) bool array
+    mask : ([planes,] rows, cols) bool array
         The region inside the final contour.
-    start : (rows, cols) bool array
+    start : ([planes,] rows, cols) bool array
         The region that it began from, given or chosen.
     history : tuple of Frame
         Every iteration, the start first.
@@ -100,10 +94,10 @@ class ContourResult:
         "stationary", "iteration limit", "vanished" (nothing is inside) or "filled" (nothing is outside).
     k : int
         The number of eigen-distributions in use.
-    phi : (rows, cols) float32 array or None
+    phi : ([planes,] rows, cols) float32 array or None
         The level set's signed distance in pixels, negative inside. None for the other scheme.
-    evidence : (rows, cols) float32 array or None
-        What each pixel says by itself, from −0.5 (background) to 0.5 (object). None where the energy has no such term.
+    evidence : ([planes,] rows, cols) float32 array or None
+        What each pixel says by itself, from −0.5 (background) to 0.5 (object). None where none is used.
     notices : tuple of str
         Sentences for the user.
     """

@@ -1,63 +1,120 @@
-"""Evidence for each pixel by itself, and the saliency that supplies it when there are no examples."""
+"""Saliency: what is near the start and cut off from the frame by edges is likely to be the object.
 
-from dataclasses import dataclass
+Without examples it is the contour's only evidence. With them, its maps are among the features of the projection.
+"""
 
 import numpy as np
 
 from limner.arrays import Array
-from limner.contour.densities import Bins, Cells, sample
-from limner.contour.prior.cues import cell_colours, colour_steps, frame_depth, squash
+from limner.contour.cells import Cells, Grid
+from limner.contour.densities import Bins
 from limner.contour.starts import thickness
 from limner.grid.filters import box_mean
-from limner.grid.resample import shrink
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """A score for each pixel of one image, positive for the object: `table` at its bin plus `layout` at its place.
-
-    `area` is the share of the image that the object is expected to cover.
-    """
-
-    table: Array
-    layout: Array | None
-    area: float
-
-    def on(self, cells: Cells) -> Array:
-        """The score of each cell, from −0.5 to 0.5."""
-        score = cells.look_up(self.table)
-        if self.layout is not None:
-            score += sample(self.layout, cells.size)
-        return score.clip(-0.5, 0.5, out=score)
-
-    def blended(self, scores: Array, share: float) -> "Evidence":
-        """This evidence with a `share` of other `scores`, one for each pixel."""
-        layout = share * scores if self.layout is None else share * scores + (1 - share) * self.layout
-        return Evidence((1 - share) * self.table, layout, self.area)
-
 
 _THRESHOLD = 0.28  # On a scale from the score far from the start, 0, to that of the most salient places, 1.
 _OPEN = 0.05  # What a place counts for if nothing parts it from the frame.
 
 
-def salient_colours(values: Array, bins: Bins, start: Array, cell: int) -> Evidence:
-    """Score each bin by how much its pixels gather at places that are near `start` and cut off from the frame.
+def salient_colours(values: Array, index: Array, bins: Bins, start: Array, grid: Grid) -> Array:
+    """Evidence for each pixel, positive for the object: how much its colour gathers at salient places.
 
-    The score depends on colour alone, so it neither holds the outline to the start nor keeps it from the frame.
+    It depends on colour alone, so it neither holds the outline to the start nor keeps it from the frame. `values` are
+    the image's components, and `index` their `bins`.
     """
-    cells, width = Cells.of(values, bins, cell), max(int(1.6 * thickness(start) / cell) | 1, 5)
-    index = cells.index
+    cells = Cells.of(index, bins, grid)
+    reach = 0.8 * start.ndim * thickness(start, grid.steps) / grid.cell
+    widths = [max(int(reach / side) | 1, 5) for side in grid.sides]
 
     def by_bin(cue: Array) -> Array:
-        sums = np.bincount(index.ravel(), np.tile(cue.ravel(), len(index)), bins.size)
-        return bins.smooth(sums) / (cells.everywhere * index.size + 0.05)
+        sums = np.bincount(cells.index.ravel(), np.tile(cue.ravel(), len(cells.index)), bins.size)
+        return bins.smooth(sums) / (cells.everywhere * cells.index.size + 0.05)
 
-    near = box_mean(box_mean(shrink(start, cell), width), width)
-    enclosed = squash(frame_depth(*colour_steps(cell_colours(values, cell)))) + _OPEN
-    salient = np.maximum(enclosed * by_bin(enclosed).take(index).mean(0) * near, 0)
-    table = by_bin(box_mean(salient, width) + 2 * salient)
-    score, far = table.take(index).mean(0), near < 0.3 * near.max()
+    near = box_mean(box_mean(grid.mean(start), widths), widths)
+    enclosed = _squash(_frame_distance(_standardised(grid.mean(values)))) + _OPEN
+    salient = np.maximum(enclosed * by_bin(enclosed).take(cells.index).mean(0) * near, 0)
+    table = by_bin(box_mean(salient, widths) + 2 * salient)
+    score, far = table.take(cells.index).mean(0), near < 0.3 * near.max()
     high, low = np.average(score, weights=salient**2), score[far].mean() if far.any() else score.min()
-    table = (table - low) / max(high - low, 0.1 * high) - _THRESHOLD
-    area = max(float((table.take(index).mean(0) > 0).mean()), min(float(start.mean()), 0.01))
-    return Evidence(table.astype(np.float32), None, area)
+    return ((table - low) / max(high - low, 0.1 * high) - _THRESHOLD).astype(np.float32).take(index)
+
+
+def saliency_maps(values: Array, start: Array | None, grid: Grid) -> dict[str, Array]:
+    """Maps by name, on the cells of `grid`, that no gain or offset of the components `values` changes.
+
+    Priors hold samples of them, so their names and definitions belong to the file's format.
+    """
+    z = _standardised(grid.mean(values))
+    places = np.meshgrid(*(np.linspace(-1, 1, n, dtype=np.float32) for n in z.shape[1:]), indexing="ij")
+    weights = None if start is None else grid.mean(start)
+    offsets = [place - np.average(place, weights=weights) for place in places]
+    squared = np.sum(np.square(offsets), 0)
+    central = np.exp(-2 * squared)
+    colour = np.ravel_multi_index(tuple(np.clip(z * 2.5 + 8, 0, 15).astype(np.intp)), (16,) * len(z))
+    counts = np.bincount(colour.ravel()) + 1
+
+    def by_colour(cue: Array) -> Array:
+        """The mean of `cue` over the cells of each cell's colour."""
+        return ((np.bincount(colour.ravel(), cue.ravel()) + cue.mean()) / counts).astype(np.float32).take(colour)
+
+    rim, distance = max(z.shape[-1] // 12, 1), _frame_distance(z)
+    enclosed, rough = _squash(distance), _squash(box_mean(_changes(z)[-1], 13))
+    left, right = (_norm(z - side.mean(-1, keepdims=True)) for side in (z[..., :rim], z[..., -rim:]))
+    unlike_sides = _squash(np.minimum(left, right))
+    salient = _over_peak(enclosed * by_colour(enclosed) * central)
+    around = _over_peak(box_mean(box_mean(salient, 15), 15))
+    return {f"standard {number}": plane / 2 for number, plane in enumerate(z)} | {
+        "central": central,
+        "central rows": np.exp(-4 * offsets[-2] ** 2),
+        "unlike the sides": unlike_sides,
+        "very salient colour": _over_peak(by_colour(salient)),
+        "cornered": squared**2 / 4,
+        "deep": distance / (box_mean(distance, 7).max() + 1e-9),
+        "rough colour": by_colour(rough),
+        "enclosed and unlike the sides": enclosed * unlike_sides,
+        "enclosed": enclosed,
+        "salient": salient,
+        "salient nearby": box_mean(salient, 7),
+        "salient around": around,
+        "salient colour": by_colour(around),
+    }
+
+
+def _standardised(means: Array) -> Array:
+    """Components with the colour contrasts doubled, a mean of 0 and a total variance of 1."""
+    z = (means - means.mean(tuple(range(1, means.ndim)), float, keepdims=True)) / (np.ptp(means[0]) or 1)
+    z[1:] *= 2
+    return (z / (np.sqrt((z * z).sum(0).mean()) or 1)).astype(np.float32)
+
+
+def _frame_distance(colours: Array) -> Array:
+    """The geodesic distance from the frame: the least sum of colour changes along a path of a few straight legs.
+
+    Changes up to the median are noise, and cost nothing. A volume's first and last planes are not part of its frame.
+    """
+    changes = _changes(colours)
+    ordinary = np.median(np.mean(changes, 0).flat[:: colours[0].size // 1024 | 1])
+    distance = np.zeros_like(colours[0])
+    distance[..., 1:-1, 1:-1] = np.inf
+    climbs = [np.cumsum(np.maximum(change - ordinary, 0), axis) for axis, change in enumerate(changes)]
+    for axis, climb in 2 * list(enumerate(climbs))[::-1]:
+        backwards = np.flip(np.minimum.accumulate(np.flip(distance + climb, axis), axis), axis) - climb
+        distance = np.minimum(np.minimum.accumulate(distance - climb, axis) + climb, backwards)
+    return np.maximum(distance, 0)
+
+
+def _changes(colours: Array) -> list[Array]:
+    """For each axis, the distance in colour from each cell to the one before it."""
+    return [_norm(np.diff(colours, axis=axis, prepend=colours.take([0], axis))) for axis in range(1, colours.ndim)]
+
+
+def _squash(cue: Array) -> Array:
+    """A map that is never negative, brought below 1; twice its mean becomes a half."""
+    return cue / (cue + 2 * cue.mean() + 1e-6)
+
+
+def _norm(vectors: Array) -> Array:
+    return np.sqrt((vectors * vectors).sum(0))
+
+
+def _over_peak(cue: Array) -> Array:
+    return cue / (cue.max() + 1e-9)

@@ -1,16 +1,21 @@
 """The active contour's entry point."""
 
+from collections.abc import Iterator
+
 from numpy.typing import ArrayLike
 
-from limner.arrays import InputError, as_channels, as_mask, require_shape, without_alpha
-from limner.contour.level_set import evolve
+from limner.arrays import Array, InputError, as_mask, as_spacing, require_shape
+from limner.contour.cells import Grid
+from limner.contour.densities import as_image
+from limner.contour.level_set import evolve, signed_distance
+from limner.contour.options import Options
 from limner.contour.prior.training import Prior
-from limner.contour.problem import MODES, SCHEMES, Options, pose
+from limner.contour.problem import Problem, pose
 from limner.contour.result import ContourResult, Recorder
 from limner.contour.solver.cuts import descend
-from limner.options import number, require_choice, whole_number
 from limner.steps import Steps, part, stepwise
 
+_LEAK = 5  # Growth beyond this many times the start, into a third of the image, is worth a notice.
 _NOTICES = {
     "vanished": "The region vanished. Start closer to the object, or lower the smoothness.",
     "filled": "The region fills the whole image. Start inside the object, or add examples of it.",
@@ -25,6 +30,7 @@ def active_contour(
     prior: Prior | None = None,
     *,
     channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
     published: bool = False,
     mode: str | None = None,
     colour: bool | None = None,
@@ -43,19 +49,23 @@ def active_contour(
 
     Parameters
     ----------
-    image : (rows, cols[, channels]) array
+    image : ([planes,] rows, cols[, channels]) array
         Of any real dtype and intensity scale.
-    start : (rows, cols) array, optional
-        Not zero inside the first outline; see `box` and `ellipse`. The outline finds objects that it touches. By
-        default it is the central box or, with a prior and unless `published`, every place that looks like the
+    start : ([planes,] rows, cols) array, optional
+        Not zero inside the first outline; see `box` and `ellipse`. The outline finds objects that it touches.
+        From a start in one piece, Enhanced drops minor parts. In a volume it may lie on a single slice. By default
+        it is the central box or, with a prior and unless `published`, every place that looks like the
         examples' objects.
     prior : Prior, optional
         From `train_prior`. If it is grey and the image is not, or the reverse, brightness alone is compared.
     channel_axis : int, optional
         The axis of the channels in a colour image.
+    spacing : sequence of float, optional
+        The size of a pixel along each axis. Only the ratios matter.
     published : bool
         True runs the method of [1]_: densities of brightness, Pearson's χ² and a level set. False runs the Enhanced
-        method, which adds colour, evidence for single pixels and a length that follows edges, and solves by cuts.
+        method, which adds colour, saliency and a length that follows edges, takes the prior's densities over a learned
+        projection of each pixel's features, and solves by cuts.
     mode : str, optional
         The energy. By default it is "default", or "paper" if `published`. The paper's baselines are "bhattacharyya"
         and "misclassification", which ignore the prior, and "template", which holds the inside to one fixed example.
@@ -68,12 +78,13 @@ def active_contour(
     smoothness : float
         μ, the weight of the length, as a multiple of the usual one. Raise it for a rounder outline with fewer parts.
     prior_weight : float
-        λ, as a multiple of the usual one. Raise it to hold the inside density closer to the template.
+        λ, as a multiple of the usual one. Raise it to hold the inside closer to the template; at 0 the template has
+        no say.
     constraint_weight : float
         ν, as a multiple of the usual one. Raise it to hold the template nearer to one of the examples.
     evidence_weight : float, optional
-        The weight of the evidence of single pixels, as a multiple of the usual one. Lower it to rely on the densities
-        instead. Only for the Enhanced modes "default" and "template", with cuts.
+        The weight of the evidence of single pixels, as a multiple of the usual one. Lower it to rely on whole
+        densities instead. Only for the Enhanced modes "default" and "template", with cuts.
     edge_weight : float, optional
         From 0, where all length costs the same, to the default 1, where the outline is drawn to edges. Only for cuts.
     scheme : {"cuts", "level set"}, optional
@@ -109,65 +120,42 @@ def active_contour(
     >>> result.stopped, np.array_equal(result.mask, disc)
     ('stationary', True)
     """
-    mode = ("paper" if published else "default") if mode is None else mode
-    require_choice(mode, MODES[1:] if published else MODES, "mode")
-    scheme = ("level set" if published or mode == "paper" else "cuts") if scheme is None else scheme
-    require_choice(scheme, SCHEMES, "scheme")
-    require_choice(colour, (None, True, False), "colour")
-    cuts = scheme == "cuts"
-    guided = cuts and not published and mode in ("default", "template")
-
-    def optional(name: str, value: float | None, applies: bool, default: float, low: float, high: float) -> float:
-        if value is not None and not applies:
-            variant = "Published" if published else "Enhanced"
-            raise InputError(f"{name} has no effect on the {variant} mode {mode!r} with the {scheme}; leave it out.")
-        return number(default if value is None else value, name, low, high) if applies else 0
-
-    options = Options(
-        published,
-        mode,
-        not published if colour is None else colour,
-        whole_number(k, "k"),
-        template,
-        number(smoothness, "smoothness", 0, 1000),
-        number(prior_weight, "prior_weight", 0, 1000),
-        optional("evidence_weight", evidence_weight, guided, 1, 0, 1000),
-        number(constraint_weight, "constraint_weight", 0, 1000),
-        optional("edge_weight", edge_weight, cuts, 1, 0, 1),
-        scheme,
-        optional("time_step", time_step, not cuts, 0.45, 0.01, 1),
-        whole_number(max_iterations, "max_iterations", 1),
-    )
-    channels = without_alpha(as_channels(image, channel_axis, (2,)))
+    weights = smoothness, prior_weight, constraint_weight, evidence_weight, edge_weight
+    options = Options(published, mode, colour, k, template, *weights, scheme, time_step, max_iterations)
+    channels = as_image(image, channel_axis)
+    pixels = Grid.of(channels.shape[1:], as_spacing(spacing, channels.ndim - 1))
     if prior is not None and not isinstance(prior, Prior):
         raise InputError(f"The prior must come from train_prior or Prior.load, not be a {type(prior).__name__}.")
     if start is not None:
-        start = as_mask(start, "start", (2,)).copy()
+        start = as_mask(start, "start").copy()
         require_shape(start, channels.shape[1:], "start")
         if not start.any():
             raise InputError("The start is empty; mark a region that overlaps the object.")
         if start.all():
             raise InputError("The start covers the whole image; leave some background outside it.")
-    problem = yield from part(pose(channels, start, prior, options), 0, 0.1)
-    record = Recorder(problem.energy.bins, channels.shape[1:])
-    steps = (descend if cuts else evolve)(problem, record)
-    outcome = yield from part(steps, 0.1, 1, lambda frame: frame)
-    mask, family = record.frames[-1].mask, problem.energy.family
-    stopped = "stationary" if outcome.settled else "iteration limit"
-    if mask.all() or not mask.any():
-        stopped = "filled" if mask.any() else "vanished"
-    notices = [*problem.notices]
-    if stopped != "stationary" and (channels == channels[:, :1, :1]).all():
-        notices.append("The image is constant, so it has no outline to find.")
-    elif not problem.start.any() and prior:
-        notices.append(
-            "Nothing in this image looks like the examples' objects. Add an example from it, or give a start."
-        )
-    elif stopped != "stationary":
-        notices.append(_NOTICES[stopped])
-    elif record.frames[-1].energy["separation"] > 0.95:
-        notices.append("The inside and the outside look almost alike, so this outline may follow nothing but noise.")
-    used = len(family.vectors) if family else 0
-    return ContourResult(
-        mask, problem.start, tuple(record.frames), stopped, used, outcome.phi, outcome.evidence, tuple(notices)
+    problem = yield from part(pose(channels, start, prior, pixels, options), 0, 0.1)
+    record = Recorder(problem.energy.spaces)
+    steps = (descend if options.cuts else evolve)(problem, record)
+    settled = yield from part(steps, 0.1, 1, lambda frame: frame)
+    last, mask = record.frames[-1], record.frames[-1].mask
+    stopped = (
+        "vanished" if not mask.any() else "filled" if mask.all() else "stationary" if settled else "iteration limit"
     )
+    notices = (*problem.notices, *_doubts(problem, stopped, mask, last.energy["separation"]))
+    phi = None if options.cuts else signed_distance(mask, pixels.steps)
+    evidence = None if problem.evidence is None else problem.evidence.clip(-0.5, 0.5)
+    return ContourResult(mask, problem.start, tuple(record.frames), stopped, len(last.weights), phi, evidence, notices)
+
+
+def _doubts(problem: Problem, stopped: str, mask: Array, separation: float) -> Iterator[str]:
+    """A sentence for the user, if the result is probably wrong."""
+    if stopped != "stationary" and all(component.min() == component.max() for component in problem.values):
+        yield "The image is constant, so it has no outline to find."
+    elif not problem.start.any():
+        yield "Nothing in this image looks like the examples' objects. Add an example from it, or give a start."
+    elif stopped != "stationary":
+        yield _NOTICES[stopped]
+    elif separation > 0.95:
+        yield "The inside and the outside look almost alike, so this outline may follow nothing but noise."
+    elif mask.mean() > max(_LEAK * problem.start.mean(), 1 / 3):
+        yield "The outline grew far beyond its start. If it has leaked, seeds on both sides will part the two."

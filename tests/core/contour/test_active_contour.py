@@ -8,6 +8,7 @@ import pytest
 
 import limner
 from limner.contour import MODES, Frame, Prior, box, ellipse
+from limner.grid.filters import gaussian
 from limner.scenes.leaves import leaf_scene
 
 
@@ -36,6 +37,29 @@ def test_holes_dabs_texture_and_objects_on_the_frame(disc, iou, rng):
         (disc(15) + 0.2 * noise, box((96, 96), (2, 2, 94, 94)), disc(15)),
     ]:
         assert iou(limner.active_contour(image, start).mask, truth) > 0.93
+
+
+def test_a_box_gives_one_object_unless_another_is_as_evident(disc, iou, rng):
+    main, specks, twin = disc(19, 44, 40), disc(3, 28, 66) | disc(3, 66, 66), disc(8, 68, 62)
+    image, start = (main | specks) + rng.normal(0, 0.05, main.shape), box(main.shape)
+    assert limner.active_contour(image, main | specks).mask[specks].all()  # This start has three parts.
+    assert limner.active_contour(image, start, smoothness=0.2).mask[specks].all()
+    assert not limner.active_contour(image, start).mask[specks].any()
+    assert iou(limner.active_contour(image + (twin & ~specks), start).mask, main | twin) > 0.95
+
+
+def test_a_leak_is_pointed_out(disc, rng):
+    image = disc(44) + 0.02 * disc(6) + rng.normal(0, 0.05, (96, 96))
+    assert "leaked" in limner.active_contour(image, disc(8)).notices[0]
+
+
+def test_texture_is_learned_when_colour_says_nothing(disc, iou, rng):
+    def scene(truth):
+        fine, coarse = (np.sign(gaussian(rng.normal(size=truth.shape), width)) for width in (0, 3))
+        return np.where(truth, fine, coarse)
+
+    prior, truth = Prior().add(scene(disc(30)), disc(30)), disc(26, 36, 58)
+    assert iou(limner.active_contour(scene(truth), None, prior).mask, truth) > 0.8
 
 
 def test_one_outlined_object_teaches_the_rest(disc, iou, rng):
@@ -109,10 +133,12 @@ def test_previews_are_the_history(leaf_prior, autumn):
     np.testing.assert_array_equal(frames[0].mask, ellipse((96, 96)))
     np.testing.assert_array_equal(frames[-1].mask, result.mask)
     last = result.history[-1]
-    for curves in (last.inside, last.outside, last.prior):
+    assert last.components[:2] == ("evidence", "brightness")
+    assert [curve.sum() for curve in last.prior] == [pytest.approx(1)]
+    for curves in (last.inside, last.outside):
         assert [curve.shape for curve in curves] == [axis.shape for axis in last.values]
-        np.testing.assert_allclose([curve.sum() for curve in curves], [1, 1, 1], atol=1e-6)
-    assert last.inside[0] @ last.values[0] == pytest.approx(
+        np.testing.assert_allclose([curve.sum() for curve in curves], [1, 1, 1, 1], atol=1e-6)
+    assert last.inside[1] @ last.values[1] == pytest.approx(
         (autumn.image[autumn.mask] @ [0.2125, 0.7154, 0.0721]).mean(), abs=4
     )
     assert result.evidence[autumn.mask].mean() > 0 > result.evidence[autumn.distractor].mean()

@@ -21,6 +21,12 @@ def test_only_the_learned_prior_finds_the_leaf(leaf_prior, iou, seed, size, boxe
     assert learned[scene.distractor].mean() < 0.02
 
 
+def test_the_prior_term_is_what_sheds_the_pebble(leaf_prior, autumn):
+    arguments = (autumn.image, box(autumn.mask.shape), leaf_prior)
+    with_it, without = (limner.active_contour(*arguments, channel_axis=-1, prior_weight=each).mask for each in (1, 0))
+    assert with_it[autumn.distractor].mean() < 0.02 < 0.9 < without[autumn.distractor].mean()
+
+
 def test_the_right_template_does_not_mislead(leaf_prior, autumn, iou):
     found = limner.active_contour(
         autumn.image, None, leaf_prior, channel_axis=-1, mode="template", template="example 7"
@@ -46,7 +52,8 @@ def test_the_papers_model_sheds_the_distractor_too(leaf_prior, autumn, iou):
 
 
 def test_the_template_follows_the_image(leaf_prior, autumn):
-    last = [limner.active_contour(autumn.image, None, leaf_prior, channel_axis=-1, k=k).history[-1] for k in (0, 4)]
+    options = {"channel_axis": -1, "published": True, "colour": True}
+    last = [limner.active_contour(autumn.image, None, leaf_prior, k=k, **options).history[-1] for k in (0, 4)]
     assert last[1].energy["prior"] < 0.6 * last[0].energy["prior"]
 
 

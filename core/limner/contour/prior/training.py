@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from limner.archive import Saveable
 from limner.arrays import InputError
-from limner.contour.prior.examples import Example, decode, encode, summarise
+from limner.contour.prior.examples import Example, summarise
 from limner.contour.prior.model import Distributions, Model
+from limner.contour.prior.storage import decode, encode
 from limner.steps import Progress, Steps, stepwise
 
 
@@ -45,17 +46,25 @@ class Prior(Saveable):
         return counts.pop() if len(counts) == 1 else 1
 
     def add(
-        self, image: ArrayLike, mask: ArrayLike, *, channel_axis: int | None = None, name: str | None = None
+        self,
+        image: ArrayLike,
+        mask: ArrayLike,
+        *,
+        channel_axis: int | None = None,
+        spacing: ArrayLike | None = None,
+        name: str | None = None,
     ) -> "Prior":
         """This prior with one more example. Adding an image and mask that it already has changes nothing.
 
         Parameters
         ----------
-        image : (rows, cols[, channels]) array
-        mask : (rows, cols) array
+        image : ([planes,] rows, cols[, channels]) array
+        mask : ([planes,] rows, cols) array
             Not zero on the objects. It need not mark all of them.
         channel_axis : int, optional
             The axis of the channels in a colour image.
+        spacing : sequence of float, optional
+            The size of a pixel along each axis. Only the ratios matter.
         name : str, optional
             What to call the example.
 
@@ -63,7 +72,7 @@ class Prior(Saveable):
         -------
         Prior
         """
-        return self.merge(Prior((summarise(image, mask, channel_axis, name or f"example {len(self) + 1}"),)))
+        return self.merge(Prior((summarise(image, mask, channel_axis, spacing, name or f"example {len(self) + 1}"),)))
 
     def merge(self, other: "Prior") -> "Prior":
         """The examples of both priors, without repeats. A name that is taken gains a number."""
@@ -87,9 +96,23 @@ class Prior(Saveable):
         """The prior made of the example of that name or position."""
         return Prior((self._find(which),))
 
-    def distributions(self, *, k: int = 4, colour: bool = True) -> Distributions:
-        """The mean density, up to `k` eigen-distributions and each example's density, as curves to plot."""
-        return self.model(min(self.channels, 3) if colour else 1).distributions(k)
+    def distributions(self, *, k: int = 4, colour: bool = True, projected: bool = False) -> Distributions:
+        """The mean density, up to `k` eigen-distributions and each example's density, as curves to plot.
+
+        Parameters
+        ----------
+        k : int
+            The most eigen-distributions.
+        colour : bool
+            False uses brightness alone.
+        projected : bool
+            True gives the densities of the Enhanced contour, over the evidence; False those of the colours.
+
+        Returns
+        -------
+        Distributions
+        """
+        return self.model(min(self.channels, 3) if colour else 1).distributions(k, projected)
 
     def model(self, components: int) -> Model:
         """What the examples teach about their first `components` colour components. It is worked out once."""
@@ -100,7 +123,7 @@ class Prior(Saveable):
         return self._models[components]
 
     def to_bytes(self) -> bytes:
-        """The prior as a small versioned file, with no pickle and no pixels; by custom ``*.limner-prior``."""
+        """The prior as a small versioned file, with no pickle and no picture; by custom ``*.limner-prior``."""
         return encode(self.examples)
 
     @classmethod
@@ -122,18 +145,21 @@ def train_prior(
     masks: Iterable[ArrayLike],
     *,
     channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> Steps[Prior]:
     """Learn what one kind of object looks like. One example is enough.
 
     Parameters
     ----------
-    images : sequence of 2-D images
+    images : sequence of 2-D or 3-D images
         Their sizes may differ.
-    masks : sequence of (rows, cols) arrays
+    masks : sequence of ([planes,] rows, cols) arrays
         Not zero on the objects. A mask need not mark every object of its image.
     channel_axis : int, optional
         The axis of the channels in colour images.
+    spacing : sequence of float, optional
+        The size of a pixel along each axis, in every image. Only the ratios matter.
     names : sequence of str, optional
         What to call the examples.
 
@@ -168,7 +194,7 @@ def train_prior(
     for image, mask, name in zip(images, masks, names, strict=True):
         yield Progress("Learning", len(examples) / len(images))
         try:
-            examples.append(summarise(image, mask, channel_axis, str(name)))
+            examples.append(summarise(image, mask, channel_axis, spacing, str(name)))
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
     return Prior().merge(Prior(tuple(examples)))

@@ -1,13 +1,13 @@
 """The edge-weighted length of an outline, and the region that best trades it against a cost for each cell."""
 
+import math
+from collections.abc import Sequence
+from itertools import product
+
 import numpy as np
 
 from limner.arrays import Array
 
-# Links to four of a cell's eight neighbours, and Cauchy-Crofton weights that make the links cut add up to a length.
-_STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
-_SPANS = np.hypot(*_STEPS.T).astype(np.float32)[:, None]
-_CROFTON = np.float32(np.pi / 8) / _SPANS
 _FLOOR = 0.1  # What a unit of length costs along the sharpest edge.
 _ROUNDS = 14
 
@@ -15,12 +15,20 @@ _ROUNDS = 14
 class Length:
     """∫ g ds on a grid of cells, where g falls from 1 towards a tenth across a strong edge of the image.
 
-    `values` are the cells' components. `edge_weight` runs from 0, the plain length, to 1.
-    Cells are numbered row by row.
+    In a volume it is an area. `values` are the cells' components, and `sides` a cell's sides. `edge_weight` runs from
+    0, the plain length, to 1. Cells are numbered row by row.
     """
 
-    def __init__(self, values: Array, edge_weight: float) -> None:
+    def __init__(self, values: Array, sides: Sequence[float], edge_weight: float) -> None:
         self.shape, self.values, self.edge_weight = values.shape[1:], values.reshape(len(values), -1), edge_weight
+        # Links to half of a cell's 8 or 18 neighbours, with Cauchy-Crofton weights: those cut add up to a length.
+        steps = [step for step in product((0, 1, -1), repeat=len(sides)) if step > (0,) * len(sides)]
+        self.steps = np.array([step for step in steps if np.count_nonzero(step) <= 2], np.intp)
+        self.on_frame = np.ones(self.shape, bool)
+        self.on_frame[(slice(1, -1),) * len(sides)] = False
+        self.offsets = self.steps @ np.array(self.on_frame.strides, np.intp)[:, None]
+        self.spans = np.linalg.norm(self.steps * sides, axis=1, keepdims=True).astype(np.float32)
+        self.weights = (np.pi / 8 if len(sides) == 2 else 2 / 9) * math.prod(sides) / self.spans
         some = np.arange(0, self.values.shape[1], self.values.shape[1] // 2048 | 1)
         self.unit = float(np.ptp(self.values.take(some, 1), axis=1).max()) or float(np.ptp(self.values)) or 1.0
         self.typical = 2 * float(self._contrast(some, self._neighbours(some, 1)).mean()) + 1e-6
@@ -39,10 +47,10 @@ class Length:
         """
         mask = mask.copy()
         flat = mask.ravel()
-        sure = abs(cost) > 2 * _CROFTON.sum()  # No choice of neighbours outweighs such a cost.
+        sure = abs(cost) > 2 * self.weights.sum()  # No choice of neighbours outweighs such a cost.
         flat[free[sure]] = cost[sure] < 0
         free, cost = free[~sure], cost[~sure]
-        count = len(free)
+        count, degree = len(free), len(self.steps)
         place = np.full(flat.size, -1, np.intp)
         place[free] = own = np.arange(count)
         sides = []
@@ -54,9 +62,9 @@ class Length:
             sides.append((links * ~held, places, held | (others == free)))
         (links, ahead, ends), (back_links, behind, starts) = sides
         ahead = np.where(ends, own, ahead)
-        behind = np.where(starts, 4 * count, behind + count * np.arange(4)[:, None])
-        store = np.zeros(4 * count + 1, np.float32)  # The last flow stays 0, for the links that do not exist.
-        flow, dual_step, lowest = store[:-1].reshape(4, count), links * 0.5, -links
+        behind = np.where(starts, degree * count, behind + count * np.arange(degree)[:, None])
+        store = np.zeros(degree * count + 1, np.float32)  # The last flow stays 0, for the links that do not exist.
+        flow, dual_step, lowest = store[:-1].reshape(degree, count), links * 0.5, -links
         step = 1 / ((links + back_links).sum(0) + np.float32(1e-6))
         u = guess = flat.take(free).astype(np.float32)
         for _ in range(_ROUNDS):
@@ -68,11 +76,13 @@ class Length:
         return mask
 
     def _neighbours(self, cells: Array, direction: int) -> Array:
-        """The four neighbours ahead of each cell, or behind it. Beyond the frame a cell is its own neighbour."""
-        height, width = self.shape
-        down, right = (direction * _STEPS.T[:, :, None]).astype(np.intp)
-        others, cols = cells + (down * width + right), cells % width + right
-        return np.where((cols >= 0) & (cols < width) & (others >= 0) & (others < height * width), others, cells)
+        """The neighbours ahead of each cell, or behind it. Beyond the frame a cell is its own neighbour."""
+        others = cells + direction * self.offsets
+        rim = np.flatnonzero(self.on_frame.take(cells))
+        if len(rim):
+            places = np.array(np.unravel_index(cells[rim], self.shape)).T + direction * self.steps[:, None]
+            others[:, rim] = np.where(((places >= 0) & (places < self.shape)).all(2), others[:, rim], cells[rim])
+        return others
 
     def _contrast(self, cells: Array, others: Array) -> Array:
         return (
@@ -80,12 +90,12 @@ class Length:
                 ((plane.take(others) - plane.take(cells)) / self.unit).astype(np.float32, copy=False) ** 2
                 for plane in self.values
             )
-            / _SPANS
+            / self.spans
         )
 
     def _links(self, cells: Array, others: Array) -> Array:
         contrast = self._contrast(cells, others)
-        return _CROFTON * (1 - self.edge_weight * (1 - _FLOOR) * contrast / (contrast + self.typical))
+        return self.weights * (1 - self.edge_weight * (1 - _FLOOR) * contrast / (contrast + self.typical))
 
 
 def near_outline(mask: Array, reach: int) -> Array:
@@ -95,13 +105,13 @@ def near_outline(mask: Array, reach: int) -> Array:
 
 def grow(mask: Array, reach: int) -> Array:
     """`mask` widened by `reach` king's moves."""
-    height, width = mask.shape
-    padded = np.zeros((height + 2 * reach + 1, width + 2 * reach), bool)
-    padded[reach : reach + height, reach : reach + width] = mask
+    padded = np.zeros(np.add(mask.shape, 2 * reach) + np.eye(mask.ndim, dtype=int)[0], bool)
+    padded[tuple(slice(reach, reach + length) for length in mask.shape)] = mask
     flat = padded.ravel()  # Shifts of a flat array are the fastest, and the padding keeps the rows apart.
-    for stride in (1, width + 2 * reach):
+    for stride in padded.strides:
         covered = 1
         while covered <= 2 * reach:
             shift = min(covered, 2 * reach + 1 - covered)
             flat, covered = flat[: -shift * stride] | flat[shift * stride :], covered + shift
-    return flat[: height * (width + 2 * reach)].reshape(height, -1)[:, :width]
+    grown = flat[: len(mask) * padded.strides[0]].reshape(-1, *padded.shape[1:])
+    return grown[tuple(map(slice, mask.shape))]

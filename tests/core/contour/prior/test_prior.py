@@ -51,8 +51,9 @@ def test_duplicates_and_a_k_above_the_examples(leaves, autumn, iou, copies, k):
     prior = limner.train_prior([leaves[n].image for n in copies], [leaves[n].mask for n in copies], channel_axis=-1)
     result = limner.active_contour(autumn.image, None, prior, channel_axis=-1, k=9)
     assert iou(result.mask, autumn.mask) > 0.95
-    assert result.k == len(prior.distributions(k=9).explained) == k
-    assert len(set(copies)) == 1 or f"k is {k}" in result.notices[0]
+    assert result.k == len(prior.distributions(k=9, projected=True).explained) <= k
+    assert len(prior.distributions(k=9).explained) == k
+    assert len(set(copies)) == 1 or f"k is {result.k}" in result.notices[0]
 
 
 def test_grey_meets_colour(leaves, leaf_prior, autumn):
@@ -74,6 +75,20 @@ def test_bins_mean_the_same_at_every_depth(leaves, leaf_prior, autumn, iou):
         assert "bit depth" in result.notices[0]
     mixed = leaf_prior.add(leaves[0].image.astype(np.uint16) * 257, leaves[0].mask, channel_axis=-1).distributions()
     np.testing.assert_allclose(mixed.examples[0][-1], mixed.examples[0][0], atol=0.01)
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_an_offset_and_hot_pixels_change_nothing(disc, iou, rng, count):
+    masks = [disc(rng.uniform(15, 25), *rng.uniform(42, 54, 2)) for _ in range(count + 1)]
+    images = [rng.uniform(100, 200) - rng.uniform(40, 80) * mask + rng.normal(0, 15, mask.shape) for mask in masks]
+    hot = [
+        np.where(rng.random(mask.shape) < 4e-4, 65535, image + 1000) for image, mask in zip(images, masks, strict=True)
+    ]
+    plain, spoiled = (
+        limner.active_contour(each[0], box((96, 96)), limner.train_prior(each[1:], masks[1:])).mask
+        for each in (images, hot)
+    )
+    assert min(iou(plain, masks[0]), iou(spoiled, plain)) > 0.96
 
 
 def test_16_bit_levels_are_absolute_not_stretched(disc, iou, rng):
@@ -101,23 +116,34 @@ def test_a_saved_prior_gives_the_same_result(leaf_prior, autumn, tmp_path):
     leaf_prior.save(tmp_path / "leaves.limner-prior")
     loaded = Prior.load(tmp_path / "leaves.limner-prior")
     assert loaded.to_bytes() == leaf_prior.to_bytes()
-    assert len(loaded.to_bytes()) < 15_000 * len(loaded)
+    assert len(loaded.to_bytes()) < 125_000 * len(loaded)
     one, other = (limner.active_contour(autumn.image, None, prior, channel_axis=-1) for prior in (leaf_prior, loaded))
     assert one.history[-1].energy == other.history[-1].energy
     assert not Prior.from_bytes(Prior().to_bytes())
 
 
-def test_a_version_1_file_opens_and_its_moments_keep_their_meaning(leaves, autumn, iou):
+def test_a_version_1_file_opens_and_its_maps_keep_their_meaning(leaves, autumn, iou):
     prior = Prior.load(Path(__file__).with_name("version-1.limner-prior"))
     assert prior.names == ("green", "red")
     assert iou(limner.active_contour(autumn.image, None, prior, channel_axis=-1).mask, autumn.mask) > 0.9
-    fresh = Prior().add(leaves[0].image, leaves[0].mask, channel_axis=-1)
-    np.testing.assert_allclose(prior.examples[0].moments, fresh.examples[0].moments, atol=2e-3)
+    assert Prior.from_bytes(prior.to_bytes()).to_bytes() == prior.to_bytes()
+    old, fresh = prior.examples[0], Prior().add(leaves[0].image, leaves[0].mask, channel_axis=-1).examples[0]
+    rows = [0, 1, 2, *(3 + fresh.features.index(name) for name in old.features)]
+    np.testing.assert_allclose(old.samples.mean(2, float), fresh.samples[rows].mean(2, float), atol=0.08)
+
+
+def test_a_damaged_version_1_file_is_refused():
+    _, meta, arrays = archive.unpack(Path(__file__).with_name("version-1.limner-prior").read_bytes(), "prior", 1)
+    moments, counts = arrays["0/moments"], arrays["0/counts"]
+    changes = [{"0/moments": wrong} for wrong in (-moments, 0 * moments, moments * np.nan, moments[:, :9], moments[0])]
+    for change in (*changes, {"0/counts": 0 * counts}, {"0/counts": counts[:1]}, {"0/colours": arrays["0/colours"].T}):
+        with pytest.raises(limner.InputError, match="damaged"):
+            Prior.from_bytes(archive.pack("prior", 1, meta, arrays | change))
 
 
 def test_damaged_and_newer_files_are_refused(leaf_prior):
     data = leaf_prior.only(0).to_bytes()
-    _, meta, arrays = archive.unpack(data, "prior", 1)
+    _, meta, arrays = archive.unpack(data, "prior", 2)
     facts = meta["examples"][0]
     metas = [{}, {"examples": 3}, {"examples": [facts, facts]}]
     metas += [{"examples": [facts | change]} for change in ({"channels": 1}, {"name": 3}, {"area": 0.0})]
@@ -125,14 +151,14 @@ def test_damaged_and_newer_files_are_refused(leaf_prior):
     changes += [
         {"0/span": arrays["0/span"] * np.nan},
         {"0/counts": arrays["0/counts"] * 0},
-        {"0/moments": -arrays["0/moments"]},
+        {"0/samples": arrays["0/samples"] * np.float16("nan")},
     ]
-    files = [archive.pack("prior", 1, each, arrays) for each in metas]
-    for file in [data[:-9], *files, *(archive.pack("prior", 1, meta, arrays | change) for change in changes)]:
+    files = [archive.pack("prior", 2, each, arrays) for each in metas]
+    for file in [data[:-9], *files, *(archive.pack("prior", 2, meta, arrays | change) for change in changes)]:
         with pytest.raises(limner.InputError, match="damaged"):
             Prior.from_bytes(file)
     with pytest.raises(limner.InputError, match="newer"):
-        Prior.from_bytes(archive.pack("prior", 2, meta, arrays))
+        Prior.from_bytes(archive.pack("prior", 3, meta, arrays))
 
 
 @pytest.mark.parametrize("count", [1, 2, 4])

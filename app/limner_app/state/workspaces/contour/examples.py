@@ -30,7 +30,9 @@ def example_names(scene: Scene) -> tuple[str, ...]:
 
 def example_actions(scene: Scene, prior: Node | None, mask: Node) -> tuple[Action, ...]:
     def add(outline: Node) -> Any:
-        return lambda _: call("examples", _added, prior, scene.image, outline, scene.channel_axis, scene.source.name)
+        return lambda _: call(
+            "examples", _added, prior, scene.image, outline, scene.channel_axis, scene.spacing, scene.source.name
+        )
 
     actions = [
         Action(f"Remove {name}", "", "prior", partial(_removing, prior, index), item=name)
@@ -52,12 +54,21 @@ def _adding_files(prior: Node | None, files: tuple[File, ...]) -> Node:
     for image, mask in pair_with_masks(files):
         read = call("example", limner.read_image, image)
         labels = call("outline", limner.read_labels, mask, like=read)
-        prior = call("prior", _with_example, prior, read.dot("data"), labels, read.dot("channel_axis"), image.stem)
+        prior = call(
+            "prior",
+            _with_example,
+            prior,
+            read.dot("data"),
+            labels,
+            read.dot("channel_axis"),
+            read.dot("spacing"),
+            image.stem,
+        )
     return call("examples", _as_file, prior)
 
 
-def _with_example(prior: Any, image: Array, mask: Array, channel_axis: int | None, name: str) -> Any:
-    return (prior or limner.contour.Prior()).add(image, mask, channel_axis=channel_axis, name=name)
+def _with_example(prior: Any, image: Array, mask: Array, channel_axis: int | None, spacing: Any, name: str) -> Any:
+    return (prior or limner.contour.Prior()).add(image, mask, channel_axis=channel_axis, spacing=spacing, name=name)
 
 
 def _added(*example: Any) -> File | None:

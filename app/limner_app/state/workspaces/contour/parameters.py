@@ -42,7 +42,7 @@ class ContourParameters(Workspace):
         "Smoothness μ", "Higher gives a shorter, rounder outline. Lower follows fine detail and noise."
     )
     prior_weight = _weight(
-        "Prior weight λ", "Higher holds the inside closer to the examples' colours.", when=uses_prior
+        "Prior weight λ", "Higher holds the inside closer to the examples' objects.", when=uses_prior
     )
     mode = choice(
         "Model",

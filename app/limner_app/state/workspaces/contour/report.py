@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from limner_app.state.display.charts import Chart, Curve
 from limner_app.state.display.pictures import Map
 
@@ -15,8 +13,7 @@ def frame_at(result: Any, index: int | None) -> Any:
 
 
 def evidence_map(result: Any) -> Map:
-    evidence = np.zeros(result.mask.shape) if result.evidence is None else result.evidence
-    return Map(evidence, "evidence", "diverging")
+    return Map(result.evidence, "evidence", "diverging")
 
 
 def figures(result: Any) -> dict[str, Any]:
@@ -25,12 +22,22 @@ def figures(result: Any) -> dict[str, Any]:
 
 
 def density_chart(frame: Any, component: int) -> Chart:
-    component = min(component, len(frame.components) - 1)
+    """The densities of one colour `component`. The evidence, where it is a component, comes before the colours."""
+    return _densities(
+        frame, min(component + (frame.components[0] == "evidence"), len(frame.components) - 1), "Densities"
+    )
+
+
+def evidence_chart(frame: Any) -> Chart:
+    return _densities(frame, 0, "Densities of the evidence")
+
+
+def _densities(frame: Any, component: int, title: str) -> Chart:
     x = frame.values[component]
     curves = [Curve("inside", x, frame.inside[component]), Curve("outside", x, frame.outside[component])]
-    if frame.prior is not None:
+    if component < len(frame.prior or ()):
         curves.append(Curve("prior", x, frame.prior[component], "dashed"))
-    return Chart("Densities", frame.components[component], tuple(curves))
+    return Chart(title, frame.components[component], tuple(curves))
 
 
 def energy_chart(result: Any, index: int | None) -> Chart | None:

@@ -37,10 +37,14 @@ class Contour(ContourParameters):
     key, title, method = "contour", "Contour", "Active contour with a distribution prior"
     variants = (
         Variant("Active contour with a distribution prior", "Dai, Zhou and Guo's method, as published."),
-        Variant("Active contour with learned evidence", "Adds colour, edges, saliency and a regression on examples."),
+        Variant(
+            "Active contour over learned evidence",
+            "Adds colour, edges and saliency. The prior's densities are of a score learned from the examples.",
+        ),
     )
     actions_title = "Examples"
     tools = ("box", "ellipse", "brush", "eraser")
+    volumes = True
     marks = takes_mask = "start"
     stored: ClassVar = {"marks": Stored("Start"), "prior": Stored("Prior", "prior", read_prior)}
     experiments = (
@@ -68,7 +72,7 @@ class Contour(ContourParameters):
         names = ("mode", "k", "template", "scheme", "time_step", "max_iterations", "smoothness")
         weights = ("prior_weight", "constraint_weight", "evidence_weight", "edge_weight")
         options = self.options(scene, *names, *weights, colour="published_colour" if self.published else "colour")
-        options |= {"channel_axis": scene.channel_axis, "published": self.published}
+        options |= {"channel_axis": scene.channel_axis, "spacing": scene.spacing, "published": self.published}
         if self.mode == "default":
             del options["mode"]
         if "template" in options:
@@ -95,11 +99,18 @@ class Contour(ContourParameters):
             view(report.density_chart, frame, self.component),
             view(report.energy_chart, result, scene.focus.frame),
         ]
+        projected = bool(uses_prior(self, scene) and has_evidence(self, scene))
+        if projected:
+            charts.insert(0, view(report.evidence_chart, frame))
         if prior and self.applies("k", scene):
-            learned = call("learned", prior.dot("distributions"), k=self.k, colour=uses_colour(self, scene))
+            learned = call(
+                "learned", prior.dot("distributions"), k=self.k, colour=uses_colour(self, scene), projected=projected
+            )
             charts.append(view(report.eigen_chart, learned, self.component))
         return Recipe(
-            "Drag a box around the object, or paint its start." if start is None else _NEXT[prior is None],
+            "Drag a box around the object, or paint its start."
+            if start is None
+            else _NEXT[not (prior or self.published)],
             Products({"mask": Output("Mask", mask)}, found=found),
             Drawing(layers, interim=layers["Outline"], frames=view(len, result.dot("history"))),
             Readings((view(report.figures, result),), tuple(charts), (result.dot("notices"),)),

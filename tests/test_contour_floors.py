@@ -1,0 +1,16 @@
+"""Floors under the active contour's headline scores."""
+
+from benchmarks.accuracy.contour import data_sets, f_measure
+
+
+def test_synthetic_sets():
+    assert f_measure(data_sets(None)["leaves"], 0) > 0.99
+    assert f_measure(data_sets(None)["textures"], 0) > 0.94
+
+
+def test_aeroplanes_need_the_prior_and_its_eigen_distributions(shared_data):
+    aeroplanes = data_sets(shared_data)["aeroplanes"]
+    full = f_measure(aeroplanes, 1)
+    assert full > 0.79
+    assert f_measure(aeroplanes, 1, k=0) < full - 0.01
+    assert f_measure(aeroplanes, 1, prior_weight=0) < full - 0.1
