@@ -8,7 +8,9 @@ import pytest
 import limner
 from limner.scenes.leaves import leaf_scene
 from limner.strokes import Stroke
+from limner_app.state.output import sharing
 from limner_app.state.project.document import File
+from limner_app.state.teaching.tutor import Tutor
 
 LEAF = leaf_scene(3, size=48, season=0.8)
 
@@ -64,3 +66,13 @@ def test_a_version_1_project_of_the_papers_mode_opens_as_published(desk):
     expected = limner.active_contour(LEAF.image, channel_axis=-1, published=True, colour=True, time_step=0.3)
     assert desk.viewer.plan.workspace.published
     np.testing.assert_array_equal(desk.output(), expected.mask)
+
+
+def test_a_version_1_link_and_lesson_of_the_papers_mode_open_as_published(desk):
+    fragment = (Path(__file__).parent / "fixtures" / "version-1-contour.link").read_text().strip()
+    document, _ = desk.do(sharing.read_fragment, fragment, desk.bench.samples)
+    expected = {"published": True, "published_colour": True, "mode": "default", "k": 3}
+    assert expected.items() <= document.step("contour").parameters.items()
+    scene = "sample = 'autumn-leaf', parameters = { mode = 'paper', k = 3, max_iterations = 10 }"
+    desk.do(Tutor(desk.bench).begin, (File("old.toml", f"[[step]]\nscene = {{ {scene} }}".encode()),))
+    assert expected.items() <= desk.session.document.step("contour").parameters.items()

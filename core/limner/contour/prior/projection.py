@@ -17,11 +17,13 @@ from limner.contour.prior.eigen import FLOOR
 from limner.contour.prior.examples import TEXTURE_SIDE, Example, texture
 from limner.contour.saliency import saliency_maps
 
+# The constants were tuned on the images of `python build.py bench accuracy`.
 SPACE = Bins(np.array([-1.0]), np.array([2.0]), (24,), ("evidence",), 1.5)
 _THRESHOLD = 0.53  # On a scale from the backgrounds' mean score, 0, to the objects', 1.
 _RIDGE, _RIDGE_OF_BANK = 4e-3, 0.5  # For one scene; they fall with the number of scenes.
 _ODDS, _DISCOUNT = 3.0, 3.0  # See `weighted_background`.
-_FOLDS, _MARGIN = 8, 0.3
+_FOLDS = 8
+_MARGIN = 0.3  # By how much the regression's correlation must lead with one scene; it falls with their number.
 _SAME_SCENE = 0.995  # The Bhattacharyya coefficient above which two images show one scene.
 _SALIENCY, _ENOUGH = 0.8, 10  # The weight of saliency with one scene, and how many more make it 0.
 
@@ -75,9 +77,8 @@ class Projection:
 
         Colours say little about an image unlike the examples'. Saliency replaces a regression on few scenes.
         """
-        likeness = bhattacharyya(self._everywhere, Cells.of(index, self._bins, grid.with_side(SEARCH_SIDE)).everywhere)[
-            0
-        ]
+        cells = Cells.of(index, self._bins, grid.with_side(SEARCH_SIDE))
+        likeness = bhattacharyya(self._everywhere, cells.everywhere)[0]
         unlike = float(np.clip((0.8 - likeness) / 0.1, 0, 1))
         trust = max(self.trust, unlike)
         inexperience = max(1 - (self._scenes - 1) / _ENOUGH, 0)
@@ -99,11 +100,8 @@ class Projection:
 
     def densities(self, trust: float) -> tuple[Array, Array]:
         """Each example's object density over `SPACE`, and the backgrounds' mean density."""
-        scores = (1 - trust) * self._scores[0] + trust * self._scores[1] - _THRESHOLD
-
-        found = np.array(
-            [[SPACE.density(np.bincount(row, None, SPACE.size)) for row in each] for each in SPACE.index(scores[None])]
-        )
+        index = SPACE.index(((1 - trust) * self._scores[0] + trust * self._scores[1] - _THRESHOLD)[None])
+        found = np.apply_along_axis(lambda row: SPACE.density(np.bincount(row, minlength=SPACE.size)), -1, index)
         return found[:, 0], found[:, 1].mean(0)
 
 
