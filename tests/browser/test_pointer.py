@@ -96,7 +96,7 @@ def test_draw_erase_undo_equals_a_fresh_run(app):
     for key in "e]]]]":
         app.page.keyboard.press(key)
     app.draw(SHAPE, (76, 128))
-    for expected_labels, keys in (([1, 2], "Control+z"), ([1, 2, 3], "Control+Shift+z"), ([1, 2], None)):
+    for expected_labels, keys in (([0, 1], "Control+z"), ([0, 1, 3], "Control+Shift+z"), ([0, 1], None)):
         labels = limner.read_labels(app.export("labels.png"))
         assert np.unique(labels).tolist() == expected_labels
         assert_same_labels(labels, limner.random_walker(image, paint(SHAPE, strokes(app))))
