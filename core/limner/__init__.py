@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from limner.distance import estimate_coverage, find_objects, sdt, split_objects
     from limner.edges import denoise, detect_edges
     from limner.io import read_image, read_labels
-    from limner.walker import random_walker
+    from limner.walker import grow_objects, random_walker
 
 __version__ = "0.2.0"
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "detect_edges",
     "estimate_coverage",
     "find_objects",
+    "grow_objects",
     "random_walker",
     "read_image",
     "read_labels",
@@ -39,7 +40,7 @@ _NAMES = {
     "distance": ("estimate_coverage", "find_objects", "sdt", "split_objects"),
     "edges": ("denoise", "detect_edges"),
     "io": ("read_image", "read_labels"),
-    "walker": ("random_walker",),
+    "walker": ("grow_objects", "random_walker"),
 }
 __getattr__ = on_demand(__name__, {name: package for package, names in _NAMES.items() for name in names})
 

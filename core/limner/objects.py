@@ -106,6 +106,29 @@ def label_objects(objects: ArrayLike, labels: ArrayLike) -> Array:
     return label_of[objects]
 
 
+def add_objects(earlier: ArrayLike, later: ArrayLike) -> Array:
+    """Put two images of objects together. The earlier objects keep their pixels and their numbers.
+
+    Parameters
+    ----------
+    earlier, later : ([planes,] rows, cols) array of int
+        Numbered objects.
+
+    Returns
+    -------
+    array of int32
+        The `later` objects are numbered on from the highest of the `earlier`.
+
+    Examples
+    --------
+    >>> add_objects([[2, 2, 0, 0]], [[0, 1, 1, 0]]).tolist()
+    [[2, 2, 3, 0]]
+    """
+    earlier, later = (as_labels(each, "objects").astype(np.int32) for each in (earlier, later))
+    require_shape(later, earlier.shape, "later one", "earlier image of objects")
+    return np.where((earlier == 0) & (later > 0), later + earlier.max(), earlier)
+
+
 @dataclass(frozen=True)
 class Extent:
     """Where some objects lie, and how large they are.

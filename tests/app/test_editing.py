@@ -60,8 +60,9 @@ def test_history_is_capped_in_bytes():
     assert [kept.work for kept in history.past] == ["5", "6", "7"]
 
 
-def test_one_label_asks_for_another(desk, as_file, spots):
+def test_the_published_walker_asks_for_a_second_label(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]))
+    desk.set(published=True)
     desk.do(desk.session.draw, Stroke(1, 3, [(20, 25)]))
     assert "Only label 1" in desk.viewer.plan.recipe.hint
     assert desk.viewer.result is None

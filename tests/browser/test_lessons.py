@@ -177,7 +177,7 @@ def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app):
     assert told == ["lesson.toml, step 1: 'cells.png' is missing."]
 
 
-@pytest.mark.parametrize("key", WORKSPACES)
+@pytest.mark.parametrize("key", [key for key, workspace in WORKSPACES.items() if workspace.experiments])
 def test_an_experiment_ends_in_a_table_and_a_plot(app, key):
     app.menu("Learn")
     app.press(f"{WORKSPACES[key].title}: {WORKSPACES[key].experiments[0].title}")

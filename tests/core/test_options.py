@@ -21,6 +21,8 @@ PRIOR = contour.Prior().add(IMAGE, MASK)
 fuzzy_distance = update_wrapper(partial(distance.rival_distance, method="fuzzy"), distance.rival_distance)
 CALLS = {
     limner.random_walker: (IMAGE, SEEDS),
+    limner.grow_objects: (SEEDS, IMAGE),
+    walker.learn_appearance: (IMAGE, SEEDS),
     walker.release_walkers: (IMAGE, SEEDS, (3, 3)),
     walker.precompute_eigenvectors: (IMAGE,),
     limner.active_contour: (IMAGE, None, PRIOR),

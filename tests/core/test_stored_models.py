@@ -1,5 +1,7 @@
 """Priors, bases and appearances from sound archives with wrong contents are refused, or else work."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from limner.scenes.seeded import noisy_regions
 
 SCENE = noisy_regions(20, 0.05, 0)
 IMAGE, MASK = np.dstack([SCENE.image, SCENE.image**2, 1 - SCENE.image]), SCENE.truth == 1
+VERSION_1 = Path(__file__).parent / "walker" / "prior" / "version-1.appearance"
 VALUES = [None, True, "text", "", -1, 0, 7, 10**400, 0.0, -1.0, 1e-320, 1e308, -1e308, np.nan, [], [1], {}, {"a": 1}]
 
 
@@ -27,13 +30,15 @@ def use_basis(basis):
 
 
 def use_appearance(appearance):
-    return limner.random_walker(IMAGE, None, appearance=appearance, channel_axis=-1).probabilities
+    image = SCENE.image[..., None] if appearance.colours else IMAGE
+    return limner.random_walker(image, None, appearance=appearance, channel_axis=-1).probabilities
 
 
 KINDS = {
     "prior": (a_prior, use_prior),
     "basis": (edges.shipped_basis, use_basis),
     "appearance model": (lambda: walker.learn_appearance(IMAGE, SCENE.seeds, channel_axis=-1), use_appearance),
+    "appearance model, version 1": (lambda: walker.Appearance.load(VERSION_1), use_appearance),
 }
 
 
@@ -68,6 +73,7 @@ def wrong_arrays(array, rng):
 def test_wrong_contents_are_refused_or_harmless(kind, rng):
     make, use = KINDS[kind]
     model = make()
+    kind = kind.partition(",")[0]
     version, meta, arrays = archive.unpack(model.to_bytes(), kind, 99)
     files = [(wrong, arrays) for wrong in wrong_data(meta) if isinstance(wrong, dict)]
     for name in list(arrays)[:5]:

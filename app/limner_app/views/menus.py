@@ -12,7 +12,9 @@ class Menus:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self.samples, self.exports, self.learn = pane(), pane(), pane()
-        lessons = (button(workspace.method, "lesson", key) for key, workspace in WORKSPACES.items())
+        lessons = (
+            button(workspace.method, "lesson", key) for key, workspace in WORKSPACES.items() if workspace.has_lesson
+        )
         experiments = (
             button(f"{workspace.title}: {experiment.title}", "experiment", f"{key}:{index}", title=experiment.about)
             for key, workspace in WORKSPACES.items()
@@ -27,7 +29,7 @@ class Menus:
         for workspace in WORKSPACES.values():
             own = {k: v for k, v in self._bench.samples.entries.items() if v["document"]["workspace"] == workspace.key}
             entries = (button(entry["title"], "sample", key, title=entry["credit"]) for key, entry in own.items())
-            groups += [tag("h3", workspace.title), *entries]
+            groups += [tag("h3", workspace.title), *entries] if own else []
         show(self.samples, tag("div", *groups, class_="entries"))
 
     def _update(self, *_: object) -> None:

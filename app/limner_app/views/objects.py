@@ -95,4 +95,4 @@ def _numbers(table: Table) -> Any:
 
 
 def _size_column(table: Table) -> str:
-    return next(name for name in table.columns if name.startswith(("area", "volume")))
+    return next(name for name in table.columns if "area" in name or "volume" in name)

@@ -96,13 +96,14 @@ def _references(plan: Plan) -> Iterator[Markup]:
 
 def _next(plan: Plan, pinned: bool) -> Iterator[Markup]:
     uses = [
-        button(f"{taker.title} {taker.takes_mask if role == 'mask' else role}", "feed", f"{key}:{role}")
+        button(f"{taker.title} {taker.input_name(role)}", "feed", f"{key}:{role}")
         for role in plan.workspace.gives
         for key, taker in WORKSPACES.items()
-        if key != plan.workspace.key and (role == "image" or taker.takes_mask)
+        if key != plan.workspace.key and taker.input_name(role)
     ]
-    yield tag("h3", "Use as input")
-    yield tag("div", *uses, class_="buttons")
+    if uses:
+        yield tag("h3", "Use as input")
+        yield tag("div", *uses, class_="buttons")
     yield tag("h3", "Explore and repeat")
     pin = button("Pin again" if pinned else "Pin", "pin", title="Keep this result, to compare it with the next.")
     unpin = button("Unpin", "unpin") if pinned else None

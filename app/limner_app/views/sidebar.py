@@ -46,7 +46,7 @@ class Sidebar:
         self._variant.update(value=workspace.published, visible=bool(workspace.variants))
         inputs = [
             chip(
-                f"{workspace.takes_mask if role == 'mask' else role} from {WORKSPACES[source].title}".capitalize(),
+                f"{workspace.input_name(role)} from {WORKSPACES[source].title}".capitalize(),
                 cross("detach", role, "Detach this input"),
             )
             for role, source in step.sources.items()

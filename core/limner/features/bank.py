@@ -20,7 +20,7 @@ from limner.grid.colour import to_grey
 from limner.grid.filters import gaussian
 from limner.grid.noise import noise_level
 from limner.grid.resample import enlarge, shrink
-from limner.options import number
+from limner.options import number, positive_number
 from limner.steps import Progress, Steps, stepwise
 
 SCALES = (1, 2, 4, 8, 16)  # Gaussian σ, in pixels of the finest axis.
@@ -116,6 +116,7 @@ def filter_bank(
     channel_axis: int | None = None,
     spacing: ArrayLike | None = None,
     mask: ArrayLike | None = None,
+    scale: float = 1,
     least_contrast: float = 0,
 ) -> Steps[FeatureBank]:
     """Measure intensity, colour, edges, ridges and texture around every pixel.
@@ -134,6 +135,8 @@ def filter_bank(
         The size of a pixel along each axis. Only the ratios matter.
     mask : array, optional
         Only pixels where it is not zero set the normalisation.
+    scale : float
+        The finest σ in pixels, of which all the others are multiples. Raise it for coarse textures in large images.
     least_contrast : float
         The range is widened to at least this many times the noise. Raise it so that the noise of an empty field is
         not stretched to look like objects.
@@ -156,11 +159,9 @@ def filter_bank(
         require_shape(mask := as_mask(mask), shape, "mask")
     named, contrast = _normalised(channels, mask, number(least_contrast, "least_contrast"))
     shaped = list(named)[: 1 if len(channels) == 3 else SHAPED_CHANNELS]
-    found = {}
+    steps, found = steps / steps.min() / positive_number(scale, "scale"), {}
     for done, (name, channel) in enumerate(named.items()):
-        for feature, level in _features_of(
-            name, _Level(channel, (1,) * len(shape), steps / steps.min()), name in shaped
-        ):
+        for feature, level in _features_of(name, _Level(channel, (1,) * len(shape), steps), name in shaped):
             found[feature] = level
             if feature.kind == "intensity":
                 yield Progress("Measuring features", done / len(named))
@@ -171,13 +172,14 @@ def filter_bank(
 def _normalised(channels: Array, mask: Array | None, least_contrast: float) -> tuple[dict[str, Array], float]:
     """The normalised channels by name, and the first one's range in units of its noise."""
     if len(channels) == 3:
-        white = max(float(np.quantile(channels.flat[:: channels.size // 4096 | 1].astype(float), 0.99)), 1e-300)
-        brightness = to_grey(np.clip(channels / white, -1e9, 1e9))
-        named = {"brightness": brightness, **dict(zip(STAINS, separate_stains(channels, white=white), strict=True))}
+        low, high = np.quantile(channels.flat[:: channels.size // 4096 | 1].astype(float), [0.001, 0.99]).tolist()
+        black = 0 if 0 < low / 8 <= high - low else low  # Unless the values are negative, or stand on a pedestal.
+        rgb = np.clip((channels - np.float64(black)) / (high - black or 1), -1e9, 1e9).astype(np.float32)
+        named = {"brightness": to_grey(rgb), **dict(zip(STAINS, separate_stains(rgb, white=1), strict=True))}
     else:
         named = {"brightness" if len(channels) == 1 else f"channel {n}": each for n, each in enumerate(channels, 1)}
     ranges = [robust_range(channel, mask=mask) for channel in named.values()]
-    noise = noise_level(next(iter(named.values())), mask=mask, count=256)
+    noise = noise_level(next(iter(named.values())), mask=mask, scale=2, count=256)
     contrast = (ranges[0][1] - ranges[0][0]) / noise if noise else np.inf
     widening = max(least_contrast / contrast, 1) if contrast else 1
     for name, (low, high) in zip(list(named), ranges, strict=True):
@@ -194,7 +196,7 @@ class _Level(NamedTuple):
 
     def blurred(self, scale: float, present: float = 0) -> "_Level":
         """These values blurred from a σ of `present` to one of `scale`, on a grid with two pixels to a σ."""
-        wanted = 2 ** np.floor(np.log2(np.maximum(scale / 2 / self.steps, 1))).astype(int)
+        wanted = 2 ** np.floor(np.log2(np.maximum(max(scale / 2, 1) / self.steps, 1))).astype(int)
         widths = (scale**2 - present**2) ** 0.5 / (self.steps * wanted)
         values = gaussian(shrink(self.values, (wanted // self.factors).tolist()), widths.tolist(), 3)
         return _Level(values, tuple(wanted.tolist()), self.steps)

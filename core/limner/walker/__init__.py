@@ -1,5 +1,6 @@
 """Segmentation from seeds: the random walker, and the methods that Grady's slides compare it with."""
 
+from limner.walker.growing import grow_objects
 from limner.walker.options import CONNECTIVITIES, WEIGHTS
 from limner.walker.prior.appearance import Appearance
 from limner.walker.result import WalkerResult
@@ -17,6 +18,7 @@ __all__ = [
     "Walk",
     "Walker",
     "WalkerResult",
+    "grow_objects",
     "learn_appearance",
     "minimum_cut",
     "precompute_eigenvectors",

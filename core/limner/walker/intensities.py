@@ -12,10 +12,17 @@ from limner.grid.noise import noise_level
 from limner.grid.resample import shrink
 from limner.grid.threshold import inner_range
 from limner.steps import Progress, Steps
+from limner.walker.seeds import Seeds
 
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
 CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower blur than this does next to nothing.
 CHUNK = 1 << 16  # Pixels converted between two yields.
+MARGIN = 16  # A window's noise is measured up to this many pixels from the seeds' bounding box.
+LEAST_WIDTH = 3.0  # A window's width is at least this many times the scatter of its own seeds.
+SURROUNDINGS = np.geomspace(
+    8, 128, 64
+)  # Pixels at these distances join the other seeds, and stand in for missing ones.
+OUTSIDE = 0.75  # This quantile of their differences is taken to lie outside the object.
 LIGHTNESS = 0.75  # L* counts for less than a* and b*, because shading changes it within an object.
 
 
@@ -56,7 +63,53 @@ class Scale:
         return to_lab(unit) * np.array([[LIGHTNESS / 100], [0.01], [0.01]], dtype) if self.lab else unit
 
 
-def measure(channels: Array, scale: Scale, dtype: type) -> Steps[Array]:
+@dataclass(frozen=True)
+class Window:
+    """The contrast that matters in a grey image, taken from its seeds, as a radiologist sets a window on an organ.
+
+    It is the mean of tanh((v − centre) / width) over the objects' labels. Values far from every object's, such as air
+    and metal, saturate, so how far they are makes no difference. `smoothing` is the blur that the noise calls for.
+    """
+
+    centres: tuple[float, ...]
+    widths: tuple[float, ...]
+    smoothing: float
+
+    @classmethod
+    def of(cls, grey: Array, inside: Array, seeds: Seeds, background: int | None) -> "Window | None":
+        """Each centre is the median of a label's seeds, and its width their typical distance from the other seeds.
+
+        It is None if the seeds show no contrast.
+        """
+        places, halve = np.array(np.unravel_index(seeds.pixels, grey.shape)), np.float64(0.5)  # Halves cannot overflow.
+        box = tuple(slice(max(at.min() - MARGIN, 0), at.max() + MARGIN) for at in places)
+        noise, centres, widths = noise_level(grey[box], mask=inside[box], count=256) / 2, [], []
+        values = grey[tuple(places)] * halve
+        for label in sorted({*seeds.labels.tolist()} - {background}):
+            own = seeds.labels == label
+            centre, around = float(np.median(values[own])), _around(places[:, own], grey.shape)
+            nearby = np.quantile(abs(grey[around] * halve - centre) * inside[around], OUTSIDE)
+            apart = np.median(np.append(abs(values[~own] - centre), np.full(len(SURROUNDINGS), nearby)))
+            if width := max(apart, LEAST_WIDTH * np.median(abs(values[own] - centre)), noise):
+                centres.append(centre)
+                widths.append(float(width))
+        return cls(tuple(centres), tuple(widths), smoothing_for(noise / min(widths), grey.ndim)) if widths else None
+
+    def apply(self, values: Array, dtype: type = np.float32) -> Array:
+        """Features of (1, pixels) `values`."""
+        steps = (values * np.float64(0.5) - np.c_[list(self.centres)]) / np.c_[list(self.widths)]
+        return np.tanh(np.clip(steps, -9, 9).astype(dtype)).mean(0, keepdims=True)
+
+
+def _around(places: Array, shape: tuple[int, ...]) -> tuple[Array, ...]:
+    """Positions near the seeds at `places`, with as many at each doubling of the distance."""
+    steps = np.random.default_rng(0).normal(size=(len(shape), len(SURROUNDINGS)))
+    starts = places[:, np.linspace(0, places.shape[1] - 1, len(SURROUNDINGS)).astype(np.intp)]
+    reached = starts + (steps * SURROUNDINGS / np.linalg.norm(steps, axis=0)).astype(np.intp)
+    return tuple(np.clip(reached, 0, np.c_[list(shape)] - 1))
+
+
+def measure(channels: Array, scale: Scale | Window, dtype: type) -> Steps[Array]:
     """The features of every pixel, channel axis first."""
     flat = channels.reshape(len(channels), -1)
     features: Array = np.empty(flat.shape, dtype)
@@ -87,6 +140,10 @@ def choose_smoothing(features: Array, inside: Array) -> float:
     means = shrink(features, [1, *factors])[:, whole]
     low, high = inner_range(means, means.shape[1] // 200)
     contrast = np.linalg.norm(high - low) - 4 * noise / prod(factors) ** 0.5
-    ratio = noise / max(contrast, noise / 4, 1e-30)
-    sigma = min((ratio / QUIET) ** (2 / inside.ndim) / 3.545, 3.0)  # A blur divides noise by (2√π σ)^(ndim / 2).
+    return smoothing_for(noise / max(contrast, noise / 4, 1e-30), inside.ndim)
+
+
+def smoothing_for(ratio: float, ndim: int) -> float:
+    """The blur, in pixels, for noise that is `ratio` times the contrast."""
+    sigma = min((ratio / QUIET) ** (2 / ndim) / 3.545, 3.0)  # A blur divides noise by (2√π σ)^(ndim / 2).
     return round(max(float(sigma), LEAST), 1) if ratio > CLEAN else 0.0

@@ -10,11 +10,11 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, part
-from limner.walker.intensities import Scale
+from limner.walker.intensities import Window
 from limner.walker.picture import Picture
 from limner.walker.seeds import Seeds
 from limner.walker.solver.graph import Bundle, Graph, scatter
-from limner.walker.weights import Weighting, squared_differences
+from limner.walker.weights import WINDOW_STEP, Weighting, squared_differences
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,6 @@ class Lattice:
     picture: Picture
     graph: Graph
     features: Array
-    scale: Scale
     smoothing: float
     weighting: Weighting
     power: int
@@ -69,7 +68,7 @@ class Lattice:
     @classmethod
     def of(cls, picture: Picture, power: int = 2) -> Steps["Lattice"]:
         """The weighted lattice. `power` is that of `Direction.factor`."""
-        features, scale, sigma = yield from part(picture.features(), 0, 0.6)
+        features, sigma = yield from part(picture.features(), 0, 0.6)
         size, kept, total, count = picture.inside.size, picture.inside.ravel(), 0.0, 0
         bundles, runs = [], []  # Each edge weighs 1 until all the differences have settled the weighting.
         for direction in directions(picture):
@@ -83,12 +82,15 @@ class Lattice:
             count += int(np.count_nonzero(exists)) * (direction.length == 1)
             yield Progress("Preparing", 0.7)
         options = picture.options
-        weighting = Weighting.choose(options.weights, options.beta, total / max(count, 1), options.prior > 0)
+        mean_square = (
+            WINDOW_STEP[len(picture.shape)] ** 2 if isinstance(picture.scale, Window) else total / max(count, 1)
+        )
+        weighting = Weighting.choose(options.weights, options.beta, mean_square, options.prior > 0)
         while runs:
             weight, squares, direction = runs.pop()
             weight *= weighting(squares) * direction.factor(power)
             yield Progress("Preparing", 0.9)
-        return cls(picture, Graph(size, tuple(bundles)), features, scale, sigma, weighting, power)
+        return cls(picture, Graph(size, tuple(bundles)), features, sigma, weighting, power)
 
     @cached_property
     def parts(self) -> Array:

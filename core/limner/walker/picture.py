@@ -1,6 +1,7 @@
 """An image that has been checked, its reduced copies and its features."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -10,7 +11,7 @@ from limner.arrays import Array, InputError, as_array, as_channels, as_mask, as_
 from limner.grid.resample import shrink
 from limner.options import require_choice
 from limner.steps import Steps, part
-from limner.walker.intensities import Scale, choose_smoothing, measure, smooth
+from limner.walker.intensities import Scale, Window, choose_smoothing, measure, smooth
 from limner.walker.options import CONNECTIVITIES, Options
 
 
@@ -22,7 +23,7 @@ class Picture:
     inside: Array
     spacing: tuple[float, ...]
     options: Options
-    scale: Scale | None = None  # None is the picture's own range.
+    scale: Scale | Window | None = None  # None is the picture's own range.
 
     @classmethod
     def of(cls, image: ArrayLike, options: Options) -> "Picture":
@@ -50,6 +51,11 @@ class Picture:
     def shape(self) -> tuple[int, ...]:
         return self.inside.shape
 
+    @cached_property
+    def is_grey(self) -> bool:
+        """Whether there is one channel, or several that are equal."""
+        return all(np.array_equal(self.channels[0], other) for other in self.channels[1:])
+
     def factors(self, limit: int) -> tuple[int, ...]:
         """The least reduction that leaves at most `limit` pixels, and keeps them as near cubes as it can."""
         factors, shape = np.ones(len(self.shape), np.int64), np.array(self.shape, np.int64)
@@ -69,12 +75,14 @@ class Picture:
         blur = self.options.smoothing and self.options.smoothing * min(self.spacing) / min(spacing)
         return Picture(channels, share > 0, spacing, replace(self.options, smoothing=blur))
 
-    def features(self) -> Steps[tuple[Array, Scale, float]]:
-        """(channels, pixels) features, the scale that made them, and the blur that they have had."""
+    def features(self) -> Steps[tuple[Array, float]]:
+        """(channels, pixels) features, and the blur that they have had."""
         adaptive, sigma = self.options.weights == "adaptive", self.options.smoothing
         scale = self.scale or Scale.of(self.channels, adaptive)
         features = yield from part(measure(self.channels, scale, np.float32 if adaptive else np.float64), 0, 0.7)
-        if sigma is None:
+        if sigma is None and isinstance(scale, Window):
+            sigma = scale.smoothing
+        elif sigma is None:
             sigma = choose_smoothing(features, self.inside) if adaptive else 0.0
         yield from part(smooth(features, self.inside, sigma, self.spacing), 0.7, 1)
-        return features.reshape(len(features), -1), scale, sigma
+        return features.reshape(len(features), -1), sigma

@@ -1,8 +1,9 @@
-"""What the walker works out from an image before it sees any seeds."""
+"""What the walker works out from an image and keeps, since most strokes do not change it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from limner.features import FeatureBank, filter_bank
 from limner.steps import Steps, part
 from limner.walker.lattice import Lattice
 from limner.walker.picture import Picture
@@ -11,37 +12,47 @@ from limner.walker.prior.regions import Regions, Survey, survey
 from limner.walker.solver.aggregation import Merger, build_hierarchy
 
 T = TypeVar("T")
-
-
-class Prepared(NamedTuple):
-    """The graph, its hierarchy and its regions. Only the prior needs a survey."""
-
-    lattice: Lattice
-    mergers: list[Merger]
-    regions: Regions
-    survey: Survey | None
+EMPTY = 2.8  # Below this contrast an image is a field of noise, whose own is about 2.
+FADING = 3  # Otherwise it may have this many times less contrast than was taught.
 
 
 class Preparation:
-    """The set-up of a picture reduced by `factors`. Each stage is kept, so an abandoned run loses one at most."""
+    """The set-up of a picture. Each stage is kept, so an abandoned run loses one at most."""
 
-    def __init__(self, picture: Picture, factors: tuple[int, ...]) -> None:
-        self.picture, self._factors = picture, factors
-        self._kept: dict[str, Any] = {}
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self._kept: dict[object, Any] = {}
 
-    def steps(self) -> Steps[Prepared]:
-        lattice = yield from self._once("lattice", lambda: Lattice.of(self.picture.reduced(self._factors)), 0, 0.3)
-        shape, spacing = lattice.picture.shape, lattice.picture.spacing
-        mergers = yield from self._once("mergers", lambda: build_hierarchy(lattice.graph, shape, spacing), 0.3, 0.7)
-        if "regions" not in self._kept:
-            self._kept["regions"] = Regions.of(lattice, mergers)
-        if not self.picture.options.prior:
-            return Prepared(lattice, mergers, self._kept["regions"], None)
+    def graph(self) -> Steps[tuple[Lattice, list[Merger]]]:
+        """The lattice, and its multigrid hierarchy."""
+        shape, spacing = self.picture.shape, self.picture.spacing
+        lattice = yield from self._once("lattice", lambda: Lattice.of(self.picture), 0, 0.4)
+        return lattice, (
+            yield from self._once("mergers", lambda: build_hierarchy(lattice.graph, shape, spacing), 0.4, 1)
+        )
+
+    def survey(self) -> Steps[Survey]:
+        """The regions and the colours that the prior works on."""
+        lattice, mergers = yield from part(self.graph(), 0, 0.7)
         palette = yield from self._once("palette", lambda: build_palette(lattice), 0.7, 0.9)
-        surveyed = yield from self._once("survey", lambda: survey(lattice, self._kept["regions"], palette), 0.9, 1)
-        return Prepared(lattice, mergers, surveyed.regions, surveyed)
+        return (yield from self._once("survey", lambda: survey(lattice, Regions.of(lattice, mergers), palette), 0.9, 1))
 
-    def _once(self, name: str, steps: Callable[[], Steps[T]], start: float, stop: float) -> Steps[T]:
+    def bank(self, scale: float, taught: float = 0) -> Steps[FeatureBank]:
+        """The filter bank. An image with far less contrast than was `taught` is not stretched to match."""
+        picture = self.picture
+        options: dict[str, Any] = {
+            "channel_axis": 0,
+            "spacing": picture.spacing,
+            "mask": picture.inside,
+            "scale": scale,
+        }
+        bank = yield from self._once(scale, lambda: filter_bank.steps(picture.channels, **options), 0, 0.5)
+        least_contrast = taught if bank.contrast < EMPTY else taught / FADING
+        if bank.contrast >= least_contrast:
+            return bank
+        return (yield from part(filter_bank.steps(picture.channels, **options, least_contrast=least_contrast), 0.5, 1))
+
+    def _once(self, name: object, steps: Callable[[], Steps[T]], start: float, stop: float) -> Steps[T]:
         if name not in self._kept:
             self._kept[name] = yield from part(steps(), start, stop)
         return self._kept[name]

@@ -40,7 +40,8 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
     band.ravel()[seeds.pixels] = False
     seeds.impose(x)
     x = x.reshape(-1, *shape)
-    scale = Scale.of(picture.channels, picture.options.weights == "adaptive")
+    scale = report.lattice.picture.scale or Scale.of(picture.channels, picture.options.weights == "adaptive")
+    channels = picture.channels[: len(report.lattice.features)]
     options = replace(picture.options, beta=report.lattice.weighting.beta)
     side, margin, refined = TILE[len(shape)], MARGIN[len(shape)], x.copy()
     corners = list(product(*(range(0, n, side) for n in shape)))
@@ -50,7 +51,7 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
             continue
         core = [slice(c + at.min(), c + at.max() + 1) for c, at in zip(corner, where, strict=True)]
         window = tuple(slice(max(s.start - margin, 0), s.stop + margin) for s in core)
-        tile = Picture(picture.channels[:, *window], picture.inside[window], picture.spacing, options, scale)
+        tile = Picture(channels[:, *window], picture.inside[window], picture.spacing, options, scale)
         solved = _solve_tile(tile, x[:, *window], band[window], ANCHOR / max(factors) ** 2)
         inner = (slice(s.start - w.start, s.stop - w.start) for s, w in zip(core, window, strict=True))
         refined[:, *core] = solved[:, *inner]

@@ -53,6 +53,10 @@ class WalkerResult:
         """Whether a reduced copy of the image was used."""
         return max(self.reduction) > 1
 
+    def coverage(self, background: int = 2) -> Array:
+        """The probability that each pixel has any label but `background`: a coverage for `limner.sdt`."""
+        return np.clip(self.probabilities[self.label_values != background].sum(0), 0, 1)
+
     @cached_property
     def uncertainty(self) -> Array:
         """1 minus the lead of the best label over the second: high where the next stroke would help most."""
@@ -86,6 +90,16 @@ class Report:
     factors: tuple[int, ...]
     seeds: Seeds
     reached: Array  # For each pixel of the lattice.
+
+    @classmethod
+    def of(
+        cls, picture: Picture, lattice: Lattice, factors: tuple[int, ...], seeds: Seeds, everywhere: bool = False
+    ) -> "Report":
+        """Unless labels are found `everywhere`, only pixels from which a walker can arrive at a seed get one."""
+        reached = (
+            lattice.picture.inside.ravel() if everywhere else lattice.reached(seeds.reduced(picture.shape, factors))
+        )
+        return cls(picture, lattice, factors, seeds, reached)
 
     def full_size(self, x: Array) -> Array:
         """A float32 copy of (labels, lattice's pixels) probabilities with one column for each pixel of the picture."""

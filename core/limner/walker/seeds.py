@@ -24,6 +24,10 @@ class Seeds:
         slots = self.labels * size + bins[self.pixels]
         return np.bincount(slots, weights, len(self.values) * size).reshape(-1, size)
 
+    def among(self, values: Array) -> "Seeds":
+        """The same seeds, as some of the ascending labels `values`."""
+        return replace(self, labels=np.searchsorted(values, self.values)[self.labels], values=values)
+
     def indicators(self, size: int) -> Array:
         """(labels, size): true at each label's seeds."""
         x = np.zeros((len(self.values), size), bool)
@@ -54,8 +58,8 @@ class Seeds:
         return replace(self, pixels=pixels, labels=labels[order[first]])
 
 
-def as_seeds(seeds: ArrayLike | None, inside: Array, known: Array | None = None) -> Seeds:
-    """Check `seeds` against the mask `inside`. `known` are the labels of an appearance model, which need no seeds."""
+def as_seeds(seeds: ArrayLike | None, inside: Array, least: int = 2) -> Seeds:
+    """Check `seeds` against the mask `inside`. They must have at `least` so many labels."""
     array = np.zeros(inside.shape, np.uint8) if seeds is None else as_real(seeds, "seed map", None)
     require_shape(array, inside.shape, "seed map")
     pixels = np.flatnonzero(array.ravel() != 0)
@@ -69,11 +73,11 @@ def as_seeds(seeds: ArrayLike | None, inside: Array, known: Array | None = None)
     kept = inside.ravel()[pixels]
     notices = () if kept.all() else (f"{np.count_nonzero(~kept)} seed pixels lie outside the mask and were ignored.",)
     pixels, numbers = pixels[kept], numbers[kept]
-    values = np.unique(numbers) if known is None else np.union1d(known, numbers).astype(np.int64)
+    values = np.unique(numbers)
     where = " inside the mask" if notices else ""
-    if len(values) == 0:
+    if len(values) == 0 < least:
         raise InputError(f"There are no seeds{where}; paint some of the object and some of the background.")
-    if len(values) == 1 and len(pixels) < np.count_nonzero(inside):
+    if len(values) < least and len(pixels) < np.count_nonzero(inside):
         raise InputError(f"Only label {values[0]} has seeds{where}; paint a second label.")
     if len(values) * inside.size > MAX_PROBABILITIES:
         raise InputError(

@@ -1,26 +1,26 @@
 """The random walker (Grady): weights, system, solve."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
+from limner.walker.background import Frame, find_frame, with_second_label
 from limner.walker.dirichlet import solve_dirichlet
+from limner.walker.intensities import Window
 from limner.walker.options import PUBLISHED_BETA, Options
 from limner.walker.picture import Picture
-from limner.walker.preparation import Preparation, Prepared
+from limner.walker.preparation import Preparation
 from limner.walker.prior.appearance import Appearance
-from limner.walker.prior.frame import find_backdrop
-from limner.walker.prior.pull import pixel_prior, published_prior
-from limner.walker.prior.regions import Regions
-from limner.walker.prior.sketch import sketch, solve_regions
+from limner.walker.prior.evidence import as_published, classified, drop_strays, outlined
 from limner.walker.refinement import refine
 from limner.walker.result import Report, WalkerResult
-from limner.walker.seeds import as_seeds
+from limner.walker.seeds import Seeds, as_seeds
 
 MAX_PIXELS = 2048**2  # The largest image that is solved whole.
 REDUCED_PIXELS = 1024**2  # The most that a larger one is reduced to.
@@ -54,6 +54,8 @@ def random_walker(
         2-D or 3-D, with or without channels, of any real dtype and on any scale.
     seeds : integer array
         Of the image's size. 0 is unmarked, and each other number is a label. None is allowed with an `appearance`.
+        One label is enough, unless `published` or `prior` is 0: the frame then stands for a background of label 2.
+        Label 2 alone must surround the object, as a box does, and the object gets label 1.
     appearance : Appearance, optional
         What the labels looked like in other images, from `learn_appearance`. It implies ``unseeded=True``.
     published : bool
@@ -66,9 +68,9 @@ def random_walker(
     mask : array, optional
         Where it is zero, pixels are left out and get label 0. The image may hold NaN there.
     weights : {"adaptive", "gaussian", "reciprocal"}, optional
-        "adaptive" is exp(−β d / rms d), with d measured in Lab for three channels, after any smoothing. The others are
-        slide 49's exp(−β d²) and 1 / (1 + β d²), on the image scaled to [0, 1] by its own range. None is "gaussian" if
-        `published`, and otherwise "adaptive".
+        "adaptive" is exp(−β d / rms d), with d measured in Lab for three channels, and for grey in a window that
+        the seeds set. The others are slide 49's exp(−β d²) and 1 / (1 + β d²), on the image scaled to [0, 1] by
+        its own range. None is "gaussian" if `published`, and otherwise "adaptive".
     beta : float, optional
         Raise it to make edges harder to cross. None is 90 for the published Gaussian weights, and is otherwise chosen
         from the image.
@@ -81,7 +83,8 @@ def random_walker(
         Raise it to draw pixels more strongly to the label whose seeds they resemble. 0 is the plain walker. None is 0
         if `published`, and otherwise 1. The published prior is slide 48's: the density of the seeds' values.
     unseeded : bool
-        Also find objects that resemble a label's seeds and hold none. The published prior always does.
+        Take the labels for classes, and find them everywhere: the prior then comes from a classifier of brightness,
+        colour and texture. The published prior always finds objects that hold no seed.
     tolerance : float
         The largest error allowed in a probability.
     max_iterations : int
@@ -114,19 +117,27 @@ def random_walker(
 
 @stepwise
 def learn_appearance(
-    image: ArrayLike,
-    seeds: ArrayLike,
+    image: ArrayLike | Sequence[Array],
+    seeds: ArrayLike | Sequence[Array],
     *,
+    previous: Appearance | None = None,
     channel_axis: int | None = None,
     spacing: ArrayLike | None = None,
     mask: ArrayLike | None = None,
 ) -> Steps[Appearance]:
     """Learn what each label looks like, so that `random_walker` can segment similar images that have no seeds.
 
+    Brightness, colour, edges, ridges and texture all count. Each image is normalised by its own range, so exposure
+    does not, but magnification does: see `Appearance.rescaled`.
+
     Parameters
     ----------
-    image, seeds, channel_axis, spacing, mask
-        As for `random_walker`.
+    image, seeds : array, or list of arrays
+        As for `random_walker`, for one image or several. An image need not show every label.
+    previous : Appearance, optional
+        What other images have taught, to which these add.
+    channel_axis, spacing, mask
+        As for `random_walker`. They apply to every image.
 
     Returns
     -------
@@ -134,21 +145,21 @@ def learn_appearance(
 
     Examples
     --------
-    >>> appearance = learn_appearance([[0, 0, 9, 9]], [[1, 0, 0, 2]])
-    >>> random_walker([[9, 9, 0, 0]], None, appearance=appearance).labels.tolist()
-    [[2, 2, 1, 1]]
+    >>> from limner.scenes.seeded import scattered_cells
+    >>> first, second, third = (scattered_cells(rng=seed) for seed in range(3))
+    >>> appearance = learn_appearance([first.image, second.image], [first.seeds, second.seeds])
+    >>> found = random_walker(1000 * third.image, None, appearance=appearance).labels
+    >>> bool((found == third.truth).mean() > 0.95)
+    True
     """
-    return (yield from Walker(image, channel_axis=channel_axis, spacing=spacing, mask=mask).learn.steps(seeds))
-
-
-@dataclass(frozen=True)
-class _Answer:
-    """Probabilities of pixels, and those of the regions' sketch that led to them."""
-
-    labels: Array
-    x: Array
-    sketched: Array
-    of_pixel: Array
+    several = isinstance(seeds, list | tuple) and all(isinstance(s, np.ndarray) and s.ndim > 1 for s in seeds)
+    images, marks = cast(list[Sequence[ArrayLike]], [image, seeds] if several else [[image], [seeds]])
+    if not len(images) == len(marks) > 0:
+        raise InputError(f"There are {len(images)} images and {len(marks)} seed maps; give one of each, or more.")
+    for done, (each, painted) in enumerate(zip(images, marks, strict=True)):
+        learning = Walker(each, channel_axis=channel_axis, spacing=spacing, mask=mask).learn.steps(painted, previous)
+        previous = yield from part(learning, done / len(images), (done + 1) / len(images))
+    return cast(Appearance, previous)
 
 
 class Walker:
@@ -198,12 +209,13 @@ class Walker:
         self._factors = self._picture.factors(
             limit if self._picture.inside.size <= limit else min(limit, REDUCED_PIXELS)
         )
-        self._preparation = Preparation(self._picture, self._factors)
-        self._last: _Answer | None = None
+        self._plain = self._windowed = Preparation(self._picture.reduced(self._factors))
+        self._surveyed: Preparation | None = None
+        self._last: tuple[Array, Array, Array] | None = None  # The labels, the first guess and the answer.
 
     @property
     def prepare(self) -> Stepwise[[], None]:
-        """``prepare()`` does the set-up ahead of the first stroke."""
+        """``prepare()`` does as much of the set-up as it can ahead of the first stroke."""
         return stepwise(self._prepare)
 
     @property
@@ -216,17 +228,15 @@ class Walker:
 
     @property
     def learn(self) -> Stepwise[..., Appearance]:
-        """``learn(seeds)`` is `learn_appearance` on this image."""
+        """``learn(seeds, previous=None)`` is `learn_appearance` on this image."""
         return stepwise(self._learn)
 
-    def _set_up(self, prior: float) -> Steps[Prepared]:
-        if bool(prior) != bool(self._preparation.picture.options.prior):  # The automatic β depends on it.
-            options = replace(self.options, prior=prior, unseeded=False)
-            self._preparation = Preparation(replace(self._picture, options=options), self._factors)
-        return self._preparation.steps()
-
     def _prepare(self) -> Steps[None]:
-        yield from self._set_up(self.options.prior)
+        if not self._takes_window():
+            yield from self._plain.survey() if self.options.prior else self._plain.graph()
+
+    def _takes_window(self) -> bool:
+        return self.options.weights == "adaptive" and self._picture.is_grey
 
     def _solve(
         self,
@@ -238,43 +248,49 @@ class Walker:
     ) -> Steps[WalkerResult]:
         changes: dict[str, Any] = {"prior": prior, "unseeded": unseeded}
         options, picture = replace(self.options, **{k: v for k, v in changes.items() if v is not None}), self._picture
-        if not isinstance(appearance, Appearance | None):
-            raise InputError("The appearance must come from learn_appearance or Appearance.load.")
-        if appearance is not None and options.published:
-            raise InputError("The published walker needs seeds, and takes no appearance; leave out published=True.")
-        if appearance is not None and not options.prior:
-            raise InputError("An appearance works through the prior; set prior above 0.")
-        painted = as_seeds(seeds, picture.inside, None if appearance is None else appearance.labels)
-        marks, unseeded = painted.reduced(picture.shape, self._factors), options.unseeded or appearance is not None
-        lattice, mergers, regions, surveyed = yield from part(self._set_up(options.prior), 0, 0.4)
-        reached = lattice.picture.inside.ravel() if unseeded else lattice.reached(marks)
-        learned = pull = None
-        if appearance is not None and surveyed is not None:
-            learned, notices = yield from part(appearance.densities(lattice, surveyed.palette, marks.values), 0.4, 0.4)
-            painted = replace(painted, notices=painted.notices + notices)
-        report = Report(picture, lattice, self._factors, painted, reached)
+        _check_appearance(appearance, options)
+        classifying = options.unseeded or appearance is not None
+        outlining = bool(options.prior) and not (classifying or options.published)
+        painted = as_seeds(seeds, picture.inside, 0 if appearance is not None else 1 if outlining else 2)
+        if appearance is not None:
+            painted = painted.among(np.union1d(appearance.labels, painted.values).astype(np.int64))
+        elif outlining and len(painted.values) == 1 and len(painted.pixels) < np.count_nonzero(picture.inside):
+            painted = with_second_label(picture, painted)
+        marks = painted.reduced(picture.shape, self._factors)
+        frame = find_frame(self._plain.picture, marks)
+        set_up, stale = self._set_up(options.prior, None if classifying else marks, frame), self._surveyed
+        if outlining and stale and stale is not set_up:  # While a new window is set up, the last one gives a preview.
+            lattice, _ = yield from stale.graph()
+            sketching = part(
+                outlined(stale, marks, options.prior, frame),
+                0,
+                0,
+                Report.of(picture, lattice, self._factors, painted).result,
+            )
+            yield next(progress for progress in sketching if progress.preview)
 
-        def show(sketched: Array) -> WalkerResult:
-            return report.result(sketched.astype(np.float32).take(regions.of_pixel, 1, mode="clip"))
-
-        if surveyed is None or options.published:
-            pull = published_prior(surveyed.palette, marks, options.prior) if surveyed else None
-            sketched = solve_regions(regions, marks.counts(regions.of_pixel, regions.graph.size))
-            yield Progress("Sketching", 0.45, partial(show, sketched))
+        lattice, mergers = yield from part(set_up.graph(), 0, 0.3)
+        report = Report.of(picture, lattice, self._factors, painted, classifying)
+        if classifying:
+            evidence = yield from part(classified(set_up, marks, appearance, self._scale(appearance)), 0.3, 0.55)
+        elif outlining:
+            evidence = yield from part(outlined(set_up, marks, options.prior, frame), 0.3, 0.55, report.result)
+            self._surveyed = set_up
         else:
-            backdrop = None if unseeded else find_backdrop(lattice, marks)
-            sketching = sketch(surveyed, marks, options.prior, unseeded, learned, backdrop)
-            rough = yield from part(sketching, 0.4, 0.55, show)
-            pulling = pixel_prior(lattice.picture, surveyed, rough, marks, options.prior, unseeded)
-            pull = yield from part(pulling, 0.55, 0.6)
-            sketched = rough.x
+            evidence = yield from part(as_published(set_up, marks, options.prior), 0.3, 0.55)
+        report = replace(report, seeds=replace(painted, notices=painted.notices + evidence.notices))
+        yield Progress("Sketching", 0.6, partial(report.result, evidence.guess))
 
-        x, free = self._first_guess(marks.values, sketched, regions), marks.free(reached)
+        x, pull = self._warmed(marks.values, evidence.guess), evidence.pull(options.prior)
         marks.impose(x)
-        solving = solve_dirichlet(lattice.graph, mergers, x, free, pull, options.tolerance, options.max_iterations)
+        solving = solve_dirichlet(
+            lattice.graph, mergers, x, marks.free(report.reached), pull, options.tolerance, options.max_iterations
+        )
         reduced = max(self._factors) > 1
         iterations, stop = yield from part(solving, 0.6, 0.8 if reduced else 1, partial(report.result, x))
-        self._last = _Answer(marks.values, x.astype(np.float32), sketched, regions.of_pixel)
+        self._last = marks.values, evidence.guess, x.astype(np.float32)
+        if outlining:
+            drop_strays(lattice.picture, x, marks, frame.label if frame else None)
         if not reduced:
             return report.result(x, iterations, stop)
         refined = yield from part(refine(report, x), 0.8, 1)
@@ -284,21 +300,43 @@ class Walker:
         )
         return report.finish(refined, iterations, stop, notice)
 
-    def _first_guess(self, labels: Array, sketched: Array, regions: Regions) -> Array:
-        """The sketch, with the last answer's detail wherever the sketch has not changed."""
-        last = self._last
-        if last is None or last.of_pixel is not regions.of_pixel or not np.array_equal(last.labels, labels):
-            return sketched.take(regions.of_pixel, 1, mode="clip")
-        x = (sketched - last.sketched).take(regions.of_pixel, 1, mode="clip")
-        x += last.x
-        return np.clip(x, 0, 1, out=x)
+    def _set_up(self, prior: float, marks: Seeds | None, frame: Frame | None) -> Preparation:
+        """The set-up in the window that `marks` ask for, if they are given. The last one is kept."""
+        small = self._plain.picture
+        if bool(prior) != bool(small.options.prior):  # The automatic β depends on it.
+            small = replace(small, options=replace(small.options, prior=prior, unseeded=False))
+            self._plain = self._windowed = Preparation(small)
+        if marks is None or not self._takes_window():
+            return self._plain
+        window = Window.of(small.channels[0], small.inside, marks, frame.label if frame else None)
+        if window != self._windowed.picture.scale:
+            self._windowed = Preparation(replace(small, channels=small.channels[:1], scale=window))
+        return self._windowed
 
-    def _learn(self, seeds: ArrayLike) -> Steps[Appearance]:
-        marks = as_seeds(seeds, self._picture.inside).reduced(self._picture.shape, self._factors)
-        lattice, _, _, surveyed = yield from part(self._set_up(self.options.prior or 1), 0, 0.8)
-        assert surveyed is not None
-        rough = yield from part(sketch(surveyed, marks, self.options.prior or 1, True), 0.8, 1)
-        palette = surveyed.palette
-        return Appearance(
-            marks.values, palette.colours, palette.shares, rough.histograms, palette.bandwidth, lattice.scale
-        )
+    def _warmed(self, labels: Array, guess: Array) -> Array:
+        """The first `guess`, with the last answer's detail wherever the guess has not changed."""
+        if self._last is None or not np.array_equal(self._last[0], labels):
+            return guess.astype(float)
+        return np.clip(guess - self._last[1] + self._last[2], 0, 1).astype(float)
+
+    def _scale(self, appearance: Appearance | None) -> float:
+        """The finest scale of the features, in pixels of the copy that is solved."""
+        picture = self._picture
+        usual = max(round((picture.inside.size / REDUCED_PIXELS) ** (1 / picture.inside.ndim)), 1)
+        return (appearance.scale if appearance else usual) * min(picture.spacing) / min(self._plain.picture.spacing)
+
+    def _learn(self, seeds: ArrayLike, previous: Appearance | None = None) -> Steps[Appearance]:
+        _check_appearance(previous, Options(prior=1))
+        small, scale = self._plain.picture, self._scale(previous)
+        marks = as_seeds(seeds, self._picture.inside, 1).reduced(self._picture.shape, self._factors)
+        learned = Appearance.of((yield from self._plain.bank(scale)), marks, small.inside, scale, previous)
+        return learned.rescaled(min(small.spacing) / min(self._picture.spacing))
+
+
+def _check_appearance(appearance: Appearance | None, options: Options) -> None:
+    if not isinstance(appearance, Appearance | None):
+        raise InputError("An appearance, present or previous, must come from learn_appearance or Appearance.load.")
+    if appearance is not None and options.published:
+        raise InputError("The published walker needs seeds, and takes no appearance; leave out published=True.")
+    if appearance is not None and not options.prior:
+        raise InputError("An appearance works through the prior; set prior above 0.")

@@ -9,6 +9,8 @@ from limner.arrays import Array
 # What beta is, in units of 1 / mean(d²) for the slides' two functions, when the caller leaves it out.
 AUTOMATIC_BETA = {"adaptive": 4.0, "gaussian": 4.0, "reciprocal": 1000.0}
 BETA_WITH_PRIOR = 2.3  # Adaptive weights can be gentler when they do not work alone.
+# In a window this stands for rms d, so that no part of the image that is far from the seeds can change the weights.
+WINDOW_STEP = {2: 0.1, 3: 0.088}
 
 
 @dataclass(frozen=True)

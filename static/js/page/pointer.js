@@ -8,6 +8,7 @@ import { magnify, pan, scene, toImage } from "./view.js";
 
 const CLICK_REACH = 4;
 const SWIPE_REACH = 10;
+const BACKGROUND = 2;
 const canvas = $("#ink");
 const pointers = new Map(); // The screen position of each pointer that is down.
 
@@ -24,14 +25,23 @@ function position(event) {
 const pixelAt = (point) => toImage(point).map(Math.floor);
 const onSwipe = (point) => scene.swipe !== null && Math.abs(point[1] - swipePosition()) < SWIPE_REACH;
 
-function beginStroke(event, point) {
+function beginStroke(event, point, takesAway = event.altKey) {
   const correction = CORRECTIONS.includes(pen.tool) ? pen.tool : null;
   const tool = pen.tool === "box" || pen.tool === "ellipse" ? pen.tool : "brush";
   const erases = pen.tool === "eraser" || event.button === 5; // The far end of a pen.
-  const label = erases && !correction ? 0 : offers("labels") && !correction ? pen.label : 1;
+  const label = erases && !correction ? 0 : offers("labels") && !correction ? (takesAway ? BACKGROUND : pen.label) : 1;
   const stroke = { label, size: correction ? 1 : pen.size, points: [pixelAt(point)], tool, plane: scene.plane };
   const alone = tool !== "brush" && !event.shiftKey;
   ink.drawing = { work: scene.work, workspace: scene.workspace, stroke, correction, alone };
+}
+
+/** Where there are labels, a box is a line of background around the object. */
+function finishStroke(drawn) {
+  const { points, tool, size } = drawn.stroke;
+  if (tool !== "box" || !offers("labels")) return drawn;
+  const [[r0, c0], [r1, c1]] = [points[0], points.at(-1)].map((corner) => corner.map((x, axis) => Math.min(Math.max(x, 0), scene.shape[axis] - 1)));
+  const line = { label: BACKGROUND, size: Math.ceil(size / 3), tool: "brush", points: [[r0, c0], [r0, c1], [r1, c1], [r1, c0], [r0, c0]] };
+  return { ...drawn, stroke: { ...drawn.stroke, ...line }, alone: false };
 }
 
 function extendStroke(pixel) {
@@ -59,7 +69,7 @@ canvas.addEventListener("pointerdown", (event) => {
   const moves = held.space || event.button === 1 || event.button === 2 || pen.tool === "inspect";
   if (pointers.size > 1) dropStroke();
   const kind = pointers.size > 1 ? "pinch" : onSwipe(point) ? "swipe" : moves ? "move" : "draw";
-  gesture = { kind, start: point, type: event.pointerType, clicks: kind === "move" && event.button === 0 && !held.space };
+  gesture = { kind, start: point, type: event.pointerType, clicks: kind === "move" && event.button !== 1 && !held.space, button: event.button };
   if (kind === "draw") beginStroke(event, point);
   repaint();
 });
@@ -92,9 +102,15 @@ canvas.addEventListener("pointermove", (event) => {
 for (const type of ["pointerup", "pointercancel"]) {
   canvas.addEventListener(type, (event) => {
     if (!pointers.delete(event.pointerId)) return;
+    // A right click that goes nowhere takes away.
+    if (gesture?.clicks && gesture.button === 2 && offers("labels") && ["brush", "box"].includes(pen.tool)) {
+      beginStroke(event, gesture.start, true);
+      ink.drawing.stroke.tool = "brush";
+      ink.drawing.alone = false;
+    }
     const slip = ink.drawing && ink.drawing.stroke.tool !== "brush" && ink.drawing.stroke.points.length < 2;
-    if (ink.drawing && !slip) ink.pending.push(keepStroke(ink.drawing));
-    else if (gesture?.clicks) send("click", { pixel: pixelAt(gesture.start) });
+    if (ink.drawing && !slip) ink.pending.push(keepStroke(finishStroke(ink.drawing)));
+    else if (gesture?.clicks && gesture.button === 0) send("click", { pixel: pixelAt(gesture.start) });
     else if (gesture?.kind === "swipe") send("swipe", { value: scene.swipe });
     dropStroke();
   });

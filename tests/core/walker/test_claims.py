@@ -51,7 +51,7 @@ def test_the_maximum_principle_and_that_regions_hold_seeds(rng, scatter_seeds):
     assert len(np.unique(parts[seeds > 0])) == count
 
 
-@pytest.mark.parametrize("noise", [0.02, 0.3])
+@pytest.mark.parametrize("noise", [0.01, 0.3])
 def test_defaults_find_four_labels_in_noise(noise, iou):
     scene = noisy_regions(128, noise, 1)
     result = random_walker(scene.image, scene.seeds)

@@ -26,7 +26,9 @@ every_method = pytest.mark.parametrize("method", [random_walker, plain, minimum_
     [
         ({"seeds": 0 * SCENE.seeds}, "no seeds"),
         ({"seeds": None}, "no seeds"),
-        ({"seeds": SCENE.seeds == 1}, "Only label 1 has seeds; paint a second"),
+        ({"seeds": SCENE.seeds == 1, "published": True}, "Only label 1 has seeds; paint a second"),
+        ({"seeds": SCENE.seeds == 1, "unseeded": True}, "Only label 1 has seeds; paint a second"),
+        ({"seeds": 2 * (SCENE.seeds == 2)}, "paint the object with label 1, or surround it"),
         ({"seeds": SCENE.seeds / 2}, "whole numbers"),
         ({"seeds": SCENE.seeds - 1.0}, "pass a mask"),
         ({"seeds": SCENE.seeds[1:]}, "same size"),

@@ -39,13 +39,19 @@ def test_a_solve_may_be_abandoned_anywhere():
 
 @pytest.mark.parametrize("options", [{}, {"prior": 0}, {"max_pixels": 2500}])
 def test_after_preparing_the_first_step_is_a_fair_preview(options):
-    walker = Walker(SCENE.image, **options)
+    walker = Walker(np.dstack([SCENE.image, SCENE.image**2]), channel_axis=-1, **options)
     walker.prepare()
     steps = [(now.fraction, now.preview and now.preview()) for now in walker.solve.steps(SCENE.seeds)]
     assert (steps[0][1].labels == SCENE.truth).mean() > 0.85
     assert {preview.stop for _, preview in steps if preview} == {"running"}
     fractions = [0, *(fraction for fraction, _ in steps), 1]
     assert fractions == sorted(fractions)
+
+
+def test_a_stroke_that_moves_the_window_has_a_preview_before_the_new_set_up():
+    walker = Walker(SCENE.image)
+    walker.solve(edits()[0])
+    assert (next(walker.solve.steps(SCENE.seeds)).preview().labels == SCENE.truth).mean() > 0.85
 
 
 def test_changing_the_caller_s_arrays_changes_nothing():

@@ -80,7 +80,8 @@ class Session(param.Parameterized):
 
     def clear(self) -> None:
         """Remove the strokes here, and the corrections of this frame."""
-        self.edit(self.document.without_marks(self.key).with_corrections(self.key, ()))
+        document = self.document.without_marks(self.key) if WORKSPACES[self.key].tools else self.document
+        self.edit(document.with_corrections(self.key, ()))
 
     def set(self, key: str, **values: Any) -> None:
         self.edit(self.document.with_entries(key, "parameters", values), gesture=(key, *values))
@@ -93,15 +94,22 @@ class Session(param.Parameterized):
     def store(self, key: str, role: str, file: File | None) -> None:
         self.edit(self.document.with_entries(key, "files", {role: file}))
 
+    def finish(self, key: str, role: str, file: File | None, used: tuple[Stroke, ...]) -> None:
+        """Put `file` in the place of a workspace's corrections and of the strokes that it `used`. Later ones stay."""
+        later = tuple(stroke for stroke in self.document.step(key).strokes if stroke not in used)
+        document = self.document.without_marks(key).with_step(key, strokes=later).with_corrections(key, ())
+        self.edit(document.with_entries(key, "files", {role: file}))
+
     def feed(self, target: str, role: str) -> None:
-        """Make this workspace's result the `target`'s "image" or "mask", and go there."""
+        """Make this workspace's result the `target`'s "image", "mask" or "coverage", and go there."""
         document = self.document
         if role == "mask" and WORKSPACES[target].draws_on_mask():
             document = document.without_marks(target)
         for key in upstream(document, self.key):  # A chain cannot come back to its start.
             kept = {name: source for name, source in document.step(key).sources.items() if source != target}
             document = document.with_step(key, sources=kept)
-        self.edit(replace(document.with_entries(target, "sources", {role: self.key}), workspace=target))
+        replaced = {} if role == "image" else dict.fromkeys(("mask", "coverage"))
+        self.edit(replace(document.with_entries(target, "sources", replaced | {role: self.key}), workspace=target))
 
     def detach(self, role: str) -> None:
         self.edit(self.document.with_entries(self.key, "sources", {role: None}))

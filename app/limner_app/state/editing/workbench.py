@@ -202,10 +202,18 @@ class Workbench(param.Parameterized):
         def steps() -> Steps[None]:
             results = self.results()
             document = replace(self.session.document, workspace=key)
-            actions = plan(document, results.value, self.viewer.focus).recipe.actions
-            if action := next((action for action in actions if action.label == label), None):
+
+            def offered(focus: Focus) -> Action | None:
+                return next((a for a in plan(document, results.value, focus).recipe.actions if a.label == label), None)
+
+            if (action := offered(self.viewer.focus)) and action.finishes:
+                action = offered(Focus(full=True))
+            if action:
                 made = action.make and (yield from self._watching(action, action.make(files), results))
-                self.session.store(key, action.role, made)
+                if action.finishes:
+                    self.session.finish(key, action.role, made, document.step(key).strokes)
+                else:
+                    self.session.store(key, action.role, made)
 
         self.edits.add(label.rstrip("…"), steps, opening.decoders(files))
 

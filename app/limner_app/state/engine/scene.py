@@ -36,6 +36,7 @@ class Scene:
     image : the image to segment
     marks : what was drawn or loaded here, as labels, if there is anything
     mask : another workspace's result, if one is chained to this
+    coverage : another workspace's probability that each pixel belongs to an object, if that is chained
     truth, clean : the references, where there are any and the grid is not reduced
     know : computes a cheap node at once, for a recipe whose shape depends on it
     """
@@ -48,6 +49,7 @@ class Scene:
     image: Node
     marks: Node | None = None
     mask: Node | None = None
+    coverage: Node | None = None
     truth: Node | None = None
     clean: Node | None = None
 

@@ -90,7 +90,9 @@ def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -
 def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
     step = document.step(key)
     workspace = WORKSPACES[key].of(step.parameters)
-    feeds = {role: _plan(document, other, source, know, Focus(focus.full)) for role, other in step.sources.items()}
+    feeds = {
+        role: _plan(document, other, source, know, Focus(focus.full)) for role, other in _sources(document, key).items()
+    }
     whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
     grid = Grid.choose(source.shape, source.steps, None if whole else source.plane, focus.full)
     bare = Scene(source, grid, step, focus, know, grid.image(source.image))
@@ -108,6 +110,8 @@ def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Sc
         scene = replace(scene, image=_taken(feed, feed.recipe.products.image))
     if feed := feeds.get("mask"):
         scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.products.mask)))
+    if feed := feeds.get("coverage"):
+        scene = replace(scene, coverage=_taken(feed, feed.recipe.products.coverage))
     if grid.reduced:
         return scene
     clean = _clean(document, source)
@@ -122,7 +126,7 @@ def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, 
     """
     grid = scene.grid.unreduced() if scene.ndim == 3 else scene.grid
     strokes, file = tuple(filter(None, map(grid.stroke, scene.step.strokes))), scene.files.get("marks")
-    if not (strokes or file):
+    if not (workspace.tools and (strokes or file)):
         return scene, None
     name, over = workspace.marks, scene.mask if workspace.draws_on_mask() else None
     if file:
@@ -156,12 +160,16 @@ def settings_class(key: str) -> type[Settings]:
     return ImageSettings if key == IMAGE else WORKSPACES[key]
 
 
+def _sources(document: Document, key: str) -> dict[str, str]:
+    return {**(WORKSPACES[key].usual_sources if key in WORKSPACES else {}), **document.step(key).sources}
+
+
 def upstream(document: Document, key: str, _path: tuple[str, ...] = ()) -> Iterator[str]:
     """`key` and each workspace that feeds it."""
     if key in _path:
         raise InputError("The chain of workspaces runs in a circle.")
     yield key
-    for source in document.step(key).sources.values():
+    for source in _sources(document, key).values():
         yield from upstream(document, source, (*_path, key))
 
 
@@ -173,7 +181,7 @@ def check(document: Document) -> None:
         settings_class(key).of(step.parameters)
         taker = WORKSPACES.get(key)
         for role, source in step.sources.items():
-            takes = taker is not None and (role == "image" or taker.takes_mask)
+            takes = taker is not None and taker.input_name(role)
             if not (takes and source in WORKSPACES and role in WORKSPACES[source].gives):
                 raise InputError(f"The workspace {key!r} cannot take its {role} from {source!r}.")
         if unknown := step.files.keys() - (taker.stored if taker else ()):

@@ -87,7 +87,7 @@ def object_table(products: Products, scene: Scene) -> Node | None:
     if products.found is None or scene.grid.reduced:
         return None
     source, grid = scene.source, scene.grid
-    return call(
+    return products.table or call(
         "table",
         measure.measure_objects,
         scene.corrected(products.found),

@@ -12,6 +12,7 @@ from limner.strokes import Stroke
 
 VERSION = 1
 IMAGE = "image"
+MARKS = ("marks", "accepted")  # The roles of files that, like strokes, mean nothing on another image.
 _FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False}
 _FRAME |= dict.fromkeys(("table_channel", "table_unit", "camera_pixel", "decimal"))
 _STAND_INS = {"camera_pixel": 100, "decimal": "."}  # With these, a table that leaves them open can be looked at.
@@ -111,8 +112,8 @@ class Document:
         return self.with_step(key, corrections={frame: each for frame, each in by_frame.items() if each})
 
     def without_marks(self, key: str) -> "Document":
-        """Without a step's strokes, or the file that lies under them."""
-        return self.with_step(key, strokes=()).with_entries(key, "files", {"marks": None})
+        """Without a step's strokes, or the files that go with them."""
+        return self.with_step(key, strokes=()).with_entries(key, "files", dict.fromkeys(MARKS))
 
     def files(self) -> Iterator[File]:
         yield from self.image

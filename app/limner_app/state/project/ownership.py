@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from limner_app.state.project.document import IMAGE, Document, File, Step
+from limner_app.state.project.document import IMAGE, MARKS, Document, File, Step
 
 CALIBRATION = ("width", "height", "depth")
 Identity = frozenset[str]
@@ -16,7 +16,7 @@ class OwnWork:
 
     Attributes
     ----------
-    steps : by workspace key, the strokes, the corrections and the file of "marks"
+    steps : by workspace key, the strokes, the corrections and the files of `MARKS`
     calibration : the sizes of `CALIBRATION` that were typed
     """
 
@@ -32,7 +32,7 @@ def identity(image: Iterable[File]) -> Identity:
 
 
 def is_marked(step: Step) -> bool:
-    return bool(step.strokes) or "marks" in step.files
+    return bool(step.strokes) or any(role in step.files for role in MARKS)
 
 
 def split(document: Document) -> tuple[Document, OwnWork]:
@@ -41,7 +41,7 @@ def split(document: Document) -> tuple[Document, OwnWork]:
     for key, step in document.steps.items():
         pipeline = pipeline.without_marks(key).with_step(key, corrections={})
         if is_marked(step) or step.corrections:
-            marks = {role: file for role, file in step.files.items() if role == "marks"}
+            marks = {role: file for role, file in step.files.items() if role in MARKS}
             steps[key] = Step(strokes=step.strokes, corrections=step.corrections, files=marks)
     typed = {name: value for name, value in document.step(IMAGE).parameters.items() if name in CALIBRATION and value}
     pipeline = pipeline.with_entries(IMAGE, "parameters", dict.fromkeys(CALIBRATION))

@@ -19,8 +19,8 @@ class Tutor(param.Parameterized):
         self._bench = bench
 
     async def begin_bundled(self, key: str) -> None:
-        """Each workspace has a lesson under its own key."""
-        if key not in WORKSPACES:
+        """A workspace's lesson has the workspace's key."""
+        if key not in WORKSPACES or not WORKSPACES[key].has_lesson:
             return self._bench.host.tell(f"There is no lesson called {key!r}.", error=True)
         return await self.begin((File(f"{key}.toml", await self._bench.host.fetch(f"lessons/{key}.toml")),))
 

@@ -60,6 +60,7 @@ class Action:
     picks : whether it asks for files first
     watch : turns a preview of the work into something to show meanwhile
     item : the listed thing that it removes; it then shows as a cross beside that name
+    finishes : whether the file takes the place of the strokes and corrections. It is then made at full resolution
     """
 
     label: str
@@ -69,6 +70,7 @@ class Action:
     picks: bool = False
     watch: Callable[[Any], Chart | Tile] | None = None
     item: str | None = None
+    finishes: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,10 +107,11 @@ class Products:
     Attributes
     ----------
     outputs : by their variable's name in a script; the first is the main result
-    mask, image : what other workspaces can take. Objects, where there are any, are the mask
+    mask, image, coverage : what other workspaces can take. Objects, where there are any, are the mask
     found : the numbered objects, before corrections. Whatever else shows them must come from `Scene.corrected`
     classes : the corrected objects under the labels that were painted, where there are such labels
     truth : the scene's ground truth with its background at 0, where that needs saying
+    table : the measurements of the objects, where they are not the usual ones
     """
 
     outputs: Mapping[str, Output] = field(default_factory=dict)
@@ -117,6 +120,8 @@ class Products:
     found: Node | None = None
     classes: Node | None = None
     truth: Node | None = None
+    coverage: Node | None = None
+    table: Node | None = None
 
 
 @dataclass(frozen=True)
@@ -194,8 +199,10 @@ class Workspace(Settings):
     volumes : whether it runs on a whole volume rather than on the current slice
     takes_mask : what another workspace's mask is to it, if it can take one
     takes_points : whether a table of localisations opens here
-    gives : which of "mask" and "image" other workspaces can take from it
-    stored : its files by role; the role "marks" lies under the strokes
+    takes_coverage : whether it can take the probability that each pixel belongs to an object
+    usual_sources : by role, the workspace that feeds it until another is chosen
+    gives : which of "mask", "image" and "coverage" other workspaces can take from it
+    stored : its files by role; the role "marks" lies under the strokes, or with no `tools` is the image's second file
     reference : whether its scores need a "truth" of labels or the "clean" image
     """
 
@@ -209,6 +216,9 @@ class Workspace(Settings):
     volumes: ClassVar[bool] = False
     takes_mask: ClassVar[str | None] = None
     takes_points: ClassVar[bool] = False
+    takes_coverage: ClassVar[bool] = False
+    usual_sources: ClassVar[Mapping[str, str]] = {}
+    has_lesson: ClassVar[bool] = True
     gives: ClassVar[tuple[str, ...]] = ("mask",)
     stored: ClassVar[Mapping[str, Stored]] = {}
     reference: ClassVar[Literal["truth", "clean"]] = "truth"
@@ -219,6 +229,13 @@ class Workspace(Settings):
     @property
     def variant(self) -> Variant:
         return self.variants[not self.published] if self.variants else Variant(self.method, "")
+
+    @classmethod
+    def input_name(cls, role: str) -> str | None:
+        """What another workspace's result in this `role` is to it, if it can take one."""
+        return {"image": "image", "mask": cls.takes_mask, "coverage": "coverage" if cls.takes_coverage else None}.get(
+            role
+        )
 
     @classmethod
     def draws_on_mask(cls) -> bool:

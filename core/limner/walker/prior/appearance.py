@@ -1,94 +1,133 @@
-"""What each label looks like, learned on one image and applied to others."""
+"""What each label looks like, learned from strokes on some images and applied to others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from limner.archive import Saveable, pack, unpack
 from limner.arrays import Array, InputError
-from limner.steps import Steps
-from limner.walker.intensities import Scale
-from limner.walker.lattice import Lattice
-from limner.walker.prior.palette import Palette, mean_colours, parzen
+from limner.features import Classifier, FeatureBank, train_classifier
+from limner.options import positive_number
+from limner.walker.prior.colour_model import ColourModel
+from limner.walker.seeds import Seeds
 
-KIND, VERSION = "appearance model", 1
-MAX_COLOURS = 4096
+KIND, VERSION = "appearance model", 2
+SAMPLES = 400  # About how many pixels are kept of each label's seeds in an image, and of the image at large.
+MOST_SAMPLES = 200_000
+CLEAN = 150.0  # A contrast above this many times the noise counts as no higher.
+UNLIKE = 0.9  # A typical pixel this far from every taught one, in standard deviations a feature, calls for a notice.
 
 
 @dataclass(frozen=True, eq=False)
 class Appearance(Saveable):
-    """The density of each label's intensities or colours, in the units of the image that taught it.
+    """What each label looks like: the features of painted pixels, from `learn_appearance`.
 
     Attributes
     ----------
     labels : array
         The seeds' numbers, ascending.
-    colours : (channels, codes) array
-        Representative values, as `scale` measures them.
-    shares : (codes,) array
-        How common each was in the whole image.
-    histograms : (labels, codes) array
-        How common each was in each label.
-    bandwidth : float
-        Of the Parzen window.
+    samples : (features, pixels) float32 array
+        Values of `limner.features.filter_bank`.
+    painted : (pixels,) array
+        The label of each sample, or 0 for one that shows the image at large.
+    scale : float
+        The bank's finest scale, in pixels.
+    contrast : float
+        The least contrast among the images that taught it, in units of their noise.
+    images : int
+        How many images taught it.
+    colours : ColourModel or None
+        In a file of version 1, the densities of the labels' colours, which stand in for the samples.
     """
 
     labels: Array
-    colours: Array
-    shares: Array
-    histograms: Array
-    bandwidth: float
-    scale: Scale
+    samples: Array = field(repr=False)
+    painted: Array = field(repr=False)
+    scale: float
+    contrast: float
+    images: int = 1
+    colours: ColourModel | None = field(default=None, repr=False)
 
-    def densities(self, lattice: Lattice, palette: Palette, labels: Array) -> Steps[tuple[Array, tuple[str, ...]]]:
-        """Each of `labels`' relative density at the colours of another image's `palette`, and any notices."""
-        picture = lattice.picture
-        if len(picture.channels) != len(self.colours):
-            raise InputError(
-                f"The appearance was learned from an image with {len(self.colours)} channels, and this one has "
-                f"{len(picture.channels)}; learn it from an image like this one."
-            )
-        features, _, _ = yield from replace(picture, scale=self.scale).features()
-        colours = mean_colours(features, palette.codes, picture.inside.ravel(), len(palette.shares))
-        kernel = parzen(colours, self.colours, self.shares, self.bandwidth)
-        densities = np.zeros((len(labels), len(palette.shares)))
-        densities[np.searchsorted(labels, self.labels)] = np.einsum("lc,dc->ld", self.histograms, kernel)
-        # Values in other units either lie far outside the range that was learned, or crowd into one spot of it.
-        low, high, values = self.scale.low, self.scale.high, picture.channels
-        far = np.count_nonzero((values < np.float64(2 * low - high)) | (values > np.float64(2 * high - low)))
-        alien = far > values.size / 2 or float(values.max()) - float(values.min()) < 0.01 * (high - low)
-        notice = "This image's values are unlike those that the appearance was learned from; check its scale."
-        return densities, (notice,) if alien else ()
+    @classmethod
+    def of(
+        cls, bank: FeatureBank, seeds: Seeds, inside: Array, scale: float, previous: "Appearance | None"
+    ) -> "Appearance":
+        """What one image's `seeds` teach, added to what `previous` knows."""
+        groups = [np.flatnonzero(inside), *(seeds.pixels[seeds.labels == n] for n in range(len(seeds.values)))]
+        chosen = [np.random.default_rng(0).choice(each, min(len(each), SAMPLES), replace=False) for each in groups]
+        painted = np.repeat(np.append(0, seeds.values).astype(np.int64), [len(each) for each in chosen])
+        samples, contrast, images = bank.at(np.concatenate(chosen)), min(bank.contrast, CLEAN), 1
+        if previous is not None:
+            if previous.colours is not None:
+                raise InputError(
+                    "An appearance of version 1 cannot be added to; remove it, and teach the classes anew."
+                )
+            require_same_features(len(previous.samples), len(samples))
+            samples, painted = np.hstack([previous.samples, samples]), np.append(previous.painted, painted)
+            contrast, images = min(previous.contrast, contrast), previous.images + 1
+        return cls(np.unique(painted[painted > 0]), samples, painted, scale, contrast, images)
+
+    def rescaled(self, zoom: float) -> "Appearance":
+        """The same appearance for images in which everything is `zoom` times as large, in pixels."""
+        return replace(self, scale=self.scale * positive_number(zoom, "zoom"))
+
+    def probabilities(self, bank: FeatureBank) -> Array:
+        """The classifier's (labels, ...) probabilities at each pixel of another image's `bank`."""
+        return self._classifier(bank).probabilities(bank)
+
+    def is_unlike(self, bank: FeatureBank, inside: Array) -> bool:
+        """Whether most pixels of another image's `bank` are far from every pixel that taught this."""
+        require_same_features(len(self.samples), len(bank.features))
+        new = bank.at(np.random.default_rng(0).choice(np.flatnonzero(inside), 100)) / self._spread[:, None]
+        old = self.samples[:, :: len(self.painted) // 2000 | 1] / self._spread[:, None]
+        squares = (new**2).sum(0)[:, None] + (old**2).sum(0) - 2 * np.einsum("fi,fj->ij", new, old)
+        return bool(np.median(squares.min(1)) / len(new) > UNLIKE**2)
+
+    @cached_property
+    def _spread(self) -> Array:
+        """How much each feature varies over the images."""
+        return np.maximum(self.samples[:, self.painted == 0].std(1, dtype=float), 0.01)
+
+    def _classifier(self, bank: FeatureBank) -> Classifier:
+        # Strokes hold few independent samples of a coarse feature, so such features are held back.
+        coarseness = np.sqrt([feature.scale / 2 for feature in bank.features])
+        marked = np.flatnonzero(self.painted)
+        classes = np.searchsorted(self.labels, self.painted[marked])
+        return train_classifier(self.samples[:, marked], classes, spread=self._spread * coarseness)
 
     def to_bytes(self) -> bytes:
         """A file that `from_bytes` opens."""
-        meta = {"bandwidth": self.bandwidth, "low": self.scale.low, "high": self.scale.high, "lab": self.scale.lab}
-        arrays = {"colours": self.colours, "shares": self.shares, "histograms": self.histograms}
-        return pack(KIND, VERSION, meta, {"labels": self.labels.astype(np.int64), **arrays})
+        if self.colours is not None:
+            return self.colours.file
+        meta = {"scale": self.scale, "contrast": self.contrast, "images": self.images}
+        return pack(KIND, VERSION, meta, {"samples": self.samples, "painted": self.painted})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Appearance":
-        """Open what `to_bytes` wrote."""
-        _, meta, arrays = unpack(data, KIND, VERSION)
+        """Open what `to_bytes` wrote, in this release or an earlier one."""
+        version, meta, arrays = unpack(data, KIND, VERSION)
         try:
-            labels, colours, shares, histograms = (arrays[n] for n in ("labels", "colours", "shares", "histograms"))
-            bandwidth, low, high = (float(meta[name]) for name in ("bandwidth", "low", "high"))
-            sound = (
-                labels.dtype.kind == "i"
-                and colours.dtype == shares.dtype == histograms.dtype == float
-                and (labels.ndim, colours.ndim, shares.ndim) == (1, 2, 1)
-                and histograms.shape == (len(labels), len(shares))
-                and 0 < colours.shape[1] == len(shares) <= MAX_COLOURS
-                and all(np.isfinite(v).all() for v in (low, high))
-                and abs(colours).max() < 1e3
-                and 1e-9 < bandwidth < 1e3
-                and 1e-12 < shares.min() <= shares.max() <= 1
-                and 0 <= histograms.min() <= histograms.max() < 1.001
-                and (np.diff(labels, prepend=0) > 0).all()
-                and meta["lab"] in (False, len(colours) == 3)
-            )
+            return cls._from_samples(meta, **arrays) if version > 1 else cls._from_colours(data, meta, arrays)
         except (KeyError, TypeError, ValueError, OverflowError):
-            sound = False
-        if not sound:
-            raise InputError(f"This {KIND} file is damaged: its contents do not fit together.")
-        return cls(labels, colours, shares, histograms, bandwidth, Scale(low, high, bool(meta["lab"])))
+            raise InputError(f"This {KIND} file is damaged: its contents do not fit together.") from None
+
+    @classmethod
+    def _from_samples(cls, meta: dict[str, Any], samples: Array, painted: Array) -> "Appearance":
+        labels, scale, contrast = np.unique(painted), float(meta["scale"]), float(meta["contrast"])
+        sound = (samples.dtype, painted.dtype, samples.shape[1:]) == (np.float32, np.int64, (len(painted),))
+        sound = sound and painted.ndim == 1 and len(painted) <= MOST_SAMPLES and abs(samples).max() < 1e4
+        if not (sound and labels[0] == 0 and 1 < len(labels) <= 256 and 0.01 < scale < 100 and 0 <= contrast <= CLEAN):
+            raise ValueError
+        return cls(labels[1:], samples, painted, scale, contrast, int(meta["images"]))
+
+    @classmethod
+    def _from_colours(cls, data: bytes, meta: dict[str, Any], arrays: dict[str, Array]) -> "Appearance":
+        model = ColourModel.of(data, meta, arrays)
+        return cls(arrays["labels"], np.empty((0, 0), np.float32), np.empty(0, np.int64), 1, 0, 1, model)
+
+
+def require_same_features(taught: int, present: int) -> None:
+    if taught != present:
+        raise InputError("The appearance was learned from an image with other channels; learn it from one like this.")

@@ -1,6 +1,7 @@
 """The first answer, on regions: the walker and the colour model improve each other for a few rounds.
 
-It always starts afresh, so the prior that it leaves depends on the seeds alone and not on the order of edits.
+It always starts afresh, so the prior that it leaves depends on the seeds alone and not on the order of edits. The
+constants were chosen on the GrabCut photographs, from strokes and from clicks, and on CT.
 """
 
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, drain, part
+from limner.walker.background import Frame
 from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.prior.frame import Backdrop
 from limner.walker.prior.palette import normalised
 from limner.walker.prior.regions import Regions, Survey
 from limner.walker.result import most_probable
@@ -19,24 +20,31 @@ from limner.walker.seeds import Seeds
 from limner.walker.solver.geodesic import geodesic_distances
 
 PULL = 140.0  # The prior's conductance, summed over the image, where an average edge has 1.
+FRAME_PULL = 20.0  # The frame's conductance to the background, in the same units.
 SHARPNESS = 1.4  # The power that turns likelihoods into odds.
 CAUTION = 1.5  # The power that turns a label's lead into its pull, so that a doubtful region follows its neighbours.
-SEED_SHARE = 0.4  # Of a colour model that has been learned again.
-# For each round after the first: the power of geodesic distance by which a label's likelihood falls, and what is added
-# to every relative density so that a new colour favours no label. Both shrink as the colour model fills out.
+SEED_SHARE = 0.4  # The seeds' share of a colour model that has been learned again.
+# For each round: the power of geodesic distance by which a label's likelihood falls, and what is added to every
+# relative density so that a new colour favours no label. Both shrink as the colour model fills out.
 ROUNDS = ((0.9, 0.1), (0.55, 0.05), (0.35, 0.03))
-FRAME_PULL = 20.0  # Of a backdrop, in the units of `PULL`.
+CLICKED = 0.5  # Clicks tell few colours, so with no strokes distance counts this much more, and `CAUTION` is this less.
+STROKE = 20  # The frame gives way to the background's own seeds once they touch about this many regions.
+RARE = 0.3  # The frame is unlike an object where that object's relative density is below this.
 FRAME_COLOURS = 0.2  # In the first round, the background's density is at least this share of the frame's.
-NOVELTY = 1.25  # With a backdrop more of the background is known, so a new colour favours the objects by this much.
+NOVELTY = 1.25  # The frame shows much of the background, so a colour that is new favours the objects by this much.
+# A label's prior falls by a factor of e for each such share of another label's seeds that it would claim. A volume is
+# held to more, since strokes leave most of it unseen.
+CONFUSION = {2: 0.4, 3: 0.1}
+LIKELY = 1.6  # A label's prior fades where the plain walker gives it less than this many times an even share.
 GAP = 0.3  # Seeds stand for their region unless their colours favour their label by this much more than its own do.
 
 
 @dataclass(frozen=True)
 class Sketch:
-    """(labels, regions) probabilities, and (labels, codes) histograms and densities."""
+    """(labels, regions) probabilities and weights of the prior, and (labels, codes) densities."""
 
     x: Array
-    histograms: Array
+    trust: Array
     densities: Array
 
 
@@ -49,61 +57,65 @@ def solve_regions(regions: Regions, counts: Array, pull: Array | None = None, gu
     return np.clip(x, 0, 1)
 
 
-def sketch(
-    survey: Survey,
-    seeds: Seeds,
-    prior: float,
-    unseeded: bool,
-    learned: Array | None = None,
-    backdrop: Backdrop | None = None,
-) -> Steps[Sketch]:
-    """`learned` are densities from another image, which stay as they are. Previews are `Sketch.x`."""
-    regions, palette = survey.regions, survey.palette
-    histograms = painted = normalised(seeds.counts(palette.codes, len(palette.shares)))
-    densities = palette.densities(histograms)
-    if learned is not None:
-        densities = learned + SEED_SHARE * painted.any(1, keepdims=True) * (densities - learned)
-    # This power keeps the prior's reach the same share of the image, however many regions there are.
-    strength = prior * PULL * regions.areas / regions.areas.sum() * regions.graph.size ** (1 - 2 / survey.ndim)
-    unseen = ROUNDS[0][1]
-    counts = _representative(survey, seeds, densities + unseen)
-    framed, novelty = np.zeros(counts.shape), np.ones((len(counts), 1))
-    if backdrop is not None:
-        label, pixels, weights = backdrop.label, backdrop.pixels, backdrop.weights
-        framed[label] = prior * FRAME_PULL * np.bincount(regions.of_pixel[pixels], weights, regions.graph.size)
-        on_frame = palette.densities(np.bincount(palette.codes[pixels], weights, len(palette.shares))[None])
-        densities[label] = np.maximum(densities[label], FRAME_COLOURS * on_frame[0])
-        novelty[np.arange(len(counts)) != label] = NOVELTY
+def sketch(survey: Survey, seeds: Seeds, prior: float, frame: Frame | None) -> Steps[Sketch]:
+    """Previews are `Sketch.x`."""
+    regions, palette, size = survey.regions, survey.palette, survey.regions.graph.size
+    painted, counts = normalised(seeds.counts(palette.codes, len(palette.shares))), seeds.counts(regions.of_pixel, size)
+    prior *= size ** (1 - 2 / survey.ndim)  # Keeps the prior's reach the same share of the image, whatever `size` is.
+    densities, framed, novelty = palette.densities(painted), np.zeros(counts.shape), np.ones((len(counts), 1))
+    # Many things share one grey, and in a volume no stroke is a closed wall.
+    ambiguous = len(palette.colours) == 1 or survey.ndim == 3
+    background, unpainted = 0, 0.0  # Which label the background is, and how far the frame has to stand for it.
+    clicked = np.zeros(len(palette.shares))  # The density of the background's seeds, where the frame outweighs them.
+    if frame is not None:
+        background, codes, seeded = frame.label, palette.codes[frame.pixels], np.count_nonzero(counts[frame.label])
+        unlike = np.maximum(1 - np.delete(densities, background, 0).max(0)[codes] / RARE, 0)
+        telling = np.clip(4 * unlike.mean() - 1, 0, 1) if seeded else 1  # A frame like the objects tells nothing.
+        unpainted = telling * np.exp(-((seeded / STROKE) ** 2))
+        # Organs and fields of cells run off the frame, so a painted background leaves them only its unlike parts.
+        weights = frame.weights * (np.maximum(unlike, unpainted**3) * unpainted if ambiguous else telling)
+        framed[background] = FRAME_PULL * np.bincount(regions.of_pixel[frame.pixels], weights, size)
+        on_frame, clicked = (
+            normalised(np.bincount(codes, weights, len(clicked))[None]),
+            unpainted * densities[background],
+        )
+        painted[background] += unpainted * (on_frame[0] - painted[background])
+        densities, novelty[np.arange(len(counts)) != background] = palette.densities(painted), NOVELTY**telling
+        densities[background] = np.maximum(densities[background], FRAME_COLOURS * telling * palette.densities(on_frame))
+    counts, trust = _representative(survey, seeds, counts, densities + ROUNDS[0][1]), np.ones(counts.shape)
+    if ambiguous:  # The prior counts only as far as it tells the seeds apart, and where the walker goes without it.
+        confusion = (densities / (densities.sum(0) + 1e-30)) @ painted.T * (1 - np.eye(len(counts)))
+        plain = solve_regions(regions, counts, prior * framed) * len(counts)
+        trust = np.exp(-confusion.max(1, keepdims=True) / CONFUSION[survey.ndim]) * np.minimum(plain / LIKELY, 1) ** 2
 
-    def solve(densities: Array, unseen: float, nearness: Array | float, guess: Array | None) -> Array:
-        likelihood = survey.means(np.log(densities + unseen * novelty)) + nearness
-        pull = lead(np.exp(SHARPNESS * (likelihood - likelihood.max(0)))) ** CAUTION
-        return solve_regions(regions, counts, pull * strength + framed, guess)
-
-    x, remoteness = solve(densities, unseen, 0, None), np.zeros(counts.shape)
-    yield Progress("Sketching", 0.1, x.copy)
-    if learned is not None:
-        return Sketch(x, histograms, densities + ROUNDS[-1][1])
-    if not unseeded:
-        distances = yield from part(geodesic_distances(survey.paths, counts > 0), 0.1, 0.3)
-        remoteness = np.log(np.minimum(distances, 1e6) + 0.5)
+    sources = np.vstack([counts > 0, framed[background] > 0.1 * framed.max()])  # The last row is the frame.
+    distances = yield from part(geodesic_distances(survey.paths, sources), 0, 0.3)
+    distances[-1] = (distances[-1] + 0.5) / max(unpainted, 1e-9)
+    remoteness = (1 + CLICKED * unpainted) * np.log(np.minimum(distances, 1e6) + 0.5)
+    x, as_clicked = np.full(counts.shape, 1 / len(counts)), survey.means(np.log(clicked[None] + 1e-9))[0]
     for done, (power, unseen) in enumerate(ROUNDS, 1):
-        if done > 1 or not unseeded:
-            x = solve(densities, unseen, -power * remoteness, x)
-            yield Progress("Sketching", 0.3 + 0.7 * done / len(ROUNDS), x.copy)
-        sure = np.maximum(2 * x - 1, 0) ** 2 * (unseeded or _attached(regions, most_probable(x), counts))
-        histograms = normalised(SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure)))
-        densities = palette.densities(histograms)
-    return Sketch(x, histograms, densities + unseen)
+        likelihood = survey.means(np.log(densities + unseen * novelty))
+        # The background is also likely near the frame, and near its own clicks in the colours that they lie on.
+        others = likelihood[background] - power * remoteness[-1], as_clicked - power * remoteness[background]
+        likelihood -= power * remoteness[:-1]
+        likelihood[background] = np.max([likelihood[background], *others], 0)
+        pull = lead(np.exp(SHARPNESS * (likelihood - likelihood.max(0)))) ** (CAUTION - CLICKED * unpainted)
+        x = solve_regions(
+            regions, counts, prior * (PULL * pull * trust * regions.areas / regions.areas.sum() + framed), x
+        )
+        yield Progress("Sketching", 0.3 + 0.7 * done / len(ROUNDS), x.copy)
+        sure = np.maximum(2 * x - 1, 0) ** 2 * _attached(regions, most_probable(x), sources)
+        densities = palette.densities(SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure)))
+    densities[background] = np.maximum(densities[background], clicked)
+    return Sketch(x, trust, densities + unseen)
 
 
-def _representative(survey: Survey, seeds: Seeds, densities: Array) -> Array:
-    """(labels, regions) counts of seeds, without those in an object that is much smaller than its region.
+def _representative(survey: Survey, seeds: Seeds, counts: Array, densities: Array) -> Array:
+    """The (labels, regions) `counts` of seeds, without those in an object that is much smaller than its region.
 
     Such seeds have a colour that tells their label, and much of the region around them has one that tells another.
     """
     size, shares = survey.regions.graph.size, densities / densities.max(0)
-    counts = seeds.counts(survey.regions.of_pixel, size)
     own = seeds.counts(survey.regions.of_pixel, size, shares[seeds.labels, survey.palette.codes[seeds.pixels]])
     return counts * (own <= (survey.means(shares) + GAP) * counts)
 
@@ -113,9 +125,9 @@ def lead(odds: Array) -> Array:
     return (odds - odds.min(0)) / odds.sum(0)
 
 
-def _attached(regions: Regions, labels: Array, counts: Array) -> Array:
-    """Whether each region is joined to a seeded one through regions of its own label."""
+def _attached(regions: Regions, labels: Array, sources: Array) -> Array:
+    """Whether each region is joined to one of `sources` through regions of its own label."""
     tails, heads, _ = regions.graph.edges()
     same = labels[tails] == labels[heads]
     parts = join_pairs(len(labels), tails[same], heads[same])
-    return np.bincount(parts, counts.any(0), len(labels))[parts] > 0
+    return np.bincount(parts, sources.any(0), len(labels))[parts] > 0

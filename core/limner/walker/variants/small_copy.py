@@ -28,7 +28,7 @@ class SmallCopy:
         """The seeds on the copy, and the way from answers on it to full-size results."""
         painted = as_seeds(seeds, self.picture.inside)
         marks = painted.reduced(self.picture.shape, self.factors)
-        return marks, Report(self.picture, self.lattice, self.factors, painted, self.lattice.reached(marks))
+        return marks, Report.of(self.picture, self.lattice, self.factors, painted)
 
     def hierarchy(self) -> Steps[list[Merger]]:
         return build_hierarchy(self.lattice.graph, self.lattice.picture.shape, self.lattice.picture.spacing)

@@ -87,8 +87,13 @@ class Procedure:
         for key, files in self.stand_ins.items():
             if files is None and not is_marked(document.step(key)):
                 workspace = WORKSPACES[key]
+                need = (
+                    "strokes, and this project has no prior to stand in for them"
+                    if workspace.tools
+                    else "a second file"
+                )
                 raise InputError(
-                    f"{workspace.title} needs strokes, and this project has no prior to stand in for them. "
+                    f"{workspace.title} needs {need}. "
                     f"Add a file named {stem(document.image[0].name)}_{workspace.marks}.png."
                 )
 

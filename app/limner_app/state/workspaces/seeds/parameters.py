@@ -24,6 +24,11 @@ def _has_prior(settings: Any, scene: Scene) -> bool:
     return _is_walker(settings, scene) and _is_enhanced(settings)
 
 
+def uses_prior(settings: Any, scene: Scene) -> bool:
+    """Whether the enhanced prior is at work, without which there are neither single clicks nor classes."""
+    return _has_prior(settings, scene) and settings.prior > 0
+
+
 def _neighbourhoods(scene: Scene) -> dict[str, int | None]:
     first, *others = limner.walker.CONNECTIVITIES[scene.ndim]
     return {f"{first} neighbours": None} | {f"{count} neighbours": count for count in others}
@@ -55,7 +60,7 @@ class SeedsParameters(Workspace):
         when=lambda settings, scene: _is_walker(settings, scene) and settings.published,
     )
     prior = slider(
-        "Colour prior",
+        "Prior",
         1.0,
         (0, 10),
         "Higher lets pixels join the label whose seeds they look like. At 0 only edges and nearness count.",
@@ -76,8 +81,8 @@ class SeedsParameters(Workspace):
     unseeded = switch(
         "Find similar objects too",
         False,
-        "Also label objects that hold no seed but look like a seeded one.",
-        when=lambda settings, scene: _has_prior(settings, scene) and settings.prior > 0,
+        "Take the labels for classes: a classifier learns their colour and texture, and finds them everywhere.",
+        when=lambda settings, scene: uses_prior(settings, scene) and "colours" not in scene.files,
     )
     algorithm = choice(
         "Method",

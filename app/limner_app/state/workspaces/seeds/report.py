@@ -37,6 +37,23 @@ def objects_only(truth: Array, seeds: Array | None, background: int) -> Array:
     return truth * (truth != (np.bincount(seeded).argmax() if seeded.size else background_label(truth)))
 
 
+def class_sizes(
+    labels: Array, present: tuple[int, ...], spacing: tuple[float, ...] | None, unit: str
+) -> dict[str, float]:
+    """Each class's share of the labelled pixels, and its area or volume."""
+    counts, figures = np.bincount(labels.ravel(), minlength=max(present) + 1), {}
+    size, unit = ("Area", f"{unit}²") if labels.ndim == 2 else ("Volume", f"{unit}³")
+    for label in present[:MOST_LABELS_SHOWN]:
+        figures[f"Share of label {label}, %"] = 100 * float(counts[label] / max(counts[1:].sum(), 1))
+        figures[f"{size} of label {label}, {unit}"] = float(counts[label] * np.prod(spacing or 1))
+    return figures
+
+
+def without_mask(notices: tuple[str, ...]) -> tuple[str, ...]:
+    """Accepted objects are masked out of the solve, which the user need not hear of."""
+    return tuple(notice for notice in notices if " mask " not in notice)
+
+
 def say_background(label: int) -> tuple[str, ...]:
     return (f"No seeds have label 2, so label {label}, which holds most of the frame, is taken for the background.",)
 

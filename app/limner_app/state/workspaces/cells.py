@@ -1,0 +1,141 @@
+"""The Cells workspace: the step after counting nuclei, in which the random walker grows each into its cell."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+import limner
+from limner.arrays import InputError, require_shape
+from limner.table import Table
+from limner_app.state.display.charts import Chart, histogram
+from limner_app.state.display.pictures import Map, Regions
+from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.engine.settings import choice, slider
+from limner_app.state.workspaces.declaration import (
+    Drawing,
+    Layer,
+    Output,
+    Products,
+    Readings,
+    Recipe,
+    Stored,
+    Workspace,
+)
+
+_SAME = "Cells are grown and measured in the nuclei's own channel. Choose or load the channel of the cytoplasm."
+
+
+def _read_image(data: bytes) -> Any:
+    return limner.read_image(data)
+
+
+def _stain_file(scene: Scene) -> Node:
+    """The reading of the file that holds the cytoplasm: a second one if it was loaded, and else the open one."""
+    file = scene.files.get("marks")
+    return call("second", limner.read_image, file, **scene.source.matching(file)) if file else scene.source.read
+
+
+def _channels(scene: Scene) -> dict[str, int | None]:
+    names = scene.know(_stain_file(scene)).channel_names if scene.source.points is None else ()
+    return {"First that is not the nuclei's": None} | {f"{n + 1}: {name}": n for n, name in enumerate(names)}
+
+
+class Cells(Workspace):
+    key, title, method = "cells", "Cells", "Cells from nuclei"
+    volumes, has_lesson = True, False
+    marks, takes_mask, gives = "cytoplasm", "nuclei", ()
+    usual_sources: ClassVar = {"mask": "distance"}
+    stored: ClassVar = {"marks": Stored("Cytoplasm", read=_read_image)}
+
+    channel = choice(
+        "Channel of the cytoplasm",
+        {"First that is not the nuclei's": None},
+        "The channel that cells are grown through and measured in.",
+        offer=_channels,
+        when=lambda _, scene: len(_channels(scene)) > 1,
+    )
+    level = slider(
+        "Cell threshold",
+        0.3,
+        (0, 1),
+        "From the background's intensity to that around the nuclei. Lower gives larger cells, and 0 turns it off.",
+        step=0.05,
+    )
+    reach = slider(
+        "Greatest reach",
+        30.0,
+        (1, 1000),
+        "No cell extends further than this from a nucleus. A few pixels give a ring around each.",
+        unit="px",
+        log=True,
+        offer=lambda _: (1, 300),
+    )
+    smoothing = slider(
+        "Smoothing",
+        1.0,
+        (0, 6),
+        "Blur before the edges between cells are weighed. Raise it for noisy images.",
+        step=0.1,
+        unit="px",
+        advanced=True,
+    )
+
+    def recipe(self, scene: Scene) -> Recipe:
+        assert scene.mask
+        (stain, is_own), nuclei, options = self._stain(scene), scene.mask, self.options(scene, "reach", "smoothing")
+        area = call("area", limner.measure.stained_area, nuclei, stain, level=self.level) if self.level else None
+        distance = options.pop("reach") * min(scene.spacing or (1,))
+        found = call(
+            "cells", limner.grow_objects, nuclei, stain, mask=area, distance=distance, spacing=scene.spacing, **options
+        )
+        cells = scene.corrected(found)
+        kept = call("nuclei", np.multiply, cells, view(np.greater, nuclei, 0))
+        table = call(
+            "table", limner.measure.measure_cells, kept, cells, stain, spacing=scene.spacing, unit=scene.source.unit
+        )
+        outlines = view(Regions, cells, "cell", fill=0), view(Regions, kept, fill=0.3, outline=0)
+        shown = view(Map, stain, "cytoplasm", "grey", call("limits", limner.io.contrast_limits, stain))
+        outputs = {"objects": Output("Objects", cells), "nuclei": Output("Nuclei", kept, main=True)}
+        measured = () if scene.grid.reduced else (table,)
+        return Recipe(
+            "The random walker grows each nucleus through the cytoplasm. Set the threshold so that the outlines fit.",
+            Products(outputs, found=found, table=table),
+            Drawing({"Cells on cytoplasm": Layer(shown, *outlines, opacity=1), "Cells": Layer(*outlines, opacity=1)}),
+            Readings(
+                tuple(view(_typical_ratio, each) for each in measured),
+                tuple(view(_ratio_chart, each) for each in measured),
+                (view(tuple, (_SAME,) * is_own),),
+            ),
+        )
+
+    def _stain(self, scene: Scene) -> tuple[Node, bool]:
+        """The cytoplasm's channel on the scene's grid, and whether it is the one that the nuclei were found in."""
+        source, second = scene.source, "marks" in scene.files
+        if not second and source.facts.channel_axis is None:
+            return scene.image, True
+        facts, stain = scene.know(read := _stain_file(scene)), read.dot("data")
+        require_shape(np.broadcast_to(0, facts.shape), source.shape, "file of the cytoplasm")
+        if facts.channel_axis is None:
+            return scene.grid.image(stain, "stain"), False
+        nuclear = None if second else source.channel
+        channel = int(nuclear == 0) if self.channel is None else self.channel
+        if channel not in range(facts.data.shape[-1]):
+            raise InputError(f"There are {facts.data.shape[-1]} channels, so the one of the cytoplasm is missing.")
+        return scene.grid.image(stain.at(..., channel), "stain"), channel == nuclear
+
+
+def _ratios(table: Table) -> Any:
+    return table["nucleus_to_cytoplasm"][np.isfinite(table["nucleus_to_cytoplasm"])]
+
+
+def _typical_ratio(table: Table) -> Mapping[str, float]:
+    return {"Median nucleus to cytoplasm": float(np.median(ratios))} if len(ratios := _ratios(table)) else {}
+
+
+def _ratio_chart(table: Table) -> Chart | None:
+    if not len(ratios := _ratios(table)):
+        return None
+    low, high = np.quantile(ratios, [0.005, 0.995]).tolist()
+    return Chart("Cells", "nucleus to cytoplasm", (histogram("cells", ratios, 30, (low, max(high, low + 0.01))),))

@@ -1,0 +1,47 @@
+"""The Cells workspace."""
+
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+RADII = [np.hypot(*(np.indices((80, 120)) - np.c_[[40, col]][..., None])) for col in (30, 85)]
+NEAREST = np.minimum(*RADII)
+NOISE = np.random.default_rng(0).normal(0, 2, (2, 80, 120))
+NUCLEI = 20 + 200 * (NEAREST < 9) + NOISE[0]
+STAIN = np.select([RADII[0] < 9, RADII[1] < 9, NEAREST < 20], [200, 50, 100], 10) + NOISE[1]
+
+
+def assert_ratios(desk):
+    assert desk.viewer.report.notices == ()
+    table = desk.viewer.report.table
+    np.testing.assert_allclose(sorted(table["nucleus_to_cytoplasm"]), [0.5, 2], rtol=0.12)
+    np.testing.assert_allclose(table["cell_area"], np.pi * 20**2, rtol=0.1)
+
+
+def test_the_cytoplasm_may_be_another_channel_of_the_open_file(desk, as_file):
+    desk.open(as_file("both.png", np.dstack([NUCLEI, 0 * NUCLEI, STAIN]).clip(0)), workspace="cells")
+    desk.set("image", channel=0)
+    desk.set(channel=2)
+    assert_ratios(desk)
+
+
+def test_the_cytoplasm_may_be_a_second_file_which_other_images_do_not_share(desk, as_file):
+    desk.open(as_file("nuclei.png", NUCLEI), workspace="cells")
+    assert "own channel" in desk.viewer.report.notices[0]
+    desk.do(desk.bench.load, "marks", as_file("stain.png", STAIN))
+    desk.do(desk.session.clear)
+    assert_ratios(desk)
+    files = {"a.png": NUCLEI[::-1], "a_cytoplasm.png": STAIN[::-1], "b.png": NUCLEI[:, ::-1]}
+    desk.do(desk.bench.run_batch, tuple(as_file(name, image) for name, image in files.items()))
+    with zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])) as results:
+        assert "nucleus_to_cytoplasm" in results.read("objects.csv").decode()
+        assert "b_cytoplasm" in results.read("summary.csv").decode()
+
+
+def test_a_second_file_of_another_size_is_named(desk, as_file):
+    desk.open(as_file("nuclei.png", NUCLEI), workspace="cells")
+    desk.do(desk.bench.load, "marks", as_file("stain.png", STAIN[:40]))
+    with pytest.raises(AssertionError, match="file of the cytoplasm 40 × 120"):
+        desk.output()
