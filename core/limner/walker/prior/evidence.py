@@ -19,7 +19,7 @@ from limner.walker.seeds import Seeds
 
 # γ is the pull on a pixel whose label is beyond doubt, where an edge in a flat area has 1.
 SKETCH_GAMMA = 0.006
-CLASS_GAMMA = 0.02  # Stronger, since objects with no seed have only their looks to go by.
+CLASS_GAMMA = 0.05  # Stronger, since objects with no seed have only their looks to go by.
 DOUBT = 0.05  # Added to the sketch's probabilities, so that a telling colour can overrule them.
 UNLIKE = "This image is unlike those that taught the classes, so the result may be wrong. Paint some strokes on it too."
 
