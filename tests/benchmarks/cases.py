@@ -69,7 +69,7 @@ ANY_DIMENSION = {
     "learn_appearance": lambda a: walker.learn_appearance(a.blob, a.seeds),
     "grow_objects": lambda a: limner.grow_objects(a.labels, a.image, distance=8),
     "stained_area": lambda a: measure.stained_area(a.labels, a.image),
-    "measure_cells": lambda a: measure.measure_cells(a.markers, a.labels, a.image),
+    "measure_cells": lambda a: measure.measure_cells(a.markers, a.labels, a.bytes8),
     "minimum_cut": lambda a: walker.minimum_cut(a.blob, a.seeds),
     "shortest_paths": lambda a: walker.shortest_paths(a.blob, a.seeds),
     "precompute_eigenvectors": lambda a: walker.precompute_eigenvectors(a.blob),

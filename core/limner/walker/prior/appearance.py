@@ -57,7 +57,7 @@ class Appearance(Saveable):
         """What one image's `seeds` teach, added to what `previous` knows."""
         groups = [np.flatnonzero(inside), *(seeds.pixels[seeds.labels == n] for n in range(len(seeds.values)))]
         chosen = [np.random.default_rng(0).choice(each, min(len(each), SAMPLES), replace=False) for each in groups]
-        painted = np.repeat(np.append(0, seeds.values).astype(np.int64), [len(each) for each in chosen])
+        painted = np.repeat(np.array([0, *seeds.values.tolist()], np.int64), [len(each) for each in chosen])
         samples, contrast, images = bank.at(np.concatenate(chosen)), min(bank.contrast, CLEAN), 1
         if previous is not None:
             if previous.colours is not None:
