@@ -79,3 +79,22 @@ def test_a_version_1_link_and_lesson_set_the_switch(desk):
     steps = desk.do(read_lesson, (script,), desk.bench.samples).steps
     assert [published(step.solution.document) for step in steps] == [False, True, True, True]
     assert steps[0].solution.document.step("edges").parameters["denoiser"] == "own"
+
+
+def test_plain_canny_is_a_layer_and_a_detector(noisy, spots):
+    assert "Plain Canny" in noisy.viewer.plan.recipe.drawing.layers
+    noisy.set(detector="canny")
+    np.testing.assert_array_equal(noisy.output(), limner.detect_edges(spots()[0], detector="canny").edges)
+
+
+def test_every_slice_gives_the_edges_of_the_whole_volume(desk, as_file, spots):
+    volume = np.stack([spots(seed)[0] for seed in range(6)])
+    desk.open(as_file("stack.npy", volume), workspace="edges")
+    assert desk.output().shape == volume.shape[1:]
+    desk.set(every_slice=True)
+    np.testing.assert_array_equal(desk.output(), limner.detect_edges(volume).edges)
+    np.testing.assert_array_equal(limner.read_image(desk.export("denoised.tiff")).data, limner.denoise(volume))
+    desk.set("image", noise="gaussian")
+    for layer in ("Removed noise", "Edge strength", "Plain Canny", "Non-local means + Canny"):
+        desk.do(desk.viewer.param.update, layer=layer)
+        assert desk.viewer.report.figures["Pratt's figure"] > 0.8, desk.viewer.status.text

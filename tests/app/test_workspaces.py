@@ -139,7 +139,7 @@ def test_the_prior_slider_keeps_the_walkers_set_up(seeded, spots):
 def test_a_canny_slider_does_not_denoise_again(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]), workspace="edges")
     denoised, edges = desk.output("denoised"), desk.output("edges")
-    desk.set(high=200)
+    desk.set(high=400)
     assert desk.output("denoised") is denoised
     assert desk.output("edges").sum() < edges.sum()
 

@@ -146,6 +146,7 @@ FLAT = {
     ),
     "remove_noise, paper": lambda a: edges.remove_noise(a.blob, method="paper"),
     "find_edges": (lambda a: edges.find_edges(a.image, smoothing=2), lambda a: skimage.feature.canny(a.image, 2)),
+    "boundary_weights": lambda a: edges.boundary_weights(a.image),
     "detect_edges": lambda a: limner.detect_edges(a.blob),
     "score": lambda a: edges.score(a.image, a.blob, a.mask),
     "edge_scores": lambda a: edge_scores(a.mask, a.shifted),

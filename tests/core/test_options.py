@@ -38,6 +38,7 @@ CALLS = {
     distance.rasterise: (np.argwhere(MASK),),
     limner.detect_edges: (IMAGE,),
     edges.find_edges: (IMAGE,),
+    edges.boundary_weights: (IMAGE,),
     edges.train_basis: ([IMAGE],),
     edges.describe_component: (edges.shipped_basis(), 0),
     add_noise: (IMAGE,),

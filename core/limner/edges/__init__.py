@@ -4,9 +4,10 @@ After Mendhurwar et al., *Edge-Detection in Noisy Images Using Independent Compo
 numbers the comments give. Its training phase is in `ica`, its shrinkage in `denoising`, and its last step in `canny`.
 """
 
+from limner.edges.boundaries import boundary_weights
 from limner.edges.canny import Edges, find_edges
 from limner.edges.denoising.denoiser import DENOISERS, Denoised, denoise, remove_noise
-from limner.edges.denoising.preparation import estimate_noise
+from limner.edges.denoising.noise_model import estimate_noise
 from limner.edges.detection import BASELINES, Detection, detect_edges
 from limner.edges.gradients import DETECTORS
 from limner.edges.ica.basis import Basis, dct_basis, shipped_basis
@@ -25,6 +26,7 @@ __all__ = [
     "Denoised",
     "Detection",
     "Edges",
+    "boundary_weights",
     "dct_basis",
     "denoise",
     "describe_component",

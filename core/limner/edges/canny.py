@@ -1,13 +1,15 @@
 """The last step: Canny's detector, with Sobel's and Prewitt's as baselines."""
 
+import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, require_float32_span, without_alpha
+from limner.arrays import Array, InputError, as_real, require_float32_span, require_shape
 from limner.edges.gradients import DETECTORS, gradient, reach, responses
-from limner.edges.planes import tiles, to_unit_range
+from limner.edges.planes import slices_of, tiles
 from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, noise_floor
 from limner.grid.components import components_touching
 from limner.grid.noise import noise_level
@@ -27,9 +29,10 @@ class Edges:
     edges : bool array
         True on edges, which are thin and never on the frame.
     strength : float32 array
-        The gradient's magnitude, as the height of the sharp step that would give it, in the image's units.
-    points : (n, 2) array
-        The sub-pixel (row, column) of each edge pixel, in the order of ``np.argwhere(edges)``.
+        The gradient's magnitude, as the height of the sharp step that would give it, in the image's units, times any
+        weights.
+    points : (n, 2) or (n, 3) array
+        The sub-pixel position of each edge pixel, in the order of ``np.argwhere(edges)``.
     smoothing, low, high : float
         As given or as chosen.
     """
@@ -50,14 +53,17 @@ def find_edges(
     smoothing: float | None = None,
     low: float | None = None,
     high: float | None = None,
+    weights: ArrayLike | None = None,
     removed_noise: float = 0.0,
+    slice_axis: int = 0,
     channel_axis: int | None = None,
 ) -> Steps[Edges]:
-    """Find the edges of a 2-D image as it is, with no denoising.
+    """Find the edges of an image as it is, with no denoising.
 
     Parameters
     ----------
-    image : (rows, cols[, channels]) array
+    image : ([slices,] rows, cols[, channels]) array
+        The edges of a volume are found slice by slice, with one pair of thresholds for all.
     detector : {"canny", "sobel", "prewitt"}
         All three thin their edges. Only Canny's blurs unasked, and follows weak edges on from strong ones.
     smoothing : float, optional
@@ -65,8 +71,12 @@ def find_edges(
     low, high : float, optional
         Heights of a step, in the image's units. An edge starts where its strength reaches `high`, and Canny's goes on
         while it reaches `low`. Lower finds more. One that is left out is half or twice the other.
+    weights : ([slices,] rows, cols) array, optional
+        Factors for the strength of each place, usually from `boundary_weights`. They move no edge.
     removed_noise : float
         The σ that a denoiser took out of `image`. Automatic thresholds stay above its traces.
+    slice_axis : int
+        The spatial axis along which a volume is sliced.
     channel_axis : int, optional
         The colour axis. The gradient is taken in the direction in which colour changes most.
 
@@ -84,35 +94,39 @@ def find_edges(
     >>> np.argwhere(find_edges(step).edges).tolist()
     [[1, 4], [2, 4], [3, 4], [4, 4]]
     """
-    planes, _, span = to_unit_range(without_alpha(as_channels(image, channel_axis, (2,))))
+    planes, span, unslice = slices_of(image, channel_axis, slice_axis)
+    axis = int(slice_axis)
     require_float32_span(span)
     smoothing, low, high = check_options(detector, smoothing, low, high)
     removed_noise = number(removed_noise, "removed_noise")
-    automatic = smoothing is None or high is None
-    count = min(max(planes[0].size // 64, 256), 2048)
-    noise = float(np.sqrt(np.mean([noise_level(plane, count=count) ** 2 for plane in planes]))) if automatic else 0.0
+    if weights is not None:
+        require_shape(weights := as_real(weights, "weights"), unslice(planes[0]).shape, "weights")
+    noise = 0.0
+    if smoothing is None or high is None or weights is not None:
+        count = min(max(planes[0].size // 64, 256), 2048)
+        noise = math.hypot(*(noise_level(channel, count=count) for channel in planes)) / math.sqrt(len(planes))
     if smoothing is None:
-        sample = planes[:, :: planes.shape[1] // 128 + 1]
-        smoothing = choose_smoothing(noise, float(sample.var((1, 2)).mean()))
+        sample = planes[:, :, :: planes.shape[2] // 128 + 1]
+        smoothing = choose_smoothing(noise, float(sample.var((1, 2, 3)).mean()))
     yield Progress("Finding edges", 0.1)
 
     step_response, noise_response = responses(smoothing, detector)
-    least = max((low or 0) / span, FAINTEST) * step_response * 0.999
+    least = max((low or 0) / span / (1 if weights is None else max(weights.max(), 1)), FAINTEST) * step_response * 0.999
     strength, at, offsets = yield from part(_find_ridges(planes, smoothing, detector, least), 0.1, 0.9)
     strength *= span / step_response
-    peaks = strength.take(at)
+    floor = noise_floor(noise, removed_noise / span, len(planes), detector == "canny") * noise_response / step_response
+    floor = span * max(floor, FAINTEST)
+    if weights is not None:  # What may be noise, or a trace of it, is never raised.
+        strength *= np.minimum(np.moveaxis(weights, axis, 0), np.clip(strength / floor, 1, 10) ** 4)
     if low is None or high is None:
-        floor = noise_floor(noise, removed_noise / span, len(planes), detector == "canny")
-        high = max(choose_high(strength, peaks), span * max(floor * noise_response / step_response, FAINTEST))
+        high = choose_high(strength, floor)
         low = LOW_OVER_HIGH * high if detector == "canny" else high
-    weak, strong = np.zeros((2, *strength.shape), bool)
-    weak.put(at, peaks >= low)
-    strong.put(at, peaks >= high)
-    edges = components_touching(weak, strong, connectivity=2) if low < high else weak
+    edges = _hysteresis(strength, at, low, high)
     kept = np.flatnonzero(edges.take(at))
-    kept = kept[np.argsort(at[kept], kind="stable")]
-    points = (np.divmod(at[kept], edges.shape[1]) + offsets[:, kept]).T
-    return Edges(edges, strength, points, smoothing, low, high)
+    index, *pixels = np.unravel_index(at[kept], edges.shape)
+    points = np.insert(np.add(pixels, offsets[:, kept]), axis, index, axis=0)
+    order = np.lexsort(np.insert(pixels, axis, index, axis=0)[::-1])
+    return Edges(unslice(edges), unslice(strength), points[-unslice(edges).ndim :, order].T, smoothing, low, high)
 
 
 def check_options(
@@ -134,22 +148,35 @@ def check_options(
     return smoothing, low, low / LOW_OVER_HIGH if high is None else high
 
 
+def _hysteresis(strength: Array, at: Array, low: float, high: float) -> Array:
+    """Of the ridge pixels `at`, those that reach `low` and are joined to one that reaches `high`."""
+    # Laid end to end, slices still do not join, since no ridge is on a frame.
+    weak, strong = np.zeros((2, len(strength) * strength.shape[1], strength.shape[2]), bool)
+    peaks = strength.take(at)
+    weak.put(at, peaks >= low)
+    strong.put(at, peaks >= high)
+    return (components_touching(weak, strong, connectivity=2) if low < high else weak).reshape(strength.shape)
+
+
 def _find_ridges(planes: Array, smoothing: float, detector: str, least: float) -> Steps[tuple[Array, Array, Array]]:
     """The gradient's magnitude, with the places and offsets of its peaks above `least`, in no order."""
     magnitude, margin = np.empty_like(planes[0]), reach(smoothing) + _RAMP
-    windows, places, offsets = tiles(magnitude.shape, max(256, 6 * margin)), [], []
-    for rows, cols in windows:
+    windows = list(product(range(len(magnitude)), tiles(magnitude.shape[1:], max(256, 6 * margin))))
+    places, offsets = [], []
+    for index, (rows, cols) in windows:
         top, left = max(rows.start - margin, 0), max(cols.start - margin, 0)
-        down, across = gradient(planes[:, top : rows.stop + margin, left : cols.stop + margin], smoothing, detector)
+        down, across = gradient(
+            planes[:, index, top : rows.stop + margin, left : cols.stop + margin], smoothing, detector
+        )
         size = np.sqrt(down * down + across * across)
         own = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
-        magnitude[rows, cols] = size[own]
+        magnitude[index, rows, cols] = size[own]
         candidates = np.zeros(size.shape, bool)
         candidates[own] = size[own] > least
         candidates[[0, -1]] = candidates[:, [0, -1]] = False
         at, offset = _suppress_non_maxima(down, across, size, candidates)
         row, col = np.divmod(at, size.shape[1])
-        places.append((row + top) * magnitude.shape[1] + col + left)
+        places.append((index * magnitude.shape[1] + row + top) * magnitude.shape[2] + col + left)
         offsets.append(offset)
         yield Progress("Finding edges", len(places) / len(windows))
     return magnitude, np.concatenate(places), np.concatenate(offsets, axis=1)

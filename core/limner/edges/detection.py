@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
+from limner.edges.boundaries import boundary_weights
 from limner.edges.canny import Edges, check_options, find_edges
 from limner.edges.denoising.denoiser import remove_noise
 from limner.edges.ica.basis import Basis
@@ -49,7 +50,7 @@ def detect_edges(
     step: int | None = None,
     density: str | None = None,
     basis: Basis | None = None,
-    detector: str = "canny",
+    detector: str | None = None,
     smoothing: float | None = None,
     low: float | None = None,
     high: float | None = None,
@@ -62,9 +63,11 @@ def detect_edges(
 
     Parameters
     ----------
-    image : (rows, cols[, channels]) array
+    image : ([slices,] rows, cols[, channels]) array
+        The edges of a volume are found slice by slice, with one pair of thresholds for all.
     published : bool
-        Use the paper's method. Otherwise a small network sets how much each code is shrunk, which is more accurate.
+        Use the paper's method. Otherwise the noise's spectrum is measured, a small network sets how much each code is
+        shrunk, and changes of texture and colour count towards an edge.
     method : {"adaptive", "paper", "dct", "nlm", "none"}, optional
         Another denoiser in place of the one that `published` selects; see `limner.edges.remove_noise`.
     sigma : float, optional
@@ -75,8 +78,8 @@ def detect_edges(
         With `published`: the model of sparseness, by default the paper's "strong". "auto" chooses for each code.
     basis : Basis, optional
         One from `limner.edges.train_basis`, in place of the shipped one.
-    detector : {"canny", "sobel", "prewitt"}
-        See `limner.edges.find_edges`.
+    detector : {"canny", "sobel", "prewitt"}, optional
+        A plain detector. If left out it is Canny's, weighted by `limner.edges.boundary_weights` unless `published`.
     smoothing : float, optional
         The Gaussian blur's standard deviation, up to 50 pixels. Higher ignores finer detail.
     low, high : float, optional
@@ -102,7 +105,7 @@ def detect_edges(
     >>> round(float(radius[found.edges].mean()))
     20
     """
-    check_options(detector, smoothing, low, high)
+    check_options("canny" if detector is None else detector, smoothing, low, high)
     denoising = remove_noise.steps(
         image,
         published=published,
@@ -113,14 +116,17 @@ def detect_edges(
         basis=basis,
         channel_axis=channel_axis,
     )
-    clean = yield from part(denoising, 0, 0.9, lambda picture: picture)
+    clean = yield from part(denoising, 0, 0.8, lambda picture: picture)
+    weighing = boundary_weights.steps(clean.image, channel_axis=channel_axis)
+    weights = None if published or detector else (yield from part(weighing, 0.8, 0.9))
     finding = find_edges.steps(
         clean.image,
-        detector=detector,
+        detector=detector or "canny",
         smoothing=smoothing,
         low=low,
         high=high,
-        removed_noise=clean.sigma,
+        weights=weights,
+        removed_noise=clean.coarse_sigma,
         channel_axis=channel_axis,
     )
     found = yield from part(finding, 0.9, 1)

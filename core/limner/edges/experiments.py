@@ -1,9 +1,4 @@
-"""The paper's experiments, scored against the clean image. ``python -m limner.edges.experiments FILE`` prints them.
-
-`noise` is σ over the clean image's standard deviation: the paper's "3 dB" is 0.71 or 1.41. σ is always estimated.
-`image` is cropped to its central `size` × `size` pixels. Without one a scene is drawn, in colour if `channel_axis` is
-given.
-"""
+"""The paper's experiments, scored against the clean image. ``python -m limner.edges.experiments FILE`` prints them."""
 
 import argparse
 import math
@@ -25,7 +20,7 @@ from limner.scenes.shaded import shaded_discs
 from limner.steps import Progress, Steps, part, stepwise
 from limner.table import Table
 
-PIPELINES = {**BASELINES, "Enhanced": ("adaptive", "canny")}
+PIPELINES = {**BASELINES, "Enhanced denoiser + Canny": ("adaptive", "canny")}
 _THRESHOLD_FACTORS = tuple(1.12**power for power in range(-9, 4) if power)
 
 
@@ -38,7 +33,31 @@ def compare_methods(
     rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Table]:
-    """Every denoiser and detector on one noisy image (sections 4.3 to 4.5)."""
+    """Every denoiser and detector on one noisy image (sections 4.3 to 4.5).
+
+    Parameters
+    ----------
+    image : (rows, cols[, channels]) array, optional
+        A clean image. Without one a scene is drawn, in colour if `channel_axis` is given.
+    noise : float
+        The σ to add, over the image's standard deviation: the paper's "3 dB" is 0.71 or 1.41. The methods estimate it.
+    size : int
+        The side of the central square that is used.
+    rng : Generator or int
+        Draws the noise and the scene.
+    channel_axis : int, optional
+        The colour axis.
+
+    Returns
+    -------
+    Table
+        For each method: the figures of `score`, Pratt's figure at the best threshold, and the seconds to denoise.
+
+    Examples
+    --------
+    >>> len(compare_methods(size=24)["PSNR"])
+    7
+    """
     return (
         yield from _run([({"method": name}, name, noise, None) for name in PIPELINES], image, size, rng, channel_axis)
     )
@@ -54,7 +73,25 @@ def sweep_step(
     rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Table]:
-    """The paper's method at each step between patches (figure 4)."""
+    """The paper's method at each step between patches (figure 4).
+
+    Parameters
+    ----------
+    steps : sequence of int
+        Each from 1 to 8.
+    image, noise, size, rng, channel_axis
+        As in `compare_methods`.
+
+    Returns
+    -------
+    Table
+        A row like those of `compare_methods` for each step.
+
+    Examples
+    --------
+    >>> sweep_step(steps=(4, 8), size=24)["step"].tolist()
+    [4, 8]
+    """
     trials = [({"step": step}, "The paper's ICA + Canny", noise, step) for step in steps]
     return (yield from _run(trials, image, size, rng, channel_axis))
 
@@ -68,11 +105,29 @@ def sweep_noise(
     rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Table]:
-    """Non-local means, the paper's method and the default at each level of noise (figure 5), also given in dB."""
+    """Non-local means, the paper's method and the default at each level of noise (figure 5), also given in dB.
+
+    Parameters
+    ----------
+    noises : sequence of float
+        Each σ, over the image's standard deviation.
+    image, size, rng, channel_axis
+        As in `compare_methods`.
+
+    Returns
+    -------
+    Table
+        A row like those of `compare_methods` for each level and method.
+
+    Examples
+    --------
+    >>> sweep_noise(noises=(1,), size=24)["noise dB"].tolist()
+    [0.0, 0.0, 0.0]
+    """
     trials = [
         ({"noise": noise, "noise dB": 20 * math.log10(number(noise, "noise", 1e-6)), "method": name}, name, noise, None)
         for noise in noises
-        for name in ("Non-local means + Canny", "The paper's ICA + Canny", "Enhanced")
+        for name in ("Non-local means + Canny", "The paper's ICA + Canny", "Enhanced denoiser + Canny")
     ]
     return (yield from _run(trials, image, size, rng, channel_axis))
 

@@ -42,6 +42,12 @@ def gradient(planes: Array, smoothing: float, detector: str) -> tuple[Array, Arr
     return rows * brighter, cols * brighter
 
 
+def step_heights(planes: Array, smoothing: float) -> Array:
+    """The gradient's magnitude, as the height of the sharp step that would give it."""
+    down, across = gradient(planes, smoothing, "canny")
+    return np.sqrt(down * down + across * across) / responses(smoothing, "canny")[0]
+
+
 @functools.lru_cache
 def responses(smoothing: float, detector: str) -> tuple[float, float]:
     """The peak of `gradient` at a step of height 1, and the deviation of each of its parts in noise of deviation 1."""

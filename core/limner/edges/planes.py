@@ -1,12 +1,33 @@
-"""An image as float32 planes of a known scale, and the tiles in which they are worked on."""
+"""An image as a float32 stack of a known scale, and the tiles in which it is worked on."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise, product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array, InputError, as_channels, without_alpha
+from limner.options import whole_number
+
+
+def as_stack(image: ArrayLike, channel_axis: int | None) -> Array:
+    """A view of `image` as (channels, slices, rows, cols), with one slice if it is 2-D."""
+    channels = as_channels(image, channel_axis)
+    if channel_axis is None and channels.ndim == 4 and channels.shape[-1] in (3, 4):
+        raise InputError("The image looks like colour, not a volume; pass channel_axis=-1.")
+    return channels if channels.ndim == 4 else channels[:, None]
+
+
+def slices_of(
+    image: ArrayLike, channel_axis: int | None, slice_axis: int
+) -> tuple[Array, float, Callable[[Array], Array]]:
+    """The stack of `image` from 0 to 1, its range, and a function that lays a (slices, rows, cols) map out as it is."""
+    stack = without_alpha(as_stack(image, channel_axis))
+    is_volume = np.ndim(image) - (channel_axis is not None) == 3
+    axis = whole_number(slice_axis, "slice_axis", 0, 2 if is_volume else 0)
+    planes, _, span = to_unit_range(np.moveaxis(stack, axis + 1, 1))
+    return planes, span, lambda slices: np.moveaxis(slices, 0, axis) if is_volume else slices[0]
 
 
 def to_unit_range(channels: Array) -> tuple[Array, float, float]:
@@ -16,8 +37,8 @@ def to_unit_range(channels: Array) -> tuple[Array, float, float]:
     if not math.isfinite(span):
         raise InputError("The image's values span more than a float can hold; scale them down first.")
     planes = np.empty(channels.shape, np.float32)
-    for window in tiles(channels.shape[1:], 512):
-        planes[:, *window] = np.subtract(channels[:, *window], lowest, dtype=float) / span
+    for rows, cols in tiles(channels.shape[-2:], 256):
+        planes[..., rows, cols] = np.subtract(channels[..., rows, cols], lowest, dtype=float) / span
     return planes, lowest, span
 
 

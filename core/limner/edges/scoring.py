@@ -22,13 +22,13 @@ def score(
 
     Parameters
     ----------
-    clean, denoised : (rows, cols[, channels]) arrays
+    clean, denoised : ([slices,] rows, cols[, channels]) arrays
         On the same scale.
-    edges : (rows, cols) bool array
+    edges : ([slices,] rows, cols) bool array
     tolerance : float
         How many pixels from an ideal edge still count as a hit.
-    ideal : (rows, cols) bool array, optional
-        The true edges. By default, those that Canny's detector finds in `clean`.
+    ideal : ([slices,] rows, cols) bool array, optional
+        The true edges. By default, those that plain Canny finds in `clean`.
     channel_axis : int, optional
         The colour axis.
 

@@ -63,9 +63,10 @@ def ssim(
 ) -> float:
     """Mean structural similarity (Wang et al., 2004) over every 7 × 7 window; 1 for equal images.
 
-    The window narrows to fit a smaller image. `data_range` is as in `psnr`.
+    The window narrows to fit a smaller image, and lies within the slices of a volume. `data_range` is as in `psnr`.
     """
-    image, clean = (as_channels(array, channel_axis, (2,)) for array in _pair(image, clean))
+    image, clean = (as_channels(array, channel_axis) for array in _pair(image, clean))
+    image, clean = (array.reshape(-1, *array.shape[-2:]) for array in (image, clean))
     unit = _range(image, clean, data_range)
     _, rows, cols = clean.shape
     window = min(_WINDOW, rows), min(_WINDOW, cols)

@@ -33,7 +33,9 @@ def photographs() -> list[Array]:
 def make_bases(rng: np.random.Generator) -> None:
     """Learn the ICA basis, and measure the cosines on the same photographs."""
     folder, images = Path(ica.__file__).parent / "data", photographs()
-    train_basis(images, patches=_PATCHES, iterations=200, rng=rng, channel_axis=0).save(folder / "ica.basis")
+    train_basis(images, patches=_PATCHES, iterations=200, refine=False, rng=rng, channel_axis=0).save(
+        folder / "ica.basis"
+    )
     samples = drain(sample_patches(images, _PATCHES, rng, channel_axis=0))
     drain(measure_basis(cosine_filters(), samples)).save(folder / "dct.basis")
 

@@ -33,7 +33,7 @@ def fit(network: Network, basis: Basis, draw: Callable[[], tuple[Array, Array]],
         noisy, clean = map(np.stack, zip(*(draw() for _ in range(_BATCH)), strict=True))
         first = noisy.copy()
         for picture in first:
-            drain(shrink_by_context(picture, 1, basis))
+            drain(shrink_by_context(picture, np.ones(1), basis))
         estimate, truth = network(torch.from_numpy(first), torch.from_numpy(noisy)), torch.from_numpy(clean)
         loss = error_loss(estimate, truth)
         if 3 * step >= 2 * steps:

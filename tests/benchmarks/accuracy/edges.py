@@ -2,15 +2,19 @@
 
 from contextlib import nullcontext
 from functools import cache
+from pathlib import Path
 from unittest.mock import patch
 
+import imagecodecs
 import numpy as np
+import scipy.ndimage as ndi
 import skimage.data
 import skimage.feature
 
 import limner
-from limner.edges import dct_basis, train_basis
-from limner.edges.denoising import denoiser
+from limner.edges import boundaries, boundary_weights, dct_basis, find_edges, remove_noise, train_basis
+from limner.edges.denoising import adaptive, noise_model
+from limner.grid.noise import noise_level
 from limner.metrics.edges import edge_scores
 from limner.metrics.fidelity import psnr
 
@@ -45,8 +49,8 @@ def mean_psnr(pairs, **options):
 
 def skipping(stage, when=lambda *arguments: True):
     """A context in which the denoiser leaves out a stage."""
-    real = getattr(denoiser, stage)
-    return patch.object(denoiser, stage, lambda *arguments: iter(()) if when(*arguments) else real(*arguments))
+    real = getattr(adaptive, stage)
+    return patch.object(adaptive, stage, lambda *arguments: iter(()) if when(*arguments) else real(*arguments))
 
 
 def white_noise(shared):
@@ -72,7 +76,7 @@ def passes(shared):
     """PSNR in dB at σ = 0.1 when a pass of Enhanced is left out, with no retraining."""
     pairs = with_noise(photographs(shared), 0.1)
     changes = {"nothing": nullcontext(), "the first pass, on the basis": skipping("shrink_by_context")}
-    for number in range(len(denoiser.GRIDS)):
+    for number in range(len(adaptive.GRIDS)):
         changes[f"network pass {number + 1}"] = skipping("network_pass", lambda *given, n=number: given[-1] == n)
     for name, change in (changes | {"all network passes": skipping("network_pass")}).items():
         with change:
@@ -87,8 +91,9 @@ def bases(shared):
         pairs = with_noise([middle(unseen)], 0.1)
         choices = {
             "shipped ICA": None,
-            "own, clean": train_basis([seen], patches=20_000),
-            "own, noisy": train_basis([pairs[0][1]], patches=20_000),
+            "own, FastICA alone": train_basis([seen], patches=20_000, refine=False),
+            "own, refined": train_basis([seen], patches=20_000),
+            "refined on the noisy half": train_basis([pairs[0][1]], patches=20_000),
         }
         for variant, published in (("Published", True), ("Enhanced", False)):
             gains = {key: mean_psnr(pairs, published=published, basis=basis) for key, basis in choices.items()}
@@ -96,4 +101,118 @@ def bases(shared):
             yield {"image": name, "variant": variant} | {key: round(gain - cosines, 2) for key, gain in gains.items()}
 
 
-TABLES = (white_noise, passes, bases)
+def gain(pairs, **options):
+    """The mean dB by which denoising lowers the error."""
+    gains = []
+    for clean, noisy in pairs:
+        result = limner.denoise(noisy, channel_axis=-1 if clean.shape[-1] == 3 else None, **options)
+        gains.append(psnr(result, clean, data_range=1) - psnr(noisy, clean, data_range=1))
+    return round(np.mean(gains), 2)
+
+
+def real_noises(shared):
+    """Pairs of a clean and a noisy image, for each kind of noise."""
+    rng, images = np.random.default_rng(0), photographs(shared)[::2]
+    frequency = np.hypot(np.fft.fftfreq(SIDE)[:, None], np.fft.fftfreq(SIDE))
+    ramp = np.sqrt(frequency) * np.exp(-((frequency / 0.3) ** 2))  # As filtered back-projection leaves it.
+
+    def filtered(gain):
+        noise = np.fft.ifft2(np.fft.fft2(rng.normal(size=gain.shape)) * gain).real
+        return 0.05 * noise / noise.std()
+
+    def jpeg(image):
+        return imagecodecs.jpeg_decode(imagecodecs.jpeg_encode(np.uint8(255 * image.clip(0, 1)), 50)) / 255
+
+    if shared:
+        both = (read(shared / "camera-noise" / part) for part in ("clean", "images"))
+        yield (
+            "cameras at high ISO",
+            [(middle(clean) / 255, middle(noisy) / 255) for clean, noisy in zip(*both, strict=True)],
+        )
+    yield "JPEG of quality 50", [(clean, jpeg(noisy)) for clean, noisy in with_noise(images, 0.06)]
+    yield "enlarged twice", [[ndi.zoom(x[64:192, 64:192], 2) for x in pair] for pair in with_noise(images, 0.06)]
+    yield "CT's spectrum", [(clean, clean + filtered(ramp)) for clean in images]
+    yield (
+        "blurred by 1.5 px",
+        [(clean, clean + filtered(np.exp(-2 * (1.5 * np.pi * frequency) ** 2))) for clean in images],
+    )
+    for peak in (30, 1):
+        yield f"photons, {peak} at white", [(clean, rng.poisson(peak * clean) / peak) for clean in images]
+
+
+def real_noise(shared):
+    """The dB gained on noise that is not white, by each variant and by Enhanced without one of its stages."""
+    changes = {
+        "Enhanced": nullcontext(),
+        "no spectrum": patch.object(
+            noise_model, "noise_spectrum", lambda stack, leading: np.full(4, noise_level(stack))
+        ),
+        "one level for all codes": patch.object(adaptive, "_OWN_LEVEL", 0),
+        "one scale": patch.object(adaptive, "_REDUCTIONS", ()),
+        "no Anscombe": patch.object(noise_model, "_variance_line", lambda stack: None),
+    }
+    for kind, pairs in real_noises(shared):
+        row = {"noise": kind, "Published": gain(pairs, published=True)}
+        for name, change in changes.items():
+            with change:
+                row[name] = gain(pairs)
+        yield row
+
+
+def volumes(shared):
+    """The dB gained on 16 slices with white noise of 0.6 times their deviation, alone and four at a time."""
+    paths = [
+        Path(__file__).parents[3] / "static/samples/organ.nii.gz",
+        *([shared / "volumes/MR_Gd.nii.gz"] if shared else []),
+    ]
+    for path in paths:
+        data = limner.read_image(path).data * 1.0
+        clean = data[
+            tuple(np.s_[n // 2 - side : n // 2 + side] for n, side in zip(data.shape, (8, 32, 32), strict=True))
+        ]
+        pairs, row = with_noise([clean], 0.6 * clean.std()), {"volume": path.name}
+        for name, size in (("slice by slice", 1), ("Enhanced", 4)):
+            with patch.object(noise_model, "_GROUP", size):
+                row[name] = gain(pairs)
+        yield row
+
+
+def outline_f(edges, people):
+    """F within 3 pixels. A find is right if anyone drew there, and recall is averaged over the people."""
+    disc = np.hypot(*np.mgrid[-3:4, -3:4]) <= 3
+    near, drawn = ndi.binary_dilation(edges, disc), (people >> bit & 1 > 0 for bit in range(8))
+    precision = ndi.binary_dilation(people > 0, disc)[edges].mean() if edges.any() else 0
+    recall = np.mean([near[each].mean() for each in drawn if each.any()])
+    return 2 * precision * recall / max(precision + recall, 1e-9)
+
+
+def outlines(shared):
+    """F against people's outlines in 15 photographs, and without each of Enhanced's cues. Published has a step of 2."""
+    if not shared:
+        yield {"data": "This needs the research-only photographs."}
+        return
+    images, drawings = (
+        [limner.read_image(path).data for path in sorted((shared / "boundaries" / part).iterdir())]
+        for part in ("images", "people")
+    )
+    cues = {"Enhanced": nullcontext()} | {
+        f"no {cue.lower()}": patch.object(boundaries, f"_{cue}", 0) for cue in ("TEXTURE", "COLOUR", "CLUTTER")
+    }
+    for sigma in (0, 0.15):
+        scores = {name: [] for name in ("Published", "Enhanced, plain Canny", *cues)}
+        for (_, noisy), people in zip(with_noise([image / 255 for image in images], sigma), drawings, strict=True):
+            scores["Published"].append(
+                outline_f(limner.detect_edges(noisy, published=True, step=2, channel_axis=-1).edges, people)
+            )
+            clean = remove_noise(noisy, channel_axis=-1)
+            weights = {"Enhanced, plain Canny": None}
+            for name, change in cues.items():
+                with change:
+                    weights[name] = boundary_weights(clean.image, channel_axis=-1)
+            for name, each in weights.items():
+                found = find_edges(clean.image, weights=each, removed_noise=clean.coarse_sigma, channel_axis=-1)
+                scores[name].append(outline_f(found.edges, people))
+        yield {"σ": sigma} | {name: round(np.mean(each), 3) for name, each in scores.items()}
+
+
+TABLES = (white_noise, passes, real_noise, volumes, bases, outlines)

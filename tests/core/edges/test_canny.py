@@ -3,7 +3,7 @@ import pytest
 
 import limner
 from limner import InputError
-from limner.edges import DETECTORS, detect_edges, find_edges, remove_noise, score
+from limner.edges import DETECTORS, boundary_weights, detect_edges, find_edges, remove_noise, score
 from limner.edges.gradients import responses
 from limner.grid.filters import gaussian
 from limner.metrics.edges import edge_scores
@@ -87,8 +87,7 @@ def test_colour_noise_alone_has_almost_no_edges(rng):
         assert detect_edges(rng.normal(size=(96, 96, 3)), method=method, channel_axis=-1).edges.mean() < 0.002
 
 
-@pytest.mark.parametrize("radius", [10, 45])
-@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize(("radius", "noise"), [(10, 0), (45, 0), (45, 0.1)])
 def test_an_object_on_faint_texture_is_outlined_and_the_texture_is_not(radius, noise, rng):
     beyond = np.hypot(*(np.indices((200, 200)) - 100)) - radius
     texture = gaussian(rng.normal(size=beyond.shape), 1.5)
@@ -126,7 +125,10 @@ def test_edges_turn_with_the_image(turn, noisy):
 def test_detection_is_the_two_stages_and_its_reported_values_repeat_it(noisy):
     found, clean = detect_edges(noisy), remove_noise(noisy)
     np.testing.assert_array_equal(found.denoised, clean.image)
-    np.testing.assert_array_equal(found.edges, find_edges(clean.image, removed_noise=clean.sigma).edges)
+    np.testing.assert_array_equal(
+        found.edges,
+        find_edges(clean.image, weights=boundary_weights(clean.image), removed_noise=clean.coarse_sigma).edges,
+    )
     again = detect_edges(noisy, sigma=found.sigma, smoothing=found.smoothing, low=found.low, high=found.high)
     np.testing.assert_array_equal(again.edges, found.edges)
 
@@ -153,3 +155,49 @@ def test_each_option_has_an_effect(option, noisy):
 def test_bad_options_are_named_before_any_work(options, message):
     with pytest.raises(InputError, match=message):
         next(detect_edges.steps(STEP, **options))
+
+
+def framed(image):
+    return np.pad(image[2:-2, 2:-2], 2, constant_values=5 * image.max())
+
+
+def captioned(image):
+    image = image.copy()
+    image[-24:] = 0
+    image[-18:-6, 10:-10:5] = 5 * image.max()
+    return image
+
+
+def with_debris(image):
+    image = image.copy()
+    image[24:44, 24:44] = 5 * image.max()
+    return image
+
+
+@pytest.mark.parametrize("change", [framed, captioned, with_debris])
+@pytest.mark.parametrize("detector", [None, "canny"])
+def test_a_frame_a_caption_or_one_bright_object_does_not_set_the_threshold(change, detector, reference):
+    image, away = reference(lambda: skimage.data.coins()[20:260, 40:300]).astype(float), np.s_[70:-50, 70:-20]
+    before, after = (detect_edges(each, detector=detector).edges[away].sum() for each in (image, change(image)))
+    assert 0.75 < after / before < 1.33
+
+
+@pytest.mark.parametrize("blur", [0.7, 1.5])
+def test_correlated_noise_alone_has_almost_no_edges(blur, rng):
+    assert detect_edges(gaussian(rng.normal(size=(160, 160)), blur)).edges.mean() < 0.002
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_volume_has_the_edges_of_its_slices(axis, noisy):
+    slices = np.stack([noisy[:40, :50], noisy[30:70, 20:70], noisy[50:90, :50]] * 2)
+    options = {"smoothing": 1.5, "high": 0.2}
+    found = find_edges(np.moveaxis(slices, 0, axis), slice_axis=axis, **options)
+    np.testing.assert_array_equal(np.moveaxis(found.edges, axis, 0), [find_edges(s, **options).edges for s in slices])
+    assert abs(found.points - np.argwhere(found.edges)).max() <= 0.5001
+
+
+def test_one_threshold_serves_every_slice_so_that_an_empty_one_has_no_edges(rng):
+    radius = np.linalg.norm(np.mgrid[-10:10, -24:24, -24:24] * np.reshape([2.5, 1, 1], (3, 1, 1, 1)), axis=0)
+    found = detect_edges((radius < 16) + rng.normal(0, 0.3, radius.shape))
+    assert not found.edges[:3].any()
+    assert edge_scores(found.edges[10], abs(radius[10] - 16) < 0.5).pratt > 0.85

@@ -8,7 +8,7 @@ from limner.edges.experiments import PIPELINES, compare_methods, sweep_noise, sw
 def test_the_default_has_the_least_error_of_all_methods(channel_axis):
     table = compare_methods(size=64, channel_axis=channel_axis)
     assert list(table["method"]) == list(PIPELINES)
-    assert table["method"][table["PSNR"].argmax()] == "Enhanced"
+    assert table["method"][table["PSNR"].argmax()] == "Enhanced denoiser + Canny"
     assert (table["best Pratt"] >= table["Pratt"]).all()
 
 

@@ -17,7 +17,7 @@ def test_the_trained_model_is_the_one_that_runs(rng):
     estimate = noisy / 2
     expected = Network(dict(load_weights("denoiser")))(torch.tensor(estimate[None]), torch.tensor(noisy[None]))
     for index in range(len(GRIDS)):
-        drain(network_pass(estimate, noisy, 1, index))
+        drain(network_pass(estimate, noisy, np.ones(1), index))
     inner = np.s_[45:-45, 45:-45]  # One wraps round at the border, and the other mirrors.
     np.testing.assert_allclose(estimate[inner], expected[0].detach().numpy()[inner], atol=1e-3)
 

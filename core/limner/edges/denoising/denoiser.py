@@ -1,18 +1,22 @@
 """Every denoiser, by name: the paper's, Enhanced's, and the baselines."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, without_alpha
-from limner.edges.denoising.network import GRIDS, network_pass
+from limner.arrays import Array, InputError, without_alpha
+from limner.edges.denoising.adaptive import adaptive_jobs
+from limner.edges.denoising.noise_model import Planes
 from limner.edges.denoising.nonlocal_means import nonlocal_means
-from limner.edges.denoising.preparation import prepare, root_mean_square
-from limner.edges.denoising.shrinkage import shrink_by_context, shrink_codes
+from limner.edges.denoising.shrinkage import shrink_codes
 from limner.edges.ica.basis import SIZE, Basis, dct_basis, shipped_basis
 from limner.edges.ica.densities import DENSITIES
+from limner.edges.planes import as_stack
+from limner.grid.noise import pixel_deviation
 from limner.options import optional_number, require_choice, whole_number
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -24,6 +28,9 @@ DENOISERS = {
     "nlm": ("sigma",),
     "none": (),
 }
+_TRACES = 1.4  # Correlated noise leaves stronger traces than white noise that is as strong at the coarsest scale.
+_CORRELATED = "The noise is correlated between pixels, as after a camera's processing, compression or resampling. "
+_ADAPTED, _IGNORED = "Each scale was shrunk by its own level.", "Only Enhanced allows for that."
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,10 @@ class Denoised:
     image : array
         In the input's layout and units. float32 where that holds the input's values exactly, and otherwise float64.
     sigma : float
-        The noise's standard deviation, as given or as estimated.
+        The noise's standard deviation at a pixel, as given or as estimated.
+    spectrum : (4,) array
+        For each octave, the finest first, the σ of the white noise that is as strong there. They are all equal if the
+        noise is white.
     step : int or None
         The step between patches, for the methods that take one.
     notices : tuple of str
@@ -44,8 +54,14 @@ class Denoised:
 
     image: Array
     sigma: float
+    spectrum: Array
     step: int | None
     notices: tuple[str, ...]
+
+    @property
+    def coarse_sigma(self) -> float:
+        """What to give `find_edges` as ``removed_noise``: the σ of the white noise that leaves as strong traces."""
+        return float(self.spectrum[-1] * min(self.spectrum[-1] / self.spectrum[0], _TRACES) if self.spectrum[0] else 0)
 
 
 @stepwise
@@ -64,7 +80,8 @@ def remove_noise(
 
     Parameters
     ----------
-    image : (rows, cols[, channels]) array
+    image : ([slices,] rows, cols[, channels]) array
+        Enhanced denoises the slices of a volume four at a time, and the other methods one by one.
     published : bool
         Use the paper's denoiser. Otherwise a small network sets how much each code is shrunk, which is more accurate.
     method : {"adaptive", "paper", "dct", "nlm", "none"}, optional
@@ -95,47 +112,53 @@ def remove_noise(
     >>> round(remove_noise(noisy).sigma, 1)
     0.2
     """
-    given = as_channels(image, channel_axis, (2,))
-    channels = without_alpha(given)
+    channels = without_alpha(as_stack(image, channel_axis))
     method = choose_denoiser(published, method, sigma=sigma, step=step, density=density, basis=basis)
     require_choice(density, (None, *DENSITIES), "density")
     if "step" in DENOISERS[method]:
         step = 1 if step is None else whole_number(step, "step", 1, SIZE)
     if not isinstance(basis, Basis | None):
         raise InputError("basis must come from train_basis or Basis.load.")
-    prepared = yield from prepare(channels, optional_number(sigma, "sigma"), method == "adaptive")
-    planes, sigma, levels = prepared.planes, prepared.sigma, prepared.levels
-    dtype = np.result_type(channels.dtype, np.float32)
+    planes = Planes(channels)
+    yield from planes.model_noise(optional_number(sigma, "sigma"), method == "adaptive")
+    dtype, notices = np.result_type(channels.dtype, np.float32), planes.notices
 
     def so_far() -> Array:
-        result = np.empty(np.shape(image), dtype)
-        view = result[None] if channel_axis is None else np.moveaxis(result, channel_axis, 0)
-        planes.write(view[: len(channels)])
-        view[len(channels) :] = given[len(channels) :]
+        result = np.array(image, dtype)
+        planes.write(as_stack(result, channel_axis)[: len(channels)])
         return result
 
-    # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.
-    repeats = math.prod(max(SIZE / length, 1) for length in channels.shape[1:])
-    noisy = [(plane, level * math.sqrt(repeats)) for plane, level in zip(planes.values, levels, strict=True) if level]
-    if method == "none" or not (noisy or prepared.notices):
-        notices = ("No noise was found, so the image is unchanged.",) if method != "none" else ()
-        return Denoised(np.array(image, dtype), sigma, step, notices)
-
-    basis = dct_basis() if method == "dct" else basis or shipped_basis()
-    if method == "adaptive":  # The planes advance together, pass by pass, so that each preview is even.
-        kept = [(plane, plane.copy(), level) for plane, level in noisy]
-        jobs = [shrink_by_context(plane, level, basis) for plane, level in noisy]
-        jobs += [network_pass(*each, index) for index in range(len(GRIDS)) for each in kept]
-    elif method == "nlm":
-        jobs = [nonlocal_means(planes.values, root_mean_square(levels))]
-    else:
-        jobs = [shrink_codes(plane, level, basis, step or 1, density or "strong") for plane, level in noisy]
-    for index, job in enumerate(jobs):
-        for now in part(job, index / len(jobs), (index + 1) / len(jobs)):
+    changes = method != "none" and bool(planes.spectra.any() or notices)
+    if changes:
+        for done, whole in _run(planes, method, basis, step or 1, density or "strong"):
             # Half an adaptive pass looks worse than the whole one before it; the other methods fill in tile by tile.
-            yield Progress(now.stage, now.fraction, None if method == "adaptive" else so_far)
-        yield Progress("Denoising", (index + 1) / len(jobs), so_far)
-    return Denoised(so_far(), sigma, step, prepared.notices)
+            yield Progress("Denoising", done, so_far if whole or method != "adaptive" else None)
+    if method != "none" and not changes:
+        notices.append("No noise was found, so the image is unchanged. If it has some, set σ by hand.")
+    elif planes.is_correlated:
+        notices.append(_CORRELATED + (_ADAPTED if method == "adaptive" else _IGNORED))
+    result = so_far() if changes else np.array(image, dtype)
+    return Denoised(result, planes.sigma, planes.span * planes.spectrum, step, tuple(dict.fromkeys(notices)))
+
+
+def _run(planes: Planes, method: str, basis: Basis | None, step: int, density: str) -> Iterator[tuple[float, bool]]:
+    """Denoise `planes` in place, slice by slice. Yields the share that is done, and whether a pass has just ended."""
+    basis = dct_basis() if method == "dct" else basis or shipped_basis()
+    # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.
+    spectra = planes.spectra * math.prod(max(SIZE / length, 1) for length in planes.values.shape[2:]) ** 0.5
+    for place, components in enumerate(planes.values.swapaxes(0, 1)):
+        noisy = [(plane, spectrum) for plane, spectrum in zip(components, spectra, strict=True) if spectrum.all()]
+        if method == "adaptive":  # The planes advance together, pass by pass, so that each preview is even.
+            rounds = zip_longest(*(adaptive_jobs(plane, spectrum, basis) for plane, spectrum in noisy))
+            jobs = [job for each in rounds for job in each if job]
+        elif method == "nlm":
+            jobs = [nonlocal_means(components, pixel_deviation(planes.spectrum))]
+        else:
+            jobs = [shrink_codes(plane, pixel_deviation(spectrum), basis, step, density) for plane, spectrum in noisy]
+        marks = (np.linspace(place, place + 1, len(jobs) + 1) / planes.values.shape[1]).tolist()
+        for job, start, stop in zip(jobs, marks, marks[1:], strict=False):
+            yield from ((now.fraction, False) for now in part(job, start, stop))
+            yield stop, True
 
 
 @stepwise
@@ -154,7 +177,8 @@ def denoise(
 
     Parameters
     ----------
-    image : (rows, cols[, channels]) array
+    image : ([slices,] rows, cols[, channels]) array
+        Enhanced denoises the slices of a volume four at a time, and the other methods one by one.
     sigma : float, optional
         The noise's standard deviation in the image's units, estimated if left out. Higher smooths more.
     published : bool

@@ -1,6 +1,6 @@
 """Enhanced's later passes: shrinkage on trained filters, by amounts that a small network sets from each code's context.
 
-With the codes c = analysis · patch in units of σ, and r(x) = x + |x|, a pass computes::
+With the codes c = analysis · patch in units of their noise, and r(x) = x + |x|, a pass computes::
 
     own    = r(describe(c² / (1 + c²)))
     joint  = own + r(combine(own, own of the eight patches around))
@@ -16,6 +16,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.edges.denoising.patches import CENTRE, subtract_patchwise
+from limner.edges.denoising.shrinkage import component_noise
 from limner.networks import dense, load_weights, transform
 from limner.steps import Steps
 
@@ -23,10 +24,11 @@ GRIDS = ((6, 1), (16, 3), (8, 2), (4, 1))  # Each pass's patch size and offset. 
 NEIGHBOURS = [shift for shift in product((-1, 0, 1), repeat=2) if shift != (0, 0)]
 
 
-def network_pass(plane: Array, noisy: Array, sigma: float, index: int) -> Steps[None]:
+def network_pass(plane: Array, noisy: Array, spectrum: Array, index: int) -> Steps[None]:
     """Improve `plane`, the estimate so far of `noisy` without its noise, in place by the pass numbered `index`."""
     weights = {name[2:]: value for name, value in load_weights("denoiser").items() if name[0] == str(index)}
-    analysis, synthesis = weights["analysis"] / np.float32(sigma), weights["synthesis"] * np.float32(sigma)
+    levels = component_noise(weights["analysis"], spectrum)
+    analysis, synthesis = weights["analysis"] / levels[:, None], weights["synthesis"] * levels
 
     def noise(patches: Array) -> Array:
         codes = transform(analysis, patches)

@@ -11,6 +11,7 @@ from limner.grid.filters import window_sum
 from limner.networks import transform
 from limner.steps import Steps
 
+_FINEST = 0.4  # The middle of the finest octave, in cycles a pixel.
 # Of `shrink_by_context`. The two weights were tuned for PSNR on the training photographs.
 _STEP = 4
 _OWN = 2.4  # A code's own energy counts this much more in the sum over 3 × 3 patches.
@@ -32,10 +33,11 @@ def shrink_codes(plane: Array, sigma: float, basis: Basis, step: int, density: s
     return subtract_patchwise(plane, noise, step)
 
 
-def shrink_by_context(plane: Array, sigma: float, basis: Basis) -> Steps[None]:
+def shrink_by_context(plane: Array, spectrum: Array, basis: Basis) -> Steps[None]:
     """Enhanced's first pass, in place: a code is shrunk by its own energy and that in the eight patches around."""
-    analysis = basis.matrix / np.float32(sigma)
-    synthesis = basis.matrix.T * shares(_STEP, tapered=True) * np.float32(sigma * _HALF**2)
+    levels = component_noise(basis.matrix, spectrum)
+    analysis = basis.matrix / levels[:, None]
+    synthesis = basis.matrix.T * shares(_STEP, tapered=True) * levels * _HALF**2
 
     def noise(patches: Array) -> Array:
         codes = transform(analysis, patches)
@@ -47,3 +49,14 @@ def shrink_by_context(plane: Array, sigma: float, basis: Basis) -> Steps[None]:
         return transform(synthesis, np.divide(codes[CENTRE], pooled, out=pooled))
 
     return subtract_patchwise(plane, noise, _STEP, halo=1)
+
+
+def component_noise(filters: Array, spectrum: Array) -> Array:
+    """The deviation of the noise in the code of each of `filters`, per unit of its norm, given that in each octave."""
+    if spectrum.min() == spectrum.max():
+        return np.full(len(filters), spectrum[0], np.float32)
+    size, frequency = math.isqrt(filters.shape[1]), np.fft.fftfreq(16)
+    power = np.abs(np.fft.fft2(filters.reshape(-1, size, size), (16, 16))).reshape(len(filters), -1) ** 2
+    octave = np.log2(_FINEST / (np.hypot(frequency[:, None], frequency).ravel() + 1e-3))
+    variance = np.interp(octave, np.arange(len(spectrum)), spectrum**2)
+    return np.sqrt((power * variance).sum(1) / power.sum(1)).astype(np.float32)

@@ -1,4 +1,7 @@
-"""Whitening and the fixed-point step of FastICA (section 2.2). Samples are the columns of a list of blocks."""
+"""Whitening and the fixed-point step of FastICA (section 2.2), and a step that refines its result.
+
+Samples are the columns of a list of blocks.
+"""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -40,6 +43,19 @@ def fixed_point_step(unmixing: Array, white: Sequence[Array]) -> Steps[Array]:
         derivative += np.einsum("in,in->i", squared, root)
         yield Progress("Learning filters", done / len(white))
     return nearest_orthogonal(moment - derivative[:, None] * unmixing)
+
+
+def sparsify_step(filters: Array, samples: Sequence[Array], threshold: float) -> Steps[Array]:
+    """The orthogonal filters whose codes are nearest to those of `filters` with all below `threshold` set to 0.
+
+    Whitening makes FastICA blind to how much of a patch each filter holds, but shrinkage needs a few to hold most.
+    """
+    target = 1e-3 * filters  # This holds in place the filters that never respond.
+    for done, block in enumerate(samples, 1):
+        codes = transform(filters.astype(block.dtype), block)
+        target += _outer_sum(codes * (np.abs(codes) > threshold), block)
+        yield Progress("Refining filters", done / len(samples))
+    return nearest_orthogonal(target)
 
 
 def nearest_orthogonal(matrix: Array) -> Array:

@@ -6,19 +6,21 @@ Samples are columns, held in blocks that are small enough to yield between.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_array, as_channels, describe_shape, without_alpha
 from limner.edges.ica.basis import BIN_WIDTH, BINS, COMPONENTS, SIZE, Basis, cosine_filters
-from limner.edges.ica.fastica import fixed_point_step, nearest_orthogonal, whiten
+from limner.edges.ica.fastica import fixed_point_step, nearest_orthogonal, sparsify_step, whiten
 from limner.edges.planes import to_unit_range
 from limner.grid.colour import to_grey
 from limner.networks import transform
 from limner.options import Rng, as_generator, whole_number
 from limner.steps import Progress, Steps, drain, part, stepwise
 
+_REFINEMENTS, _LARGE = 30, 1.0  # Steps, and the least code that they count as large, in image deviations.
 _BLOCK = 2500  # Patches in a block.
 _SETTLED = 1e-3  # FastICA has converged when a step turns the filters by less: the mean of 1 − |cos|.
 _FAINT = 0.1  # In image deviations. Patches of more contrast than this count alike, so that a few edges do not rule.
@@ -30,10 +32,11 @@ def train_basis(
     *,
     patches: int = 50_000,
     iterations: int = 70,
+    refine: bool = True,
     rng: Rng = 0,
     channel_axis: int | None = None,
 ) -> Steps[Basis]:
-    """Learn an orthogonal ICA basis from random 8 × 8 patches of clean `images`. Previews are the basis so far.
+    """Learn an orthogonal ICA basis from random 8 × 8 patches of `images`. Previews are the basis so far.
 
     Parameters
     ----------
@@ -43,6 +46,9 @@ def train_basis(
         From 100 to 1,000,000. More give cleaner filters, and take longer.
     iterations : int
         The most FastICA steps. The first half use a quarter of the patches.
+    refine : bool
+        Then turn the filters so that few large codes hold each patch, which the paper does not do. They denoise better
+        for it, and can be learned from noisy images too.
     rng : Generator or int
         Draws the patches and the starting filters.
     channel_axis : int, optional
@@ -72,16 +78,13 @@ def train_basis(
     evened = (block / np.sqrt((block * block).mean(0) + _FAINT**2) for block in codes)
     white, whitening = yield from part(whiten(evened, len(samples)), 0.02, 0.05)
 
-    def filters(unmixing: Array) -> Array:
-        return nearest_orthogonal(unmixing @ whitening) @ cosines
-
     def sketch(unmixing: Array) -> Basis:
-        return drain(measure_basis(filters(unmixing), samples[:1]))
+        return drain(measure_basis(nearest_orthogonal(unmixing @ whitening) @ cosines, samples[:1]))
 
     unmixing = nearest_orthogonal(rng.standard_normal((COMPONENTS, COMPONENTS)))
     quarter = max(len(white) // 4, min(len(white), 4))
     schedule = [quarter] * (iterations // 2) + [len(white)] * (iterations - iterations // 2)
-    marks = (0.05 + 0.92 * np.cumsum([0, *schedule]) / sum(schedule)).tolist()
+    marks = (0.05 + 0.75 * np.cumsum([0, *schedule]) / sum(schedule)).tolist()
     for blocks, start, stop in zip(schedule, marks, marks[1:], strict=False):
         before = unmixing
         unmixing = yield from part(fixed_point_step(unmixing, white[:blocks]), start, stop)
@@ -89,7 +92,13 @@ def train_basis(
         turn = float(1 - np.abs((before * unmixing).sum(1)).mean())
         if blocks == len(white) and turn < _SETTLED / 100:
             break
-    basis = yield from part(measure_basis(filters(unmixing), samples), 0.97, 1)
+    filters = nearest_orthogonal(unmixing @ whitening)
+    if refine:
+        some = [transform(cosines, block) for block in samples[:8]]
+        noise = np.median(np.abs(some[0][-1])) / 0.6745  # The finest cosine holds little else.
+        for start, stop in pairwise(np.linspace(0.8, 0.97, _REFINEMENTS + 1).tolist()):
+            filters = yield from part(sparsify_step(filters, some, max(_LARGE, 4 * noise)), start, stop)
+    basis = yield from part(measure_basis(filters @ cosines, samples), 0.97, 1)
     order = np.argsort(-basis.kurtosis, kind="stable")
     ordered = {name: value[order] for name, value in vars(basis).items() if name != "converged"}
     return replace(basis, **ordered, converged=turn < _SETTLED)

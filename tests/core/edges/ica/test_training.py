@@ -10,7 +10,7 @@ from limner.edges.ica.fastica import fixed_point_step, whiten
 from limner.edges.ica.training import sample_patches
 from limner.metrics.fidelity import psnr
 from limner.steps import drain
-from peers import scipy
+from peers import scipy, skimage
 
 
 @pytest.fixture(scope="module")
@@ -146,3 +146,16 @@ def test_the_mosaic_puts_each_filter_in_its_cell():
     np.testing.assert_allclose(
         mosaic(basis)[10:18, 19:27], 0.5 + 0.5 * basis.filters[10] / abs(basis.filters[10]).max(), atol=1e-6
     )
+
+
+def test_a_refined_basis_denoises_images_like_its_own_better_than_cosines_even_if_learned_in_noise(rng, reference):
+    page = reference(lambda: skimage.data.page()[:, 100:] / 255)
+    noisy = page + rng.normal(0, 0.1, page.shape)
+    options = {"patches": 10_000, "iterations": 15}
+    bases = dct_basis(), train_basis([page], **options, refine=False), train_basis([page], **options)
+    cosines, plain, refined, from_noise = (
+        psnr(denoise(noisy, published=True, step=3, basis=basis), page)
+        for basis in (*bases, train_basis([noisy], **options))
+    )
+    assert refined > max(plain + 0.2, cosines + 1)
+    assert from_noise > cosines + 0.4

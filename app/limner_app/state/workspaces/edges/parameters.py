@@ -5,7 +5,7 @@ from typing import Any
 
 import limner
 from limner_app.state.engine.scene import Scene
-from limner_app.state.engine.settings import choice, slider
+from limner_app.state.engine.settings import choice, slider, switch
 from limner_app.state.workspaces.declaration import Workspace
 
 _DENOISERS = {"The method's own": "own", "DCT shrinkage": "dct", "Non-local means": "nlm", "None": "none"}
@@ -35,23 +35,31 @@ class EdgesParameters(Workspace):
         when=_denoiser_takes("step"),
     )
     high = _intensity(
-        "Edge threshold", "The least step in intensity that begins an edge. Lower it to find fainter edges.", 0.8
+        "Edge threshold",
+        "The least strength that begins an edge: a step in intensity, which Enhanced weighs. Lower finds more.",
+        1.5,
     )
     smoothing = slider(
         "Edge scale", None, (0, 6), "Higher ignores finer detail, and rounds corners.", step=0.05, unit="px"
     )
+    every_slice = switch(
+        "Every slice",
+        False,
+        "Work on the whole volume, and not only on the slice that is showing.",
+        when=lambda _, scene: scene.source.plane is not None,
+    )
     low = _intensity(
         "Continuing threshold",
-        "An edge that has begun goes on while its step is at least this. Lower it to close gaps.",
-        0.8,
+        "An edge that has begun goes on while its strength is at least this. Lower it to close gaps.",
+        1.5,
         advanced=True,
-        when=lambda settings, _: settings.detector == "canny",
+        when=lambda settings, _: settings.detector in ("own", "canny"),
     )
     denoiser = choice("Denoiser", _DENOISERS, "Another way to remove the noise, as a baseline.", advanced=True)
     detector = choice(
         "Detector",
-        {"Canny": "canny", "Sobel": "sobel", "Prewitt": "prewitt"},
-        "Canny follows faint edges on from strong ones. The others only apply a threshold.",
+        {"The method's own": "own", "Plain Canny": "canny", "Sobel": "sobel", "Prewitt": "prewitt"},
+        "Enhanced weighs Canny's edges by texture and colour; plain Canny does not. Sobel and Prewitt only threshold.",
         advanced=True,
     )
     density = choice(
@@ -92,7 +100,10 @@ class EdgesParameters(Workspace):
 
     @classmethod
     def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Version 1 had no switch: the paper's denoiser and the adaptive one were two values of `denoiser`."""
+        """Version 1 had no switch: the paper's denoiser and the adaptive one were two values of `denoiser`.
+
+        Its projects name the detector "canny", and so keep the plain one, for which their thresholds were set.
+        """
         if values.get("denoiser") in ("paper", "adaptive"):
             return {**values, "denoiser": "own", "published": values["denoiser"] == "paper"}
         return values

@@ -6,7 +6,6 @@ import numpy as np
 
 import limner
 from limner.arrays import Array
-from limner.grid.morphology import boundary
 from limner.metrics.fidelity import peak
 from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.state.display.pictures import Map, Photo
@@ -18,9 +17,9 @@ def photo(cleaned: Any, channel_axis: int | None) -> Photo:
     return Photo(image, "denoised", channel_axis is not None)
 
 
-def removed_noise(noisy: Array, denoised: Array) -> Map:
+def removed_noise(noisy: Array, denoised: Array, channel_axis: int | None) -> Map:
     removed = noisy - denoised
-    removed = removed if removed.ndim == 2 else removed.mean(-1)
+    removed = removed if channel_axis is None else removed.mean(-1)
     reach = 3 * float(removed.std()) or 1
     return Map(removed, "removed", "grey", (-reach, reach))
 
@@ -30,16 +29,9 @@ def figures(edges: Array, sigma: float, to_full_size: float) -> dict[str, float]
 
 
 def scores(
-    denoised: Array,
-    edges: Array,
-    noisy: Array,
-    clean: Array | None,
-    truth: Array | None,
-    axis: int | None,
-    reach: float,
+    denoised: Array, edges: Array, clean: Array | None, ideal: Array, axis: int | None, reach: float
 ) -> dict[str, float]:
-    ideal = None if truth is None else boundary(truth)
-    reference = noisy if clean is None else clean
+    reference = denoised if clean is None else clean
     scores = limner.edges.score(reference, denoised, edges, tolerance=reach, ideal=ideal, channel_axis=axis)
     names = {"Pratt": "Pratt's figure", "precision": "Edge precision", "recall": "Edge recall"}
     if clean is not None:
@@ -48,13 +40,21 @@ def scores(
     return {title: scores[key] for key, title in names.items()}
 
 
+def spectrum_chart(cleaned: Any) -> Chart | None:
+    """The noise in each octave. While the image is being made, `cleaned` is the image so far."""
+    if isinstance(cleaned, np.ndarray):
+        return None
+    levels = Curve("σ", range(len(cleaned.spectrum)), cleaned.spectrum, "bars")
+    return Chart("The noise at each scale", "", (levels,), names=("1 px", "2 px", "4 px", "8 px"))
+
+
 def plotted_component(basis: Any, index: int, image: Array, cleaned: Any, density: str) -> Any:
     noise = cleaned.sigma / (float(image.std()) or 1)
     return limner.edges.describe_component(basis, index, noise=noise, density=density)
 
 
 def basis_tile(basis: Any, title: str) -> Tile:
-    return Tile(f"{title}: 63 filters of 8 × 8 pixels", limner.edges.mosaic(basis))
+    return Tile(title, limner.edges.mosaic(basis))
 
 
 def forming_tile(basis: Any) -> Tile:

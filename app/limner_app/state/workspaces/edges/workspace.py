@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import limner
 from limner.arrays import Array
+from limner.grid.morphology import boundary
 from limner_app.state.display.colours import LINE
 from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.graph import Node, call, contents, view
@@ -24,7 +25,7 @@ from limner_app.state.workspaces.declaration import (
 from limner_app.state.workspaces.edges import report
 from limner_app.state.workspaces.edges.parameters import EdgesParameters
 
-_NOISE_SAMPLE = 1024  # The side of the part of a large image in which its noise is measured.
+_NOISE_SAMPLE = 2**20  # The pixels in the part of a large image in which its noise is measured.
 _BASELINE = "A baseline, chosen under Advanced. It is not the paper's method."
 
 
@@ -41,7 +42,10 @@ class Edges(EdgesParameters):
     actions_title = "Your own basis"
     variants = (
         Variant("ICA edge detection", "Mendhurwar et al., 2011: sparse code shrinkage on an ICA basis, then Canny."),
-        Variant("Learned shrinkage and Canny", "Adds four passes in which a small network sets the shrinkage."),
+        Variant(
+            "Learned shrinkage and boundaries",
+            "Adds the noise's spectrum, a small network that sets the shrinkage, and cues of texture and colour.",
+        ),
     )
     gives = ("image", "mask")
     stored: ClassVar = {"basis": Stored("Basis", "basis", _read_basis)}
@@ -75,12 +79,19 @@ class Edges(EdgesParameters):
     )
 
     @property
+    def volumes(self) -> bool:  # type: ignore[override]
+        return self.every_slice
+
+    @property
     def variant(self) -> Variant:
-        if self.denoiser == "own" and self.detector == "canny":
+        if self.denoiser == "own" and self.detector in (("own", "canny") if self.published else ("own",)):
             return super().variant
         stages = {"dct": "DCT shrinkage", "nlm": "Non-local means", "none": "No denoising"}
         first = stages.get(self.denoiser, "ICA shrinkage" if self.published else "Learned shrinkage")
-        return Variant(f"{first}, then {self.detector.title()}", _BASELINE)
+        return Variant(
+            f"{first}, then {'plain ' * (self.detector == 'canny')}{self.detector.replace('own', 'canny').title()}",
+            _BASELINE,
+        )
 
     def recipe(self, scene: Scene) -> Recipe:
         file = scene.files.get("basis")
@@ -89,18 +100,20 @@ class Edges(EdgesParameters):
         found = self._find(scene, cleaned, self.detector, self.options(scene, "smoothing", "low", "high"))
         image, edges = cleaned.dot("image"), found.dot("edges")
         photo = view(report.photo, cleaned, scene.channel_axis)
+        baselines = {"Plain Canny": (self.denoiser_in_use, "canny")} if self._weighs(self.detector) else {}
+        baselines |= limner.edges.BASELINES
         layers = {
             "Edges": Layer(photo, _lines(edges), opacity=1),
             "Edges on the input": Layer(_lines(edges), opacity=1),
             "Denoised": Layer(photo, opacity=1),
-            "Removed noise": Layer(view(report.removed_noise, scene.image, image), opacity=1),
+            "Removed noise": Layer(view(report.removed_noise, scene.image, image, scene.channel_axis), opacity=1),
             "Edge strength": Layer(view(Map, found.dot("strength"), "step", "magma"), opacity=1),
         }
-        for name, (denoiser, detector) in limner.edges.BASELINES.items():
+        for name, (denoiser, detector) in baselines.items():
             theirs = self._denoise(scene, denoiser, basis)
             lines = self._find(scene, theirs, detector, {}).dot("edges")
             under = view(report.photo, theirs, scene.channel_axis)
-            layers[name] = Layer(under, _lines(lines), opacity=1, figures=self._figures(scene, theirs, lines))
+            layers[name] = Layer(under, _lines(lines), opacity=1, figures=self._figures(scene, theirs, lines, detector))
         outputs = {"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")}
         chosen = {"sigma": cleaned.dot("sigma"), **{name: found.dot(name) for name in ("smoothing", "low", "high")}}
         charts = self._charts(scene, cleaned, basis)
@@ -108,8 +121,8 @@ class Edges(EdgesParameters):
             "Move the threshold to keep more or fewer edges. Compare with the image to see the noise go.",
             Products(outputs, mask=edges, image=image),
             Drawing(layers, interim=Layer(photo, opacity=1, follows=cleaned)),
-            Readings(self._figures(scene, cleaned, edges), charts, (cleaned.dot("notices"),), chosen),
-            _actions(scene) if self.takes("basis") else (),
+            Readings(self._figures(scene, cleaned, edges, self.detector), charts, (cleaned.dot("notices"),), chosen),
+            _actions(scene, self.published) if self.takes("basis") else (),
         )
 
     def grid_scale(self, name: str, scene: Scene) -> float:
@@ -124,31 +137,53 @@ class Edges(EdgesParameters):
             "cleaned", limner.edges.remove_noise, scene.image, **chosen, **options, channel_axis=scene.channel_axis
         )
 
-    def _figures(self, scene: Scene, cleaned: Node, edges: Node) -> tuple[Node, ...]:
+    def _figures(self, scene: Scene, cleaned: Node, edges: Node, detector: str) -> tuple[Node, ...]:
+        """The scores, where there is a reference. Without a truth, the ideal edges are those of the clean image."""
         plain = call("share", report.figures, edges, cleaned.dot("sigma"), _noise_ratio(scene))
-        if not (scene.clean or scene.truth):
+        if scene.truth:
+            ideal = call("ideal", boundary, scene.truth)
+        elif scene.clean:
+            ideal = self._edges_of(scene, scene.clean, "own" if detector == "own" else "canny", {}).dot("edges")
+        else:
             return (plain,)
-        references = (scene.image, scene.clean, scene.truth, scene.channel_axis, self.tolerance)
+        references = (scene.clean, ideal, scene.channel_axis, self.tolerance)
         return call("scores", report.scores, cleaned.dot("image"), edges, *references), plain
 
     def _charts(self, scene: Scene, cleaned: Node, basis: Node | None) -> tuple[Node, ...]:
-        """The basis, where one is used, and one component's curves, where they decide the shrinkage."""
+        """Those of the noise's spectrum, the basis and one component's curves that the denoiser uses."""
         shown = basis or call("basis", limner.edges.shipped_basis)
         if not self.takes("density"):
-            return (view(report.basis_tile, shown, "The first pass's basis"),) if self.takes("basis") else ()
+            own = (
+                view(report.spectrum_chart, cleaned),
+                view(report.basis_tile, shown, "The first pass's basis, whose choice hardly matters here"),
+            )
+            return own if self.takes("basis") else ()
         shown = shown if self.takes("basis") else call("basis", limner.edges.dct_basis)
         curves = call(
             "component", report.plotted_component, shown, self.component - 1, scene.image, cleaned, self.density
         )
         return (
-            view(report.basis_tile, shown, "The basis"),
+            view(report.basis_tile, shown, "The basis: 63 filters of 8 × 8 pixels"),
             view(report.histogram_chart, curves),
             view(report.shrinkage_chart, curves),
         )
 
     def _find(self, scene: Scene, cleaned: Node, detector: str, options: dict[str, Any]) -> Node:
-        options |= {"detector": detector, "removed_noise": cleaned.dot("sigma"), "channel_axis": scene.channel_axis}
-        return call("found", limner.edges.find_edges, cleaned.dot("image"), **options)
+        return self._edges_of(
+            scene, cleaned.dot("image"), detector, options | {"removed_noise": cleaned.dot("coarse_sigma")}
+        )
+
+    def _edges_of(self, scene: Scene, image: Node, detector: str, options: dict[str, Any]) -> Node:
+        options |= {"detector": "canny" if detector == "own" else detector, "channel_axis": scene.channel_axis}
+        sliced = {"slice_axis": scene.source.plane[0]} if scene.source.plane and scene.ndim == 3 else {}
+        if self._weighs(detector):
+            options["weights"] = call(
+                "weights", limner.edges.boundary_weights, image, **sliced, channel_axis=scene.channel_axis
+            )
+        return call("found", limner.edges.find_edges, image, **options, **sliced)
+
+    def _weighs(self, detector: str) -> bool:
+        return detector == "own" and not self.published
 
 
 def _noise_ratio(scene: Scene) -> Node:
@@ -161,32 +196,51 @@ def _noise_ratio(scene: Scene) -> Node:
 
 def _measure_noise_ratio(full: Array, reduced: Array, channel_axis: int | None) -> float:
     """White noise falls the most, by the root of the pixels in a block; noise in large blotches does not fall."""
-    middle = full[tuple(slice(max(n - _NOISE_SAMPLE, 0) // 2, (n + _NOISE_SAMPLE) // 2) for n in full.shape[:2])]
+    shape = full.shape[: full.ndim - (channel_axis is not None)]
+    side = round(_NOISE_SAMPLE ** (1 / len(shape)))
+    middle = full[tuple(slice(max(n - side, 0) // 2, (n + side) // 2) for n in shape)]
     strong, weak = (limner.edges.estimate_noise(each, channel_axis=channel_axis) for each in (middle, reduced))
     most = (full.size / reduced.size) ** 0.5
     return min(max(strong / weak, 1), most) if weak else most
 
 
-def _actions(scene: Scene) -> tuple[Action, ...]:
+def _actions(scene: Scene, published: bool) -> tuple[Action, ...]:
     def train(images: tuple[Node, ...], channel_axis: int | None) -> Node:
         return call("file", _as_file, call("trained", limner.edges.train_basis, images, channel_axis=channel_axis))
 
     def on_this(_: tuple[File, ...]) -> Node:
-        return train((scene.clean or scene.image,), scene.channel_axis)
+        image = scene.clean or scene.image
+        return train((call("example", _middle_slice, image) if scene.ndim == 3 else image,), scene.channel_axis)
 
     def on_files(files: tuple[File, ...]) -> Node:
         return train(tuple(call("example", _flat_image, call("read", limner.read_image, file)) for file in files), -1)
 
+    worth = "" if published else " They matter under Published; here the network does nearly all the work."
     return (
         Action(
-            "Train on this image", "Learn 63 filters from its patches.", "basis", on_this, watch=report.forming_tile
+            "Train on this image",
+            f"Learn 63 filters from its patches.{worth}",
+            "basis",
+            on_this,
+            watch=report.forming_tile,
         ),
-        Action("Train on files…", "Clean images like yours teach best.", "basis", on_files, True, report.forming_tile),
+        Action(
+            "Train on files…",
+            f"Clean images like yours teach best.{worth}",
+            "basis",
+            on_files,
+            True,
+            report.forming_tile,
+        ),
     )
 
 
 def _flat_image(image: Any) -> Array:
-    return image.data if len(image.shape) == 2 else image.data[len(image.data) // 2]
+    return image.data if len(image.shape) == 2 else _middle_slice(image.data)
+
+
+def _middle_slice(volume: Array) -> Array:
+    return volume[len(volume) // 2]
 
 
 def _as_file(basis: Any) -> File:
