@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.walker import mean_iou, organs
 from limner import random_walker
 from limner.grid.components import label_components
 from limner.grid.filters import gaussian
@@ -39,3 +40,7 @@ def test_grey_that_was_saved_as_colour_is_grey(rng):
     image, seeds, _ = abdomen((64, 64), rng)
     found = random_walker(np.dstack([image] * 3), seeds, channel_axis=-1)
     np.testing.assert_array_equal(found.probabilities, random_walker(image, seeds).probabilities)
+
+
+def test_organs_in_a_real_scan(shared_data):
+    assert mean_iou(organs(shared_data)) > 0.79

@@ -36,7 +36,6 @@ NOVELTY = 1.25  # The frame shows much of the background, so a colour that is ne
 # held to more, since strokes leave most of it unseen.
 CONFUSION = {2: 0.4, 3: 0.1}
 LIKELY = 1.6  # A label's prior fades where the plain walker gives it less than this many times an even share.
-GAP = 0.3  # Seeds stand for their region unless their colours favour their label by this much more than its own do.
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, frame: Frame | None) -> S
         painted[background] += unpainted * (on_frame[0] - painted[background])
         densities, novelty[np.arange(len(counts)) != background] = palette.densities(painted), NOVELTY**telling
         densities[background] = np.maximum(densities[background], FRAME_COLOURS * telling * palette.densities(on_frame))
-    counts, trust = _representative(survey, seeds, counts, densities + ROUNDS[0][1]), np.ones(counts.shape)
+    trust = np.ones(counts.shape)
     if ambiguous:  # The prior counts only as far as it tells the seeds apart, and where the walker goes without it.
         confusion = (densities / (densities.sum(0) + 1e-30)) @ painted.T * (1 - np.eye(len(counts)))
         plain = solve_regions(regions, counts, prior * framed) * len(counts)
@@ -108,16 +107,6 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, frame: Frame | None) -> S
         densities = palette.densities(SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure)))
     densities[background] = np.maximum(densities[background], clicked)
     return Sketch(x, trust, densities + unseen)
-
-
-def _representative(survey: Survey, seeds: Seeds, counts: Array, densities: Array) -> Array:
-    """The (labels, regions) `counts` of seeds, without those in an object that is much smaller than its region.
-
-    Such seeds have a colour that tells their label, and much of the region around them has one that tells another.
-    """
-    size, shares = survey.regions.graph.size, densities / densities.max(0)
-    own = seeds.counts(survey.regions.of_pixel, size, shares[seeds.labels, survey.palette.codes[seeds.pixels]])
-    return counts * (own <= (survey.means(shares) + GAP) * counts)
 
 
 def lead(odds: Array) -> Array:
