@@ -144,7 +144,9 @@ def check_options(
     if low is None:
         return smoothing, None if high is None else LOW_OVER_HIGH * high, high
     if high is not None and low > high:
-        raise InputError(f"The low threshold ({low:g}) is above the high one ({high:g}); lower it, or raise the other.")
+        raise InputError(
+            f"The continuing threshold, {low:g}, is above the edge threshold, {high:g}. Lower it, or raise the other."
+        )
     return smoothing, low, low / LOW_OVER_HIGH if high is None else high
 
 

@@ -150,7 +150,7 @@ def test_each_option_has_an_effect(option, noisy):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"low": 2, "high": 1}, "above the high"), ({"smoothing": 1e6}, "smoothing"), ({"detector": "x"}, "detector")],
+    [({"low": 2, "high": 1}, "above the edge"), ({"smoothing": 1e6}, "smoothing"), ({"detector": "x"}, "detector")],
 )
 def test_bad_options_are_named_before_any_work(options, message):
     with pytest.raises(InputError, match=message):

@@ -79,3 +79,11 @@ def test_stains_are_scikit_image_s(rng, reference):
 def test_a_mask_of_another_size_is_refused():
     with pytest.raises(InputError, match="same size"):
         filter_bank(np.ones((9, 9)), mask=np.ones((3, 3)))
+
+
+def test_the_features_keep_their_meaning():
+    """Stored priors and appearances hold values of these features. Changing one needs a new version of both formats."""
+    image = np.random.default_rng(0).random((40, 48, 3)) + np.linspace(0, 1, 48)[:, None]
+    values = filter_bank(image, channel_axis=-1).at(np.array([0, 500, 1111]))
+    assert len(values) == 51
+    np.testing.assert_allclose(np.cos(np.arange(len(values))) @ values, [-1.357, -2.55, -1.821], atol=0.005)
