@@ -68,7 +68,7 @@ def actions(page, kind):
     with timed("Seeds: another stroke"):
         app.draw(shape, *at((0.9, 0.1), (0.7, 0.15)))
     with timed("Seeds: prior slider"):
-        app.slide("Colour prior", 0.3)
+        app.slide("Prior", 0.3)
     with timed("Seeds: β slider, a cold solve"):
         app.slide("Edge sensitivity", 0.4)
     if kind == "96³":

@@ -47,7 +47,7 @@ def test_two_strokes_on_a_photograph_give_pythons_mask(app):
     labels = limner.read_labels(app.export("labels.png"))
     assert_same_labels(labels, limner.random_walker(image, seeds, channel_axis=-1))
 
-    prior = app.slide("Colour prior", 0.5)
+    prior = app.slide("Prior", 0.5)
     expected = limner.random_walker(image, seeds, prior=prior, channel_axis=-1)
     assert (expected.labels != labels).any()
     assert_same_labels(limner.read_labels(app.export("labels.png")), expected)

@@ -102,7 +102,7 @@ def test_a_share_link_carries_the_work_and_a_bad_one_gives_a_message(visitor, si
     app = App(visitor.open(site_url))
     app.sample("regions")
     app.draw((256, 256), (240, 20), (240, 60), label=3)
-    app.slide("Colour prior", 0.4)
+    app.slide("Prior", 0.4)
     app.menu("More")
     app.button("Share a link…").click()
     expect(app.page.locator("#text")).to_contain_text("never carries an image of yours")
