@@ -25,7 +25,8 @@ VARIANTS = [
     ("seeds", {"walkers": 50, "weights": "reciprocal", "connectivity": 8}),
     *(("contour", {"mode": mode}) for mode in ("bhattacharyya", "misclassification")),
     ("contour", {"published": True}),
-    *(("distance", {"coverage": name, "inside": True}) for name in ("uniform", "kernel", "given")),
+    *(("distance", {"published": True, "model": name, "split_cleaned": True}) for name in ("uniform", "kernel")),
+    *(("distance", values | {"inside": True}) for values in ({}, {"given": True}, {"route": "threshold"})),
     *(("distance", {"rival": name}) for name in ("opening", "closing", "k-distance", "threshold", "fuzzy")),
     ("edges", {"published": True}),
     *(("edges", {"denoiser": name}) for name in ("dct", "nlm", "none")),
@@ -103,7 +104,7 @@ def test_a_chain_runs_and_has_a_script(seeded, tmp_path, monkeypatch):
     assert_script_agrees(seeded, tmp_path, monkeypatch)
     text = (tmp_path / "run.py").read_text()
     assert (
-        text.index("remove_noise") < text.index("Walker") < text.index("active_contour") < text.index("split_objects")
+        text.index("remove_noise") < text.index("Walker") < text.index("active_contour") < text.index("split_coverage")
     )
 
 

@@ -90,6 +90,9 @@ def distance(app):
     app.press("Show me")
     assert gap_to_the_sdt(app, "Upper bound") < 0.5 < 20 < before
     yield
+    published, enhanced = solved(app, "Object F1")
+    assert enhanced > published + 0.03
+    yield
     count, match, more, better = solved(app, "Objects", "Object F1")
     assert more > count
     assert better > match + 0.05

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from limner.arrays import Array
-from limner.distance.coverage import estimate_coverage
-from limner.distance.density import KERNELS, kernel_coverage, uniform_coverage
-from limner.distance.points import rasterise
-from limner.distance.rivals import rival_distance
+from limner.distance.baselines import rival_distance
+from limner.distance.coverage.kernel import KERNELS, kernel_coverage, uniform_coverage
+from limner.distance.coverage.masks.estimation import estimate_coverage
+from limner.distance.coverage.points import point_coverage, rasterise
+from limner.distance.objects.depth import kernel_depth
+from limner.distance.objects.splitting import split_objects
 from limner.distance.sampling import monte_carlo
-from limner.distance.splitting import split_objects
 from limner.distance.transform import distance_maps, sdt
 from limner.grid.edt import distance_to
 from limner.grid.watershed import basins
@@ -50,8 +51,8 @@ def random_search(*, images: int = 20, trials: int = 60, size: int = 128, rng: R
     for done, kind in enumerate(_PAPER):
         train, test = (_cases(generator, kind, images, size) for _ in range(2))
         best = yield from part(_search(train, _settings(generator, trials)), done / 2, done / 2 + 0.45)
-        rivals = {"searched": _kernel_sdt(best), "paper's": _kernel_sdt(_PAPER[kind]), "automatic": _automatic}
-        found = yield from part(_compare(rivals, test, {"set": kind}), done / 2 + 0.45, done / 2 + 0.5)
+        methods = {"searched": _kernel_sdt(best), "paper's": _kernel_sdt(_PAPER[kind]), "automatic": _automatic}
+        found = yield from part(_compare(methods, test, {"set": kind}), done / 2 + 0.45, done / 2 + 0.5)
         rows += [found[0] | {name: best[name] for name in _RANGES}, found[1] | _PAPER[kind], found[2]]
     return Table.from_rows(rows)
 
@@ -113,7 +114,7 @@ def overlapping_discs(*, pairs: int = 700, rng: Rng = 0) -> Steps[Table]:
         "thresholded density": lambda outside: distance_to(kernel_coverage(outside, radius=2.5, crossover=0.1) > 0.5),
         "fuzzy": lambda outside: rival_distance(outside, method="fuzzy", coverage=kernel_coverage(outside, **soft)),
         "SDT, uniform": lambda outside: sdt(uniform_coverage(outside, rho=0.25), p_max=0.75),
-        "SDT, kernel": lambda outside: sdt(kernel_coverage(outside, **soft), p_max=0.9),
+        "SDT, kernel": lambda outside: kernel_depth(~outside),
     }
     generator, levels = as_generator(rng), (0, 0.1, 0.3)
     wins = np.zeros((len(depths) + 1, len(levels)))
@@ -137,10 +138,11 @@ def localisation(*, images: int = 5, trials: int = 40, size: int = 256, rng: Rng
     for _ in range(2 * images):
         yield Progress("Simulating", 0)
         scene, bounds = filaments(generator, field=size * pixel), [[0, 0], [size * pixel] * 2]
-        noisy, truth = (rasterise(p, pixel_size=pixel, bounds=bounds).mask for p in (scene.points, scene.curves))
-        cases.append((noisy, distance_to(truth)))
+        noisy, truth = (rasterise(p, pixel_size=pixel, bounds=bounds) for p in (scene.points, scene.curves))
+        cases.append((noisy.counts, distance_to(truth.mask)))
     best = yield from part(_search(cases[:images], _settings(generator, trials)), 0, 0.7)
-    return Table.from_rows((yield from part(_compare(_methods(best), cases[images:], {}, unit=pixel), 0.7, 1)))
+    methods = _methods(best) | {"SDT, automatic": lambda counts: sdt(point_coverage(counts))}
+    return Table.from_rows((yield from part(_compare(methods, cases[images:], {}, unit=pixel), 0.7, 1)))
 
 
 def _methods(settings: dict[str, Any]) -> dict[str, Method]:

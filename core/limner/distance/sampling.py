@@ -14,7 +14,17 @@ from limner.steps import Progress, Steps, stepwise
 
 @dataclass(frozen=True)
 class MonteCarlo:
-    """The `mean` (eq. 15) and `variance` of the distance over `samples` sets, and its 95% `margin` (eq. 16)."""
+    """Maps estimated from random sets, in the units of the spacing.
+
+    Attributes
+    ----------
+    mean, variance : array
+        Of the distance; the mean is eq. 15.
+    margin : array
+        The mean's margin of error at 95% confidence (eq. 16). From one sample it is infinite.
+    samples : int
+        The number of sets.
+    """
 
     mean: Array
     variance: Array
@@ -23,7 +33,24 @@ class MonteCarlo:
 
 
 def realisation(coverage: ArrayLike, *, rng: Rng = 0) -> Array:
-    """One random set, as a mask: each pixel is in it with its own probability. `rng` is a generator or a seed."""
+    """Draw one random set, which holds each pixel with its own probability.
+
+    Parameters
+    ----------
+    coverage : 2-D or 3-D array
+        The probability, from 0 to 1, that each pixel belongs to the set.
+    rng : Generator or int, optional
+        A generator or a seed; None draws afresh.
+
+    Returns
+    -------
+    bool array
+
+    Examples
+    --------
+    >>> round(float(realisation(np.full((100, 100), 0.3)).mean()), 1)
+    0.3
+    """
     p = as_coverage(coverage)
     return as_generator(rng).random(p.shape) < p
 
@@ -37,9 +64,30 @@ def monte_carlo(
     spacing: ArrayLike | None = None,
     rng: Rng = 0,
 ) -> Steps[MonteCarlo]:
-    """Estimate the exact transform (`sdt` at ``p_max=1``) from random sets. Four times the `samples` halve the error.
+    """Estimate the exact transform (`sdt` at ``p_max=1``) as the mean of the distance maps of random sets.
 
-    Each preview is the result so far. From one sample the margin is infinite.
+    Parameters
+    ----------
+    coverage : 2-D or 3-D array
+        The probability, from 0 to 1, that each pixel belongs to the set.
+    samples : int
+        The number of sets. Four times as many halve the error.
+    d_max : float, optional
+        The cap on distances, and the distance to an empty set. By default the image's diagonal.
+    spacing : float or sequence of float, optional
+        The size of a pixel along each axis. Distances are in its units.
+    rng : Generator or int, optional
+        A generator or a seed; None draws afresh.
+
+    Returns
+    -------
+    MonteCarlo
+        Each preview of ``monte_carlo.steps`` is the result so far.
+
+    Examples
+    --------
+    >>> monte_carlo([[0.5, 0, 0, 0, 1]], samples=200).mean.round().tolist()
+    [[2.0, 2.0, 2.0, 1.0, 0.0]]
     """
     p = as_coverage(coverage)
     steps, generator, samples = as_spacing(spacing, p.ndim), as_generator(rng), whole_number(samples, "samples", 1)

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_spacing, describe_shape
 from limner.distance.checks import as_coverage, as_d_max
-from limner.distance.nearest import distance_moments
-from limner.distance.ranking import Rule
+from limner.distance.search.nearest import distance_moments
+from limner.distance.search.pooling import pool_faint_points
+from limner.distance.search.ranking import Rule
 from limner.grid.edt import distance_to
 from limner.options import number
 from limner.steps import Progress, Steps, stepwise
@@ -39,7 +40,15 @@ class DistanceMaps:
 
 @dataclass(frozen=True)
 class DistanceDistribution:
-    """The `distances` that one pixel can have, ascending, their `probabilities`, and their `mean` and `variance`."""
+    """The distribution of one pixel's distance to a random set.
+
+    Attributes
+    ----------
+    distances, probabilities : 1-D array
+        The distances that the pixel can have, ascending, and the probability of each.
+    mean, variance : float
+        The exact transform (eq. 10) and variance transform (eq. 11) at the pixel.
+    """
 
     distances: Array
     probabilities: Array
@@ -51,19 +60,34 @@ class DistanceDistribution:
 def sdt(
     coverage: ArrayLike, *, p_max: float = 0.95, d_max: float | None = None, spacing: ArrayLike | None = None
 ) -> Steps[Array]:
-    """The expected distance from each pixel to a random set, as the paper's lower bound d_L.
+    """The expected distance from each pixel to a random set, as the paper's lower bound d_L (eq. 24).
 
     Parameters
     ----------
-    coverage : array, 2-D or 3-D
+    coverage : 2-D or 3-D array
         The probability, from 0 to 1, that each pixel belongs to the set; see `estimate_coverage`.
     p_max : float
         The share of each pixel's distance distribution that is averaged, nearest first. 1 is exact; less is faster,
-        and ignores the rare realisations in which every near point is missing.
+        and ignores the rare realisations in which every near point is missing. Below 1, a map that is mostly tiny
+        probabilities has those pooled in blocks, which moves distances by a fraction of a pixel.
     d_max : float, optional
         The cap on distances, and the distance to an empty set. By default the image's diagonal.
     spacing : float or sequence of float, optional
         The size of a pixel along each axis. Distances are in its units.
+
+    Returns
+    -------
+    float64 array
+        Of the coverage's shape.
+
+    References
+    ----------
+    Öfverstedt, Lindblad and Sladoje, "Stochastic Distance Transform: Theory, Algorithms and Applications", 2020, §4.
+
+    Examples
+    --------
+    >>> sdt([[0.5, 0, 0, 0, 1]], p_max=1).round(2).tolist()
+    [[2.0, 2.0, 2.0, 1.0, 0.0]]
     """
     (mean,), _ = yield from _transform(coverage, p_max, d_max, spacing, spread=False)
     return mean
@@ -73,7 +97,24 @@ def sdt(
 def distance_maps(
     coverage: ArrayLike, *, p_max: float = 0.95, d_max: float | None = None, spacing: ArrayLike | None = None
 ) -> Steps[DistanceMaps]:
-    """Both bounds and the variance from one pass (the paper's algorithm 1). The options are those of `sdt`."""
+    """Both bounds on the expected distance and its variance, from one pass (the paper's algorithm 1).
+
+    Parameters
+    ----------
+    coverage : 2-D or 3-D array
+        The probability, from 0 to 1, that each pixel belongs to the set.
+    p_max, d_max, spacing
+        See `sdt`. Raise `p_max` to bring the bounds together.
+
+    Returns
+    -------
+    DistanceMaps
+
+    Examples
+    --------
+    >>> distance_maps([[0.5, 0, 0, 0, 1]], p_max=1).variance.round(2).tolist()
+    [[4.0, 1.0, 0.0, 0.0, 0.0]]
+    """
     (lower, variance), cap = yield from _transform(coverage, p_max, d_max, spacing, spread=True)
     return DistanceMaps(lower, p_max * lower + (1 - p_max) * cap, variance, cap)
 
@@ -81,7 +122,29 @@ def distance_maps(
 def distance_distribution(
     coverage: ArrayLike, pixel: Sequence[int], *, d_max: float | None = None, spacing: ArrayLike | None = None
 ) -> DistanceDistribution:
-    """The whole distribution of the distance from `pixel` (row, column) to the random set (eq. 18)."""
+    """The whole distribution of the distance from one pixel to the random set (eq. 18).
+
+    Parameters
+    ----------
+    coverage : 2-D or 3-D array
+        The probability, from 0 to 1, that each pixel belongs to the set.
+    pixel : sequence of int
+        Its position: (row, column), or (plane, row, column).
+    d_max : float, optional
+        The cap on distances, and the distance to an empty set. By default the image's diagonal.
+    spacing : float or sequence of float, optional
+        The size of a pixel along each axis. Distances are in its units.
+
+    Returns
+    -------
+    DistanceDistribution
+
+    Examples
+    --------
+    >>> found = distance_distribution([[0.5, 0, 0, 0, 1]], (0, 1))
+    >>> found.distances.tolist(), found.probabilities.tolist()
+    ([1.0, 3.0], [0.5, 0.5])
+    """
     p = as_coverage(coverage)
     steps = as_spacing(spacing, p.ndim)
     cap = as_d_max(d_max, p.shape, steps)
@@ -118,5 +181,7 @@ def _transform(
         result = np.zeros((1 + spread, *p.shape))
         np.minimum(distance_to(certain, spacing=steps), cap, out=result[0])
         return result, cap
+    if p_max < 1:
+        p = pool_faint_points(p, steps)
     rule = Rule(np.multiply, max(1 - p_max, _NEGLIGIBLE), cap)
     return (yield from distance_moments(1 - p, steps, rule, spread=spread)), cap

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from limner.arrays import Array
+from limner.grid.resample import enlarge, shrink
 
 _CHUNK = 2**17  # Values in flight at once: they stay in the cache.
 
@@ -43,6 +44,16 @@ def gaussian(array: Array, sigma: float | Sequence[float], truncate: float = 4.0
             half = np.exp(-0.5 * (np.arange(int(truncate * width + 0.5) + 1) / width) ** 2)
             result = correlate_symmetric(result, (half / (2 * half.sum() - 1)).tolist(), axis)
     return result.copy() if result is array else np.ascontiguousarray(result)
+
+
+def quick_blur(array: Array, sigmas: Array) -> Array:
+    """Nearly a Gaussian blur, with one sigma an axis. A wide one is made on a reduced copy."""
+    sigmas = np.minimum(sigmas, 2 * np.array(array.shape))
+    factors = np.maximum(sigmas / 1.4, 1).astype(int)
+    if (factors == 1).all():
+        return gaussian(array, sigmas.tolist(), 3)
+    left = np.sqrt((sigmas / factors) ** 2 - (factors > 1) / 4)  # Shrinking and enlarging do some of the blurring.
+    return enlarge(gaussian(shrink(array, factors.tolist()), left.tolist(), 3), array.shape, factors.tolist(), order=1)
 
 
 def box_mean(array: Array, size: int | Sequence[int]) -> Array:

@@ -52,16 +52,34 @@ def enlarge(array: Array, shape: Sequence[int], factors: int | Sequence[int], or
             continue
         if order == 0:
             result = result.take(np.arange(shape[axis]) // factor, axis)
-            continue
-        last = array.shape[axis] - 1
-        position = np.clip((np.arange(shape[axis]) + 0.5) / factor - 0.5, 0, last)
-        low = position.astype(np.intp)
-        rise = np.diff(result, axis=axis, append=result.take([last], axis)).take(low, axis)
-        rise *= _along((position - low).astype(result.dtype), axis, array.ndim)
-        rise += result.take(low, axis)
-        result = rise
+        else:
+            result = _interpolate(result, axis, (np.arange(shape[axis]) + 0.5) / factor - 0.5)
     return array.copy() if result is array else result
 
 
 def _along(values: Array, axis: int, ndim: int) -> Array:
     return values.reshape(-1, *(1,) * (ndim - 1 - axis))
+
+
+def resize(array: Array, shape: Sequence[int]) -> Array:
+    """`array` as float32 of any other `shape`, with the frames aligned. It may share memory with `array`.
+
+    Whole blocks are averaged as far as the new size allows, and the rest is linear interpolation.
+    """
+    factors = [max(round(old / new - 0.2), 1) for old, new in zip(array.shape, shape, strict=True)]
+    result = (shrink(array, factors) if max(factors) > 1 else array).astype(np.float32, copy=False)
+    for axis in reversed(range(array.ndim)):
+        if (step := array.shape[axis] / shape[axis] / factors[axis]) != 1:
+            result = _interpolate(result, axis, (np.arange(shape[axis]) + 0.5) * step - 0.5)
+    return result
+
+
+def _interpolate(array: Array, axis: int, position: Array) -> Array:
+    """`array` at fractional indices along `axis`: linear between its values, and constant beyond them."""
+    last = array.shape[axis] - 1
+    position = np.clip(position, 0, last)
+    low = position.astype(np.intp)
+    rise = np.diff(array, axis=axis, append=array.take([last], axis)).take(low, axis)
+    rise *= _along((position - low).astype(array.dtype), axis, array.ndim)
+    rise += array.take(low, axis)
+    return rise

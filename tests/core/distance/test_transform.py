@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from limner import InputError, sdt
-from limner.distance import candidates, distance_distribution, distance_maps, monte_carlo, realisation, rival_distance
+from limner.distance import distance_distribution, distance_maps, monte_carlo, realisation, rival_distance
+from limner.distance.search import candidates
+from limner.distance.search.pooling import pool_faint_points
 from peers import ndi
 
 
@@ -188,3 +190,16 @@ def test_opening_drops_a_stray_pixel_and_closing_fills_a_hole():
 def test_bad_input_is_named(coverage, options, cause):
     with pytest.raises(InputError, match=cause):
         sdt(coverage, **options)
+
+
+@pytest.mark.parametrize("faint", [1e-6, 1e-4, 3e-3])
+@pytest.mark.parametrize(("shape", "spacing"), [((100, 110), 1), ((12, 30, 32), (3, 1, 1))])
+def test_tiny_probabilities_are_pooled_and_the_distances_hardly_move(faint, shape, spacing, rng):
+    p = faint * rng.random(shape) * 2
+    p[..., 10:20, 10:20] = 0.99
+    assert np.count_nonzero(pool_faint_points(p, np.broadcast_to(spacing, p.ndim))) < p.size / 5
+    found = sdt(p, spacing=spacing)
+    for pixel in map(tuple, rng.integers(0, shape, (12, p.ndim))):
+        exact = distance_distribution(p, pixel, spacing=spacing)
+        mass = np.diff(np.minimum(exact.probabilities.cumsum(), 0.95), prepend=0)
+        assert found[pixel] == pytest.approx(mass @ exact.distances / 0.95, abs=0.6)

@@ -1,9 +1,13 @@
-"""The Distance workspace: from a noisy mask to its coverage, its stochastic distance transform and its objects."""
+"""The Distance workspace: from an image or a mask to its coverage, its distances and its objects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 import limner
 from limner.grid.edt import distance_to
+from limner.grid.morphology import dilate
 from limner.metrics.distance import absolute_error
 from limner_app.state.display.colours import HIGHLIGHT
 from limner_app.state.display.pictures import Map, Regions
@@ -21,14 +25,32 @@ from limner_app.state.workspaces.declaration import (
     Variant,
 )
 from limner_app.state.workspaces.distance import report
-from limner_app.state.workspaces.distance.parameters import RIVALS, DistanceParameters, thresholds
+from limner_app.state.workspaces.distance.parameters import BASELINES, THRESHOLDING, DistanceParameters, evidence
+
+_KERNEL = ("radius", "crossover", "width", "steepness")
+
+
+@dataclass(frozen=True)
+class _Found:
+    """Unfiltered `pieces`, and the `mask` and `coverage` to measure distances to. `shown` is the coverage to draw, if
+    that is another. The rest is for `Readings` and `Drawing`."""
+
+    pieces: Node
+    mask: Node
+    coverage: Node
+    notices: tuple[Node, ...]
+    chosen: Mapping[str, Node]
+    shown: Node | None = None
+    interim: Layer | None = None
 
 
 class Distance(DistanceParameters):
     key, title, method = "distance", "Distance", "Stochastic distance transform"
     variants = (
         Variant("Stochastic distance transform", "Öfverstedt, Lindblad and Sladoje's method, as published."),
-        Variant("Counting with learned splitting", "Adds automatic coverage, and small networks that split objects."),
+        Variant(
+            "Counting with learned coverage", "A small network gives the coverage; the SDT and a watershed do the rest."
+        ),
     )
     volumes = takes_points = True
     takes_mask = "mask"
@@ -69,65 +91,107 @@ class Distance(DistanceParameters):
     )
 
     def recipe(self, scene: Scene) -> Recipe:
-        methods, spacing = limner.distance, scene.spacing
-        found = self._foreground(scene, scene.image) if thresholds(self, scene) else None
-        mask = found.dot("mask") if found else self._given_mask(scene)
-        coverage, fit = self._coverage(scene, mask)
-        seams = found and found.dot("flattened")
-        options = {"split": self.split, "coverage": coverage, "image": seams, "min_size": 0, "spacing": spacing}
-        pieces = call("pieces", methods.split_objects, mask, **options)
-        objects = call("kept", methods.filter_objects, pieces, **self.options(scene, *_FILTERS))
-
-        truth = scene.truth or (scene.clean and found and self._foreground(scene, scene.clean).dot("mask"))
+        methods, source = limner.distance, evidence(self, scene)
+        found = self._by_network(scene) if source == "network" else self._by_mask(scene, source)
+        smallest = self.options(scene, "min_size")["min_size"]
+        if self.published and smallest is None:  # The paper drops no specks.
+            smallest = 0
+        filters = self.options(scene, "max_size", "keep_border") | {"min_size": smallest}
+        objects = call("kept", methods.filter_objects, found.pieces, **filters)
+        if source == "network":  # The distances are to the objects that are shown, and not to those that were dropped.
+            mask = call("mask", np.greater, scene.corrected(objects), 0)
+            coverage = call("covered", np.multiply, found.coverage, view(dilate, mask, 1.5))
+        else:
+            mask, coverage = (_less_deleted(node, objects, scene) for node in (found.mask, found.coverage))
+        shown = found.shown or coverage
+        truth = scene.truth or self._reference(scene, source)
         distances = self._distances(scene, mask, coverage, truth)
         layers = {
             **distances.drawing.layers,
-            "Coverage": Layer(view(Map, coverage, "coverage", "magma", (0, 1)), opacity=1),
+            "Coverage": Layer(view(Map, shown, "coverage", "magma", (0, 1)), opacity=1),
             "Mask": Layer(view(Regions, mask, "mask", (HIGHLIGHT,), outline=0), opacity=0.7),
         }
-        outputs = {**distances.products.outputs, "coverage": Output("Coverage", coverage, "map")}
+        outputs = {**distances.products.outputs, "coverage": Output("Coverage", shown, "map")}
         if not scene.source.points:  # These two are filled in later; here they only take the first place.
             layers, outputs = {OBJECTS: Layer(), **layers}, {"objects": Output("Objects", objects), **outputs}
-        chosen = {"min_size": call("speck", methods.speck_size, pieces)}
-        chosen |= {name: found.dot(name) for name in _FOREGROUND[:-1]} if found else {}
-        chosen |= {"salt": fit.dot("salt"), "pepper": fit.dot("pepper"), "blur": fit.dot("smoothing")} if fit else {}
+        charts = distances.readings.charts
+        if self.applies("crossover", scene):
+            charts = (*charts, view(report.threshold_chart, self.crossover, self.width, self.steepness))
+        speck = view(int, 0) if self.published else call("speck", methods.speck_size, found.pieces)
+        task = "Set the watershed's radius" if self.published else "Slide Split"
         return Recipe(
-            "Slide Split until touching objects come apart. Click a pixel to see its distribution of distances.",
+            f"{task} so that touching objects come apart. Click a pixel to see its distribution of distances.",
             Products(outputs, found=objects, truth=truth),
-            Drawing(layers),
-            Readings(
-                distances.readings.figures,
-                (*distances.readings.charts, *self._curve(fit)),
-                tuple(node.dot("notices") for node in (found, fit) if node),
-                chosen,
-            ),
+            Drawing(layers, interim=found.interim),
+            Readings(distances.readings.figures, charts, found.notices, {"min_size": speck, **found.chosen}),
         )
 
-    def _foreground(self, scene: Scene, image: Node) -> Node:
-        options = self.options(scene, *_FOREGROUND) | {"channel_axis": scene.channel_axis, "spacing": scene.spacing}
-        return call("foreground", limner.distance.find_foreground, image, **options)
-
-    def _given_mask(self, scene: Scene) -> Node:
-        if self.coverage == "given":
-            return call("mask", np.greater, _probabilities(scene), 0.5)
-        return call("mask", np.greater, scene.mask or scene.image, 0)
-
-    def _coverage(self, scene: Scene, mask: Node) -> tuple[Node, Node | None]:
-        """The coverage, and the fit that chose it if there was one."""
+    def _by_network(self, scene: Scene) -> _Found:
         methods, spacing = limner.distance, scene.spacing
-        if self.coverage == "given":
-            return _probabilities(scene), None
-        if self.coverage == "uniform":
-            return call("coverage", methods.uniform_coverage, mask, rho=self.rho), None
-        if self.coverage == "kernel":
-            options = self.options(scene, "kernel", "radius", *_SOFT, "normalise", "p_min", "within_mask")
-            return call("coverage", methods.kernel_coverage, mask, spacing=spacing, **options), None
-        options = self.options(scene, "salt", "pepper", smoothing="blur")
-        fit = call("fit", methods.fit_coverage, mask, spacing=spacing, **options)
-        return fit.dot("coverage"), fit
+        options = self.options(scene, "diameter") | {"channel_axis": scene.channel_axis}
+        seen = call("seen", methods.learned_coverage, scene.image, spacing=spacing, **options)
+        splitting = self.options(scene, "sensitivity", "split")
+        pieces = call("pieces", methods.split_coverage, seen, spacing=spacing, **splitting)
+        mask = view(np.greater, seen.dot("inside"), 0.5)
+        interim = Layer(view(Regions, mask, "object", (HIGHLIGHT,)), follows=seen)
+        # The seams between objects belong to them, so they count only when measuring from within.
+        coverage = seen.dot("coverage" if self.inside else "inside")
+        readings = (seen.dot("notices"),), {"diameter": seen.dot("diameter")}
+        return _Found(pieces, mask, coverage, *readings, shown=seen.dot("coverage"), interim=interim)
+
+    def _by_mask(self, scene: Scene, source: str) -> _Found:
+        methods, spacing = limner.distance, scene.spacing
+        reports: dict[Node, Mapping[str, str]] = {}  # Results that hold notices, and the parameters that they chose.
+        if source in ("threshold", "binary"):
+            options = self.options(scene, *THRESHOLDING) | {"channel_axis": scene.channel_axis}
+            foreground = call("foreground", methods.find_foreground, scene.image, spacing=spacing, **options)
+            mask, reports[foreground] = foreground.dot("mask"), {name: name for name in THRESHOLDING[:-1]}
+        else:
+            level = (_probabilities(scene), 0.5) if source == "given" else (scene.mask or scene.image, 0)
+            mask = call("mask", np.greater, *level)
+        if source == "given":
+            coverage = _probabilities(scene)
+        elif self.published:
+            coverage = self._published_coverage(scene, mask)
+        else:
+            options = self.options(scene, "salt", "pepper", smoothing="blur")
+            fit = call("fit", methods.fit_coverage, mask, spacing=spacing, **options)
+            coverage, reports[fit] = fit.dot("coverage"), {"salt": "salt", "pepper": "pepper", "blur": "smoothing"}
+        cleaned = call("cleaned", np.greater, coverage, 0.5)
+        if self.published:
+            cleans = self.split_cleaned and self.applies("split_cleaned", scene)
+            pieces = self._published_pieces(scene, cleaned if cleans else mask)
+        else:
+            seen = call("seen", methods.learned_coverage, cleaned, spacing=spacing)
+            pieces = call("pieces", methods.split_coverage, seen, mask=cleaned, split=self.split, spacing=spacing)
+            if source == "points":
+                coverage = call("crests", methods.point_coverage, scene.image, bands=coverage, spacing=spacing)
+        chosen = {name: node.dot(own) for node, names in reports.items() for name, own in names.items()}
+        interim = None if self.published else Layer(view(Regions, cleaned, "object", (HIGHLIGHT,)), follows=seen)
+        return _Found(pieces, mask, coverage, tuple(node.dot("notices") for node in reports), chosen, interim=interim)
+
+    def _published_coverage(self, scene: Scene, mask: Node) -> Node:
+        if self.model == "uniform":
+            return call("coverage", limner.distance.uniform_coverage, mask, rho=self.rho)
+        options = self.options(scene, "kernel", *_KERNEL, "normalise", "p_min", "within_mask")
+        return call("coverage", limner.distance.kernel_coverage, mask, spacing=scene.spacing, **options)
+
+    def _published_pieces(self, scene: Scene, mask: Node) -> Node:
+        options = self.options(scene, **{name: f"depth_{name}" for name in _KERNEL})
+        depth = call("depth", limner.distance.kernel_depth, mask, spacing=scene.spacing, **options)
+        return call("pieces", limner.distance.split_objects, mask, published=True, depth=depth)
+
+    def _reference(self, scene: Scene, source: str) -> Node | None:
+        """The objects of the clean image, split at the default strength, so that the scores reward the right split."""
+        if not scene.clean or source not in ("network", "threshold", "binary"):
+            return None
+        options = self.options(scene, "diameter", "polarity") | {"channel_axis": scene.channel_axis}
+        if self.route == "threshold":
+            options |= self.options(scene, *THRESHOLDING)
+        return call("reference", limner.distance.find_objects, scene.clean, spacing=scene.spacing, **options)
 
     def _distances(self, scene: Scene, mask: Node, coverage: Node, truth: Node | None) -> Recipe:
-        """The distance maps, beside their rival, and their errors if there is a truth."""
+        """The distance maps, beside their baseline, and their errors if there is a truth."""
         methods, unit = limner.distance, scene.unit
         if self.inside:
             mask, coverage = call("outside", np.logical_not, mask), call("uncovered", np.subtract, 1, coverage)
@@ -138,7 +202,7 @@ class Distance(DistanceParameters):
         if self.rival in ("threshold", "fuzzy"):
             rival_options["coverage"] = coverage
         rival = call("rival", methods.rival_distance, mask, **rival_options, **reach)
-        sdt, rival_name = maps.dot("lower"), next(name for name, key in RIVALS.items() if key == self.rival)
+        sdt, rival_name = maps.dot("lower"), next(name for name, key in BASELINES.items() if key == self.rival)
 
         def distance_layer(node: Node) -> Layer:
             return Layer(view(report.distance_map, sdt, node, unit), opacity=0.85, follows=sampled)
@@ -149,7 +213,7 @@ class Distance(DistanceParameters):
             rival_name: distance_layer(rival),
             "Upper bound": distance_layer(maps.dot("upper")),
             "Variance": Layer(view(Map, maps.dot("variance"), "variance", "magma", unit=f"{unit}²"), opacity=0.9),
-            "One realisation": Layer(view(Regions, one, "kept", outline=0), opacity=1),
+            "One realisation": Layer(view(Map, view(np.float32, one), "kept", "grey", (0, 1)), opacity=1),
             "Monte Carlo mean": distance_layer(sampled.dot("mean")),
             "Monte Carlo margin": Layer(view(Map, sampled.dot("margin"), "margin", "magma", unit=unit), opacity=0.9),
         }
@@ -170,25 +234,21 @@ class Distance(DistanceParameters):
         }
         return Recipe("", Products(outputs), Drawing(layers), Readings(figures, charts))
 
-    def _curve(self, fit: Node | None) -> tuple[Node, ...]:
-        if fit:
-            return (view(report.threshold_chart, fit.dot("crossover"), fit.dot("width"), 1),)
-        return (
-            (view(report.threshold_chart, self.crossover, self.width, self.steepness),)
-            if self.coverage == "kernel"
-            else ()
-        )
 
-
-_FOREGROUND = ("polarity", "smoothing", "flatten", "threshold", "adaptive")
-_FILTERS = ("min_size", "max_size", "keep_border")
-_SOFT = ("crossover", "width", "steepness")
+def _less_deleted(node: Node, objects: Node, scene: Scene) -> Node:
+    """A mask or a coverage without the objects that were deleted by hand, and without their fringes."""
+    corrected = scene.corrected(objects)
+    if corrected is objects:
+        return node
+    vacant = view(np.equal, corrected, 0)
+    deleted = call("deleted", dilate, view(np.logical_and, objects, vacant), 2)
+    return call("remaining", np.multiply, node, view(np.logical_not, view(np.logical_and, deleted, vacant)))
 
 
 def _probabilities(scene: Scene) -> Node:
     """The image as a probability map: floats as they are, and whole numbers as a share of their type's largest."""
     if scene.channel_axis is not None:
-        raise limner.InputError("A probability map has one channel. Choose it under Image, or another coverage.")
+        raise limner.InputError("A probability map has one channel. Choose it under Image.")
     data = scene.source.facts.data
     peak = int(np.iinfo(data.dtype).max) if data.dtype.kind in "iu" and data.max() > 1 else 1
     return call("coverage", np.divide, scene.image, peak)

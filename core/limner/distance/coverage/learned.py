@@ -1,0 +1,221 @@
+"""The coverage of objects in a raw image, from a small convolutional network that also finds their size."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array
+from limner.distance.checks import as_intensities, is_binary, relative_spacing
+from limner.distance.coverage.margins import fill_margin, find_margin
+from limner.grid.resample import resize
+from limner.networks import Weights, load_weights
+from limner.networks.inputs import network_input
+from limner.networks.unet import run_unet
+from limner.options import optional_number
+from limner.steps import Progress, Steps, part, stepwise
+
+# The network works best on objects of these diameters in pixels. An image of others is resized to bring them within.
+SMALLEST, LARGEST = 7, 22
+_SLIGHT = 0.8  # A reduction by less than this is not worth another run.
+_PLENTY = 8  # So many large objects settle the size.
+_REDUCTIONS = 8, 4, 2, 1  # The sizes are measured on these reduced copies, which cover 4 to 300 pixels.
+_SAMPLE = 256  # A copy larger than five squares of this side is only sampled, in four.
+_MAPS = "inside", "apart"
+_P_MIN = 0.05  # The paper's: a probability within this of 0 or 1 is taken as certain.
+
+
+@dataclass(frozen=True)
+class LearnedCoverage:
+    """What the network saw in an image. The maps are float32, of the image's shape.
+
+    Attributes
+    ----------
+    inside : array
+        The probability that a pixel lies inside an object.
+    apart : array
+        The probability that a pixel of an object lies away from other objects.
+    diameter : float
+        The objects' typical diameter, in pixels along the axis of finest spacing.
+    notices : tuple of str
+        Sentences for the user, where the result is in doubt.
+    """
+
+    inside: Array
+    apart: Array
+    diameter: float
+    notices: tuple[str, ...] = ()
+
+    @property
+    def coverage(self) -> Array:
+        """The probability of lying inside an object and away from its neighbours."""
+        return self.inside * self.apart
+
+
+@stepwise
+def learned_coverage(
+    image: ArrayLike,
+    *,
+    channel_axis: int | None = None,
+    diameter: float | None = None,
+    spacing: ArrayLike | None = None,
+) -> Steps[LearnedCoverage]:
+    """Run the network that tells compact objects, bright or dark, from their background and from each other.
+
+    Parameters
+    ----------
+    image : 2-D or 3-D array
+        Of any real dtype and intensity scale. A boolean one is read by weights that were trained further on masks. A
+        volume is read in slices along each axis that is sampled finely enough.
+    channel_axis : int, optional
+        The axis of the channels, if any. Three are taken for red, green and blue; any other number is averaged.
+    diameter : float, optional
+        The objects' typical diameter, in pixels along the axis of finest `spacing`. By default the network measures
+        it, from about 4 to 200. Raise it if objects fall into pieces, and lower it if clumps are taken for objects.
+    spacing : float or sequence of float, optional
+        The size of a pixel along each axis. Only the ratios matter.
+
+    Returns
+    -------
+    LearnedCoverage
+        For `split_coverage`. The previews of ``learned_coverage.steps`` are rougher ones.
+
+    Examples
+    --------
+    >>> from limner.scenes.nuclei import nuclei
+    >>> image, truth = nuclei(np.random.default_rng(0), (96, 96), radius=10)
+    >>> seen = learned_coverage(image)
+    >>> 17 < seen.diameter < 23, bool(np.mean((seen.inside > 0.5) == (truth > 0)) > 0.97)
+    (True, True)
+    """
+    optional_number(diameter, "diameter", 2, 2000)
+    channels = as_intensities(image, channel_axis)
+    shape, weights = channels.shape[1:], load_weights("masks" if np.asarray(image).dtype == bool else "images")
+    margin = np.zeros(shape, bool) if is_binary(channels) else find_margin(channels.mean(0))
+    if margin.any():
+        channels = fill_margin(channels, margin)
+    steps, native, start = relative_spacing(spacing, len(shape)), None, 0.0
+    if diameter is None:
+        start = 0.9 if len(shape) == 2 else 0.2
+        diameter, native = yield from part(_measure_size(weights, channels, steps), 0, start, lambda preview: preview)
+    zoom = float(np.clip(diameter, SMALLEST, LARGEST)) / diameter
+    if native is None or not _SLIGHT < zoom <= 1:
+        native = yield from part(_run_on_slices(weights, channels, steps * zoom, diameter * zoom), start, 1)
+    return _result(native, ~margin, diameter)
+
+
+def _result(maps: Array, field: Array, diameter: float) -> LearnedCoverage:
+    """From the log odds of `_MAPS`, at any resolution. Objects lie only within `field`."""
+    shape = field.shape
+    # The Bowl's small nuclei are outlined generously. This brings blurred discs back to their true areas.
+    maps = maps - np.array([np.interp(diameter, [7, 13], [1, 0]), 0], np.float32).reshape(2, *(1,) * len(shape))
+    inside, apart = (np.clip((_probability(resize(each, shape)) - _P_MIN) / (1 - 2 * _P_MIN), 0, 1) for each in maps)
+    inside *= field
+    found, doubtful = (np.count_nonzero(region) for region in (inside > 0.5, abs(inside - 0.5) < 0.25))
+    notices: tuple[str, ...] = ()
+    if not found:
+        notices = ("The network sees no objects here. Set their diameter, or use a threshold.",)
+    elif doubtful > found:
+        notices = ("The network is unsure of much of this image. Check the objects, or use a threshold.",)
+    return LearnedCoverage(inside, apart, round(diameter, 1), notices)
+
+
+def _probability(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(np.clip(-log_odds, -30, 30)))
+
+
+def _run(weights: Weights, planes: Array, wanted: tuple[str, ...]) -> Steps[Array]:
+    return run_unet(weights, network_input(planes), wanted)
+
+
+def _run_on_slices(weights: Weights, channels: Array, scales: Array, diameter: float) -> Steps[Array]:
+    """The log odds of `_MAPS`, with each axis stretched by its scale. `diameter` is the objects' after that."""
+    sides = _scaled(channels.shape[1:], scales)
+    if len(sides) == 2:
+        return (yield from _run(weights, resize(channels, (len(channels), *sides))[:, None], _MAPS))[:, 0]
+    # An axis can lie in a slice if it has three samples to an object, and is at least one object long.
+    coarseness = np.maximum(3 * scales / diameter, diameter / np.array(sides))
+    stacked = [int(coarseness.argmax())] if coarseness.max() > 1 else range(3)
+    total = np.zeros((len(_MAPS), *np.minimum(sides, channels.shape[1:])), np.float32)
+    for done, axis in enumerate(stacked):
+        count = int(np.clip(5 * sides[axis] / diameter, 1, channels.shape[axis + 1]))  # Five slices to an object.
+        planes = resize(channels, (len(channels), *sides[:axis], count, *sides[axis + 1 :]))
+        running = _run(weights, np.moveaxis(planes, axis + 1, 1), _MAPS)
+        maps = yield from part(running, done / len(stacked), (done + 1) / len(stacked))
+        # One slice that is sure of itself must not outvote the others.
+        total += resize(np.moveaxis(maps.clip(-4, 4), 1, axis + 1), total.shape)
+    return total / len(stacked)
+
+
+def _measure_size(weights: Weights, channels: Array, steps: Array) -> Steps[tuple[float, Array | None]]:
+    """The typical diameter; and the log odds of `_MAPS` at the image's own size, if they were found on the way.
+
+    On each reduced copy, every object that the network can measure votes for its own diameter.
+    """
+    shape, sizes, votes = channels.shape[1:], np.zeros(0), np.zeros(0)
+    if len(shape) == 3:  # A few slices across the coarsest axis will do.
+        axis = int(np.argmax(steps + 1 / np.array(shape)))
+        chosen = np.unique((np.array([0.25, 0.5, 0.75]) * shape[axis]).astype(int))
+        planes, steps = np.moveaxis(channels.take(chosen, axis + 1), axis + 1, 1), np.delete(steps, axis)
+    else:
+        planes = channels[:, None]
+    whole = None
+    for reduction in _REDUCTIONS:
+        sides = _scaled(planes.shape[2:], steps / reduction)
+        if min(sides) < 12 and reduction > 1:
+            continue
+        copy = resize(planes, (*planes.shape[:2], *sides))
+        sample = _corners(copy) if copy[0].size > 5 * _SAMPLE**2 else copy
+        inputs = network_input(sample)
+        running = run_unet(weights, inputs, (*_MAPS, "size", "measurable"))
+        *maps, size, measurable = yield from part(running, 0.25 / reduction**2, 1 / reduction**2)
+        seen = 16 * 2 ** np.minimum(size, 4)
+        sure = (measurable > 0) & ~_is_lighting(sample.mean(0), seen)
+        seen = seen[sure]
+        sizes = np.append(sizes, np.log2(seen * reduction))
+        weight = _vote(_probability(measurable[sure]), inputs[..., 2][sure], seen, reduction)
+        votes = np.append(votes, weight * copy.size / sample.size)
+        whole = np.array(maps)[:, 0] if len(shape) == 2 and sample is copy else None
+        diameter = _mode(sizes, votes)
+        if reduction == 2 and diameter * _SLIGHT > LARGEST and votes.sum() > _PLENTY * diameter**0.5:
+            return diameter, None  # The last copy costs the most, and could add only specks.
+        if whole is not None and reduction > 1 and votes.any() and diameter / reduction > SMALLEST:
+            yield Progress(
+                "Measuring the objects", 1 / reduction**2, partial(_result, whole, np.ones(shape, bool), diameter)
+            )
+    return diameter, whole
+
+
+def _is_lighting(grey: Array, diameters: Array) -> Array:
+    """Where an object would span much of the image, though nothing there is steep enough to be its outline."""
+    steepest = np.quantile(abs(np.diff(grey, append=grey[..., -1:])), 0.99)
+    return (diameters > 0.4 * max(grey.shape[1:])) & (diameters * steepest < 4 * np.ptp(grey))
+
+
+def _vote(confidence: Array, contrast: Array, seen: Array, reduction: int) -> Array:
+    """Each pixel's vote. An object has the square root of its diameter in all, so that a crowd of specks and one large
+    dish both lose to the objects between them. Grain of little `contrast` beside the rest of the image hardly counts.
+    """
+    return (2 * confidence - 1) ** 2 * np.minimum(abs(contrast), 1) ** 3 / seen**2 * np.sqrt(seen * reduction)
+
+
+def _mode(sizes: Array, votes: Array) -> float:
+    """The diameter that has the most `votes` within an octave, given their log2 `sizes`."""
+    if votes.sum() < 0.2:
+        return 16.0
+    counts, edges = np.histogram(sizes, 40, (0, 10), weights=votes)
+    peak = edges[np.convolve(counts, [1, 2, 3, 2, 1], "same").argmax()] + 0.125
+    return float(2 ** np.average(sizes, weights=votes * (abs(sizes - peak) < 0.75)))
+
+
+def _corners(planes: Array) -> Array:
+    """Four windows of `planes`, as planes themselves, each at the centre of a quarter."""
+    tops, lefts = ([max(k * side // 4 - _SAMPLE // 2, 0) for k in (1, 3)] for side in planes.shape[2:])
+    height, width = (min(_SAMPLE, side // 2 + side % 2) for side in planes.shape[2:])
+    windows = [planes[:, :, top:, left:][:, :, :height, :width] for top in tops for left in lefts]
+    return np.concatenate(windows, 1)
+
+
+def _scaled(shape: tuple[int, ...], scales: Array) -> list[int]:
+    return np.maximum(np.rint(shape * scales), 1).astype(int).tolist()

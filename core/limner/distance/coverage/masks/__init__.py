@@ -1,0 +1,1 @@
+"""The coverage of a noisy mask, with no tuning. `estimation` leads."""

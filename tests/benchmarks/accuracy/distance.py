@@ -1,0 +1,128 @@
+"""Counting and distances: Published beside Enhanced, and the default with each stage taken out."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+import limner
+from limner import distance
+from limner.distance.coverage.masks import detail
+from limner.distance.objects import depth, splitting
+from limner.grid.edt import distance_to
+from limner.metrics.objects import object_f1
+from limner.metrics.overlap import overlap_scores
+from limner.scenes import masks
+from limner.scenes.nuclei import nuclei
+
+SAMPLES = Path(__file__).resolve().parents[3] / "static" / "samples"
+
+
+@cache
+def image_sets(shared):
+    """Lists of (image, options, truth), by the title of their column."""
+
+    def read(image, truth):
+        image = limner.read_image(image)
+        return image.data, {"channel_axis": image.channel_axis}, limner.read_labels(truth)
+
+    rng = np.random.default_rng(0)
+    scenes = [nuclei(rng, (160, 160), radius=radius) for radius in (3, 5, 10, 20)]
+    sets = {"Synthetic": [(image, {}, truth) for image, truth in scenes]}
+    sets["Samples"] = [read(SAMPLES / f"{name}.png", SAMPLES / f"{name}-truth.png") for name in ("nuclei", "tissue")]
+    for name in ("nuclei", "fibroblasts", "tissue") if shared else ():
+        paths = sorted((shared / name / "images").iterdir())
+        sets[name.capitalize()] = [read(path, shared / name / "masks" / f"{path.stem}.png") for path in paths]
+    return sets
+
+
+def score(title, labels, truth):
+    return overlap_scores(labels, truth).dice if title == "Tissue" else object_f1(labels, truth)
+
+
+def finished(value):
+    """A generator that only returns `value`, to stand in for a stage."""
+    yield from ()
+    return value
+
+
+def exact_depth(coverage, diameter, steps):
+    return finished(np.minimum(distance_to(coverage <= 0.5) / diameter, 4).astype(np.float32) + 0.01 * coverage)
+
+
+def counting(shared):
+    """Object F1 at an IoU of 0.5 from raw images; for Tissue, whose truth is a mask, Dice."""
+    sets = image_sets(shared)
+    seen = {title: [distance.learned_coverage(image, **axis) for image, axis, _ in sets[title]] for title in sets}
+
+    def row(name, find):
+        cases = {title: zip(sets[title], seen[title], strict=True) for title in sets}
+        scores = {t: [score(t, find(*case[:2], each), case[2]) for case, each in cases[t]] for t in sets}
+        return {"Method": name} | {title: round(np.mean(values), 3) for title, values in scores.items()}
+
+    def enhanced(image, axis, each):
+        return distance.filter_objects(distance.split_coverage(each))
+
+    yield row("Published", lambda image, axis, _: limner.find_objects(image, published=True, **axis))
+    yield row("Enhanced, threshold route", lambda image, axis, _: limner.find_objects(image, route="threshold", **axis))
+    yield row("Enhanced", enhanced)
+    yield row("without size finding", lambda image, axis, _: limner.find_objects(image, diameter=16, **axis))
+    yield row("without the network's seams", lambda *case: enhanced(*case[:2], replace(case[2], apart=np.float32(1))))
+    with patch.object(splitting, "learned_depth", exact_depth):
+        yield row("exact distance in place of the SDT", enhanced)
+    with patch.object(splitting, "flood", lambda heights, mask, *_: depth.flood(heights, mask, None)):
+        yield row("without joining hills", enhanced)
+    with patch.object(splitting, "_SURE", 0):
+        yield row("without dropping doubtful objects", enhanced)
+    yield row("without dropping specks", lambda image, axis, each: distance.split_coverage(each))
+
+
+def splitting_masks(shared):
+    """Object F1 from the true masks of nuclei: clean, and with 5% salt and 15% pepper."""
+    rng, truths = np.random.default_rng(0), [case[2] for case in image_sets(shared)["Nuclei" if shared else "Samples"]]
+    sets = {"Clean": truths, "Noisy": [masks.corrupt(rng, truth > 0, 0.05, 0.15) for truth in truths]}
+
+    def without_network(mask):
+        inside = limner.estimate_coverage(mask) > 0.5
+        return limner.split_objects(inside, coverage=inside, depth=distance.kernel_depth(inside), split=0.85)
+
+    methods = {"Published": lambda mask: limner.split_objects(mask, published=True), "Enhanced": limner.split_objects}
+    for name, split in (methods | {"without the network": without_network}).items():
+        scores = {title: [*map(object_f1, map(split, given), truths)] for title, given in sets.items()}
+        yield {"Method": name} | {title: round(np.mean(values), 3) for title, values in scores.items()}
+
+
+def distances(shared):
+    """Mean error of the distance map in pixels, on 60 masks of each kind; and wrong pixels in 10 crowds."""
+    rng = np.random.default_rng(0)
+    sets = {title: [scene(rng) for _ in range(60)] for title, scene in (("Discs", masks.discs), ("Lines", masks.lines))}
+    sets = {title: [(masks.corrupt(rng, mask), mask) for mask in clean] for title, clean in sets.items()}
+    thin = [masks.lines(rng, radius=0) for _ in range(60)]
+    sets["Thin lines, 0.5% salt"] = [(masks.corrupt(rng, mask, 0.005, 0), mask) for mask in thin]
+    crowds = [nuclei(rng, (128, 128), radius=7)[1] > 0 for _ in range(10)]
+    crowds = [(masks.corrupt(rng, mask, 0.05, 0.15), mask) for mask in crowds]
+
+    def row(name, **options):
+        def error(noisy, clean):
+            return abs(limner.sdt(limner.estimate_coverage(noisy, **options)) - distance_to(clean)).mean()
+
+        wrong = np.mean(
+            [np.sum((limner.estimate_coverage(noisy, **options) > 0.5) != clean) for noisy, clean in crowds]
+        )
+        errors = {title: round(np.mean([error(*case) for case in sets[title]]), 2) for title in sets}
+        return {"Method": name} | errors | {"Wrong pixels": round(wrong)}
+
+    yield row("Published", published=True)
+    yield row("Enhanced")
+    for name, stage, nothing in (
+        ("redrawing outlines", "redraw_outline", lambda p, _: finished(p)),
+        ("chains", "_long_chains", lambda stray, *_: np.zeros_like(stray)),
+        ("faint lines", "_faint_lines", lambda mask, *_: finished(np.zeros_like(mask))),
+    ):
+        with patch.object(detail, stage, nothing):
+            yield row(f"without {name}")
+
+
+TABLES = counting, splitting_masks, distances
