@@ -1,5 +1,7 @@
 """The versioned zip of JSON and ``.npy`` files behind priors, bases and projects. Nothing in it is ever executed."""
 
+from __future__ import annotations
+
 import io
 import json
 import math

@@ -1,5 +1,7 @@
 """From a segmentation to numbered objects, with the corrections that a user made by hand."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -152,7 +154,7 @@ class Extent:
         if len(self.start) != len(self.stop) or any(map(int.__ge__, self.start, self.stop)):
             raise InputError("An extent's box must stop after it starts, along every axis.")
 
-    def holds(self, other: "Extent") -> bool:
+    def holds(self, other: Extent) -> bool:
         """Whether `other` could be these objects, or a part of them, with their outline moved a little."""
         if not (self.pixels and len(self.start) == len(other.start)):
             return False

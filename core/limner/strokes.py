@@ -1,5 +1,7 @@
 """Marks drawn with a pointer, as plain data, and the pixels that they cover."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,5 +1,7 @@
 """A small table of named columns, for measurements and experiments."""
 
+from __future__ import annotations
+
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -32,7 +34,7 @@ class Table:
     columns: dict[str, Array]
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Mapping[str, Any]]) -> "Table":
+    def from_rows(cls, rows: Iterable[Mapping[str, Any]]) -> Table:
         """A table from one mapping a row. A cell that a row lacks is NaN."""
         rows = list(rows)
         names = dict.fromkeys(name for row in rows for name in row)

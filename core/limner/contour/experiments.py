@@ -1,5 +1,7 @@
 """The paper's table: train on one half of a set of images, and score each method on the other half."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path

@@ -1,5 +1,7 @@
 """The active contour's entry point."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from numpy.typing import ArrayLike

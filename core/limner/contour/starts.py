@@ -1,5 +1,7 @@
 """Starting regions."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from functools import reduce

@@ -1,5 +1,7 @@
 """The transforms that the paper compares the stochastic one with."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

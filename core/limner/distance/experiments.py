@@ -1,5 +1,7 @@
 """The paper's experiments (§6), each as a table. ``python -m limner.distance.experiments`` prints them all."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any

@@ -1,5 +1,7 @@
 """The Monte Carlo transform: draw sets, take the exact distance to each, and average."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The deterministic stochastic distance transform: its bounds, its variance, and the distribution behind one pixel."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,5 +1,7 @@
 """Enhanced's evidence for Canny's detector: where a step is likely to be an object's boundary, and not texture."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The last step: Canny's detector, with Sobel's and Prewitt's as baselines."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from itertools import product

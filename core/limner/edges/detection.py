@@ -1,5 +1,7 @@
 """The edge-detection phase from end to end (figure 3b): denoise, then find edges."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike

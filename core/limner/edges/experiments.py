@@ -1,5 +1,7 @@
 """The paper's experiments, scored against the clean image. ``python -m limner.edges.experiments FILE`` prints them."""
 
+from __future__ import annotations
+
 import argparse
 import math
 import time

@@ -1,5 +1,7 @@
 """Every score of a result against the clean image."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from limner.edges.canny import find_edges

@@ -4,6 +4,8 @@ Each feature is kept at the lowest resolution that holds it, as in a Gaussian py
 applied on each level and only its sum enlarged.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -194,7 +196,7 @@ class _Level(NamedTuple):
     factors: tuple[int, ...]
     steps: Array
 
-    def blurred(self, scale: float, present: float = 0) -> "_Level":
+    def blurred(self, scale: float, present: float = 0) -> _Level:
         """These values blurred from a σ of `present` to one of `scale`, on a grid with two pixels to a σ."""
         wanted = 2 ** np.floor(np.log2(np.maximum(max(scale / 2, 1) / self.steps, 1))).astype(int)
         widths = (scale**2 - present**2) ** 0.5 / (self.steps * wanted)

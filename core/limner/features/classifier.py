@@ -1,5 +1,7 @@
 """Multinomial logistic regression on a filter bank, with a penalty that favours a few features."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Intensities on a scale that exposure, hot pixels, debris and padding hardly change."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from limner.arrays import Array

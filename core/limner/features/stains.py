@@ -1,5 +1,7 @@
 """Colour deconvolution: the amount of each histological stain, from the light that it absorbs."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from limner.arrays import Array

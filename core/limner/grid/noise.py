@@ -4,6 +4,8 @@ For white noise, blocks are chosen by their coarse cosine coefficients and measu
 independent between the two, so choosing the flattest blocks does not bias the result.
 """
 
+from __future__ import annotations
+
 import math
 from itertools import product
 

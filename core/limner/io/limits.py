@@ -1,5 +1,7 @@
 """The largest input that is read. Every reader checks its header against these before it decodes."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 

@@ -1,5 +1,7 @@
 """The one way in for every image file."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,5 +1,7 @@
 """Cells around their nuclei: where a stain shows them, and what each compartment holds."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

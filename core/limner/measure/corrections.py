@@ -1,5 +1,7 @@
 """Corrections by hand. Each names its objects by position, so it can be replayed on labels with other numbers."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

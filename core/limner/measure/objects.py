@@ -1,5 +1,7 @@
 """The table of objects."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Errors of a distance map against a reference, in the maps' own units."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """How well found edges match ideal ones. Scores are 1 if both maps are empty, and 0 if only one is."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """How close a restored image is to the clean one. All channels count together."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

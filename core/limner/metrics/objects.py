@@ -1,5 +1,7 @@
 """Scores of how many objects were found."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

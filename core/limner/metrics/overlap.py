@@ -1,5 +1,7 @@
 """Scores of how far a result and the truth cover the same pixels."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 

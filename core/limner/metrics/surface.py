@@ -1,5 +1,7 @@
 """Distances between the outlines of a result and the truth."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

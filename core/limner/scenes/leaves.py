@@ -1,5 +1,7 @@
 """A leaf beside a pebble on sand: an object whose colours vary from scene to scene, and a distractor."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A simulated localisation microscopy (STORM) experiment on filaments."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

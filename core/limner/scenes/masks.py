@@ -1,5 +1,7 @@
 """Binary scenes for distance transforms and for splitting, and the noise that spoils them."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from limner.arrays import Array

@@ -1,5 +1,7 @@
 """Seeded noise for any image."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """A fluorescence image of nuclei, some of which touch, with its true labels."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from limner.arrays import Array

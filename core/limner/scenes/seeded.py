@@ -1,5 +1,7 @@
 """Synthetic scenes with seeds, which show the random walker's properties. Intensities are about 0 to 1."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

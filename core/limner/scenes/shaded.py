@@ -1,5 +1,7 @@
 """A clean scene with outlines, slopes and fine texture, for denoisers and edge detectors."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from limner.arrays import Array

@@ -3,6 +3,8 @@
 ``python -m limner.walker.experiments`` prints the table.
 """
 
+from __future__ import annotations
+
 from itertools import product
 
 import numpy as np

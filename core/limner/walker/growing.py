@@ -1,5 +1,7 @@
 """Growing many objects at once, such as cells from their nuclei. Objects that lie far apart share a linear system."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """The random walker (Grady): weights, system, solve."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,5 +1,7 @@
 """A prior: a list of examples, and what is learned from them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -53,7 +55,7 @@ class Prior(Saveable):
         channel_axis: int | None = None,
         spacing: ArrayLike | None = None,
         name: str | None = None,
-    ) -> "Prior":
+    ) -> Prior:
         """This prior with one more example. Adding an image and mask that it already has changes nothing.
 
         Parameters
@@ -74,7 +76,7 @@ class Prior(Saveable):
         """
         return self.merge(Prior((summarise(image, mask, channel_axis, spacing, name or f"example {len(self) + 1}"),)))
 
-    def merge(self, other: "Prior") -> "Prior":
+    def merge(self, other: Prior) -> Prior:
         """The examples of both priors, without repeats. A name that is taken gains a number."""
         examples = {example.name: example for example in self.examples}
         for example in other.examples:
@@ -87,12 +89,12 @@ class Prior(Saveable):
             examples[name] = replace(example, name=name)
         return Prior(tuple(examples.values()))
 
-    def remove(self, which: str | int) -> "Prior":
+    def remove(self, which: str | int) -> Prior:
         """This prior without the example of that name or position."""
         gone = self._find(which)
         return Prior(tuple(example for example in self.examples if example is not gone))
 
-    def only(self, which: str | int) -> "Prior":
+    def only(self, which: str | int) -> Prior:
         """The prior made of the example of that name or position."""
         return Prior((self._find(which),))
 
@@ -127,7 +129,7 @@ class Prior(Saveable):
         return encode(self.examples)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Prior":
+    def from_bytes(cls, data: bytes) -> Prior:
         """The prior that `to_bytes` wrote. A damaged or newer file raises `InputError`."""
         return cls(decode(data))
 

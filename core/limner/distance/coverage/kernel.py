@@ -1,5 +1,7 @@
 """The paper's two models of coverage: uniform (§4.4), and kernel density with a soft threshold (§5)."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The coverage of objects in a raw image, from a small convolutional network that also finds their size."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import partial
 

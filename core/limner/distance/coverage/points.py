@@ -1,5 +1,7 @@
 """From a cloud of localisations to a grid of pixels, and to the coverage of the structure behind them."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 

@@ -1,5 +1,7 @@
 """From a raw image to a mask by a threshold: choose the polarity, take away the background, and cut."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 

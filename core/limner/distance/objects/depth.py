@@ -1,5 +1,7 @@
 """The depth of objects, which is the SDT of their background, and its watershed."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """Dropping objects by their size and place."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """The whole pipeline, from a raw image to numbered objects."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array

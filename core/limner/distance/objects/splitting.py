@@ -1,5 +1,7 @@
 """Splitting a mask or a coverage into objects, by a watershed of its stochastic distance to the background (§6.4)."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """Every denoiser, by name: the paper's, Enhanced's, and the baselines."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """What an image's noise is like, and the transforms that make it even and independent between planes."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

@@ -1,5 +1,7 @@
 """An orthogonal basis for 8 × 8 patches, with the statistics of its components, and its file."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from importlib import resources
 
@@ -72,7 +74,7 @@ class Basis(archive.Saveable):
         return archive.pack("basis", _VERSION, {"converged": self.converged}, arrays)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Basis":
+    def from_bytes(cls, data: bytes) -> Basis:
         """The basis that `to_bytes` wrote. Raises `InputError` for anything else."""
         _, meta, arrays = archive.unpack(data, "basis", _VERSION)
         if all(_is_plausible(arrays.get(name), shape) for name, shape in _SHAPES.items()):

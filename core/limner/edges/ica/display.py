@@ -1,5 +1,7 @@
 """Pictures and curves of a basis."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -3,6 +3,8 @@
 Samples are columns, held in blocks that are small enough to yield between.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,5 +1,7 @@
 """A reader for each format; and `identify`, which tells them apart without importing a decoder."""
 
+from __future__ import annotations
+
 import re
 import zlib
 from contextlib import suppress

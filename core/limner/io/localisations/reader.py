@@ -1,5 +1,7 @@
 """From a table's text to its points, a block of rows at a time, so that memory follows the points and not the text."""
 
+from __future__ import annotations
+
 import io
 import json
 import re

@@ -1,5 +1,7 @@
 """A table's points as they were written, and their positions in nanometres."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

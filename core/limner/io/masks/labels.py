@@ -1,5 +1,7 @@
 """From the samples of a mask's file to integer labels."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Labels, maps and pictures as the bytes of a file."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Sequence
 from typing import Any

@@ -1,5 +1,7 @@
 """Outlines as ImageJ ROIs."""
 
+from __future__ import annotations
+
 import io
 import zipfile
 from typing import Any

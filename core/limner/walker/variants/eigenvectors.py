@@ -1,5 +1,7 @@
 """Precomputation (slide 52): the walker, approximated in the span of a few eigenvectors that need no seeds."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The walker's two relatives (slide 51). All three minimise Σ (w |xᵢ − xⱼ|)^q, for q = 1, 2 and ∞."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

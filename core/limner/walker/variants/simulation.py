@@ -1,5 +1,7 @@
 """Walkers that really walk (slide 14), to set beside the probabilities that are solved for."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

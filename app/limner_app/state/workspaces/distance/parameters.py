@@ -152,7 +152,13 @@ class DistanceParameters(Workspace):
     keep_border = switch(
         "Keep objects on the border", True, "Off drops the objects that the frame cuts.", advanced=True
     )
-    given = switch("The image is a probability map", False, "Take its values for the coverage.", advanced=True)
+    given = switch(
+        "The image is a probability map",
+        False,
+        "Take its values for the coverage.",
+        advanced=True,
+        when=lambda settings, scene: settings.given or scene.channel_axis is None,
+    )
 
     polarity = choice(
         "Objects are",

@@ -1,5 +1,7 @@
 """Coverage with no tuning: the noise is measured, and the smoothing and the threshold follow from it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
