@@ -88,3 +88,17 @@ def test_classes_that_are_kept_segment_the_next_image(reduced, seeded, as_file, 
     seeded.do(seeded.bench.unload, "colours")
     seeded.open(file)
     assert seeded.viewer.report.figures["Objects"] == 2
+
+
+@pytest.mark.parametrize("published", [False, True])
+def test_the_probabilities_are_a_coverage_that_distance_counts(published, desk, as_file, spots):
+    image = spots()[0]
+    desk.open(as_file("spots.png", np.dstack([image, 255 - image, image // 2])))
+    desk.do(desk.session.draw, Stroke(1, 3, [(18, 22), (22, 28)]))
+    desk.do(desk.session.draw, Stroke(2, 3, [(54, 4), (50, 42), (4, 46), (4, 85)]))
+    desk.set(unseeded=True)
+    probability = desk.output("probability_1")
+    desk.do(desk.session.feed, "distance", "coverage")
+    desk.set(published=published)
+    np.testing.assert_allclose(desk.output("coverage"), probability, atol=1e-6)
+    assert desk.viewer.report.figures["Objects"] == 2

@@ -27,6 +27,16 @@ def test_a_click_and_a_box_each_give_an_object_and_a_right_click_takes_away(app)
     assert app.figure("Dice") > 0.98
 
 
+def test_painted_classes_are_counted_in_distance(app):
+    app.open(upload("more.png", spots(1)[0]))
+    app.tick("Find similar objects too")
+    app.draw(SHAPE, (38, 45), (42, 55), label=1)
+    app.draw(SHAPE, (112, 8), (112, 170), label=2)
+    assert app.figure("Share of label 1, %") == pytest.approx(100 * spots()[1].mean(), abs=1)
+    app.press("Distance coverage")
+    assert app.figure("Objects") == 2
+
+
 def test_nuclei_grow_into_cells_through_a_second_file(app):
     radius = np.hypot(*np.mgrid[-60:60, -60:120])
     app.open(upload("nuclei.png", 20 + 200 * (radius < 12) + np.random.default_rng(0).normal(0, 3, SHAPE)))

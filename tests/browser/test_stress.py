@@ -24,7 +24,7 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
         app.drag(SHAPE, *rng.integers(5, 115, (3, 2)).tolist())
 
     def switch():
-        page.locator("[data-slot=tabs] button").nth(int(rng.choice([0, 0, 0, 1, 2, 3]))).click()
+        page.locator("[data-slot=tabs] button").nth(int(rng.choice([0, 0, 0, 1, 2, 4]))).click()
 
     def nudge():
         page.locator("[data-slot=controls] .noUi-handle:visible").first.press(

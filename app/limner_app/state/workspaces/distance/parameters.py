@@ -26,7 +26,7 @@ When = Callable[[Any, Scene], object]
 def evidence(settings: Any, scene: Scene) -> str:
     """Where the objects come from: "given" probabilities, "points", another workspace's "mask", an image that is
     "binary" already, a "threshold" or the "network"."""
-    if settings.given:
+    if settings.given or scene.coverage:
         return "given"
     if scene.mask or scene.source.points:
         return "mask" if scene.mask else "points"
@@ -157,7 +157,7 @@ class DistanceParameters(Workspace):
         False,
         "Take its values for the coverage.",
         advanced=True,
-        when=lambda settings, scene: settings.given or scene.channel_axis is None,
+        when=lambda settings, scene: not scene.coverage and (settings.given or scene.channel_axis is None),
     )
 
     polarity = choice(

@@ -52,7 +52,7 @@ class Distance(DistanceParameters):
             "Counting with learned coverage", "A small network gives the coverage; the SDT and a watershed do the rest."
         ),
     )
-    volumes = takes_points = True
+    volumes = takes_points = takes_coverage = True
     takes_mask = "mask"
     experiments = (
         Experiment(
@@ -247,6 +247,8 @@ def _less_deleted(node: Node, objects: Node, scene: Scene) -> Node:
 
 def _probabilities(scene: Scene) -> Node:
     """The image as a probability map: floats as they are, and whole numbers as a share of their type's largest."""
+    if scene.coverage:
+        return scene.coverage
     if scene.channel_axis is not None:
         raise limner.InputError("A probability map has one channel. Choose it under Image.")
     data = scene.source.facts.data
