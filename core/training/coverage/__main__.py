@@ -1,4 +1,4 @@
-"""Train the U-Net for images, then for masks: ``PYTHONPATH=core python -m training.coverage BOWL CHECKPOINTS``.
+"""Train the U-Net's weights for images and masks: ``PYTHONPATH=core python -m training.coverage BOWL CHECKPOINTS``.
 
 A stage whose checkpoint is in the folder CHECKPOINTS is not run again.
 """
@@ -14,7 +14,7 @@ from limner.networks import save_weights
 from limner.networks.inputs import INPUTS
 from limner.networks.unet import OUTPUTS
 from training.coverage.bowl import Bowl
-from training.coverage.fields import FIRST, IMAGES, MASKS, batches
+from training.coverage.fields import FIRST, IMAGES, MASKS, MIXED, batches
 from training.coverage.model import UNet, losses
 
 SEED = 0
@@ -22,15 +22,19 @@ STEPS = 1500  # In a stage.
 # Each stage's mixture of scenes, its first and last learning rate, and the shipped weights that it ends in, if any.
 STAGES = (
     (FIRST, 0.006, 0.006, None),
-    (IMAGES, 0.006, 0.006, None),
-    (IMAGES, 0.006, 0.0048, None),
-    (IMAGES, 0.0048, 0.0036, None),
-    (IMAGES, 0.0036, 0.0024, None),
-    (IMAGES, 0.0024, 0.0012, None),
-    (IMAGES, 0.0012, 0, "images"),
+    (MIXED, 0.006, 0.006, None),
+    (MIXED, 0.006, 0.0048, None),
+    (MIXED, 0.0048, 0.0036, None),
+    (MIXED, 0.0036, 0.0024, None),
+    (MIXED, 0.0024, 0.0012, None),
+    (MIXED, 0.0012, 0, None),
     (MASKS, 0.003, 0.0015, None),
     (MASKS, 0.0015, 0, "masks"),
+    (IMAGES, 0.003, 0.002, None),
+    (IMAGES, 0.002, 0.001, None),
+    (IMAGES, 0.001, 0, "images"),
 )
+FORK = 6  # The stages for masks and those for images both start from this one.
 WARM_UP = 150  # Steps.
 
 
@@ -42,6 +46,11 @@ def train(bowl: Bowl, checkpoints: Path) -> None:
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
     muon = torch.optim.Muon(kernels, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")
     adam = torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
+
+    def restore(stage: int) -> None:
+        for each, state in zip((network, muon, adam), torch.load(checkpoints / f"{stage:02}.pt"), strict=True):
+            each.load_state_dict(state)
+
     for stage, (mixture, first, last, shipped) in enumerate(STAGES):
         if not (checkpoint := checkpoints / f"{stage:02}.pt").exists():
             source = batches(np.random.default_rng([SEED, stage]), bowl, mixture, annealing=last < first)
@@ -59,10 +68,10 @@ def train(bowl: Bowl, checkpoints: Path) -> None:
             torch.save([each.state_dict() for each in (network, muon, adam)], checkpoint)
             report = ", ".join(f"{name} {value:.4f}" for name, value in zip(OUTPUTS, total.tolist(), strict=True))
             print(f"stage {stage}, {time.process_time():.0f} s: {report}", flush=True)
-        for each, state in zip((network, muon, adam), torch.load(checkpoint), strict=True):
-            each.load_state_dict(state)
+        restore(stage)
         if shipped:
             save_weights(shipped, network.weights())
+            restore(FORK)
 
 
 if __name__ == "__main__":

@@ -13,24 +13,24 @@ from training.coverage.camera import photograph
 from training.coverage.shapes import KINDS, Objects, no_objects, scatter
 from training.coverage.textures import SIDE, Rng, chance, log_uniform, texture
 
-# The share of fields with each source of objects and each appearance, in each of the three mixtures.
-FIRST, IMAGES, MASKS = range(3)
+# The share of fields with each source of objects and each appearance, in each of the four mixtures.
+FIRST, MIXED, MASKS, IMAGES = range(4)
 SCENES = {
-    ("bowl", "own"): (0.31, 0.36, 0),
-    ("bowl", "stained"): (0.08, 0.02, 0),
-    ("bowl", "painted"): (0.02, 0.01, 0),
-    ("bowl", "mask"): (0.10, 0.12, 0),
-    ("shapes", "grey"): (0.21, 0.19, 0),
-    ("shapes", "stained"): (0.09, 0.03, 0),
-    ("shapes", "painted"): (0.08, 0.06, 0),
-    ("shapes", "mask"): (0.04, 0.04, 0),
-    ("empty", "grey"): (0.05, 0.05, 0),
-    ("empty", "painted"): (0.01, 0.005, 0),
-    ("empty", "stained"): (0.01, 0.005, 0),
-    ("bowl", "tumour"): (0, 0.04, 0),
-    ("shapes", "tumour"): (0, 0.07, 0),
-    ("bowl", "cleaned"): (0, 0, 0.8),
-    ("shapes", "cleaned"): (0, 0, 0.2),
+    ("bowl", "own"): (0.31, 0.36, 0, 0.53),
+    ("bowl", "stained"): (0.08, 0.02, 0, 0.02),
+    ("bowl", "painted"): (0.02, 0.01, 0, 0.01),
+    ("bowl", "mask"): (0.10, 0.12, 0, 0),
+    ("shapes", "grey"): (0.21, 0.19, 0, 0.2),
+    ("shapes", "stained"): (0.09, 0.03, 0, 0.03),
+    ("shapes", "painted"): (0.08, 0.06, 0, 0.06),
+    ("shapes", "mask"): (0.04, 0.04, 0, 0),
+    ("empty", "grey"): (0.05, 0.05, 0, 0.04),
+    ("empty", "painted"): (0.01, 0.005, 0, 0.005),
+    ("empty", "stained"): (0.01, 0.005, 0, 0.005),
+    ("bowl", "tumour"): (0, 0.04, 0, 0.04),
+    ("shapes", "tumour"): (0, 0.07, 0, 0.06),
+    ("bowl", "cleaned"): (0, 0, 0.8, 0),
+    ("shapes", "cleaned"): (0, 0, 0.2, 0),
 }
 # The share of fields in each range of diameters. The first and last teach the network that a scale is wrong.
 DIAMETERS = {(1.5, 3): 0.03, (3.5, 9): 0.11, (9, 13): 0.17, (13, 24): 0.52, (24, 40): 0.10, (45, 160): 0.07}

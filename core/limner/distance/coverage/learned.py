@@ -18,8 +18,9 @@ from limner.networks.unet import run_unet
 from limner.options import optional_number
 from limner.steps import Progress, Steps, part, stepwise
 
-# The network works best on objects of these diameters in pixels. An image of others is resized to bring them within.
-SMALLEST, LARGEST = 7, 22
+# The network works best on objects of these diameters in pixels. An image of others is resized towards them.
+SMALLEST, LARGEST = 7.5, 22
+_ENLARGEMENT = 1.6  # For smaller objects. More gains little, and its cost is its square.
 _SLIGHT = 0.8  # A reduction by less than this is not worth another run.
 _PLENTY = 8  # So many large objects settle the size.
 _REDUCTIONS = 8, 4, 2, 1  # The sizes are measured on these reduced copies, which cover 4 to 300 pixels.
@@ -101,7 +102,7 @@ def learned_coverage(
     if diameter is None:
         start = 0.9 if len(shape) == 2 else 0.2
         diameter, native = yield from part(_measure_size(weights, channels, steps), 0, start, lambda preview: preview)
-    zoom = float(np.clip(diameter, SMALLEST, LARGEST)) / diameter
+    zoom = _ENLARGEMENT if diameter < SMALLEST else min(LARGEST / diameter, 1)
     if native is None or not _SLIGHT < zoom <= 1:
         native = yield from part(_run_on_slices(weights, channels, steps * zoom, diameter * zoom), start, 1)
     return _result(native, ~margin, diameter)

@@ -146,5 +146,8 @@ def split_coverage(
         require_shape(inside, seen.inside.shape, "mask", "coverage")
     depth = yield from part(learned_depth(inside * seen.apart, seen.diameter, steps), 0, 0.6)
     labels = yield from part(flood(depth, inside > 0.5, split), 0.6, 1)
-    sure = np.bincount(labels.ravel(), inside.ravel() - _SURE) > 0
-    return filter_objects(labels * sure.take(labels), min_size=0)
+    sure = np.interp(
+        seen.diameter, [7, 13], [0.75 * _SURE, _SURE]
+    )  # A small object is all rim, where the network is never sure.
+    kept = np.bincount(labels.ravel(), inside.ravel() - sure) > 0
+    return filter_objects(labels * kept.take(labels), min_size=0)
