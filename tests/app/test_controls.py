@@ -99,5 +99,4 @@ def idle_controls(document, key, published, only=None):
 def test_every_visible_control_has_an_effect(furnished, desk, key, published):
     """What has no work to do on the photograph must act on a noisy mask."""
     if idle := idle_controls(furnished, key, published):
-        desk.sample("discs")
-        assert not idle_controls(desk.session.document, key, published, idle)
+        assert not idle_controls(desk.do(desk.bench.samples.document, "discs"), key, published, idle)
