@@ -37,7 +37,7 @@ def test_tables_maps_and_the_read_out_are_in_the_tables_coordinates(desk, use_z)
     display, centre = Display(desk.viewer), (1005, 2005, -305)
     desk.open(table("x,y,z", BLOCK + centre))
     desk.set(IMAGE, pixel_size=10, use_z=use_z, unit="µm", width=3)  # A batch may bring the last two from an image.
-    desk.set(coverage="uniform")
+    desk.set(published=True)
     expected = centre[: 2 + use_z]
     np.testing.assert_allclose(centroids(desk), [expected[::-1]])
     assert display.read(7, 7).startswith("x 1005, y 2005, z -305 nm" if use_z else "x 1005, y 2005 nm")
@@ -57,7 +57,7 @@ def test_a_table_in_camera_pixels_opens_and_asks_for_their_size(desk, header):
     assert "camera_pixel" in asked(desk) and not exports.exports(desk.viewer.plan)
     desk.open(write_project(desk.session.document))
     desk.set(IMAGE, camera_pixel=130, pixel_size=20)
-    desk.set(coverage="uniform")
+    desk.set(published=True)
     np.testing.assert_allclose(centroids(desk), [[1300, 1300]], atol=10)
 
 
@@ -76,7 +76,7 @@ def test_channels_are_counted_one_at_a_time_on_one_grid(desk):
     rows = [("561", x + 505, y + 505) for x, y, z in BLOCK if z] + [("405/647", x + 5, y + 5) for x, y, _ in BLOCK]
     desk.open(table("Channel Name,X [nm],Y [nm]", rows))
     desk.set(IMAGE, pixel_size=10)
-    desk.set(coverage="uniform")
+    desk.set(published=True)
     shape = desk.viewer.plan.scene.source.shape
     assert centroids(desk) == [[5, 5]] and list(desk.saved) == ["t-channel405_647-objects.csv"]
     desk.set(IMAGE, table_channel="561")

@@ -179,10 +179,10 @@ def test_a_pinned_result_shows_its_scores_and_a_sweep_draws_a_chart(app):
     app.sample("discs")
     dice = app.figure("Dice")
     app.press("Pin")
-    app.choose("Coverage", "Uniform")
+    app.press("Published")
     assert app.figure("Dice") < dice
     expect(app.page.locator('[data-figure="Dice"]')).to_contain_text(f"pinned {dice:.3f}")
-    app.press("Reset to defaults")
+    app.press("Enhanced")
     assert app.figure("Dice") == dice
     app.unfold("sweep")
     expect(app.page.get_by_label("Parameter", exact=True)).to_be_visible()

@@ -175,7 +175,8 @@ def _normalised(channels: Array, mask: Array | None, least_contrast: float) -> t
     """The normalised channels by name, and the first one's range in units of its noise."""
     if len(channels) == 3:
         low, high = np.quantile(channels.flat[:: channels.size // 4096 | 1].astype(float), [0.001, 0.99]).tolist()
-        black = 0 if 0 < low / 8 <= high - low else low  # Unless the values are negative, or stand on a pedestal.
+        darkest = max(float(channels.min()), low - (high - low) / 8)  # A dead pixel cannot pull it far.
+        black = 0 if 0 < low / 8 <= high - low else darkest  # Zero, unless values are negative or on a pedestal.
         rgb = np.clip((channels - np.float64(black)) / (high - black or 1), -1e9, 1e9).astype(np.float32)
         named = {"brightness": to_grey(rgb), **dict(zip(STAINS, separate_stains(rgb, white=1), strict=True))}
     else:
