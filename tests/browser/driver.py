@@ -130,6 +130,7 @@ class App:
         """Click a slider's track at a share of its length, and return the number that it then shows."""
         track = self.slider(label).locator("xpath=../..")
         track.scroll_into_view_if_needed()
+        self.page.locator(".noUi-state-tap").first.wait_for(state="detached")  # While it glides it ignores clicks.
         box = track.bounding_box()
         with self.settling():
             self.page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
