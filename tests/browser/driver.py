@@ -186,7 +186,7 @@ class App:
 
     def readout(self, point):
         self.page.mouse.move(*point)
-        return self.page.locator("#readout", has_text=":").inner_text()
+        return self.page.locator("#readout[aria-busy=false]", has_text=":").inner_text()
 
     def script(self):
         self.button("Copy as Python").click()

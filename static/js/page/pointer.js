@@ -141,6 +141,7 @@ function hover(pixel) {
   const inside = pixel.every((x, axis) => x >= 0 && x < scene.shape[axis]);
   const values = $("#readout").textContent.replace(/^[^:]*/, "");
   $("#readout").textContent = inside ? where(pixel) + ("busy" in document.documentElement.dataset ? "" : values) : "";
+  $("#readout").ariaBusy = "true"; // The last pixel's values stay, so that the line does not flicker.
   if (asking || !("title" in scene)) return;
   asking = true;
   if (gesture?.kind === "swipe") send("swipe", { value: scene.swipe });
@@ -152,6 +153,7 @@ on("readout", ({ pixel, text }) => {
   asking = false;
   if (`${pixel}` === `${now}`) {
     if (text) $("#readout").textContent = `${where(pixel)}: ${text}`;
+    $("#readout").ariaBusy = "false";
   } else if (now) {
     hovered = null;
     hover(now);
