@@ -11,6 +11,7 @@ from limner_app.state.editing.workbench import Workbench
 from limner_app.state.output import project_file
 from limner_app.state.pipeline.planning import with_defaults
 from limner_app.state.project.document import VERSION, Document, to_json
+from limner_app.views.messages import listen
 from limner_app.views.stage import Stage
 
 _SECONDS_OF_DELAY = 0.25  # Lets the first overlay go ahead of a new image, or of a stroke, which the page has noted.
@@ -31,6 +32,7 @@ class Autosave:
         self._changes = self._session.changes
         self._due = self._edited = False
         self._session.param.watch(self._schedule, "document")
+        listen(shell, {"reopen": self.restore})
 
     def restore(self, saved: dict[str, Any]) -> None:
         """Open a stored "record" with its "files" as the "work" that the page names, and add the "strokes" it lacks."""

@@ -6,10 +6,13 @@ from typing import Any
 import panel as pn
 from markupsafe import Markup
 
+from limner_app.bridge import Shell
 from limner_app.state.display.pictures import Legend, number
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER, PINNED, PLAIN, Viewer
+from limner_app.state.project.document import IMAGE
 from limner_app.views.markup import pane, show, tag
+from limner_app.views.messages import Message, listen
 from limner_app.views.sidebar import other_variant
 from limner_app.views.widgets import SLIDER, WIDE, Bound, arrange, helped
 
@@ -65,7 +68,7 @@ def _legend(legend: Legend) -> Markup:
 class PositionBar:
     """Where the view stands in a volume, and in the history of a result that evolves."""
 
-    def __init__(self, viewer: Viewer) -> None:
+    def __init__(self, shell: Shell, viewer: Viewer) -> None:
         self._viewer = viewer
         self._playing: asyncio.Task[None] | None = None
         self._volume: tuple[Bound, ...] = ()
@@ -73,6 +76,14 @@ class PositionBar:
         self.layout = pn.Row(css_classes=["bar"], visible=False, **WIDE)
         viewer.param.watch(self._update, ["plan", "report"])
         viewer.session.param.watch(lambda _: self._pause(), "document")
+        listen(shell, {"slice": self._nudge})
+
+    def _nudge(self, message: Message) -> None:
+        plan, session = self._viewer.plan, self._viewer.session
+        if plan and (plane := plan.scene.source.plane):
+            last = plan.scene.source.shape[plane[0]] - 1
+            asked = session.document.step(IMAGE).parameters.get("slice")  # It can be ahead of what is showing.
+            session.go_to(slice=min(max((plane[1] if asked is None else asked) + message["value"], 0), last))
 
     def _update(self, *_: object) -> None:
         plan, shown = self._viewer.plan, []

@@ -8,13 +8,19 @@ from bokeh.models import ColumnDataSource, ImageRGBA, Plot
 from bokeh.models.annotations.dimensional import Metric
 from bokeh.models.annotations.legends import ScaleBar
 
+import limner
 from limner.arrays import Array, InputError
+from limner.steps import Progress, Steps
+from limner_app.bridge import Shell
 from limner_app.state.display.pictures import Look
 from limner_app.state.display.sheets import Sheet, flatten
 from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.grid import without
+from limner_app.state.output import exports
+from limner_app.state.project.document import File
 from limner_app.views.charts import bare_plot
+from limner_app.views.messages import Message, listen
 
 _ORDER = ("base", "detail", "compared", "result", "marks", "selected")
 _METRIC = ("nm", "µm", "mm", "cm", "m")
@@ -22,8 +28,9 @@ _BLANK = np.zeros((1, 1), np.uint32)
 
 
 class Canvas:
-    def __init__(self, viewer: Viewer, display: Display) -> None:
-        self._viewer, self._display = viewer, display
+    def __init__(self, shell: Shell, bench: Workbench, display: Display) -> None:
+        viewer = bench.viewer
+        self._bench, self._viewer, self._display = bench, viewer, display
         self._sources = {name: ColumnDataSource(_data(_BLANK, (0, 0), (1, 1)), syncable=False) for name in _ORDER}
         self._rendered: dict[str, tuple[object, Array]] = {}
         self._placed: dict[str, object] = {}
@@ -34,6 +41,16 @@ class Canvas:
         self.layout = pn.pane.Bokeh(plot, margin=0, sizing_mode="stretch_both")
         viewer.param.watch(self._update, ["plan", "base", "marks", "result", "compared"])
         display.param.watch(self._update, ["opacity", "contrast", "swipe", "selection", "window"])
+        listen(shell, {"export-view": self._export})
+
+    def _export(self, _: Message) -> None:
+        name, picture = exports.file_name(self._viewer.plan, "view.png"), self.picture()
+
+        def steps() -> Steps[None]:
+            yield Progress("Exporting", 0)
+            self._bench.host.save(File(name, limner.io.write_picture(picture)))
+
+        self._bench.chores.add("Exporting", steps, ["imagecodecs"])
 
     def picture(self) -> Array:
         """The whole image and what lies over it, as RGB bytes."""

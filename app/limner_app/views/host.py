@@ -9,12 +9,14 @@ from limner_app.bridge import Shell
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import Status
 from limner_app.state.project.document import File
+from limner_app.views.messages import listen
 
 
 class PageHost:
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
         self._answers: Mapping[str, Callable[[], object]] = {}
+        listen(shell, {"answer": lambda m: self.answer(m["value"])})
 
     async def fetch(self, path: str) -> bytes:
         return await self._shell.fetch(path)

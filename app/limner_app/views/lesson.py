@@ -4,6 +4,7 @@ from limner_app.bridge import Shell
 from limner_app.state.editing.viewer import Viewer
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.markup import button, cross, pane, show, tag
+from limner_app.views.messages import listen
 from limner_app.views.results import figure_list
 
 
@@ -13,6 +14,15 @@ class LessonCard:
         viewer.param.watch(self._update, "report")
         tutor.param.watch(self._update, ["lesson", "index"])
         tutor.param.watch(lambda *_: shell.send("lesson", {"open": bool(tutor.lesson)}), ["lesson", "index"])
+        listen(
+            shell,
+            {
+                "lesson": lambda m: tutor.begin_bundled(m["value"]),
+                "lesson-step": lambda m: tutor.go(int(m["value"])),
+                "lesson-solve": lambda _: tutor.solve(),
+                "lesson-close": lambda _: tutor.close(),
+            },
+        )
 
     def _update(self, *_: object) -> None:
         lesson, index = self._tutor.lesson, self._tutor.index

@@ -7,12 +7,14 @@ import panel as pn
 from markupsafe import Markup
 
 from limner.table import Table
+from limner_app.bridge import Shell
 from limner_app.state.display.charts import Chart, histogram
 from limner_app.state.display.pictures import number
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import Viewer
 from limner_app.views.charts import Charts
 from limner_app.views.markup import button, pane, show, tag
+from limner_app.views.messages import listen
 from limner_app.views.widgets import WIDE
 
 _ROWS = 8
@@ -21,7 +23,7 @@ _FEWEST_FOR_HISTOGRAM = 3
 
 
 class ObjectTable:
-    def __init__(self, viewer: Viewer, display: Display) -> None:
+    def __init__(self, shell: Shell, viewer: Viewer, display: Display) -> None:
         self._viewer, self._display = viewer, display
         self._column, self._falling, self._page = "", False, 0
         self._text, self._histogram = pane(), Charts(110)
@@ -29,6 +31,7 @@ class ObjectTable:
         self.layout = pn.Column(self._text, self._histogram.layout, **WIDE)
         viewer.param.watch(self._follow, "report")
         display.param.watch(self._reveal, "selected")
+        listen(shell, {"sort": lambda m: self.sort(m["value"]), "page": lambda m: self.turn(int(m["value"]))})
 
     def sort(self, column: str) -> None:
         self._falling = not self._falling if column == self._column else column not in _NUMBERS

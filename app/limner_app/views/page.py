@@ -1,8 +1,6 @@
 """Puts the page together: the state, a view for each slot of the HTML shell, and the messages between them."""
 
 import asyncio
-import inspect
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,16 +11,19 @@ from limner_app.state.editing.display import Display
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.output import sharing
+from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import IMAGE
+from limner_app.state.teaching.lessons import lesson_files
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
 from limner_app.views.bar import LayerBar, PositionBar
 from limner_app.views.canvas import Canvas
+from limner_app.views.commands import edit_commands, file_commands, result_commands
 from limner_app.views.controls import Controls
 from limner_app.views.host import PageHost, StatusLine
 from limner_app.views.lesson import LessonCard
 from limner_app.views.menus import Menus
-from limner_app.views.messages import Message, handlers
+from limner_app.views.messages import Message, listen, picked
 from limner_app.views.objects import ObjectTable
 from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
@@ -43,13 +44,20 @@ class Page:
         self.shell, self.bench = shell, Workbench(PageHost(shell))
         bench, viewer = self.bench, self.bench.viewer
         self.display = Display(viewer)
-        self.canvas, self.table = Canvas(viewer, self.display), ObjectTable(viewer, self.display)
+        self.canvas, self.table = Canvas(shell, bench, self.display), ObjectTable(shell, viewer, self.display)
         self.stage = Stage(shell, viewer, self.display)
         sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
         facts = ImageFacts(bench, self.display)
-        self.tutor, self.sweep, self.experiment = Tutor(bench), SweepPanel(bench), ExperimentPanel(shell, bench)
-        self.foldable: dict[str, Any] = {"advanced": [advanced], "image": [facts, image], "sweep": [self.sweep]}
+        self.tutor, self.sweep, self.experiment = Tutor(bench), SweepPanel(shell, bench), ExperimentPanel(shell, bench)
+        self.foldable: dict[str, Any] = {
+            "advanced": [advanced],
+            "image": [facts, image],
+            "sweep": [self.sweep],
+            "images": [],
+            "table": [],
+            "plots": [],
+        }
         self.slots = {
             "learn": menus.learn,
             "lesson": LessonCard(shell, self.tutor, viewer).layout,
@@ -68,7 +76,7 @@ class Page:
             "canvas": self.canvas.layout,
             "legend": bar.legend,
             "layers": bar.layout,
-            "position": PositionBar(viewer).layout,
+            "position": PositionBar(shell, viewer).layout,
             "figures": results.figures,
             "corrections": results.corrections,
             "charts": results.charts,
@@ -78,8 +86,25 @@ class Page:
         StatusLine(shell, bench)
         self.autosave = Autosave(shell, bench, self.stage)
         shell.on_error(lambda error: bench.host.tell(explain(error), error=True))
-        for kind, handler in {"begin": self._begin, **handlers(self)}.items():
-            shell.on(kind, self._telling_errors(handler))
+        listen(shell, file_commands(shell, bench) | edit_commands(bench) | result_commands(bench))
+        listen(
+            shell,
+            {
+                "begin": self._begin,
+                "open": self._open,
+                "follow": lambda m: self.follow(m["value"]),
+                "fold": lambda m: [part.fold(m["folded"]) for part in self.foldable[m["value"]]],
+            },
+        )
+
+    async def _open(self, message: Message) -> None:
+        files = picked(message)
+        with naming(files[0].name):
+            lesson = lesson_files(files)
+        if lesson:
+            await self.tutor.begin(lesson)
+        else:
+            self.bench.open(files)
 
     async def follow(self, fragment: str) -> None:
         """Open what the fragment of a link names."""
@@ -114,15 +139,3 @@ class Page:
             await asyncio.sleep(_SECONDS_BETWEEN_IMPORTS)
             await self.bench.viewer.runner.finished()
             getattr(limner, name)
-
-    def _telling_errors(self, handler: Callable[[Message], object]) -> Callable[[Message], object]:
-        async def handle(message: Message) -> None:
-            try:
-                with self.shell.batch():
-                    outcome = handler(message)
-                if inspect.isawaitable(outcome):
-                    await outcome
-            except InputError as error:
-                self.bench.host.tell(str(error), error=True)
-
-        return handle

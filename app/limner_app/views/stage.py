@@ -9,6 +9,7 @@ from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER, PINNED, Viewer
 from limner_app.state.engine.grid import without
 from limner_app.state.pipeline.planning import Plan
+from limner_app.views.messages import Message, listen
 from limner_app.views.sidebar import variant_name
 
 
@@ -21,6 +22,17 @@ class Stage:
         self._received: set[tuple[str, object]] = set()
         viewer.param.watch(self._describe, "plan")
         display.param.watch(self._describe, "swipe")
+        listen(
+            shell,
+            {
+                "stroke": self.receive,
+                "hover": self._hover,
+                "click": lambda m: display.click(*m["pixel"]),
+                "swipe": lambda m: display.param.update(swipe=m["value"]),
+                "window": lambda m: display.look_at(*m["visible"]),
+                "select": self._select,
+            },
+        )
 
     def receive(self, message: dict[str, Any]) -> None:
         session, work, name = self._viewer.session, message["work"], message["id"]
@@ -41,6 +53,13 @@ class Stage:
             if session.document is before:
                 self.last_stroke[work] = last
                 self._shell.send("refused", {"work": work, "id": name})
+
+    def _hover(self, message: Message) -> None:
+        self._shell.send("readout", {"pixel": message["pixel"], "text": self._display.read(*message["pixel"])})
+
+    def _select(self, message: Message) -> None:
+        if pixel := self._display.select(int(message["value"])):
+            self._shell.send("reveal", {"pixel": pixel})
 
     def _describe(self, *_: object) -> None:
         viewer = self._viewer

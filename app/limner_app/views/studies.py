@@ -16,15 +16,17 @@ from limner_app.state.output.exports import csv_file
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.charts import Charts
 from limner_app.views.markup import pane, show, tag
+from limner_app.views.messages import Message, listen
 from limner_app.views.widgets import WIDE, Bound, helped
 
 
 class SweepPanel:
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, shell: Shell, bench: Workbench) -> None:
         self._bench, self._charts = bench, Charts()
         self._selects: tuple[Bound, ...] = ()
         self._sweep: Sweep | None = None
         self.layout = pn.Column(css_classes=["controls"], **WIDE)
+        listen(shell, {"sweep": lambda _: self.run()})
 
     def fold(self, folded: bool) -> None:
         if not (folded or self._selects):
@@ -73,9 +75,11 @@ class ExperimentPanel:
         self._head, self._charts, self._rows = pane(), Charts(280), pane()
         self._table, self._name = Table({}), ""
         self.layout = pn.Column(self._head, self._charts.layout, self._rows, **WIDE)
+        listen(shell, {"experiment": self._run, "save-experiment": lambda _: self.save()})
 
-    def run(self, key: str, index: int) -> None:
-        experiment = WORKSPACES[key].experiments[index]
+    def _run(self, message: Message) -> None:
+        key, index = message["value"].split(":")
+        experiment = WORKSPACES[key].experiments[int(index)]
 
         def steps() -> Steps[None]:
             self._table = table = yield from experiment.run()

@@ -1,6 +1,7 @@
 // The page's own script: pointer, keys, files and storage. Everything that is computed is computed in Python.
 import "./widgets.js";
 import "./buttons.js";
+import "./dock.js";
 import "./files.js";
 import "./status.js";
 import "./dialogs.js";

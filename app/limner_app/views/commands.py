@@ -1,0 +1,64 @@
+"""What the menus, the toolbar and the keys ask of the state, where no view has a part in it."""
+
+from limner_app.bridge import Shell
+from limner_app.state.editing.workbench import Workbench
+from limner_app.state.output import exports, sharing
+from limner_app.state.output.batch import in_page
+from limner_app.state.project.document import File
+from limner_app.views.messages import Handler, Message, picked
+
+
+def file_commands(shell: Shell, bench: Workbench) -> dict[str, Handler]:
+    session = bench.session
+
+    def save_script(_: Message) -> None:
+        plan = bench.full_plan()
+        script = exports.script(plan)
+        files = (File("run.py", script.text.encode()), *script.files)
+        bench.host.save(exports.zipped(exports.file_name(plan, "python.zip"), files))
+
+    async def share(_: Message) -> None:
+        fragment, left_out = await sharing.write_fragment(session.document, bench.samples)
+        shell.send("link", {"fragment": fragment, "leftOut": left_out})
+
+    return {
+        "stack": lambda m: bench.open_image(picked(m)),
+        "batch": lambda m: bench.run_batch(picked(m)),
+        "batch-kept": lambda m: in_page.save_kept(m["kept"], bench.host),
+        "sample": lambda m: bench.open_sample(m["value"]),
+        "load": lambda m: bench.load(m["value"], picked(m)[0]),
+        "unload": lambda m: bench.unload(m["value"]),
+        "save": lambda _: bench.save_project(),
+        "save-stored": lambda m: bench.save_stored(session.document.step(session.key).files[m["value"]]),
+        "export": lambda m: bench.export(m["value"]),
+        "script": lambda _: shell.send("script", {"text": exports.script(bench.full_plan()).text}),
+        "save-script": save_script,
+        "share": share,
+    }
+
+
+def edit_commands(bench: Workbench) -> dict[str, Handler]:
+    session = bench.session
+    return {
+        "act": lambda m: bench.act(m["value"], picked(m)),
+        "gesture": lambda _: session.history.end_gesture(),
+        "undo": lambda _: session.undo(),
+        "redo": lambda _: session.redo(),
+        "clear": lambda _: session.clear(),
+        "take-back": lambda m: session.take_back(int(m["value"])),
+        "reset": lambda _: session.reset(),
+        "feed": lambda m: session.feed(*m["value"].split(":")),
+        "detach": lambda m: session.detach(m["value"]),
+    }
+
+
+def result_commands(bench: Workbench) -> dict[str, Handler]:
+    viewer = bench.viewer
+    return {
+        "compare": lambda m: viewer.param.update(compare=m["value"]),
+        "pin": lambda _: viewer.pin(),
+        "unpin": lambda _: viewer.param.update(pinned=None, compare=None),
+        "full": lambda _: viewer.look(full=True),
+        "cancel": lambda _: bench.cancel(),
+        "resume": lambda _: viewer.refresh(),
+    }
