@@ -31,6 +31,12 @@ class Image:
         Whether the channels are red, green and blue.
     channel_names : tuple of str
         One distinct name a channel, and none for a single channel. These too may be the file's own text.
+    channel_colours : tuple of str
+        The colour in which the file shows each channel, as "#rrggbb". Empty unless it gives one for every channel.
+    windows : tuple of (float, float)
+        The values that the file shows as black and at full brightness, for each channel. Empty likewise.
+    modality : str
+        DICOM's code, such as "CT" or "MR". Empty if the file does not say.
     geometry : dict or None
         Where the voxels of a NIfTI or DICOM file lie in the scanner, as JSON data for `write_labels`.
     missing : ndarray of bool, or None
@@ -61,6 +67,9 @@ class Image:
     notices: tuple[str, ...] = ()
     inverted: bool = False
     voxel_edges: tuple[tuple[float, ...], ...] | None = None
+    channel_colours: tuple[str, ...] = ()
+    windows: tuple[tuple[float, float], ...] = ()
+    modality: str = ""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -52,6 +52,7 @@ def read_nifti(data: bytes, time: int) -> Stored:
     geometry = _geometry(header, (cols, rows, planes))
     voxels = np.flip(voxels, tuple(axis - 1 for axis in flipped_axes(geometry)))
     image = Image(voxels if planes > 1 else voxels[0], rgb=bool(dtype.names), geometry=geometry, times=times)
+    image = image.noting(windows=((header["cal_min"], header["cal_max"]),) * channels)
     alpha: Any = "straight" if dtype.names and voxels.shape[-1] == 4 else None
     rounding = abs(slope) / 2 if slope and dtype.kind != "f" else 0
     return Stored(_calibrate(image, header, geometry), alpha=alpha, rounding=rounding, source_order=True)

@@ -80,7 +80,7 @@ def read_label_image(source: Source, *, like: Image | None = None, time: int = 0
         if like is not None and not by_position:
             require_same_size(stored.image.data.shape[:-1], like.shape)
         labels, notices = _to_labels(stored)
-        mask = stored.image.noting(*notices, data=labels, rgb=False, channel_names=(), inverted=False)
+        mask = stored.image.noting(*notices, data=labels, rgb=False, channel_names=(), inverted=False, windows=())
         if like is not None:
             mask = resample(mask, like) if by_position else match_voxels(mask, like, stored.source_order)
         return replace(mask, data=np.require(mask.data, np.int32, ["C", "W", "O"]))

@@ -27,6 +27,11 @@ def to_image(stored: Stored) -> Image:
     return _finish(_fill_missing(image))
 
 
+def hex_colour(red: int, green: int, blue: int) -> str:
+    """A channel's colour as "#rrggbb", or "" for black, which files give where none was chosen."""
+    return f"#{red:02x}{green:02x}{blue:02x}" if red or green or blue else ""
+
+
 def without_look_up_table(stored: Stored) -> Stored:
     """`stored` without its palette, if that only tints or inverts intensities for display."""
     if stored.palette is None or len(stored.palette) < 256 or (stored.palette[:, 3:] < 255).any():
@@ -37,7 +42,8 @@ def without_look_up_table(stored: Stored) -> Stored:
         return stored
     lower, upper = np.array_split(table, 2)
     falls = bool((lower.mean(0) >= upper.mean(0)).all())
-    return replace(stored, image=replace(stored.image, inverted=falls), palette=None)
+    tint = (hex_colour(*255 * (upper.mean(0) > 128)),) if _is_ramp(table) else ()
+    return replace(stored, image=replace(stored.image, inverted=falls, channel_colours=tint), palette=None)
 
 
 def resolve_colours(stored: Stored) -> Stored:
@@ -52,7 +58,7 @@ def resolve_colours(stored: Stored) -> Stored:
         table = stored.palette[:, ([0] if grey else [0, 1, 2]) + ([3] if clear else [])]
         data = _convert(indices, lambda block: table.take(block[:, 0], axis=0))
         notice = "The file's palette was applied, so values are colours." if stored.imagej else ""
-        return Stored(image.noting(notice, data=data, rgb=not grey), alpha="straight" if clear else None)
+        return Stored(image.noting(notice, data=data, rgb=not grey, windows=()), alpha="straight" if clear else None)
     if not stored.cmyk:
         return stored
 
@@ -115,6 +121,11 @@ def _finish(image: Image) -> Image:
     count = image.data.shape[-1]
     data = image.data[..., 0] if count == 1 else image.data
     data = np.require(data, data.dtype.newbyteorder("="), ["C", "W", "A"])
+    windows = tuple((float(low), float(high)) for low, high in image.windows if -np.inf < low < high < np.inf)
+    colours = image.channel_colours if len(image.channel_colours) == count and not image.rgb else ()
+    image = replace(
+        image, windows=windows if len(windows) == count else (), channel_colours=colours if all(colours) else ()
+    )
     if count == 1:
         return replace(image, data=data, channel_axis=None, rgb=False, channel_names=())
     rgb, names = image.rgb and count == 3, image.channel_names

@@ -39,6 +39,17 @@ def rescale_frames(planes: Array, frames: list[Frame]) -> Array:
     return rescale(planes, *np.array([slopes, intercepts], float).reshape(2, -1, 1, 1, 1))
 
 
+def own_window(frame: Frame) -> tuple[tuple[float, float], ...]:
+    """The first of the display windows of `frame`, in its modality's unit. A damaged one does not spoil the image."""
+    try:
+        centre, width = (
+            float(np.ravel(frame.get(f"Window{n}", "FrameVOILUTSequence"))[0]) for n in ("Center", "Width")
+        )
+    except (TypeError, ValueError, IndexError):
+        return ()
+    return ((centre - width / 2, centre + width / 2),)
+
+
 def _decode_jpeg(dataset: Any, index: int) -> Array:
     """pydicom has no JPEG decoder that runs in a browser, so imagecodecs stands in."""
     import imagecodecs

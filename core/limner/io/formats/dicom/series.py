@@ -9,7 +9,7 @@ import numpy as np
 from limner.arrays import InputError
 from limner.io.formats.dicom.calibration import calibrate, slice_spacing
 from limner.io.formats.dicom.frames import Frame, by_kind, by_place, time_points
-from limner.io.formats.dicom.pixels import decode_frame, rescale_frames
+from limner.io.formats.dicom.pixels import decode_frame, own_window, rescale_frames
 from limner.io.image import Image, Stored
 from limner.io.limits import check_index, check_shape
 from limner.io.sources import File, explained
@@ -98,6 +98,7 @@ def _read_slices(frames: list[Frame], time: int) -> Steps[Image]:
     values = rescale_frames(np.stack(planes), frames)
     inverted = first.get("PhotometricInterpretation") == "MONOCHROME1" or first.get("PresentationLUTShape") == "INVERSE"
     image = Image(values if len(frames) > 1 else values[0], rgb=values.shape[-1] == 3, inverted=inverted)
+    image = image.noting(windows=own_window(frames[len(frames) // 2]), modality=str(first.get("Modality", default="")))
     if first.get("RealWorldValueMappingSequence") or first.get("RealWorldValueSlope", "RealWorldValueMappingSequence"):
         image = image.noting("The file's mapping to real-world values was not applied.")
     positions = [frame.position for frame in frames if frame.position is not None]

@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from limner.io.image import NO_PLANE_SPACING, Image, Stored
+from limner.io.pixels.colour import hex_colour
 from limner.io.pixels.rescale import rescale
 from limner.io.units import NANOMETRES, convert, unit_name
 
@@ -36,10 +37,9 @@ _IMAGEJ_CURVES: dict[int, Callable[..., Any]] = {
 
 
 def calibrate(image: Image, tiff: Any, number: int) -> Image:
-    """`image`, from series `number` of `tiff`, with its spacing, unit and channel names."""
+    """`image`, from series `number` of `tiff`, with its spacing, unit and channels."""
     page, ome = tiff.series[number].keyframe, _ome_pixels(tiff, number)
-    if ome is not None:
-        image = replace(image, channel_names=tuple(c.get("Name", "") for c in ome.iterfind("{*}Channel")))
+    image = _with_channels(image, tiff, ome)
     for *steps, unit in (*_ome(ome), *_makers(tiff, page), *_imagej(tiff, page)):
         depth, height, width = (step if isinstance(step, int | float) and 0 < step < math.inf else 0 for step in steps)
         if height and width:
@@ -56,16 +56,35 @@ def with_imagej_values(stored: Stored, tags: dict[str, Any]) -> Stored:
     coefficients = [float(tags[name]) for name in ("c0", "c1", "c2", "c3", "c4") if name in tags]
     raw = rescale(image.data, 1, 2**15) if image.data.dtype.kind == "i" else image.data  # As ImageJ holds it.
     if function == 0 and len(coefficients) == 2:
+        windows = np.sort(np.reshape(image.windows, (-1, 2)) * coefficients[1] + coefficients[0]).tolist()
         values = rescale(raw, coefficients[1], coefficients[0])
     elif function in _IMAGEJ_CURVES and len(coefficients) >= 2:
         with np.errstate(all="ignore"):
             values = _IMAGEJ_CURVES[function](np.arange(2.0**16), *coefficients).astype(np.float32)[raw]
+        windows = []
     else:
         notice = f"ImageJ's calibration function {function} was not understood, so values are as stored."
         return replace(stored, image=image.noting(notice))
     # A falling function turns the order of the values, so the display turns back to look as it does in ImageJ.
     falls = values.flat[raw.argmax()] < values.flat[raw.argmin()]
-    return replace(stored, image=replace(image, data=values, inverted=image.inverted != falls), palette=None, bits=None)
+    image = replace(image, data=values, inverted=image.inverted != falls, windows=tuple(windows))
+    return replace(stored, image=image, palette=None, bits=None)
+
+
+def _with_channels(image: Image, tiff: Any, ome: ElementTree.Element | None) -> Image:
+    """`image` with the names, colours and display windows of its channels."""
+    if ome is not None:
+        channels = ome.findall("{*}Channel")
+        colours = [(int(one.get("Color", 0)) % 2**32).to_bytes(4)[:3] for one in channels]
+        image = replace(image, channel_names=tuple(one.get("Name", "") for one in channels))
+    elif lsm := (tiff.lsm_metadata or {}).get("ChannelColors"):
+        image, colours = replace(image, channel_names=tuple(lsm["ColorNames"])), [one[:3] for one in lsm["Colors"]]
+    else:
+        tags = tiff.imagej_metadata or {}
+        colours = np.reshape(tags.get("LUTs", ()), (-1, 3, 256))[..., -1].tolist()
+        ends = tags.get("Ranges") or [tags[end] for end in ("min", "max") if {"min", "max"} <= set(tags)]
+        image = replace(image, windows=tuple(zip(ends[::2], ends[1::2], strict=False)))
+    return replace(image, channel_colours=tuple(hex_colour(*colour) for colour in colours))
 
 
 def _with_spacing(image: Image, size: Size) -> Image:
