@@ -30,7 +30,7 @@ class Controls:
         if plan is None or self._folded:
             return
         session: Session = self._viewer.session
-        key = self._key or plan.workspace.key
+        key = self._key or plan.key
         settings, shown = settings_class(key).of(session.document.step(key).parameters), []
         for place, (name, control) in enumerate(settings.controls().items()):
             if settings.is_advanced(name) == self._advanced and settings.applies(name, plan.scene):

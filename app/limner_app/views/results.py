@@ -9,7 +9,7 @@ from limner_app.state.display.pictures import figure
 from limner_app.state.editing.viewer import OTHER, Report, Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import Plan
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import step_keys, step_title, workspace_of
 from limner_app.views.charts import Charts
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
 from limner_app.views.sidebar import other_variant
@@ -63,7 +63,7 @@ def _words(text: str) -> set[str]:
 def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:
     """Each correction of this frame, newest first, with a cross that takes it back."""
     rows = []
-    for place, edit in enumerate(plan.document.corrections(plan.workspace.key)):
+    for place, edit in enumerate(plan.document.corrections(plan.key)):
         (row, col), plane = edit.stroke.points[0], edit.stroke.plane
         name = f"{edit.kind.capitalize()} at row {row}, col {col}" + (f", slice {plane[1]}" if plane else "")
         why = tag("small", f"Set aside. {problem}") if (problem := report.problems.get(place)) else None
@@ -96,10 +96,10 @@ def _references(plan: Plan) -> Iterator[Markup]:
 
 def _next(plan: Plan, pinned: bool) -> Iterator[Markup]:
     uses = [
-        button(f"{taker.title} {taker.input_name(role)}", "feed", f"{key}:{role}")
+        button(f"{step_title(plan.document, key)} {name}", "feed", f"{key}:{role}")
         for role in plan.workspace.gives
-        for key, taker in WORKSPACES.items()
-        if key != plan.workspace.key and taker.input_name(role)
+        for key in step_keys(plan.document)
+        if key != plan.key and (name := workspace_of(key).input_name(role))
     ]
     if uses:
         yield tag("h3", "Use as input")

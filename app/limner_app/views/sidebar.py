@@ -13,7 +13,7 @@ from limner_app.state.editing.viewer import OTHER
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import WORKSPACES, step_title, workspace_of
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
 from limner_app.views.widgets import SLIDER, WIDE, Bound, helped
 
@@ -40,13 +40,13 @@ class Sidebar:
     def _update(self, *_: object) -> None:
         document, plan = self._bench.session.document, self._bench.viewer.plan
         step = document.step(document.workspace)
-        workspace = WORKSPACES[document.workspace].of(step.parameters)
-        recipe = plan.recipe if plan and plan.workspace.key == workspace.key else None
+        workspace = workspace_of(document.workspace).of(step.parameters)
+        recipe = plan.recipe if plan and plan.key == document.workspace else None
         self._tabs.update(value=workspace.key)
         self._variant.update(value=workspace.published, visible=bool(workspace.variants))
         inputs = [
             chip(
-                f"{workspace.input_name(role)} from {WORKSPACES[source].title}".capitalize(),
+                f"{workspace.input_name(role)} from {step_title(document, source)}".capitalize(),
                 cross("detach", role, "Detach this input"),
             )
             for role, source in step.sources.items()

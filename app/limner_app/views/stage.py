@@ -68,7 +68,7 @@ class Stage:
         marks = viewer.results.known.get(plan.drawn[0]) if plan.drawn and "labels" in plan.workspace.tools else None
         description = {
             "work": viewer.session.work,
-            "workspace": plan.workspace.key,
+            "workspace": plan.key,
             "title": plan.document.image[0].name,
             "shape": source.shown_shape,
             "steps": without(source.steps, source.plane),

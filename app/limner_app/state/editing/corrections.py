@@ -63,7 +63,7 @@ class Corrector:
 
     def anchor(self, plan: Plan, results: Results) -> None:
         """Give an extent to corrections that have none: those made before any result showed, or stored without one."""
-        key, correcting = plan.workspace.key, _correcting(plan)
+        key, correcting = plan.key, _correcting(plan)
         if correcting and plan.document is self._session.document:
             extents = dict(zip(plan.scene.corrections, results.peek(correcting).extents, strict=True))
             edits = enumerate(plan.document.corrections(key))

@@ -114,7 +114,7 @@ class Display(param.Parameterized):
         if plan is None:
             return
         self._opacities[self._layer] = self.opacity
-        self._layer = plan.workspace.key, name
+        self._layer = plan.key, name
         if name:
             changes["opacity"] = self._opacities.get(self._layer, plan.recipe.drawing.layers[name].opacity)
         if self._image is not plan.scene.source.unspoiled:

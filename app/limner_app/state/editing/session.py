@@ -12,7 +12,7 @@ from limner.strokes import Stroke
 from limner_app.state.pipeline.planning import check, upstream
 from limner_app.state.project.document import IMAGE, Document, File
 from limner_app.state.project.history import History, Version
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import WORKSPACES, workspace_of
 
 
 class Session(param.Parameterized):
@@ -80,7 +80,7 @@ class Session(param.Parameterized):
 
     def clear(self) -> None:
         """Remove the strokes here, and the corrections of this frame."""
-        document = self.document.without_marks(self.key) if WORKSPACES[self.key].tools else self.document
+        document = self.document.without_marks(self.key) if workspace_of(self.key).tools else self.document
         self.edit(document.with_corrections(self.key, ()))
 
     def set(self, key: str, **values: Any) -> None:
@@ -88,7 +88,8 @@ class Session(param.Parameterized):
 
     def reset(self) -> None:
         """Return the parameters to their defaults, under the variant that is chosen."""
-        kept = {name: value for name, value in self.document.step(self.key).parameters.items() if name == "published"}
+        parameters = self.document.step(self.key).parameters
+        kept = {name: parameters[name] for name in ("published", "step_name") if name in parameters}
         self.edit(self.document.with_step(self.key, parameters=kept))
 
     def store(self, key: str, role: str, file: File | None) -> None:
@@ -103,7 +104,7 @@ class Session(param.Parameterized):
     def feed(self, target: str, role: str) -> None:
         """Make this workspace's result the `target`'s "image", "mask" or "coverage", and go there."""
         document = self.document
-        if role == "mask" and WORKSPACES[target].draws_on_mask():
+        if role == "mask" and workspace_of(target).draws_on_mask():
             document = document.without_marks(target)
         for key in upstream(document, self.key):  # A chain cannot come back to its start.
             kept = {name: source for name, source in document.step(key).sources.items() if source != target}
@@ -115,7 +116,7 @@ class Session(param.Parameterized):
         self.edit(self.document.with_entries(self.key, "sources", {role: None}))
 
     def show(self, key: str) -> None:
-        self.amend(replace(self.document, workspace=WORKSPACES[key].key))
+        self.amend(replace(self.document, workspace=key))
 
     def go_to(self, **plane: int | None) -> None:
         """Change the "axis" or the "slice" of a volume that is showing."""

@@ -33,7 +33,7 @@ class Sweep:
 
     def describes(self, other: Plan) -> bool:
         """Whether `other` is on the same pixels as the swept plan, and differs from it in that parameter at most."""
-        key, both = self.plan.workspace.key, (self.plan, other)
+        key, both = self.plan.key, (self.plan, other)
         mine, theirs = (each.document.with_entries(key, "parameters", {self.parameter: None}) for each in both)
         return mine == theirs and self.plan.scene.grid == other.scene.grid
 

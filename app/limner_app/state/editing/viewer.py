@@ -141,7 +141,7 @@ class Viewer(param.Parameterized):
 
     def _update(self) -> Steps[None]:
         document = self.session.document
-        if self.plan and (self.plan.document.image, self.plan.workspace.key) != (document.image, document.workspace):
+        if self.plan and (self.plan.document.image, self.plan.key) != (document.image, document.workspace):
             self._show_nothing()
         try:
             with suppress(InputError, MemoryError):  # The plan meets it again, and can still offer the settings.
@@ -203,7 +203,7 @@ class Viewer(param.Parameterized):
         """The other variant if that is compared, or else the pinned result, if it still lies on the same pixels."""
         workspace = current.workspace
         if self.compare == OTHER and workspace.variants:
-            other = current.document.with_entries(workspace.key, "parameters", {"published": not workspace.published})
+            other = current.document.with_entries(current.key, "parameters", {"published": not workspace.published})
             return plan(other, self.results.value, replace(self.focus, frame=None))
         if self.pinned is None:
             return None

@@ -24,7 +24,7 @@ from limner_app.state.pipeline import opening
 from limner_app.state.pipeline.planning import Plan, plan
 from limner_app.state.project.document import Document, File
 from limner_app.state.project.samples import Samples
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import WORKSPACES, workspace_of
 from limner_app.state.workspaces.declaration import Action
 
 
@@ -112,10 +112,10 @@ class Workbench(param.Parameterized):
         """Ask before `go_on` leaves behind what the user has taught, in one `role` or in any, if that is not saved."""
         steps, safe = self.session.document.steps, self._on_disk | {file.digest for file in self.samples.files()}
         taught = {
-            WORKSPACES[key].stored[name].title.lower(): file
+            workspace_of(key).stored[name].title.lower(): file
             for key, step in steps.items()
             for name, file in step.files.items()
-            if role in (None, name) and WORKSPACES[key].stored[name].kind and file.digest not in safe
+            if role in (None, name) and workspace_of(key).stored[name].kind and file.digest not in safe
         }
 
         def save_first() -> None:

@@ -10,7 +10,7 @@ from limner.arrays import InputError
 from limner_app.state.pipeline.planning import upgraded
 from limner_app.state.project.document import IMAGE, Document, File, from_json, to_json
 from limner_app.state.project.samples import Samples
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import WORKSPACES, workspace_of
 
 PREFIX = "#share="
 _MAX_BYTES = 2**20
@@ -50,6 +50,7 @@ async def read_fragment(fragment: str, samples: Samples) -> tuple[Document, str]
 
 def _roles(document: Document) -> Iterator[tuple[str, File]]:
     """Each file but the image, under the word for what it is."""
-    files = {(key, role): file for key, step in document.steps.items() for role, file in step.files.items()}
+    steps = document.steps.items()
+    files = [((workspace_of(key).key, role), file) for key, step in steps for role, file in step.files.items()]
     references = {(IMAGE, "truth"): document.truth, (IMAGE, "clean"): document.clean}
-    return ((_TITLES[place], file) for place, file in (files | references).items() if file)
+    return ((_TITLES[place], file) for place, file in (*files, *references.items()) if file)

@@ -14,7 +14,7 @@ from limner_app.state.engine.graph import Results
 from limner_app.state.engine.source import is_table, open_source, reading
 from limner_app.state.engine.tables import localisations
 from limner_app.state.project.document import IMAGE, Document, File, Step
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import WORKSPACES, workspace_of
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xls", ".dat")
 
@@ -82,7 +82,7 @@ def with_file(
     With it comes whatever was assumed in reading the file.
     """
     notices: tuple[str, ...] = ()
-    source, stored = open_source(document, results.value), WORKSPACES[key].stored.get(role)
+    source, stored = open_source(document, results.value), workspace_of(key).stored.get(role)
     with naming(file.name):
         if role == "clean":
             clean = yield from limner.read_image.steps(file.data)

@@ -14,7 +14,7 @@ from limner_app.state.engine.settings import Settings
 from limner_app.state.engine.source import ImageSettings, Source, open_source
 from limner_app.state.pipeline.scoring import object_table, with_objects
 from limner_app.state.project.document import IMAGE, Document
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import is_step, step_keys, step_title, workspace_of
 from limner_app.state.workspaces.declaration import Recipe, Workspace
 
 
@@ -24,6 +24,7 @@ class Plan:
 
     Attributes
     ----------
+    key : the step that it is of. `workspace.key` names only the method, which several steps may share
     table : measures its objects, unless the grid is reduced
     drawn : its marks as they are shown, and the grid that they lie on
     problem : why it has an empty recipe. The controls can still be shown
@@ -31,6 +32,7 @@ class Plan:
     """
 
     document: Document
+    key: str
     workspace: Workspace
     scene: Scene
     recipe: Recipe
@@ -38,6 +40,10 @@ class Plan:
     drawn: tuple[Node, Grid] | None = None
     problem: Exception | None = None
     unread: bool = False
+
+    @property
+    def title(self) -> str:
+        return step_title(self.document, self.key)
 
     @property
     def objects(self) -> Node | None:
@@ -83,13 +89,13 @@ def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -
     source, step = open_source(document.first_frame(), know), document.step(document.workspace)
     grid = Grid.choose(source.shape, source.steps, source.plane, full=False)
     scene = Scene(source, grid, step, Focus(), know, grid.image(source.image))
-    workspace = WORKSPACES[document.workspace].of(step.parameters)
-    return Plan(document, workspace, scene, Recipe(""), problem=error, unread=True)
+    workspace = workspace_of(document.workspace).of(step.parameters)
+    return Plan(document, document.workspace, workspace, scene, Recipe(""), problem=error, unread=True)
 
 
 def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
     step = document.step(key)
-    workspace = WORKSPACES[key].of(step.parameters)
+    workspace = workspace_of(key).of(step.parameters)
     feeds = {
         role: _plan(document, other, source, know, Focus(focus.full)) for role, other in _sources(document, key).items()
     }
@@ -100,8 +106,8 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
         recipe = with_objects(workspace.recipe(scene), scene)
     except InputError as error:
-        return Plan(document, workspace, bare, Recipe(""), problem=error)
-    return Plan(document, workspace, scene, recipe, object_table(recipe.products, scene), drawn)
+        return Plan(document, key, workspace, bare, Recipe(""), problem=error)
+    return Plan(document, key, workspace, scene, recipe, object_table(recipe.products, scene), drawn)
 
 
 def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Scene:
@@ -139,7 +145,7 @@ def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, 
 
 def _taken(feed: Plan, node: Node | None) -> Node:
     if node is None:
-        title = feed.workspace.title
+        title = feed.title
         raise InputError(f"The input comes from {title}, which has no result yet. Go to {title}, or detach the input.")
     return node
 
@@ -155,13 +161,11 @@ def _clean(document: Document, source: Source) -> Node | None:
 
 
 def settings_class(key: str) -> type[Settings]:
-    if key != IMAGE and key not in WORKSPACES:
-        raise InputError(f"There is no workspace called {key!r}.")
-    return ImageSettings if key == IMAGE else WORKSPACES[key]
+    return ImageSettings if key == IMAGE else workspace_of(key)
 
 
 def _sources(document: Document, key: str) -> dict[str, str]:
-    return {**(WORKSPACES[key].usual_sources if key in WORKSPACES else {}), **document.step(key).sources}
+    return {**(workspace_of(key).usual_sources if is_step(key) else {}), **document.step(key).sources}
 
 
 def upstream(document: Document, key: str, _path: tuple[str, ...] = ()) -> Iterator[str]:
@@ -175,14 +179,13 @@ def upstream(document: Document, key: str, _path: tuple[str, ...] = ()) -> Itera
 
 def check(document: Document) -> None:
     """Refuse a document that names what does not exist, or holds a value that its parameter does not allow."""
-    if document.workspace not in WORKSPACES:
-        raise InputError(f"There is no workspace called {document.workspace!r}.")
+    workspace_of(document.workspace)
     for key, step in document.steps.items():
         settings_class(key).of(step.parameters)
-        taker = WORKSPACES.get(key)
+        taker = workspace_of(key) if is_step(key) else None
         for role, source in step.sources.items():
             takes = taker is not None and taker.input_name(role)
-            if not (takes and source in WORKSPACES and role in WORKSPACES[source].gives):
+            if not (takes and source in step_keys(document) and role in workspace_of(source).gives):
                 raise InputError(f"The workspace {key!r} cannot take its {role} from {source!r}.")
         if unknown := step.files.keys() - (taker.stored if taker else ()):
             raise InputError(f"The workspace {key!r} has no use for a file of {min(unknown)!r}.")
@@ -199,6 +202,6 @@ def upgraded(document: Document) -> Document:
 
 def with_defaults(document: Document) -> Document:
     """`document` with every parameter spelled out, so that a later change of a default leaves it alone."""
-    for key in (IMAGE, *WORKSPACES):
+    for key in (IMAGE, *step_keys(document)):
         document = document.with_step(key, parameters=settings_class(key).of(document.step(key).parameters).values())
     return document

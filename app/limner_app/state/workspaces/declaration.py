@@ -225,6 +225,7 @@ class Workspace(Settings):
     experiments: ClassVar[tuple[Experiment, ...]] = ()
 
     published: Any = param.Boolean(default=False, label="Published", doc="Whether to run the paper's own method.")
+    step_name: Any = param.String(default="", label="Name", doc="What the user calls this step, if not by its method.")
 
     @property
     def variant(self) -> Variant:

@@ -12,7 +12,7 @@ from limner_app.state.output.script import safe_name
 from limner_app.state.pipeline.planning import upstream
 from limner_app.state.project.document import Document, File, stem
 from limner_app.state.project.pairing import MASK_WORDS, companion_of
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import workspace_of
 
 TRUTH = "truth"
 F = TypeVar("F", File, Path)
@@ -40,7 +40,7 @@ def pair(files: Sequence[F], document: Document, series_of: Callable[[F], str | 
     cell_truth.png go with the cell.png of their own folder. Results of an earlier batch are passed over.
     """
     files = _without_results(files)
-    words = {key: (WORKSPACES[key].marks,) for key in upstream(document, document.workspace)} | {TRUTH: MASK_WORDS}
+    words = {key: (workspace_of(key).marks,) for key in upstream(document, document.workspace)} | {TRUTH: MASK_WORDS}
     places = {(_folder(file), stem(file.name).lower()) for file in files}
     companions: dict[tuple[Path, str | None], dict[str, F]] = {}
     images: dict[object, list[F]] = {}

@@ -19,7 +19,7 @@ from limner_app.state.pipeline.opening import read, series_of
 from limner_app.state.pipeline.planning import plan, upstream, with_defaults
 from limner_app.state.project.document import IMAGE, Document, File, stem, to_json
 from limner_app.state.project.ownership import Identity, OwnWork, identity, is_marked, join, split
-from limner_app.state.workspaces import WORKSPACES
+from limner_app.state.workspaces import workspace_of
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Procedure:
             document, notices = self._calibrated(document, source.facts)
         planned = plan(document, results.value, Focus(full=True))
         if not planned.recipe.products.outputs:
-            title, hint = planned.workspace.title, planned.recipe.hint
+            title, hint = planned.title, planned.recipe.hint
             raise planned.problem or InputError(f"{title} has no result for it. {hint}")
         offered, files = exports.exports(planned), list[File]()
         for name, format in exports.main_formats(planned).items():
@@ -86,7 +86,7 @@ class Procedure:
     def _require_marks(self, document: Document) -> None:
         for key, files in self.stand_ins.items():
             if files is None and not is_marked(document.step(key)):
-                workspace = WORKSPACES[key]
+                workspace = workspace_of(key)
                 need = (
                     "strokes, and this project has no prior to stand in for them"
                     if workspace.tools
