@@ -16,7 +16,7 @@ from limner_app.state.project.document import IMAGE
 from limner_app.state.teaching.lessons import lesson_files
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
-from limner_app.views.bar import LayerBar, PositionBar
+from limner_app.views.bar import LayerBar
 from limner_app.views.canvas import Canvas
 from limner_app.views.commands import edit_commands, file_commands, result_commands
 from limner_app.views.controls import Controls
@@ -29,6 +29,7 @@ from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
 from limner_app.views.stage import Stage
 from limner_app.views.studies import ExperimentPanel, SweepPanel
+from limner_app.views.timeline import PositionBar
 
 _LESSON = "#lesson="
 _SECONDS_BETWEEN_IMPORTS = 0.2
