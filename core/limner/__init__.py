@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from limner.distance import estimate_coverage, find_objects, sdt, split_objects
     from limner.edges import denoise, detect_edges
     from limner.io import read_image, read_labels
+    from limner.parallel import use_cores
     from limner.walker import grow_objects, random_walker
 
 __version__ = "0.2.0"
@@ -33,6 +34,7 @@ __all__ = [
     "sdt",
     "split_objects",
     "train_prior",
+    "use_cores",
 ]
 
 _NAMES = {
@@ -40,6 +42,7 @@ _NAMES = {
     "distance": ("estimate_coverage", "find_objects", "sdt", "split_objects"),
     "edges": ("denoise", "detect_edges"),
     "io": ("read_image", "read_labels"),
+    "parallel": ("use_cores",),
     "walker": ("grow_objects", "random_walker"),
 }
 __getattr__ = on_demand(__name__, {name: package for package, names in _NAMES.items() for name in names})

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -23,12 +23,14 @@ from limner.grid.filters import gaussian
 from limner.grid.noise import noise_level
 from limner.grid.resample import enlarge, shrink
 from limner.options import number, positive_number
+from limner.parallel import spread
 from limner.steps import Progress, Steps, stepwise
 
 SCALES = (1, 2, 4, 8, 16)  # Gaussian σ, in pixels of the finest axis.
 POOLS = {1: (4, 16), 2: (8, 16), 4: (16,), 8: ()}  # For a scale, the σ over which its energies are averaged.
 QUIET = 0.003  # Added to an energy before its logarithm, so that nearly flat areas all look alike.
 SHAPED_CHANNELS = 4  # Channels beyond these give only their intensities.
+_WORTH_SPREADING = 2**19  # Pixels. The channels of a smaller image are measured sooner than they could be sent away.
 
 
 class Feature(NamedTuple):
@@ -161,12 +163,12 @@ def filter_bank(
         require_shape(mask := as_mask(mask), shape, "mask")
     named, contrast = _normalised(channels, mask, number(least_contrast, "least_contrast"))
     shaped = list(named)[: 1 if len(channels) == 3 else SHAPED_CHANNELS]
-    steps, found = steps / steps.min() / positive_number(scale, "scale"), {}
-    for done, (name, channel) in enumerate(named.items()):
-        for feature, level in _features_of(name, _Level(channel, (1,) * len(shape), steps), name in shaped):
-            found[feature] = level
-            if feature.kind == "intensity":
-                yield Progress("Measuring features", done / len(named))
+    steps, measured = steps / steps.min() / positive_number(scale, "scale"), dict[int, dict[Feature, _Level]]()
+    levels = {name: _Level(channel, (1,) * len(shape), steps) for name, channel in named.items()}
+    calls = [partial(_measure, name, level, name in shaped) for name, level in levels.items()]
+    large = len(calls) > 1 and channels[0].size >= _WORTH_SPREADING
+    yield from spread(calls, "Measuring features", measured.__setitem__, worthwhile=large)
+    found = {feature: level for index in sorted(measured) for feature, level in measured[index].items()}
     planes, factors, *_ = zip(*found.values(), strict=True)
     return FeatureBank(shape, tuple(found), planes, factors, contrast)
 
@@ -203,6 +205,15 @@ class _Level(NamedTuple):
         widths = (scale**2 - present**2) ** 0.5 / (self.steps * wanted)
         values = gaussian(shrink(self.values, (wanted // self.factors).tolist()), widths.tolist(), 3)
         return _Level(values, tuple(wanted.tolist()), self.steps)
+
+
+def _measure(name: str, channel: _Level, shaped: bool) -> Steps[dict[Feature, _Level]]:
+    found = {}
+    for feature, level in _features_of(name, channel, shaped):
+        found[feature] = level
+        if feature.kind == "intensity":
+            yield Progress("Measuring features", SCALES.index(feature.scale) / len(SCALES))
+    return found
 
 
 def _features_of(name: str, level: _Level, shaped: bool) -> Iterator[tuple[Feature, _Level]]:

@@ -1,5 +1,6 @@
 """The U-Net that gives the coverage of objects. ``core/training/coverage/model.py`` is its twin in PyTorch."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from limner.arrays import Array
 from limner.networks.layers import convolve
 from limner.networks.storage import Weights
-from limner.steps import Progress, Steps, part
+from limner.parallel import centre, spread
+from limner.steps import Progress, Steps
 
 # Log odds of lying inside an object, and of lying apart from other objects; the depth as a share of the object's
 # greatest, which only guides training; log2(diameter / 16); and log odds of lying in an object of measurable size.
@@ -18,19 +20,35 @@ _STAGE = "Running the network"
 
 
 def run_unet(weights: Weights, inputs: Array, wanted: tuple[str, ...]) -> Steps[Array]:
-    """The `wanted` `OUTPUTS` as (outputs, planes, rows, cols), from `network_input`, a tile or a few planes at once."""
+    """The `wanted` `OUTPUTS` as (outputs, planes, rows, cols), from `network_input`, a tile or a few planes at once.
+
+    Previews hold the tiles that are finished, and elsewhere log odds that rule everything out.
+    """
     planes, rows, cols, _ = inputs.shape
-    result, together = np.empty((len(wanted), planes, rows, cols), np.float32), max(2**18 // (rows * cols), 1)
+    result, together = np.full((len(wanted), planes, rows, cols), -30, np.float32), max(2**18 // (rows * cols), 1)
     kept = np.arange(4 * len(OUTPUTS)).reshape(4, -1)[:, [OUTPUTS.index(name) for name in wanted]].ravel()
     weights = {**weights, "head": weights["head"][kept], "head_bias": weights["head_bias"][kept]}
-    tiles = list(product(range(0, planes, together), range(0, rows, _TILE), range(0, cols, _TILE)))
-    for done, (first, top, left) in enumerate(tiles):
-        above, before, stack = min(top, _HALO), min(left, _HALO), slice(first, first + together)
-        tile = inputs[stack, top - above : top + _TILE + _HALO, left - before : left + _TILE + _HALO]
-        outputs = yield from part(_forward(weights, tile), done / len(tiles), (done + 1) / len(tiles))
-        core = outputs[:, above : above + _TILE, before : before + _TILE]
-        result[:, stack, top : top + _TILE, left : left + _TILE] = np.moveaxis(core, -1, 0)
+    stacks = (slice(first, first + together) for first in range(0, planes, together))
+    tiles = list(product(stacks, _spans(rows), _spans(cols)))
+
+    def with_halo(span: slice) -> slice:
+        return slice(max(span.start - _HALO, 0), span.stop + _HALO)
+
+    def take(index: int, outputs: Array) -> None:
+        target = result[:, *tiles[index]]
+        top, left = (min(span.start, _HALO) for span in tiles[index][1:])
+        target[...] = np.moveaxis(outputs[:, top : top + target.shape[2], left : left + target.shape[3]], -1, 0)
+
+    calls = [partial(_forward, weights, inputs[stack, *map(with_halo, window)]) for stack, *window in tiles]
+    places = [centre(window, (rows, cols)) for _, *window in tiles]
+    yield from spread(calls, _STAGE, take, places=places, preview=lambda: result, worthwhile=len(calls) > 1)
     return result
+
+
+def _spans(length: int) -> list[slice]:
+    """Pieces of about equal length, at most `_TILE`, that begin where a pixel of the coarsest level does."""
+    side = -(-length // (-(-length // _TILE) * 2**_LEVELS)) * 2**_LEVELS
+    return [slice(start, start + side) for start in range(0, length, side)]
 
 
 def _forward(weights: Weights, inputs: Array) -> Steps[Array]:

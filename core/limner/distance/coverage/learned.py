@@ -100,11 +100,12 @@ def learned_coverage(
         channels = fill_margin(channels, margin)
     steps, native, start = relative_spacing(spacing, len(shape)), None, 0.0
     if diameter is None:
-        start = 0.9 if len(shape) == 2 else 0.2
+        start = 0.9 if len(shape) == 2 and channels[0].size <= 5 * _SAMPLE**2 else 0.2
         diameter, native = yield from part(_measure_size(weights, channels, steps), 0, start, lambda preview: preview)
     zoom = _ENLARGEMENT if diameter < SMALLEST else min(LARGEST / diameter, 1)
     if native is None or not _SLIGHT < zoom <= 1:
-        native = yield from part(_run_on_slices(weights, channels, steps * zoom, diameter * zoom), start, 1)
+        running = _run_on_slices(weights, channels, steps * zoom, diameter * zoom)
+        native = yield from part(running, start, 1, partial(_rough, shape, diameter))
     return _result(native, ~margin, diameter)
 
 
@@ -124,6 +125,12 @@ def _result(maps: Array, field: Array, diameter: float) -> LearnedCoverage:
     return LearnedCoverage(inside, apart, round(diameter, 1), notices)
 
 
+def _rough(shape: tuple[int, ...], diameter: float, maps: Array) -> LearnedCoverage:
+    """A preview from the log odds of `_MAPS`, with a ramp for the logistic function, which costs far more."""
+    inside, apart = (resize(np.clip(each / 4 + 0.5, 0, 1), shape) for each in maps)
+    return LearnedCoverage(inside, apart, diameter)
+
+
 def _probability(log_odds: Array) -> Array:
     return 1 / (1 + np.exp(np.clip(-log_odds, -30, 30)))
 
@@ -136,7 +143,8 @@ def _run_on_slices(weights: Weights, channels: Array, scales: Array, diameter: f
     """The log odds of `_MAPS`, with each axis stretched by its scale. `diameter` is the objects' after that."""
     sides = _scaled(channels.shape[1:], scales)
     if len(sides) == 2:
-        return (yield from _run(weights, resize(channels, (len(channels), *sides))[:, None], _MAPS))[:, 0]
+        running = _run(weights, resize(channels, (len(channels), *sides))[:, None], _MAPS)
+        return (yield from part(running, 0, 1, lambda maps: maps[:, 0]))[:, 0]
     # An axis can lie in a slice if it has three samples to an object, and is at least one object long.
     coarseness = np.maximum(3 * scales / diameter, diameter / np.array(sides))
     stacked = [int(coarseness.argmax())] if coarseness.max() > 1 else range(3)

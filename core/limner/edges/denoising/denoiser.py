@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, without_alpha
-from limner.edges.denoising.adaptive import adaptive_jobs
 from limner.edges.denoising.noise_model import Planes
-from limner.edges.denoising.nonlocal_means import nonlocal_means
-from limner.edges.denoising.shrinkage import shrink_codes
+from limner.edges.denoising.tiling import Denoiser, denoise_planes
 from limner.edges.ica.basis import SIZE, Basis, dct_basis, shipped_basis
 from limner.edges.ica.densities import DENSITIES
 from limner.edges.planes import as_stack
-from limner.grid.noise import pixel_deviation
 from limner.options import optional_number, require_choice, whole_number
-from limner.steps import Progress, Steps, part, stepwise
+from limner.steps import Steps, part, stepwise
 
 # Each denoiser, with the options that it takes.
 DENOISERS = {
@@ -123,44 +117,18 @@ def remove_noise(
         raise InputError("basis must come from train_basis or Basis.load.")
     planes = Planes(channels)
     yield from planes.model_noise(optional_number(sigma, "sigma"), method == "adaptive")
-    dtype, notices = np.result_type(channels.dtype, np.float32), planes.notices
-
-    def so_far() -> Array:
-        result = np.array(image, dtype)
-        planes.write(as_stack(result, channel_axis)[: len(channels)])
-        return result
-
+    result, notices = np.array(image, np.result_type(channels.dtype, np.float32)), planes.notices
     changes = method != "none" and bool(planes.spectra.any() or notices)
     if changes:
-        for done, whole in _run(planes, method, basis, step or 1, density or "strong"):
-            # Half an adaptive pass looks worse than the whole one before it; the other methods fill in tile by tile.
-            yield Progress("Denoising", done, so_far if whole or method != "adaptive" else None)
+        basis = dct_basis() if method == "dct" else basis or shipped_basis()
+        denoiser = Denoiser(method, basis, step or 1, density or "strong")
+        stack = as_stack(result, channel_axis)[: len(channels)]
+        yield from part(denoise_planes(planes, denoiser, stack), 0, 1, lambda _: result)
     if method != "none" and not changes:
         notices.append("No noise was found, so the image is unchanged. If it has some, set σ by hand.")
     elif planes.is_correlated:
         notices.append(_CORRELATED + (_ADAPTED if method == "adaptive" else _IGNORED))
-    result = so_far() if changes else np.array(image, dtype)
     return Denoised(result, planes.sigma, planes.span * planes.spectrum, step, tuple(dict.fromkeys(notices)))
-
-
-def _run(planes: Planes, method: str, basis: Basis | None, step: int, density: str) -> Iterator[tuple[float, bool]]:
-    """Denoise `planes` in place, slice by slice. Yields the share that is done, and whether a pass has just ended."""
-    basis = dct_basis() if method == "dct" else basis or shipped_basis()
-    # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.
-    spectra = planes.spectra * math.prod(max(SIZE / length, 1) for length in planes.values.shape[2:]) ** 0.5
-    for place, components in enumerate(planes.values.swapaxes(0, 1)):
-        noisy = [(plane, spectrum) for plane, spectrum in zip(components, spectra, strict=True) if spectrum.all()]
-        if method == "adaptive":  # The planes advance together, pass by pass, so that each preview is even.
-            rounds = zip_longest(*(adaptive_jobs(plane, spectrum, basis) for plane, spectrum in noisy))
-            jobs = [job for each in rounds for job in each if job]
-        elif method == "nlm":
-            jobs = [nonlocal_means(components, pixel_deviation(planes.spectrum))]
-        else:
-            jobs = [shrink_codes(plane, pixel_deviation(spectrum), basis, step, density) for plane, spectrum in noisy]
-        marks = (np.linspace(place, place + 1, len(jobs) + 1) / planes.values.shape[1]).tolist()
-        for job, start, stop in zip(jobs, marks, marks[1:], strict=False):
-            yield from ((now.fraction, False) for now in part(job, start, stop))
-            yield stop, True
 
 
 @stepwise

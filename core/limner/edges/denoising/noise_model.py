@@ -77,16 +77,20 @@ class Planes:
         """Whether the noise is clearly stronger over a few pixels than between neighbours."""
         return bool(self.spectrum[2] > 1.5 * self.spectrum[0])
 
-    def write(self, stack: Array) -> None:
-        """Fill `stack` with the image that the planes now stand for."""
-        binned = np.empty((*stack.shape[:2], *self.values.shape[2:]), stack.dtype) if self._bin > 1 else stack
-        for rows, cols in tiles(binned.shape[2:], 256):
-            values = self.values[..., rows, cols]
+    def write(self, stack: Array, window: tuple[slice, ...]) -> None:
+        """Fill `stack` with the image that the planes now stand for, at least in a `window` of rows and columns."""
+        binned, (down, across) = stack, window
+        if self._bin > 1:
+            binned = np.empty((*stack.shape[:2], *self.values.shape[2:]), stack.dtype)
+            down, across = (slice(0, length) for length in binned.shape[2:])
+        source, target = self.values[..., down, across], binned[..., down, across]
+        for rows, cols in tiles(source.shape[2:], 256):
+            values = source[..., rows, cols]
             values = (values if self._axes is None else transform(self._axes.T, values)).astype(float)
             values = values.reshape(len(stack), -1, *values.shape[1:])
             for channel, curve in self._curves.items():
                 values[channel] = np.interp(values[channel], *curve)
-            binned[:, self._groups, rows, cols] = values * self.span + self._lowest
+            target[:, self._groups, rows, cols] = values * self.span + self._lowest
         if self._bin > 1:
             stack[...] = enlarge(binned, stack.shape, (1, 1, self._bin, self._bin), 1)
 

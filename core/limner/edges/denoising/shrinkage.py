@@ -18,10 +18,13 @@ _OWN = 2.4  # A code's own energy counts this much more in the sum over 3 × 3 p
 _HALF = 60  # The sum, in units of σ², at which a code is halved.
 
 
-def shrink_codes(plane: Array, sigma: float, basis: Basis, step: int, density: str) -> Steps[None]:
-    """The paper's denoiser, in place: ``x ← Wᵀ g(W x)`` for every patch, averaged where patches overlap."""
+def shrink_codes(plane: Array, sigma: float, variance: float, basis: Basis, step: int, density: str) -> Steps[None]:
+    """The paper's denoiser, in place: ``x ← Wᵀ g(W x)`` for every patch, averaged where patches overlap.
+
+    `variance` is that of the whole noisy image, of which `plane` may be a tile.
+    """
     # The densities are of clean images of unit deviation, so the codes are scaled to match.
-    scale = math.sqrt(max(float(plane.var()) - sigma**2, (0.1 * sigma) ** 2))
+    scale = math.sqrt(max(variance - sigma**2, (0.1 * sigma) ** 2))
     analysis, synthesis = basis.matrix / np.float32(scale), basis.matrix.T * (scale * shares(step))
     densities = basis.densities(density)
 

@@ -1,0 +1,112 @@
+"""Calls give the same results wherever they run, and in whatever order they finish."""
+
+import pickle
+import sys
+from concurrent.futures import BrokenExecutor, Future
+from contextvars import copy_context
+from functools import partial
+
+import numpy as np
+import pytest
+
+import limner
+from limner.edges.denoising import tiling
+from limner.features import bank
+from limner.networks import unet
+from limner.parallel import ATTENTION, POOL, spread, steps_of
+from limner.steps import drain
+
+RNG = np.random.default_rng(0)
+DISCS = 100.0 * (np.hypot(*(np.indices((90, 100)) % 30 - 15)) < 9)
+NOISY = DISCS + RNG.normal(0, 12, DISCS.shape)
+
+
+class Backwards:
+    """A pool that finishes the newest call first, through pickles, and loses every `losing`-th one."""
+
+    def __init__(self, losing=99):
+        self.calls, self.count, self.losing = {}, 0, losing
+
+    def room(self):
+        return 3
+
+    def submit(self, call):
+        self.calls[future := Future()] = pickle.dumps(call)
+        return future
+
+    def wait(self, _):
+        (future, call), self.count = self.calls.popitem(), self.count + 1
+        if self.count % self.losing:
+            future.set_result(pickle.loads(pickle.dumps(drain(steps_of(pickle.loads(call))))))
+        else:
+            future.set_exception(BrokenExecutor())
+
+
+def within(variable, value, function):
+    context = copy_context()
+    context.run(variable.set, value)
+    return context.run(function)
+
+
+@pytest.fixture
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(tiling, "_SIDE", 50)
+    monkeypatch.setattr(unet, "_TILE", 64)
+    monkeypatch.setattr(bank, "_WORTH_SPREADING", 0)
+
+
+WORK = {
+    "denoise": lambda: limner.denoise(NOISY),
+    "volume": lambda: limner.denoise(NOISY.reshape(9, 20, 50), published=True, step=4),
+    "network": lambda: limner.distance.learned_coverage(NOISY, diameter=18).inside,
+    "features": lambda: limner.features.filter_bank([NOISY, DISCS], channel_axis=0).at(np.arange(0, 9000, 7)),
+}
+
+
+@pytest.mark.parametrize("name", WORK)
+def test_a_pool_that_reorders_and_loses_calls_changes_no_bit(name, small_tiles):
+    pool = Backwards(losing=2)
+    np.testing.assert_array_equal(within(POOL, pool, WORK[name]), WORK[name]())
+    assert pool.count > 1
+
+
+@pytest.mark.parametrize(
+    ("options", "difference"), [({}, 0.6), ({"published": True, "step": 3}, 1e-3), ({"method": "nlm"}, 1e-3)]
+)
+def test_tiles_leave_no_seams(options, difference, monkeypatch):
+    whole = limner.denoise(NOISY, **options)
+    monkeypatch.setattr(tiling, "_SIDE", 50)
+    assert abs(limner.denoise(NOISY, **options) - whole).max() < difference
+
+
+def test_the_tile_that_is_looked_at_is_shown_first(small_tiles):
+    def first():
+        return next(now for now in limner.edges.remove_noise.steps(NOISY) if now.preview).preview()
+
+    changed = within(ATTENTION, (0.9, 0.1), first) != NOISY
+    assert changed[45:, :50].all() and changed.sum() == 45 * 50
+
+
+def test_closing_a_job_cancels_its_calls_and_a_pool_that_goes_away_gives_them_back():
+    pool, taken = Backwards(), {}
+    calls = [partial(abs, -n) for n in range(5)]
+    closed, orphaned = (spread(calls, "Working", taken.__setitem__) for _ in range(2))
+    within(POOL, pool, partial(next, closed))
+    closed.close()
+    assert pool.calls and all(future.cancelled() for future in pool.calls)
+    within(POOL, pool, partial(next, orphaned))
+    drain(orphaned)
+    assert taken == {n: n for n in range(5)}
+
+
+@pytest.mark.skipif(sys.platform == "emscripten", reason="A browser has no processes.")
+def test_processes_give_the_same_bits_pass_errors_on_and_may_die(small_tiles):
+    alone = WORK["denoise"]()
+    with limner.use_cores(2):
+        np.testing.assert_array_equal(WORK["denoise"](), alone)
+        with pytest.raises(limner.InputError, match="no seeds"):
+            drain(spread([partial(limner.random_walker, DISCS, 0 * DISCS)], "Failing", print))
+        fatal = "__import__('multiprocessing').parent_process() and __import__('os')._exit(1)"
+        drain(spread([partial(eval, fatal)], "Dying", (taken := {}).__setitem__))
+        assert taken == {0: None}
+        np.testing.assert_array_equal(WORK["denoise"](), alone)
