@@ -16,7 +16,7 @@ STATE = ("limner_app.state", "limner", "numpy", "param")
 VIEWS = (*STATE, "limner_app.views", "limner_app.bridge", "panel", "bokeh", "markdown_it", "markupsafe", "latex2mathml")
 # What each part may import beside the standard library. The first name that a module lies within decides.
 ALLOWED = {
-    "limner.io": ("limner", "numpy", *DECODERS),
+    "limner.io": ("limner", "numpy", "resvg_py", *DECODERS),
     "limner": ("limner", "numpy"),
     "training": ("training", "limner", "numpy", "scipy", "skimage", "torch", *DECODERS),
     "limner_app.state": STATE,

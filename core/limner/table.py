@@ -12,6 +12,8 @@ import numpy as np
 
 from limner.arrays import Array
 
+_BLOCK = 4096  # Rows that become Python objects at a time.
+
 
 @dataclass(frozen=True)
 class Table:
@@ -46,6 +48,15 @@ class Table:
     def __getitem__(self, name: str) -> Array:
         return self.columns[name]
 
+    @property
+    def first(self) -> Array:
+        """The first column, which in a table of objects holds their numbers."""
+        return next(iter(self.columns.values()))
+
+    def take(self, rows: Array) -> Table:
+        """The `rows` that a boolean array or an array of indices picks."""
+        return Table({name: values[rows] for name, values in self.columns.items()})
+
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each row as a dictionary of plain Python values."""
         for cells in zip(*(column.tolist() for column in self.columns.values()), strict=True):
@@ -54,8 +65,12 @@ class Table:
     def to_csv(self) -> str:
         """The table as CSV. Text that a spreadsheet would run as a formula gains a leading apostrophe."""
         text = io.StringIO()
-        rows = (self.columns, *(row.values() for row in self.rows()))
-        csv.writer(text).writerows(map(_inert, row) for row in rows)
+        writer = csv.writer(text)
+        writer.writerow(map(_inert, self.columns))
+        for start in range(0, len(self), _BLOCK):
+            block = [values[start : start + _BLOCK] for values in self.columns.values()]
+            cells = (each.tolist() if each.dtype.kind in "biuf" else map(_inert, each.tolist()) for each in block)
+            writer.writerows(zip(*cells, strict=True))
         return text.getvalue()
 
     def __str__(self) -> str:

@@ -17,6 +17,7 @@ from limner.metrics.objects import object_f1, object_scores
 from limner.scenes.noise import add_noise
 from peers import ndi, skimage
 
+RULES = [measure.Rule("pixels", ">=", 200), measure.Rule("mean", ">=", 0.5, "positive")]
 ACROSS = strokes.Stroke(1, 9, [(0, 0), (40, 30), (2000, 2000)])
 
 
@@ -30,6 +31,7 @@ def textbook_walker(a):
 
 def regionprops(a):
     wanted = ("area", "centroid", "bbox", "axis_major_length", "intensity_mean", "intensity_max")
+    wanted += ("solidity", "feret_diameter_max") if len(a.shape) == 2 else ()
     return skimage.measure.regionprops_table(a.labels, a.image, wanted)
 
 
@@ -101,6 +103,12 @@ ANY_DIMENSION = {
     ),
     "add_noise": (lambda a: add_noise(a.image), lambda a: skimage.util.random_noise(a.image)),
     "measure_objects": (lambda a: measure.measure_objects(a.labels, a.image), regionprops),
+    "add_ratios": lambda a: measure.add_ratios(a.measured, [("max", "mean")]),
+    "apply_rules": lambda a: measure.apply_rules(a.measured, RULES),
+    "keep_objects": lambda a: measure.keep_objects(a.labels, measure.apply_rules(a.measured, RULES)),
+    "pool_objects": lambda a: measure.pool_objects(a.study),
+    "summarise_images": lambda a: measure.summarise_images(a.study),
+    "summarise_conditions": lambda a: measure.summarise_conditions(measure.summarise_images(a.study)),
     "delete_objects": lambda a: measure.delete_objects(a.labels, a.stroke),
     "merge_objects": lambda a: measure.merge_objects(a.labels, a.stroke),
     "split_objects_along": lambda a: measure.split_objects_along(a.labels, a.stroke),
@@ -167,6 +175,11 @@ FLAT = {
     "correct_objects": lambda a: objects.correct_objects(a.labels, [objects.Correction("split", ACROSS)]),
     "read_image, PNG": lambda a: limner.read_image(a.png),
     "write_picture": lambda a: io.write_picture(a.bytes8),
+    "write_coco": lambda a: io.write_coco([("a.png", a.labels, None)]),
+    "write_yolo": lambda a: io.write_yolo([("a.png", a.labels, None)]),
+    "write_geojson": lambda a: io.write_geojson(a.labels),
+    "write_figure": lambda a: io.write_figure(a.bytes8, [(a.labels, ["#e69f00"])], width=200, unit="px"),
+    "write_plot": lambda a: io.write_plot(measure.summarise_images(a.study), "objects"),
     "write_outlines": lambda a: io.write_outlines(a.labels),
 }
 # These take any dimension, and do not check their input.

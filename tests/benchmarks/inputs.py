@@ -36,6 +36,8 @@ class Inputs:
     shifted = cached_property(lambda a: np.roll(a.mask, 2, 0))
     speckled = cached_property(lambda a: a.mask ^ (a.rng.random(a.shape) < 0.1))
     labels = cached_property(lambda a: label_components(a.mask)[0])
+    measured = cached_property(lambda a: limner.measure.measure_objects(a.labels, a.image))
+    study = cached_property(lambda a: dict.fromkeys("abcdefgh", a.measured))
     coverage = cached_property(lambda a: limner.estimate_coverage(a.speckled))
     soft = cached_property(lambda a: distance.kernel_coverage(a.speckled))
     height = cached_property(lambda a: -distance_to(~a.mask))

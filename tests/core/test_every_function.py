@@ -43,7 +43,7 @@ def of(*functions):
     return [name for name in CHECKED if name.partition(",")[0] in functions]
 
 
-WITH_ARRAYS = taking(vars(Inputs).keys() - {"tiff", "png", "label_file", "table", "points", "rng"})
+WITH_ARRAYS = taking(vars(Inputs).keys() - {"tiff", "png", "label_file", "table", "measured", "study", "points", "rng"})
 SEEDED = {*taking({"seeds"})} - {"label_scores"}
 # Every call gives a result in every awkward case, except these: the calls, the cases, and words of the reason.
 REFUSED = [
@@ -53,7 +53,8 @@ REFUSED = [
     (of("train_basis"), ["pixel", "row", "column"], "needs 8 × 8 pixels"),
     (of("score"), ["pixel"], "unlike scales"),
     (of("delete_objects", "merge_objects", "split_objects_along"), [">f8", "f2", ">i2", "u8"], "Give a boolean mask"),
-    (of("write_picture"), DTYPES, "must be uint8"),
+    (of("write_picture", "write_figure"), DTYPES, "must be uint8"),
+    (of("write_figure"), ["column"], "Make it narrower"),
     (of("write_outlines"), ["zeros", "pixel"], "no objects"),
 ]
 

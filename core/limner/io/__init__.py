@@ -7,13 +7,17 @@ from limner.io.localisations import Localisations, read_localisation_table, read
 from limner.io.masks.labels import read_label_image, read_labels
 from limner.io.pixels.contrast import contrast_limits
 from limner.io.reader import read_image
+from limner.io.writers.annotations import write_coco, write_geojson, write_yolo
+from limner.io.writers.figure import ColourBar, write_figure
 from limner.io.writers.images import SUFFIXES, write_labels, write_map, write_picture
 from limner.io.writers.outlines import write_outlines
+from limner.io.writers.plot import write_plot
 
 __all__ = [
     "MAX_FILE_BYTES",
     "MAX_PIXELS",
     "SUFFIXES",
+    "ColourBar",
     "Format",
     "Image",
     "Localisations",
@@ -25,8 +29,13 @@ __all__ = [
     "read_labels",
     "read_localisation_table",
     "read_localisations",
+    "write_coco",
+    "write_figure",
+    "write_geojson",
     "write_labels",
     "write_map",
     "write_outlines",
     "write_picture",
+    "write_plot",
+    "write_yolo",
 ]

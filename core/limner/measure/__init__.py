@@ -3,5 +3,21 @@
 from limner.measure.cells import measure_cells, stained_area
 from limner.measure.corrections import delete_objects, merge_objects, split_objects_along
 from limner.measure.objects import measure_objects
+from limner.measure.rules import Rule, add_ratios, apply_rules, keep_objects
+from limner.measure.summaries import pool_objects, summarise_conditions, summarise_images
 
-__all__ = ["delete_objects", "measure_cells", "measure_objects", "merge_objects", "split_objects_along", "stained_area"]
+__all__ = [
+    "Rule",
+    "add_ratios",
+    "apply_rules",
+    "delete_objects",
+    "keep_objects",
+    "measure_cells",
+    "measure_objects",
+    "merge_objects",
+    "pool_objects",
+    "split_objects_along",
+    "stained_area",
+    "summarise_conditions",
+    "summarise_images",
+]

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_real, require_shape
+from limner.arrays import Array, as_channels, as_real, require_shape
 from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
 from limner.grid.labels import as_labels
-from limner.measure.objects import measure_objects
+from limner.measure.objects import measure_objects, name_channels
 from limner.options import number
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
 
 RING = 3  # Cytoplasm is sampled up to this many pixels from the nuclei.
 FAR = 0.8  # The background is sampled beyond this quantile of the distance from them.
+_SHAPES = ("eccentricity", "circularity", "sphericity", "solidity", "feret")
 
 
 def stained_area(nuclei: ArrayLike, image: ArrayLike, *, level: float = 0.3) -> Array:
@@ -55,7 +58,14 @@ def stained_area(nuclei: ArrayLike, image: ArrayLike, *, level: float = 0.3) -> 
 
 @stepwise
 def measure_cells(
-    nuclei: ArrayLike, cells: ArrayLike, image: ArrayLike, *, spacing: ArrayLike | None = None, unit: str | None = None
+    nuclei: ArrayLike,
+    cells: ArrayLike,
+    image: ArrayLike,
+    *,
+    channels: ArrayLike | None = None,
+    channel_names: Sequence[str] | None = None,
+    spacing: ArrayLike | None = None,
+    unit: str | None = None,
 ) -> Steps[Table]:
     """Measure nucleus, cytoplasm and whole cell: one row a cell, ascending.
 
@@ -64,7 +74,11 @@ def measure_cells(
     nuclei, cells : integer arrays
         In 2-D or 3-D. A cell's nucleus is its part where `nuclei` is not 0, and its cytoplasm is the rest.
     image : array
-        The one channel to measure, of the same shape. No background is subtracted.
+        The main channel to measure, of the same shape. No background is subtracted.
+    channels : array, optional
+        Two or more channels on the last axis, each of which is measured too, with its name after those of its columns.
+    channel_names : sequence of str, optional
+        Left out, `channels` are numbered from 1.
     spacing : float or sequence, optional
         The size of a pixel along each axis.
     unit : str, optional
@@ -74,7 +88,8 @@ def measure_cells(
     -------
     Table
         The cell's label; "nucleus_to_cytoplasm", the ratio of their mean intensities; the area or volume, mean and sum
-        of each compartment; and the cell's centroid. A compartment with no pixels has a mean of NaN.
+        of each compartment; the cell's centroid; and the shape of the nucleus and of the cell. A compartment with no
+        pixels has a mean of NaN.
 
     Examples
     --------
@@ -83,15 +98,34 @@ def measure_cells(
     """
     cells, inside = as_labels(cells, "cells"), as_labels(nuclei, "nuclei") > 0
     require_shape(inside, cells.shape, "nuclei", "image of cells")
+    require_shape(cells, (image := as_real(image)).shape, "image of cells")
+    stack, suffixes = [image], [""]
+    if channels is not None:
+        named = name_channels(as_channels(channels, -1), channel_names)
+        require_shape(cells, np.shape(channels)[:-1], "image of cells", "channels")
+        stack, suffixes = [image, *named.values()], ["", *named]
     tables = {}
     for done, (name, where) in enumerate({"nucleus": inside, "cytoplasm": ~inside, "cell": True}.items()):
-        measuring = measure_objects.steps(cells * where, image, spacing=spacing, unit=unit)
+        measuring = measure_objects.steps(
+            cells * where, np.stack(stack, -1), channel_axis=-1, spacing=spacing, unit=unit
+        )
         tables[name] = yield from part(measuring, done / 3, (done + 1) / 3)
-    whole, columns = tables["cell"].columns, {}
-    for quantity in (next(name for name in whole if name.startswith(("area", "volume"))), "mean", "sum"):
-        for name, table in tables.items():
-            columns[f"{name}_{quantity}"] = values = np.full(len(whole["label"]), np.nan if quantity == "mean" else 0.0)
-            values[np.searchsorted(whole["label"], table["label"])] = table[quantity]
-    ratio = columns["nucleus_mean"] / np.where(columns["cytoplasm_mean"] == 0, np.nan, columns["cytoplasm_mean"])
-    centroid = {name: values for name, values in whole.items() if name.startswith("centroid")}
-    return Table({"label": whole["label"], "nucleus_to_cytoplasm": ratio, **columns, **centroid})
+    whole = tables["cell"].columns
+
+    def spread(compartment: str, quantity: str) -> Array:
+        """A compartment's column, with a row for every cell."""
+        values = np.full(len(whole["label"]), 0.0 if quantity.startswith(("area", "volume", "sum")) else np.nan)
+        values[np.searchsorted(whole["label"], tables[compartment]["label"])] = tables[compartment][quantity]
+        return values
+
+    size = next(name for name in whole if name.startswith(("area", "volume")))
+    columns = {"label": whole["label"], "nucleus_to_cytoplasm": whole["label"]}
+    columns |= {f"{name}_{size}": spread(name, size) for name in tables}
+    for place, suffix in enumerate(suffixes, 1):
+        own = f"_{place}" if len(suffixes) > 1 else ""
+        inner, outer = (spread(name, f"mean{own}") for name in ("nucleus", "cytoplasm"))
+        columns[f"nucleus_to_cytoplasm{suffix}"] = inner / np.where(outer == 0, np.nan, outer)
+        columns |= {f"{name}_{q}{suffix}": spread(name, q + own) for q in ("mean", "sum") for name in tables}
+    columns |= {name: values for name, values in whole.items() if name.startswith("centroid")}
+    shapes = [name for name in whole if name.startswith(_SHAPES)]
+    return Table(columns | {f"{name}_{shape}": spread(name, shape) for name in ("nucleus", "cell") for shape in shapes})

@@ -11,6 +11,7 @@ from limner.arrays import Array, InputError, as_channels, as_mask, as_origin, as
 from limner.grid.labels import as_labels
 from limner.measure import shapes
 from limner.measure.borders import border_sizes
+from limner.measure.hulls import Hulls
 from limner.measure.intensities import intensities
 from limner.measure.runs import Runs
 from limner.steps import Progress, Steps, part, stepwise
@@ -60,7 +61,8 @@ def measure_objects(
     -------
     Table
         Each object's label, pixel count, area or volume, perimeter or surface, centroid, box, axis lengths,
-        eccentricity and, in 2-D, orientation. Perimeters and surfaces follow the Cauchy–Crofton formula.
+        eccentricity, and circularity or sphericity; and in 2-D its orientation, solidity, and greatest and least Feret
+        diameter. Perimeters and surfaces follow the Cauchy–Crofton formula.
 
     Examples
     --------
@@ -71,7 +73,7 @@ def measure_objects(
     """
     labels = as_labels(labels)
     edges = _pixel_edges(spacing, labels.ndim)
-    channels = {} if image is None else _name_channels(as_channels(image, channel_axis), channel_names)
+    channels = {} if image is None else name_channels(as_channels(image, channel_axis), channel_names)
     for channel in channels.values():
         require_shape(labels, channel.shape, "label image")
 
@@ -114,7 +116,7 @@ def _pixel_edges(spacing: ArrayLike | None, ndim: int) -> Array:
     return (triangle.T * np.sign(np.diag(triangle)))[::-1, ::-1]
 
 
-def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
+def name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
     """Each channel under the suffix of its columns."""
     if len(channels) == 1:
         return {"": channels[0]}
@@ -132,12 +134,13 @@ def _shape_columns(
     flat, axes = len(shape) == 2, ("plane", "row", "col")[-len(shape) :]
     length, area, volume = (f" ({unit}{power})" if unit else "" for power in ("", "²", "³"))
     pixels = runs.total(runs.length)
+    size = pixels * np.diag(edges).prod()
     centroid, covariance = shapes.moments(runs, shape, edges)
     lengths = shapes.axis_lengths(covariance)
     columns: dict[str, Array] = {
         "label": runs.labels.astype(np.int32),
         "pixels": pixels.astype(np.int64),
-        f"area{area}" if flat else f"volume{volume}": pixels * np.diag(edges).prod(),
+        f"area{area}" if flat else f"volume{volume}": size,
         f"perimeter{length}" if flat else f"surface{area}": border,
     }
     columns |= {f"centroid_{axis}{length}": values for axis, values in zip(axes, centroid.T, strict=True)}
@@ -146,4 +149,15 @@ def _shape_columns(
     names = ("major", "minor") if flat else ("major", "middle", "minor")
     columns |= {f"{name}_axis{length}": values for name, values in zip(names, lengths.T, strict=True)}
     columns["eccentricity"] = shapes.eccentricity(lengths)
-    return columns | ({"orientation": shapes.orientation(covariance)} if flat else {})
+    # Both measures of roundness stop at 1, which the estimated border of a few pixels would take them past.
+    if not flat:
+        return columns | {"sphericity": np.minimum(np.cbrt(36 * np.pi * size**2) / border, 1)}
+    hulls = Hulls.of(runs, shape[-1])
+    longest, narrowest = hulls.feret_diameters(edges)
+    return columns | {
+        "orientation": shapes.orientation(covariance),
+        "circularity": np.minimum(4 * np.pi * size / border**2, 1),
+        "solidity": pixels / hulls.pixels(),
+        f"feret_max{length}": longest,
+        f"feret_min{length}": narrowest,
+    }

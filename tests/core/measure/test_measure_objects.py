@@ -3,8 +3,8 @@ import pytest
 
 from limner import InputError
 from limner.grid.filters import gaussian
-from limner.measure import intensities, measure_objects
-from peers import skimage
+from limner.measure import intensities, measure_cells, measure_objects
+from peers import scipy, skimage
 
 
 def blobs(rng, shape):
@@ -28,7 +28,7 @@ def test_against_regionprops(rng, reference, monkeypatch, shape, spacing):
         "axis_minor_length": ["minor_axis"],
     }
     pairs |= {f"intensity_{name}": [name] for name in ("mean", "std", "min", "max")}
-    pairs |= {"eccentricity": ["eccentricity"]} if len(shape) == 2 else {}
+    pairs |= {"eccentricity": ["eccentricity"], "solidity": ["solidity"]} if len(shape) == 2 else {}
     pairs |= {"perimeter_crofton": ["perimeter"]} if spacing == (1, 1) else {}
 
     def peer(name):
@@ -40,6 +40,39 @@ def test_against_regionprops(rng, reference, monkeypatch, shape, spacing):
     if len(shape) == 2:
         turn = table["orientation"] - reference(lambda: peer("orientation"))[:, 0]
         assert np.abs(np.sin(turn)[table["eccentricity"] > 0.1]).max() < 1e-6
+
+
+@pytest.mark.parametrize("edges", [[[1, 0], [0, 1]], [[0.5, 0], [0, 3]], [[2, 0.7], [0, 1]]])
+def test_feret_diameters_against_every_pair_of_points(rng, reference, edges):
+    labels = np.vstack([blobs(rng, (24, 30)), 1000 + rng.integers(0, 150, (12, 30)), np.full((1, 30), 2000)])
+    table, midpoints = measure_objects(labels, spacing=edges), [(-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5)]
+
+    def brute_force(label):
+        points = (np.argwhere(labels == label)[:, None] + midpoints).reshape(-1, 2) @ edges
+        normals = scipy.spatial.ConvexHull(points).equations[:, :2]
+        return scipy.spatial.distance.pdist(points).max(), np.ptp(points @ normals.T, axis=0).min()
+
+    expected = reference(lambda: [brute_force(label) for label in table["label"]])
+    np.testing.assert_allclose(np.column_stack([table["feret_max"], table["feret_min"]]), expected)
+    solidity = reference(lambda: [region.solidity for region in skimage.measure.regionprops(labels)])
+    np.testing.assert_allclose(table["solidity"], solidity)
+
+
+def test_roundness_of_known_shapes():
+    rows, cols = np.mgrid[-40:41, -90:91]
+    disc, ellipse = (measure_objects(np.hypot(rows, cols / stretch) < 30.3) for stretch in (1, 2))
+    assert [disc[name][0] for name in ("circularity", "solidity")] == pytest.approx([1, 1], abs=0.02)
+    assert ellipse["circularity"] == pytest.approx([0.841], abs=0.02)
+    assert [ellipse["feret_max"][0], ellipse["feret_min"][0]] == pytest.approx([121.2, 60.6], abs=1)
+    assert measure_objects(np.linalg.norm(np.mgrid[-15:16, -15:16, -15:16], axis=0) < 12)["sphericity"] > 0.98
+
+
+def test_cells_are_measured_in_further_channels():
+    nuclei, cells, stain = [[0, 5, 0, 0]], [[5, 5, 5, 0]], np.array([[2, 9, 4, 0]])
+    channels = np.dstack([stain * 0 + 7, [[4, 2, 4, 0]]])
+    table = measure_cells(nuclei, cells, stain, channels=channels, channel_names=["DNA", "GFP"])
+    assert [table[f"nucleus_to_cytoplasm{name}"][0] for name in ("", "_DNA", "_GFP")] == [3, 1, 0.5]
+    assert (table["cell_sum_GFP"][0], table["cell_feret_max"][0], table["nucleus_feret_max"][0]) == (10, 3, 1)
 
 
 @pytest.mark.parametrize("spacing", [(1, 1), (0.5, 1), (1, 1, 1), (2, 0.7, 1)])
