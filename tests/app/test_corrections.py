@@ -12,6 +12,7 @@ from limner.strokes import Stroke
 from limner_app.state.engine import grid
 from limner_app.state.output.project_file import read_project, recover, write_project
 from limner_app.state.project.document import to_json
+from limner_app.state.workspaces import declaration
 
 BACKGROUND = Stroke(2, 3, [(54, 4), (50, 42), (4, 46), (4, 85)])
 
@@ -26,9 +27,6 @@ def reopen(desk):
 
 def assert_one_result(desk):
     """The first layer, the count, the table, the score and every export hold the same objects. Returns them."""
-    if desk.viewer.plan.scene.grid.reduced:
-        assert not desk.session.document.corrections(desk.session.key)
-        desk.do(desk.viewer.look, full=True)
     objects, report = limner.read_labels(desk.export("objects.png")), desk.viewer.report
     drawn = desk.viewer.result.pictures[0]
     np.testing.assert_array_equal((drawn.array != 0) & (drawn.array != drawn.faint), objects > 0)
@@ -67,7 +65,6 @@ def test_after_random_edits_overlay_table_scores_and_exports_agree(desk, as_file
     desk.do(desk.bench.load, "truth", as_file("truth.png", mask))
     for stroke in (Stroke(1, 3, [(20, 25)]), BACKGROUND):
         desk.do(session.draw, stroke)
-    assert desk.viewer.plan.scene.grid.reduced == reduced
     discs, acted = ((20, 25), (38, 64)), set()
 
     def paint():
@@ -113,13 +110,15 @@ def test_a_deletion_is_set_aside_when_its_speck_has_joined_a_large_object(seeded
     assert "set aside" in seeded.viewer.report.notices[0]
 
 
-def test_pieces_that_join_only_at_full_size_are_not_deleted_together(desk, as_file, spots, reducing):
+def test_pieces_that_join_only_at_full_size_are_not_deleted_together(desk, as_file, spots, reducing, monkeypatch):
     desk.open(as_file("spots.png", spots()[0]))
     wall = Stroke(2, 1, [(0, 46), (31, 46)]), Stroke(2, 1, [(33, 46), (59, 46)])
     for stroke in (BACKGROUND, Stroke(1, 1, [(20, 25), (32, 44), (32, 48), (38, 64)]), *wall):
         desk.do(desk.session.draw, stroke)
-    desk.do(desk.session.draw, Stroke(2, 1, [(31, 47), (31, 45)]))
-    assert desk.viewer.report.figures["Objects"] >= 2
+    with monkeypatch.context() as patch:
+        patch.setattr(declaration, "HEAP_BYTES", 0)  # So that the preview stays on the screen.
+        desk.do(desk.session.draw, Stroke(2, 1, [(31, 47), (31, 45)]))
+    assert desk.viewer.plan.scene.grid.reduced and desk.viewer.report.figures["Objects"] >= 2
     correct(desk, "delete", (20, 25))
     objects = assert_one_result(desk)
     assert objects[20, 25] == objects[38, 64] > 0

@@ -56,19 +56,6 @@ def test_typed_spacing_joins_the_files_own(desk, own, typed, spacing):
     assert desk.viewer.plan.scene.spacing == pytest.approx(spacing)
 
 
-def test_strokes_on_a_reduced_volume_show_as_they_will_be_exported(desk, as_file, monkeypatch):
-    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 10_000)
-    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 10_000)
-    desk.open(as_file("a.npy", np.zeros((40, 40, 40))))
-    desk.do(desk.session.draw, Stroke(1, 3, [(9, 9)], plane=(0, 20)))
-    desk.do(desk.session.draw, Stroke(0, 9, [(9, 9)], plane=(0, 21)))
-    assert desk.viewer.plan.scene.grid.factors == (2, 2, 2)
-    for index, count in ((21, 0), (20, 9)):
-        desk.do(desk.session.go_to, slice=index)
-        assert desk.viewer.marks.pictures[0].array.sum() == count
-    assert desk.viewer.results.value(desk.viewer.plan.scene.marks).any()
-
-
 def test_a_pin_on_other_pixels_and_a_layer_that_has_gone_are_not_compared(desk):
     desk.open(File("storm.csv", b"x [nm],y [nm]\n0,0\n900,400\n300,800\n"))
     desk.set("image", pixel_size=20.0)

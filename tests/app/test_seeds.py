@@ -78,7 +78,7 @@ def test_classes_that_are_kept_segment_the_next_image(reduced, seeded, as_file, 
     seeded.set(unseeded=True)
     seeded.do(seeded.bench.act, "Keep classes for other images")
     file = seeded.session.document.step("seeds").files["colours"]
-    assert limner.walker.Appearance.from_bytes(file.data).scale == 1 + reduced
+    assert limner.walker.Appearance.from_bytes(file.data).scale == 1
     image, mask = spots(1)
     seeded.open(as_file("next.png", image[::-1]))
     figures = seeded.viewer.report.figures

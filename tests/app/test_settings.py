@@ -9,12 +9,9 @@ import pytest
 import tifffile
 
 from limner import InputError
-from limner.steps import drain
 from limner_app.state.display.colours import label_colour
 from limner_app.state.editing.display import Display
-from limner_app.state.editing.sweeps import sweep
 from limner_app.state.editing.viewer import OTHER
-from limner_app.state.engine import grid
 from limner_app.state.engine.settings import typed_number
 from limner_app.state.output.project_file import read_project, recover, write_project
 from limner_app.state.project.document import IMAGE, File
@@ -83,16 +80,6 @@ def test_a_pinned_map_shares_the_colour_scale(desk, as_file, spots):
     desk.do(desk.viewer.pin)
     desk.set(inside=True)
     assert desk.viewer.compared.legend() == desk.viewer.result.legend() != before
-
-
-def test_a_sweep_of_a_reduced_copy_does_not_describe_the_full_image(desk, as_file, spots, monkeypatch):
-    monkeypatch.setattr(grid, "LARGEST_UNREDUCED", 3000)
-    monkeypatch.setattr(grid, "_REDUCED", 1500)
-    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
-    swept = drain(sweep(desk.session.document, "keep_border", desk.viewer.focus, desk.bench.results()))
-    assert swept.describes(desk.viewer.plan)
-    desk.do(desk.viewer.look, full=True)
-    assert not swept.describes(desk.viewer.plan)
 
 
 def test_a_dim_channel_shows_beside_a_bright_one(desk, spots):

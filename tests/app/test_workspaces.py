@@ -191,47 +191,6 @@ def test_a_volume_takes_strokes_on_any_axis_and_flat_methods_take_the_slice(desk
     assert_script_agrees(desk, tmp_path, monkeypatch)
 
 
-def test_a_large_image_is_reduced_but_exported_and_measured_whole(desk, as_file, monkeypatch, spots):
-    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 2000)
-    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 2000)
-    image = spots()[0][:59, :89]
-    desk.open(as_file("spots.png", image), workspace="distance")
-    assert desk.output().shape == (30, 45)
-    assert desk.viewer.report.table is None
-    np.testing.assert_array_equal(limner.read_labels(desk.export("objects.png")), limner.find_objects(image))
-    desk.do(desk.viewer.look, full=True)
-    assert desk.viewer.report.table["area"].sum() == np.count_nonzero(limner.find_objects(image))
-
-
-def test_a_reduced_result_outlives_a_switch_but_makes_room_for_an_export(desk, as_file, monkeypatch, spots):
-    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 2000)
-    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 2000)
-    desk.open(as_file("spots.png", spots()[0]), workspace="distance")
-    objects = desk.viewer.plan.objects
-    desk.do(desk.session.show, "edges")
-    assert objects in desk.viewer.results.known
-    desk.export("edges.png")
-    assert objects not in desk.viewer.results.known
-    desk.do(desk.viewer.look, full=True)
-    whole = desk.viewer.plan.recipe.readings.chosen["sigma"]
-    desk.do(desk.session.show, "distance")
-    assert not desk.viewer.results.is_ready(whole)
-
-
-def test_the_noise_slider_of_a_reduced_copy_speaks_of_the_full_image(desk, as_file, monkeypatch, spots):
-    monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 6000)
-    monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 6000)
-    image = np.kron(spots()[1], np.ones((3, 3))) * 100 + np.random.default_rng(0).normal(0, 12, (180, 270))
-    desk.open(as_file("noisy.npy", image), workspace="edges")
-    automatic = desk.output("denoised")
-    assert automatic.shape == (60, 90)
-    shown = desk.viewer.report.figures["Noise σ"]
-    assert shown == pytest.approx(12, rel=0.1)
-    desk.set(sigma=shown)
-    np.testing.assert_allclose(desk.output("denoised"), automatic, atol=1)
-    np.testing.assert_allclose(limner.read_image(desk.export("denoised.tiff")).data, limner.denoise(image), atol=2)
-
-
 def test_typed_spacing_reaches_the_table_and_the_distances(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]), workspace="distance")
     areas, distances = desk.viewer.report.table["area"], desk.output("distance")

@@ -58,7 +58,6 @@ def test_zooming_into_a_very_large_image_shows_the_pixels_that_the_overview_skip
     for _ in range(10):
         app.page.mouse.wheel(0, -200)
     app.page.wait_for_function("() => Bokeh.documents.at(-1).get_model_by_name('detail').data_source.data.dw[0] > 1")
-    app.page.evaluate("document.getElementById('reduced').hidden = true")  # That note is white too.
     assert app.readout(white_pixel(app)) == "row 701, col 1501: value 255"
 
 

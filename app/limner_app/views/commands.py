@@ -58,7 +58,6 @@ def result_commands(bench: Workbench) -> dict[str, Handler]:
         "compare": lambda m: viewer.param.update(compare=m["value"]),
         "pin": lambda _: viewer.pin(),
         "unpin": lambda _: viewer.param.update(pinned=None, compare=None),
-        "full": lambda _: viewer.look(full=True),
         "cancel": lambda _: bench.cancel(),
         "resume": lambda _: viewer.refresh(),
     }

@@ -78,8 +78,7 @@ def _references(plan: Plan) -> Iterator[Markup]:
     """What the scores are measured against, or how to get some."""
     files = {role: file for role in _REFERENCES if (file := getattr(plan.document, role))}
     if plan.scene.grid.reduced:
-        yield tag("p", "Scores and measurements need the full resolution. Exports always use it.", class_="hint")
-        yield tag("div", button("Compute at full resolution", "full"), class_="buttons")
+        yield tag("p", "This is a preview. Scores and measurements come with the full resolution.", class_="hint")
     elif not (plan.scene.truth or getattr(plan.scene, plan.workspace.reference)):
         role = plan.workspace.reference
         yield tag("div", picker(f"Load a {_REFERENCES[role]} to score against…", "load", role), class_="buttons")

@@ -79,7 +79,6 @@ class Stage:
             "highest": 0 if marks is None else int(marks.max()),
             "reduced": plan.scene.grid.factors if plan.scene.grid.reduced else None,
             "unread": plan.unread,
-            "strided": bool(viewer.base and viewer.base.stride > 1),
             "swipe": self._display.swipe if viewer.comparing else None,
             "sides": _sides(viewer),
             "undo": bool(history.past),

@@ -57,6 +57,6 @@ on("status", ({ state, text, fraction, seconds, live, error }) => {
 
 on("stage", ({ title, reduced }) => {
   $("#title").textContent = title;
-  const text = reduced && `Working on a copy reduced by ${reduced.join(" × ")}. Exports are at full resolution.`;
+  const text = reduced && `Preview, on a copy reduced by ${reduced.join(" × ")}`;
   Object.assign($("#reduced"), { hidden: !reduced, textContent: text });
 });

@@ -35,10 +35,10 @@ function apply() {
   poster.style.cssText = `top:${top}px;left:${left}px;width:${width}px;height:${height}px`;
   for (const listener of listeners) listener();
   clearTimeout(resting);
-  if (scene.strided) resting = setTimeout(askForDetail, RESTING_MS);
+  if (scene.shape[0] * scene.shape[1] > 1e6) resting = setTimeout(askForDetail, RESTING_MS);
 }
 
-/** A very large image is sent at a stride. Once the view rests, Python sends the part on the screen more finely. */
+/** Once the view of a large image rests, Python computes the part on the screen first, and sends it more finely. */
 function askForDetail() {
   const [first, last] = [toImage([0, 0]), toImage(size())];
   send("window", { visible: first.map((x, axis) => [x, last[axis]].sort((a, b) => a - b)) });

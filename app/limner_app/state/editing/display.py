@@ -52,6 +52,7 @@ class Display(param.Parameterized):
         if self._viewer.plan is None:
             return
         shape = self._viewer.plan.scene.source.shown_shape
+        self._viewer.visible = tuple(np.clip(np.divide(visible, np.c_[list(shape)]), 0, 1).tolist())
 
         def grown(share: float) -> tuple[range, ...]:
             ends = ((low - share * (high - low), high + share * (high - low)) for low, high in visible)

@@ -1,6 +1,6 @@
 """One parameter taken through its range, with every figure at each value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,10 +32,10 @@ class Sweep:
     table: Table
 
     def describes(self, other: Plan) -> bool:
-        """Whether `other` is on the same pixels as the swept plan, and differs from it in that parameter at most."""
+        """Whether `other` is on the same slice as the swept plan, and differs from it in that parameter at most."""
         key, both = self.plan.key, (self.plan, other)
         mine, theirs = (each.document.with_entries(key, "parameters", {self.parameter: None}) for each in both)
-        return mine == theirs and self.plan.scene.grid == other.scene.grid
+        return mine == theirs and self.plan.scene.grid == other.scene.grid.unreduced()
 
     def chart(self, figure: str, current: Any) -> Chart:
         title, scores = f"{figure} against {self.label}", self.table[figure]
@@ -60,6 +60,7 @@ def sweepable(planned: Plan) -> dict[str, str]:
 
 
 def sweep(document: Document, parameter: str, focus: Focus, results: Results) -> Steps[Sweep]:
+    focus = replace(focus, full=True)
     current = plan(document, results.value, focus)
     values, names = sweep_values(current, parameter)
     rows = []

@@ -1,5 +1,6 @@
 """Keeps the result in step with the document: plans, computes what is being looked at, and publishes it."""
 
+import math
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,25 +10,33 @@ from typing import Any
 import param
 
 from limner.arrays import InputError
-from limner.steps import Steps, drain
+from limner.parallel import ATTENTION
+from limner.steps import Progress, Steps, drain, part
 from limner.table import Table
 from limner_app.state.display.pictures import Photo
 from limner_app.state.display.sheets import Sheet
 from limner_app.state.editing.corrections import Corrector, problems
+from limner_app.state.editing.planner import Planner, layer_of
 from limner_app.state.editing.session import Session
-from limner_app.state.engine.graph import Node, Partial, Results, ancestry, view
+from limner_app.state.engine.graph import Partial, Results, ancestry, view
 from limner_app.state.engine.grid import Grid
 from limner_app.state.engine.host import Host
 from limner_app.state.engine.jobs import Runner, Status
 from limner_app.state.engine.scene import Focus
 from limner_app.state.engine.source import reading
 from limner_app.state.output.exports import figures, notices
-from limner_app.state.pipeline.planning import Plan, plan, upstream
+from limner_app.state.pipeline.planning import Plan
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces.declaration import OBJECTS, Layer
 
 PLAIN, PINNED, OTHER = "Image", "Pinned", "Other variant"
 _SECONDS_BETWEEN_PREVIEWS = 0.08
+_FULL = "Full resolution"
+_ZOOMED_IN = 0.25  # With less than this share of the image on the screen, a reduced copy looks coarse.
+_TOO_LARGE = (
+    "This is only a preview, on a reduced copy: the full resolution needs more memory than a browser tab has. "
+    "Analyse a region, or save the project and use limner run."
+)
 
 
 @dataclass(frozen=True)
@@ -55,11 +64,13 @@ class Pin:
 
     document: Document
     layer: str | None
-    focus: Focus = field(default_factory=Focus)
 
 
 class Viewer(param.Parameterized):
-    """Set `focus`, `layer` and `compare`; watch the rest."""
+    """Set `focus`, `layer`, `compare` and `visible`; watch the rest.
+
+    The `plan` of a large image is first of a reduced copy, and then of the image itself. One job does both.
+    """
 
     focus: Any = param.Parameter(Focus())
     layer: Any = param.String(None, doc="The chosen layer; None is the workspace's first.")
@@ -67,6 +78,7 @@ class Viewer(param.Parameterized):
         None, doc="What shows left of the swipe: a layer, `PLAIN`, `PINNED` or `OTHER`; empty for nothing."
     )
     pinned: Any = param.Parameter(None, doc="A `Pin`.")
+    visible: Any = param.Parameter(((0, 1), (0, 1)), doc="The rows and columns on the screen, in shares of them all.")
 
     plan: Any = param.Parameter(None)
     limits: Any = param.Parameter(None, doc="The image's automatic contrast.")
@@ -83,7 +95,8 @@ class Viewer(param.Parameterized):
         super().__init__()
         self.session, self.results = session, Results()
         self.runner = Runner(host, lambda status: self.param.update(status=status))
-        self._needed: dict[str, list[Node]] = {}
+        self._planner = Planner(self.results)
+        self._ran_out: set[tuple[str, Grid]] = set()  # The steps and previews whose full result did not fit in memory.
         self._seen: Document = session.document
         self.corrector = Corrector(session)
         session.param.watch(self._follow, "document")
@@ -100,9 +113,7 @@ class Viewer(param.Parameterized):
 
     def pin(self, document: Document | None = None, layer: str | None = None) -> None:
         """Keep the present result, or a `layer` of another `document` of this image, to compare with."""
-        kept = (
-            Pin(document, layer) if document else Pin(self.session.document, self.layer_name(), Focus(self.focus.full))
-        )
+        kept = Pin(document, layer) if document else Pin(self.session.document, self.layer_name())
         self.param.update(pinned=kept, compare=PINNED)
 
     def show_correction(self, kind: str) -> None:
@@ -110,11 +121,6 @@ class Viewer(param.Parameterized):
         shows = self.layer_name() in (OBJECTS, "Errors") or (kind == "delete" and self.layer is None)
         if self.plan and self.plan.objects and not shows:
             self.layer = OBJECTS
-
-    def make_room(self) -> None:
-        """Forget the other workspaces' results, before a large image is computed at full resolution."""
-        self._needed = {key: nodes for key, nodes in self._needed.items() if key in (self.session.key, PINNED)}
-        self._forget_unneeded()
 
     def layer_name(self) -> str | None:
         layers = self.plan.recipe.drawing.layers if self.plan else {}
@@ -125,7 +131,8 @@ class Viewer(param.Parameterized):
         self._seen = now
         changes: dict[str, Any] = {}
         if now.image != before.image:
-            self._needed.clear()
+            self._planner.release()
+            self._ran_out.clear()
             changes = {"focus": Focus(), "pinned": None, "compare": None, "layer": None}
         elif now.workspace != before.workspace:
             changes = {
@@ -134,8 +141,7 @@ class Viewer(param.Parameterized):
                 "compare": self.compare if self.compare in (PINNED, OTHER) else None,
             }
         elif now.step(now.workspace) != before.step(now.workspace):
-            corrected = now.step(now.workspace).corrections != before.step(now.workspace).corrections
-            changes = {"focus": Focus(self.focus.full and corrected, self.focus.probe)}
+            changes = {"focus": Focus(probe=self.focus.probe)}
         self.param.update(**changes)
         self.refresh()
 
@@ -146,33 +152,47 @@ class Viewer(param.Parameterized):
         try:
             with suppress(InputError, MemoryError):  # The plan meets it again, and can still offer the settings.
                 yield from self.results.steps(reading(document))
-            current, pinned = self._prepare(document)
-            yield from self._show(current, pinned)
+            current = self._planner.first(document.workspace, document, self.focus, self.layer)
+            yield from self._show(current)
+            if current.scene.grid.reduced:
+                current = yield from self._replace_preview(current)
         except Exception:
             self._show_nothing()
             raise
         if not current.scene.grid.reduced:
             self.corrector.anchor(current, self.results)
-        elif any(document.corrections(key) for key in upstream(document, document.workspace)):
-            self.look(
-                full=True
-            )  # Objects can differ on a reduced copy, and what is corrected must be what is exported.
+
+    def _replace_preview(self, preview: Plan) -> Steps[Plan]:
+        """Compute the full result behind the `preview`, and show it. Returns the plan that then shows."""
+        key, grid = preview.key, preview.scene.grid
+        if preview.workspace.fits(math.prod(grid.unreduced().shape)) and (key, grid) not in self._ran_out:
+            try:
+                yield Progress(_FULL, 0)
+                full = self._planner.full(key, preview.document, self.focus)
+                self._planner.forget((key, PINNED))
+                if layer := layer_of(full, self.layer):
+                    yield from part(self._previewing(layer, full, behind=True), 0, 1, stage=_FULL)
+                yield from part(self._show(full), 1, 1, stage=_FULL)
+                return full
+            except MemoryError:
+                self._ran_out.add((key, grid))
+            self._planner.release(previews=False)
+            yield from self._show(preview)
+        self.report = replace(self.report, notices=(_TOO_LARGE, *self.report.notices))
+        return preview
 
     def _show_nothing(self) -> None:
         self.param.update(result=None, compared=None, charts=(), report=Report())
 
-    def _prepare(self, document: Document) -> tuple[Plan, Plan | None]:
-        """Plan, forget the results that no workspace needs any more, and publish the image and the strokes.
+    def _prepare(self, current: Plan) -> Plan | None:
+        """Forget the results that are not needed any more, and publish the image and the strokes.
 
-        A large image's results at full resolution are too big to keep beside any others.
+        Returns the plan that `current` is compared with, if any.
         """
-        current = plan(document, self.results.value, self.focus)
         source, pinned = current.scene.source, self._pinned_plan(current)
-        if self.focus.full or (self.plan and self.plan.scene.focus.full):
-            self._needed.clear()
-        self._needed[document.workspace] = [*current.nodes(), source.extremes, source.limits, source.channel_limits]
-        self._needed[PINNED] = pinned.nodes() if pinned else []
-        self._forget_unneeded()
+        if not pinned:
+            self._planner.release(PINNED)
+        self._planner.forget((current.key, PINNED))
 
         whole = Grid(source.shape, None, (1,) * len(source.shape))
         photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
@@ -194,20 +214,22 @@ class Viewer(param.Parameterized):
         self._publish(plan=current, limits=self.results.value(source.limits), comparing=comparing, **sheets)
         if current.problem:
             raise current.problem
-        return current, pinned
-
-    def _forget_unneeded(self) -> None:
-        self.results.keep(node for nodes in self._needed.values() for node in nodes)
+        return pinned
 
     def _pinned_plan(self, current: Plan) -> Plan | None:
         """The other variant if that is compared, or else the pinned result, if it still lies on the same pixels."""
         workspace = current.workspace
         if self.compare == OTHER and workspace.variants:
             other = current.document.with_entries(current.key, "parameters", {"published": not workspace.published})
-            return plan(other, self.results.value, replace(self.focus, frame=None))
-        if self.pinned is None:
+            focus, layer = replace(self.focus, frame=None), self.layer
+        elif self.pinned:
+            other, focus, layer = _at_slice_of(current.document, self.pinned.document), Focus(), self.pinned.layer
+        else:
             return None
-        pinned = plan(_at_slice_of(current.document, self.pinned.document), self.results.value, self.pinned.focus)
+        pinned = self._planner.first(PINNED, other, focus, layer)
+        grid = pinned.scene.grid
+        if grid.reduced and not current.scene.grid.reduced and pinned.workspace.fits(math.prod(grid.unreduced().shape)):
+            pinned = self._planner.full(PINNED, other, focus)
         return pinned if pinned.scene.source.shape == current.scene.source.shape else None
 
     def _marks(self, current: Plan) -> Steps[Sheet]:
@@ -217,7 +239,8 @@ class Viewer(param.Parameterized):
         yield from self.results.steps(layer.node)
         return self._sheet(layer, grid, current)
 
-    def _show(self, current: Plan, pinned: Plan | None) -> Steps[None]:
+    def _show(self, current: Plan) -> Steps[None]:
+        pinned = self._prepare(current)
         drawing, readings, grid = current.recipe.drawing, current.recipe.readings, current.scene.grid
         if current.drawn:  # Over another workspace's result they can take a while.
             self._publish(marks=(yield from self._marks(current)))
@@ -229,9 +252,8 @@ class Viewer(param.Parameterized):
 
         other = drawing.layers.get(self.comparing)
         if self.comparing in (PINNED, OTHER) and pinned:
-            layers, grid = pinned.recipe.drawing.layers, pinned.scene.grid
             name = self.pinned.layer if self.comparing == PINNED else self.layer_name()
-            other = layers.get(name or "") or next(iter(layers.values()), None)
+            other, grid = layer_of(pinned, name), pinned.scene.grid
         if other:
             yield from self.results.steps(other.node)
         self._publish(compared=other and self._sheet(other, grid, current).on_scale_of(self.result))
@@ -251,12 +273,17 @@ class Viewer(param.Parameterized):
         )
         self.param.update(charts=tuple(filter(None, peek(readings.charts))), report=report)
 
-    def _previewing(self, layer: Layer, current: Plan) -> Steps[None]:
-        """Compute `layer`, and meanwhile show the previews that it follows, as often as that stays cheap."""
+    def _previewing(self, layer: Layer, current: Plan, *, behind: bool = False) -> Steps[None]:
+        """Compute `layer`, and meanwhile show the previews that it follows, as often as that stays cheap.
+
+        `behind` the result on a reduced copy, only finished tiles are better, and only to one who has zoomed in.
+        """
         live = {each.follows: each for each in (current.recipe.drawing.interim, layer) if each}
         due = 0.0
         for progress in self.results.steps(layer.node):
-            node = self.results.running
+            ATTENTION.set(tuple(sum(ends) / 2 for ends in self.visible))
+            behind &= not (current.workspace.tiled and math.prod(b - a for a, b in self.visible) < _ZOOMED_IN)
+            node = None if behind else self.results.running
             if progress.preview and node and node in live and (started := time.perf_counter()) >= due:
                 self._show_partial(Partial(node, progress.preview()), live[node], current)
                 now = time.perf_counter()

@@ -169,8 +169,6 @@ class Workbench(param.Parameterized):
 
     def export(self, key: str) -> None:
         """Save one of `exports.exports`, computed at full resolution from the document as it is now."""
-        if self.viewer.plan and self.viewer.plan.scene.grid.reduced:
-            self.viewer.make_room()
         results = self.results()
         offered = exports.exports(self.full_plan(results))
         if key not in offered:
@@ -202,12 +200,8 @@ class Workbench(param.Parameterized):
         def steps() -> Steps[None]:
             results = self.results()
             document = replace(self.session.document, workspace=key)
-
-            def offered(focus: Focus) -> Action | None:
-                return next((a for a in plan(document, results.value, focus).recipe.actions if a.label == label), None)
-
-            if (action := offered(self.viewer.focus)) and action.finishes:
-                action = offered(Focus(full=True))
+            actions = plan(document, results.value, replace(self.viewer.focus, full=True)).recipe.actions
+            action = next((each for each in actions if each.label == label), None)
             if action:
                 made = action.make and (yield from self._watching(action, action.make(files), results))
                 if action.finishes:

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from limner.arrays import InputError
 from limner.io.sources import FileError
-from limner.steps import Steps, drain
+from limner.steps import Progress, Steps, drain
 from limner_app.state.project.document import File
 
 
@@ -111,6 +111,7 @@ class Results:
                     self.known[node] = yield from self._compute(node)
                 except InputError as error:
                     raise _blamed(error, node) from error.__cause__
+                yield Progress("Updating", 1)  # Events come in between two calls, even if neither has steps.
         return self.peek(target)
 
     def value(self, target: Node) -> Any:

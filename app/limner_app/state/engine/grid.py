@@ -75,6 +75,8 @@ class Grid:
         """Labels on `other`, which is this grid or a grid of the whole volume, on this one."""
         if other == self:
             return labels
+        if other == self.unreduced():
+            return self.reduce(labels, "mask")
         return self.labels(
             call("mask", enlarge, labels, other.whole, other.factors) if other.reduced else labels, "mask"
         )

@@ -17,7 +17,7 @@ class Focus:
 
     Attributes
     ----------
-    full : whether a large image is computed at full resolution
+    full : whether a large image is planned at full resolution, and not as a preview
     probe : the position in the whole image that was clicked
     frame : the frame of the timeline, or None for the last
     """

@@ -1,5 +1,6 @@
 """From a document to the graph of calls behind one workspace, through the chain of workspaces that feed it."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -96,6 +97,8 @@ def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -
 def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
     step = document.step(key)
     workspace = workspace_of(key).of(step.parameters)
+    if not workspace.previewed and workspace.fits(math.prod(source.shape)):
+        focus = replace(focus, full=True)
     feeds = {
         role: _plan(document, other, source, know, Focus(focus.full)) for role, other in _sources(document, key).items()
     }

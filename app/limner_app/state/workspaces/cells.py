@@ -44,7 +44,7 @@ def _channels(scene: Scene) -> dict[str, int | None]:
 
 class Cells(Workspace):
     key, title, method = "cells", "Cells", "Cells from nuclei"
-    volumes, has_lesson = True, False
+    volumes, has_lesson, bytes_per_pixel = True, False, 260
     marks, takes_mask, gives = "cytoplasm", "nuclei", ()
     usual_sources: ClassVar = {"mask": "distance"}
     stored: ClassVar = {"marks": Stored("Cytoplasm", read=_read_image)}

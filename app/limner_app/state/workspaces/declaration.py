@@ -18,6 +18,7 @@ from limner_app.state.engine.settings import Settings
 from limner_app.state.project.document import File
 
 OBJECTS = "Objects"  # The layer that every workspace with objects gets.
+HEAP_BYTES = 3e9  # What results may take of WebAssembly's 4 GiB. The rest is for files, pictures and fragmentation.
 
 
 class Layer:
@@ -60,7 +61,7 @@ class Action:
     picks : whether it asks for files first
     watch : turns a preview of the work into something to show meanwhile
     item : the listed thing that it removes; it then shows as a cross beside that name
-    finishes : whether the file takes the place of the strokes and corrections. It is then made at full resolution
+    finishes : whether the file takes the place of the strokes and corrections
     """
 
     label: str
@@ -197,6 +198,9 @@ class Workspace(Settings):
     tools : what the pointer can draw here, the usual one first; "labels" offers more than one label
     marks : what the strokes are called in a script, and in the name of a file that stands in for them in a batch
     volumes : whether it runs on a whole volume rather than on the current slice
+    previewed : whether a large image gets a first result on a reduced copy, even if its full result `fits` in memory
+    tiled : whether the previews of its work are finished tiles
+    bytes_per_pixel : about the most memory that it takes for a large image
     takes_mask : what another workspace's mask is to it, if it can take one
     takes_points : whether a table of localisations opens here
     takes_coverage : whether it can take the probability that each pixel belongs to an object
@@ -214,6 +218,9 @@ class Workspace(Settings):
     tools: ClassVar[tuple[str, ...]] = ()
     marks: ClassVar[str] = "marks"
     volumes: ClassVar[bool] = False
+    previewed: ClassVar[bool] = True
+    tiled: ClassVar[bool] = False
+    bytes_per_pixel: ClassVar[int] = 64
     takes_mask: ClassVar[str | None] = None
     takes_points: ClassVar[bool] = False
     takes_coverage: ClassVar[bool] = False
@@ -230,6 +237,11 @@ class Workspace(Settings):
     @property
     def variant(self) -> Variant:
         return self.variants[not self.published] if self.variants else Variant(self.method, "")
+
+    @classmethod
+    def fits(cls, pixels: int) -> bool:
+        """Whether the page has the memory for its result on so many pixels."""
+        return pixels * cls.bytes_per_pixel <= HEAP_BYTES
 
     @classmethod
     def input_name(cls, role: str) -> str | None:

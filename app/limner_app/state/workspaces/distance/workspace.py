@@ -53,6 +53,7 @@ class Distance(DistanceParameters):
         ),
     )
     volumes = takes_points = takes_coverage = True
+    previewed, bytes_per_pixel = False, 100  # A reduced copy loses small objects, so tiles show as they finish.
     takes_mask = "mask"
     experiments = (
         Experiment(

@@ -49,7 +49,7 @@ class Edges(EdgesParameters):
     )
     gives = ("image", "mask")
     stored: ClassVar = {"basis": Stored("Basis", "basis", _read_basis)}
-    reference = "clean"
+    reference, tiled = "clean", True
     experiments = (
         Experiment(
             "Methods compared",

@@ -46,7 +46,7 @@ class Seeds(SeedsParameters):
     )
     tools = ("labels", "brush", "box", "eraser")
     volumes, gives, actions_title = True, ("mask", "coverage"), "Keep and load"
-    marks, takes_mask = "seeds", "mask"
+    marks, takes_mask, bytes_per_pixel = "seeds", "mask", 36
     stored: ClassVar = {
         "marks": Stored("Seeds"),
         "mask": Stored("Mask"),
