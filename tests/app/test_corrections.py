@@ -29,7 +29,7 @@ def assert_one_result(desk):
     """The first layer, the count, the table, the score and every export hold the same objects. Returns them."""
     objects, report = limner.read_labels(desk.export("objects.png")), desk.viewer.report
     drawn = desk.viewer.result.pictures[0]
-    np.testing.assert_array_equal((drawn.array != 0) & (drawn.array != drawn.faint), objects > 0)
+    np.testing.assert_array_equal((drawn.array != 0) & (drawn.array != drawn.background), objects > 0)
     main = next(iter(desk.viewer.plan.recipe.products.outputs))
     np.testing.assert_array_equal(limner.read_labels(desk.export(f"{main}.png")) > 0, objects > 0)
     sizes = np.unique(objects[objects > 0], return_counts=True)[1].tolist()
@@ -172,25 +172,25 @@ def test_each_correction_is_taken_back_alone(both):
 @pytest.mark.parametrize(
     ("values", "names", "dice"),
     [
-        ((0, 1, 2), ("1 as truth 1", "3 as truth 2"), 1),
-        ((40, 255, 128), ("1 as truth 255", "3 as truth 128"), 1),
-        ((2, 1, 3), ("1 as truth 1", "3 as truth 3"), 1),
-        ((0, 3, 1), ("1 as truth 1", "3 as truth 3"), 0),
+        ((0, 1, 2), ("object as truth 1", "class 3 as truth 2"), 1),
+        ((40, 255, 128), ("object as truth 255", "class 3 as truth 128"), 1),
+        ((2, 1, 3), ("object as truth 1", "class 3 as truth 3"), 1),
+        ((0, 3, 1), ("object as truth 1", "class 3 as truth 3"), 0),
     ],
 )
 def test_labels_are_matched_to_the_truths_classes(both, as_file, spots, values, names, dice):
     truth = np.choose(spots()[1] * np.where(np.arange(90) < 45, 1, 2), values)
     both.do(both.bench.load, "truth", as_file("truth.png", truth))
     figures = both.viewer.report.figures
-    assert next(iter(figures)) == "Mean Dice of labels"
-    assert [figures[f"Dice, label {name}"] for name in names] == pytest.approx([dice, dice], abs=0.02)
+    assert next(iter(figures)) == "Mean Dice of classes"
+    assert [figures[f"Dice, {name}"] for name in names] == pytest.approx([dice, dice], abs=0.02)
     assert figures["Dice"] > 0.98
 
 
 def test_class_scores_follow_corrections(both, as_file, spots):
     both.do(both.bench.load, "truth", as_file("truth.png", spots()[1] * np.where(np.arange(90) < 45, 1, 3)))
     correct(both, "delete", (38, 64))
-    assert both.viewer.report.figures["Mean Dice of labels"] == pytest.approx(0.5, abs=0.02)
+    assert both.viewer.report.figures["Mean Dice of classes"] == pytest.approx(0.5, abs=0.02)
 
 
 def test_a_label_that_the_mask_excludes_has_an_empty_map(both, as_file):

@@ -64,7 +64,7 @@ def test_the_published_walker_asks_for_a_second_label(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]))
     desk.set(published=True)
     desk.do(desk.session.draw, Stroke(1, 3, [(20, 25)]))
-    assert "Only label 1" in desk.viewer.plan.recipe.hint
+    assert "Only “object”" in desk.viewer.plan.recipe.hint
     assert desk.viewer.result is None
 
 
@@ -168,7 +168,7 @@ def test_with_no_label_2_the_frames_label_is_the_background(desk, as_file, spots
     desk.do(desk.session.draw, Stroke(3, 3, [(20, 25)]))
     desk.do(desk.session.draw, Stroke(1, 3, [(54, 4), (50, 42), (4, 46)]))
     np.testing.assert_array_equal(desk.output("objects") > 0, desk.output("labels") == 3)
-    assert "label 1" in desk.viewer.report.notices[-1]
+    assert "“object”" in desk.viewer.report.notices[-1]
 
 
 def test_an_example_is_taught_with_its_corrections(desk, as_file, spots):

@@ -65,7 +65,7 @@ def test_clicks_give_objects_and_accepted_ones_are_locked(desk, as_file, spots, 
 def test_the_background_alone_waits_until_it_surrounds_something(desk, as_file, spots):
     desk.open(as_file("spots.png", spots()[0]))
     desk.do(desk.session.draw, Stroke(2, 1, [(5, 10), (5, 40), (35, 40)]))
-    assert "Only label 2" in desk.viewer.plan.recipe.hint
+    assert "Only “background”" in desk.viewer.plan.recipe.hint
     desk.do(desk.session.draw, Stroke(2, 1, [(35, 40), (35, 10), (5, 10)]))
     assert (desk.output("labels") != spots()[1] * (np.arange(90) < 45)).sum() < 15
 
@@ -83,8 +83,8 @@ def test_classes_that_are_kept_segment_the_next_image(reduced, seeded, as_file, 
     seeded.open(as_file("next.png", image[::-1]))
     figures = seeded.viewer.report.figures
     assert figures["Objects"] == 2
-    assert figures["Area of label 1, px²"] == pytest.approx(mask.sum(), rel=0.15)
-    assert figures["Share of label 1, %"] + figures["Share of label 2, %"] == pytest.approx(100)
+    assert figures["Area of object, px²"] == pytest.approx(mask.sum(), rel=0.15)
+    assert figures["Share of object, %"] + figures["Share of background, %"] == pytest.approx(100)
     seeded.do(seeded.bench.unload, "colours")
     seeded.open(file)
     assert seeded.viewer.report.figures["Objects"] == 2

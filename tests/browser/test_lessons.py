@@ -48,7 +48,7 @@ def gap_to_the_sdt(app, layer):
 
 def seeds(app):
     app.press("Show me")
-    assert app.figure("Walkers at label 1") == pytest.approx(app.figure("Solved probability"), abs=0.08)
+    assert app.figure("Walkers at object") == pytest.approx(app.figure("Solved probability"), abs=0.08)
     yield
     app.press("Show me")
     falling = [value(app, (96, 96), (48, col)) for col in (20, 40, 56, 76)]

@@ -61,7 +61,7 @@ class Canvas:
             if sheet and name != "detail":
                 pixels, shown = sheet.render(self._look(name)), self._columns(name, sheet)
                 pixels[:, : shown.start] = pixels[:, shown.stop :] = 0
-                layers.append((pixels, sheet.cell))
+                layers.append((pixels, sheet))
         return flatten(self._viewer.plan.scene.source.shown_shape, self._viewer.base.cell, layers)
 
     def _sheets(self) -> dict[str, Sheet | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from limner_app.state.display.pictures import figure
+from limner_app.state.editing.corrections import describe
 from limner_app.state.editing.viewer import OTHER, Report, Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import Plan
@@ -64,8 +65,7 @@ def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:
     """Each correction of this frame, newest first, with a cross that takes it back."""
     rows = []
     for place, edit in enumerate(plan.document.corrections(plan.key)):
-        (row, col), plane = edit.stroke.points[0], edit.stroke.plane
-        name = f"{edit.kind.capitalize()} at row {row}, col {col}" + (f", slice {plane[1]}" if plane else "")
+        name = describe(edit, plan.document.classes)
         why = tag("small", f"Set aside. {problem}") if (problem := report.problems.get(place)) else None
         take_back = cross("take-back", place, f"Take back: {name}")
         rows.append(tag("li", tag("span", name, why), take_back, class_="aside" if why else None))

@@ -72,7 +72,7 @@ def measure_objects(
     (83, 33)
     """
     labels = as_labels(labels)
-    edges = _pixel_edges(spacing, labels.ndim)
+    edges = pixel_edges(spacing, labels.ndim)
     channels = {} if image is None else name_channels(as_channels(image, channel_axis), channel_names)
     for channel in channels.values():
         require_shape(labels, channel.shape, "label image")
@@ -106,7 +106,7 @@ def measure_objects(
     return Table(columns)
 
 
-def _pixel_edges(spacing: ArrayLike | None, ndim: int) -> Array:
+def pixel_edges(spacing: ArrayLike | None, ndim: int) -> Array:
     """The step along each axis, as the rows of a lower triangular matrix with a positive diagonal."""
     if spacing is None or (given := as_real(spacing, "spacing", None)).ndim < 2:
         return np.diag(as_spacing(spacing, ndim))

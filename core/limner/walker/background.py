@@ -53,13 +53,18 @@ def find_frame(picture: Picture, seeds: Seeds) -> Frame | None:
     return Frame(label, pixels, np.square(2 * others / (others + own)) / len(pixels))
 
 
+def with_background(seeds: Seeds) -> Seeds:
+    """With a background among the labels. If it has no seeds, the frame will stand for it."""
+    return seeds.among(np.union1d(seeds.values, [BACKGROUND]).astype(seeds.values.dtype))
+
+
 def with_second_label(picture: Picture, seeds: Seeds) -> Seeds:
     """Complete the seeds of one label. An object gains a background with no seeds, for which the frame will stand.
 
     A background that encloses an area gains an object's seeds there: deep inside, in a colour unlike its own.
     """
     if seeds.values[0] != BACKGROUND:
-        return seeds.among(np.union1d(seeds.values, [BACKGROUND]).astype(seeds.values.dtype))
+        return with_background(seeds)
     marked = seeds.indicators(picture.inside.size).reshape(picture.shape)
     window, inner = enclosure(marked)
     ring, index = marked[window], np.arange(marked.size).reshape(marked.shape)[window]

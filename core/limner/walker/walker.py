@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
-from limner.walker.background import Frame, find_frame, with_second_label
+from limner.walker.background import Frame, find_frame, with_background, with_second_label
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.intensities import Window
 from limner.walker.options import PUBLISHED_BETA, Options
@@ -222,9 +222,10 @@ class Walker:
 
     @property
     def solve(self) -> Stepwise[..., WalkerResult]:
-        """``solve(seeds, appearance=None, prior=None, unseeded=None)`` segments the image. Previews are results too.
+        """``solve(seeds, appearance=None, prior=None, unseeded=None, framed=False)``; its previews are results too.
 
         `prior` and `unseeded` replace those options for one call, with no new set-up unless `prior` moves to or from 0.
+        If `framed`, the frame stands for a background of label 2 however many other labels have seeds.
         """
         return stepwise(self._solve)
 
@@ -247,6 +248,7 @@ class Walker:
         *,
         prior: float | None = None,
         unseeded: bool | None = None,
+        framed: bool = False,
     ) -> Steps[WalkerResult]:
         changes: dict[str, Any] = {"prior": prior, "unseeded": unseeded}
         options, picture = replace(self.options, **{k: v for k, v in changes.items() if v is not None}), self._picture
@@ -258,6 +260,8 @@ class Walker:
             painted = painted.among(np.union1d(appearance.labels, painted.values).astype(np.int64))
         elif outlining and len(painted.values) == 1 and len(painted.pixels) < np.count_nonzero(picture.inside):
             painted = with_second_label(picture, painted)
+        elif outlining and framed:
+            painted = with_background(painted)
         marks = painted.reduced(picture.shape, self._factors)
         frame = find_frame(self._plain.picture, marks)
         set_up, stale = self._set_up(options.prior, None if classifying else marks, frame), self._surveyed

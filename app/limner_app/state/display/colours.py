@@ -1,17 +1,13 @@
 """Colour-blind-safe label colours and perceptual colour maps, as packed RGBA."""
 
-import colorsys
 from functools import cache
 
 import numpy as np
 
 from limner.arrays import Array
+from limner.objects.classes import PALETTE
 
-# Okabe and Ito's palette, ordered so that the first two differ most, then two of Paul Tol's.
-_SAFE = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#0072b2", "#aa4499", "#bbcc33")
-# The other labels, up to 255, step round the hues by the golden ratio, at three lightnesses in turn.
-_FURTHER = (colorsys.hls_to_rgb(n * 0.618034 % 1, (0.7, 0.42, 0.56)[n % 3], 0.8) for n in range(255 - len(_SAFE)))
-LABELS = (*_SAFE, *(f"#{bytes(round(255 * x) for x in colour).hex()}" for colour in _FURTHER))
+LABELS = PALETTE
 HIGHLIGHT, MARK = "#ffffff", LABELS[0]
 LINE = "#00d5ff"  # Rare in photographs and in stains, so a thin line of it shows on most images.
 

@@ -133,7 +133,7 @@ class Regions(Picture):
     palette : the colours of labels 1, 2, ..., which repeat
     fill, outline : the opacity of each, as a multiple of the user's
     keys : what labels 1, 2, ... mean, for the legend and the read-out
-    faint : a label that is only tinted, such as the background
+    background : one more label that is left clear
     bold : whether the outline of a mask is three pixels wide, not one, where pixels are small enough for that
     """
 
@@ -141,19 +141,18 @@ class Regions(Picture):
     fill: float = 1
     outline: float = 3
     keys: tuple[str, ...] = ()
-    faint: int = 0
+    background: int = 0
     bold: bool = False
 
     def paint(self, canvas: Array, look: Look) -> None:
         labels = self.array.astype(np.intp)
         shades = colours.rgb(*self.palette)[(np.arange(labels.max() + 1) - 1) % len(self.palette)]
-        shown = labels > 0
+        shown = (labels > 0) & (labels != self.background)
         if self.fill:
             fills = colours.pack(shades, self.fill * look.opacity)
-            fills[self.faint : self.faint + 1] = colours.pack(shades[self.faint : self.faint + 1], look.opacity**2)
             np.copyto(canvas, fills.take(labels, mode="clip"), where=shown)
         if self.outline:
-            shown &= _changes(labels, both_sides=True) & (labels != self.faint)
+            shown &= _changes(labels, both_sides=True)
             if self.bold and max(canvas.shape) >= _BOLD_FROM:
                 shown = _changes(shown, both_sides=True)
             canvas[shown] = colours.pack(shades, self.outline * look.opacity).take(labels[shown])
@@ -168,6 +167,14 @@ class Regions(Picture):
         if self.keys:
             return self.keys[label - 1]
         return self.name if self.array.dtype == bool else f"{self.name} {label}"
+
+
+@dataclass(frozen=True, eq=False)
+class Stencil(Picture):
+    """Clears what the pictures before it drew, wherever this mask is false."""
+
+    def paint(self, canvas: Array, look: Look) -> None:
+        canvas *= self.array
 
 
 def number(value: object) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner_app.state.display import colours
-from limner_app.state.display.pictures import Legend, Look, Map, Picture
+from limner_app.state.display.pictures import Legend, Look, Map, Picture, Stencil
 from limner_app.state.engine.grid import Grid, Plane, without
 
 _MOST_PIXELS = 4_200_000  # A sheet with more is shown at a stride.
@@ -29,10 +29,16 @@ class Sheet:
 
     @classmethod
     def cut(cls, pictures: tuple[Picture, ...], grid: Grid, plane: Plane | None, origin: object = None) -> "Sheet":
+        if grid.region and grid.region.outline:
+            pictures = (*pictures, Stencil(grid.region.inside[tuple(slice(None, None, f) for f in grid.factors)]))
         if plane is None or grid.plane is not None:
-            return cls(pictures, grid.factors, origin)
-        index = (slice(None),) * plane[0] + (plane[1] // grid.factors[plane[0]],)
-        return cls(tuple(picture.cut(index) for picture in pictures), without(grid.factors, plane), origin)
+            return cls(pictures, grid.factors, origin, grid.corner)
+        axis, depth = plane[0], plane[1] - grid.corner[plane[0]]
+        if depth not in range(grid.sides[axis]):
+            return cls((Stencil(np.zeros((1, 1), bool)),), (1, 1), origin)
+        index = (slice(None),) * axis + (depth // grid.factors[axis],)
+        factors, corner = without(grid.factors, plane), without(grid.corner, plane)
+        return cls(tuple(picture.cut(index) for picture in pictures), factors, origin, corner)
 
     @property
     def stride(self) -> int:
@@ -42,9 +48,10 @@ class Sheet:
         """The part in `window`, if the whole is too large to show every pixel."""
         if window is None or self.stride == 1:
             return self
-        index = tuple(slice(r.start // f, -(-r.stop // f)) for r, f in zip(window, self.factors, strict=True))
+        axes = list(zip(window, self.corner, self.factors, strict=True))
+        index = tuple(slice(max(r.start - c, 0) // f, -(-max(r.stop - c, 0) // f)) for r, c, f in axes)
         pictures = tuple(picture.cut(index) for picture in self.pictures)
-        corner = tuple(part.start * f for part, f in zip(index, self.factors, strict=True))
+        corner = tuple(c + part.start * f for part, (_, c, f) in zip(index, axes, strict=True))
         return replace(self, pictures=pictures, corner=corner) if pictures[0].array.size else self
 
     @property
@@ -72,7 +79,14 @@ class Sheet:
         return next(filter(None, (picture.legend() for picture in self.pictures)), None)
 
     def read(self, row: int, col: int) -> list[str]:
-        pixel = row // self.factors[0], col // self.factors[1]
+        pixel, last = (
+            tuple((x - c) // f for x, c, f in zip((row, col), self.corner, self.factors, strict=True)),
+            self.pictures[-1],
+        )
+        if not all(0 <= x < n for x, n in zip(pixel, last.array.shape, strict=False)):
+            return []
+        if isinstance(last, Stencil) and not last.array[pixel]:
+            return []
         return list(filter(None, (picture.read(pixel) for picture in self.pictures)))
 
 
@@ -80,11 +94,12 @@ def stride_for(pixels: int) -> int:
     return math.ceil(math.sqrt(pixels / _MOST_PIXELS))
 
 
-def flatten(shape: tuple[int, ...], cell: tuple[int, ...], sheets: list[tuple[Array, tuple[int, ...]]]) -> Array:
-    """RGB bytes of rendered sheets, each with its cell, laid over each other on pixels of `cell` in `shape`."""
+def flatten(shape: tuple[int, ...], cell: tuple[int, ...], sheets: list[tuple[Array, Sheet]]) -> Array:
+    """RGB bytes of renderings, each with its sheet, laid over each other on pixels of `cell` in `shape`."""
     flat = np.zeros((*(-(-n // c) for n, c in zip(shape, cell, strict=True)), 3), np.uint16)
-    for packed, own in sheets:
-        rows, cols = (np.arange(0, n, c) // o for n, c, o in zip(shape, cell, own, strict=True))
-        rgba = colours.unpack(packed.take(rows, 0).take(cols, 1)).astype(np.uint16)
+    for packed, sheet in sheets:
+        axes = zip(shape, cell, sheet.corner, sheet.cell, strict=True)
+        rows, cols = ((np.arange(0, n, c) - corner) // own + 1 for n, c, corner, own in axes)
+        rgba = colours.unpack(np.pad(packed, 1).take(rows, 0, mode="clip").take(cols, 1, mode="clip")).astype(np.uint16)
         flat = (rgba[..., :3] * rgba[..., 3:] + flat * (255 - rgba[..., 3:])) // 255
     return flat.astype(np.uint8)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.objects import Correction, apply_corrections
+from limner.objects import Classes, Correction, apply_corrections
+from limner.objects.corrections import WITH_CLASS
 from limner.steps import Steps
 from limner.strokes import Stroke, paint
 from limner_app.state.editing.session import Session
@@ -15,7 +16,7 @@ from limner_app.state.pipeline.planning import Plan
 
 @dataclass(frozen=True)
 class _Shown:
-    """The objects of a `plan` before and after its corrections, and the painted label that is no object."""
+    """The objects of a `plan` before and after its corrections, and the label of the seeds of no object."""
 
     plan: Plan
     found: Array
@@ -32,7 +33,7 @@ class Corrector:
 
     def watch(self, plan: Plan, results: Results) -> Steps[None]:
         """Take note of the objects of the `plan` that has just been drawn."""
-        self._shown, found, background = None, plan.recipe.products.found, plan.recipe.readings.chosen.get("background")
+        self._shown, found, background = None, plan.recipe.products.found, plan.recipe.products.background
         if found and plan.objects:
             objects = yield from results.steps(plan.objects)
             self._shown = _Shown(plan, results.peek(found), objects, results.value(background) if background else 0)
@@ -44,7 +45,7 @@ class Corrector:
             trial = apply_corrections(shown.objects, [moved])
             if problem := trial.problems[0]:
                 raise InputError(f"This {kind} changes nothing. {problem}")
-            edit = replace(edit, extent=shown.plan.scene.grid.enlarged(trial.extents[0]))
+            edit = replace(edit, extent=trial.extents[0] and shown.plan.scene.grid.enlarged(trial.extents[0]))
             self._shown = replace(shown, objects=trial.objects)
         self._session.correct(edit, key)
 
@@ -56,7 +57,9 @@ class Corrector:
             painted = self._under(shown, stroke)
             gone = np.setdiff1d(painted, np.unique(shown.found[shown.objects > 0]))
             kept = tuple(
-                e for e in edits if e.kind != "delete" or not np.isin(self._under(shown, e.stroke), gone).any()
+                e
+                for e in edits
+                if not (e.kind == "delete" and e.stroke and np.isin(self._under(shown, e.stroke), gone).any())
             )
         session.draw(stroke, key, alone=alone)
         session.amend(session.document.with_corrections(key, kept))
@@ -65,7 +68,10 @@ class Corrector:
         """Give an extent to corrections that have none: those made before any result showed, or stored without one."""
         key, correcting = plan.key, _correcting(plan)
         if correcting and plan.document is self._session.document:
-            extents = dict(zip(plan.scene.corrections, results.peek(correcting).extents, strict=True))
+            extents = {
+                place: extent and plan.scene.grid.enlarged(extent)
+                for place, extent in zip(plan.scene.corrections, results.peek(correcting).extents, strict=True)
+            }
             edits = enumerate(plan.document.corrections(key))
             anchored = (replace(edit, extent=edit.extent or extents.get(place)) for place, edit in edits)
             self._session.amend(plan.document.with_corrections(key, anchored))
@@ -81,6 +87,17 @@ class Corrector:
         return np.setdiff1d(shown.found[paint(shown.found.shape, [moved] if moved else []) > 0], [0])
 
 
+def describe(edit: Correction, classes: Classes) -> str:
+    """A correction in a few words."""
+    name = edit.kind.replace("_", " ").capitalize()
+    if not (stroke := edit.stroke):
+        return name
+    if edit.kind in WITH_CLASS:
+        name += f"{' as' * (edit.kind == 'classify')} {classes[stroke.label].name}"
+    (row, col), plane = stroke.points[0], stroke.plane
+    return f"{name} at row {row}, col {col}" + (f", slice {plane[1]}" if plane else "")
+
+
 def problems(plan: Plan, results: Results) -> dict[int, str]:
     """For each correction on the plan's grid, by its place, why it is set aside; empty if it acts."""
     correcting = _correcting(plan)
@@ -88,5 +105,5 @@ def problems(plan: Plan, results: Results) -> dict[int, str]:
 
 
 def _correcting(plan: Plan) -> Node | None:
-    found = plan.recipe.products.found
-    return found and plan.scene.correcting(found)
+    products = plan.recipe.products
+    return products.found and plan.scene.correcting(products.found, products.classes)

@@ -94,7 +94,7 @@ class Display(param.Parameterized):
             return None
         scene, pixels = self._viewer.plan.scene, np.argwhere(objects == label)
         middle = pixels[((pixels - pixels.mean(0)) ** 2).sum(1).argmin()]
-        position = tuple((middle * scene.grid.factors).tolist())
+        position = scene.grid.position(middle)
         if scene.ndim == 2:
             return position
         self._viewer.session.go_to(slice=position[scene.source.plane[0]])

@@ -117,8 +117,10 @@ class Viewer(param.Parameterized):
         self.param.update(pinned=kept, compare=PINNED)
 
     def show_correction(self, kind: str) -> None:
-        """Turn to a layer that shows a correction, unless the one that is showing does. The first shows deletions."""
-        shows = self.layer_name() in (OBJECTS, "Errors") or (kind == "delete" and self.layer is None)
+        """Turn to a layer that shows a correction, unless the one that is showing does. The first shows the mask."""
+        classed = self.plan and self.plan.recipe.products.classes
+        first_shows = kind not in ("merge", "split") and (classed or kind not in ("classify", "add"))
+        shows = self.layer_name() in (OBJECTS, "Errors") or (first_shows and self.layer is None)
         if self.plan and self.plan.objects and not shows:
             self.layer = OBJECTS
 
@@ -235,7 +237,7 @@ class Viewer(param.Parameterized):
     def _marks(self, current: Plan) -> Steps[Sheet]:
         assert current.drawn
         node, grid = current.drawn
-        layer = Layer(view(current.workspace.picture_of_marks, node))
+        layer = Layer(current.workspace.picture_of_marks(node, current.scene))
         yield from self.results.steps(layer.node)
         return self._sheet(layer, grid, current)
 

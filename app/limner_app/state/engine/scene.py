@@ -1,10 +1,10 @@
 """What a workspace is given to work on."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from limner.objects import Correction, apply_corrections
+from limner.objects import Classes, Correction, apply_corrections
 from limner_app.state.engine.graph import Node, call
 from limner_app.state.engine.grid import Grid, without
 from limner_app.state.engine.source import Source
@@ -39,6 +39,7 @@ class Scene:
     coverage : another workspace's probability that each pixel belongs to an object, if that is chained
     truth, clean : the references, where there are any and the grid is not reduced
     know : computes a cheap node at once, for a recipe whose shape depends on it
+    classes : the project's names and colours
     """
 
     source: Source
@@ -52,6 +53,7 @@ class Scene:
     coverage: Node | None = None
     truth: Node | None = None
     clean: Node | None = None
+    classes: Classes = field(default_factory=Classes)
 
     @property
     def channel_axis(self) -> int | None:
@@ -70,7 +72,7 @@ class Scene:
 
     @property
     def origin(self) -> tuple[float, ...] | None:
-        """The position of the grid's outer corner, if the file has coordinates of its own."""
+        """The position of the whole image's outer corner, if the file has coordinates of its own."""
         return self.source.origin and without(self.source.origin, self.grid.plane)
 
     @property
@@ -97,12 +99,23 @@ class Scene:
         made = enumerate(self.step.corrections.get(self.source.frame, ()))
         return {place: moved for place, edit in made if (moved := self.grid.correction(edit))}
 
-    def correcting(self, found: Node) -> Node | None:
-        """The `Corrected` objects, if there are any corrections."""
-        edits = tuple(self.corrections.values())
-        return call("corrected", apply_corrections, found, edits) if edits else None
+    def correcting(self, found: Node, classes: Node | None = None) -> Node | None:
+        """The `Corrected` objects, if there are any corrections. `classes` are those of the objects as `found`."""
+        return self._correcting(found, classes) if self.corrections else None
 
-    def corrected(self, found: Node) -> Node:
-        """The objects after the user's corrections. Without any, it is `found` itself."""
-        correcting = self.correcting(found)
-        return correcting.dot("objects") if correcting else found
+    def corrected(self, found: Node, classes: Node | None = None) -> Node:
+        """The objects within the region, after the user's corrections. With neither, it is `found` itself."""
+        correcting = self.correcting(found, classes)
+        return correcting.dot("objects") if correcting else self.grid.confined(found, "within")
+
+    def classified(self, found: Node, classes: Node | None = None) -> Node:
+        """The `corrected` objects, each under the number of its class."""
+        if classes and not self.corrections:
+            return self.grid.confined(classes, "labels")
+        return self._correcting(found, classes).dot("classes")
+
+    def _correcting(self, found: Node, classes: Node | None) -> Node:
+        edits, found = tuple(self.corrections.values()), self.grid.confined(found, "within")
+        return call(
+            "corrected", apply_corrections, found, edits, classes=classes or self.classes.first, within=self.grid.inside
+        )

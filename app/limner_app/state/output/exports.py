@@ -132,7 +132,7 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
     if format != "png":
         return (file,)
     labels = results.peek(plan.recipe.products.outputs[name].node)
-    image = yield from results.steps(plan.scene.grid.cut(plan.scene.source.image, "image"))
+    image = yield from results.steps(plan.scene.grid.uncropped().cut(plan.scene.source.image, "image"))
     return file, File(file_name(plan, name + PREVIEW), _preview(plan, image, labels, results))
 
 
@@ -143,7 +143,7 @@ def _preview(plan: Plan, image: Array, labels: Array, results: Results) -> bytes
     contrast = Look(1, limner.io.contrast_limits(image), results.value(source.channel_limits), source.facts.inverted)
     layers = ((photo, contrast), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))
     shape = without(source.shape, plan.scene.grid.plane)
-    return limner.io.write_picture(flatten(shape, photo.cell, [(s.render(look), s.cell) for s, look in layers]))
+    return limner.io.write_picture(flatten(shape, photo.cell, [(s.render(look), s) for s, look in layers]))
 
 
 def _write_outlines(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:

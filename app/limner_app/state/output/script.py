@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import math
 import operator
 import sys
 from collections import Counter
@@ -76,7 +77,7 @@ class _Writer:
             return f"({', '.join(items)}{',' * (len(items) == 1)})"
         if dataclasses.is_dataclass(value):
             return self._invoke(type(value), (), vars(value))
-        return "..." if value is ... else repr(value)
+        return "..." if value is ... else 'float("nan")' if value is math.nan else repr(value)
 
     def _call(self, node: Node) -> str:
         if node.function is bytes:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import limner
@@ -48,9 +49,15 @@ class Plan:
 
     @property
     def objects(self) -> Node | None:
-        """The corrected objects."""
-        found = self.recipe.products.found
-        return found and self.scene.corrected(found)
+        """The corrected objects, on the scene's grid. The recipe's outputs are in the whole image's frame."""
+        products = self.recipe.products
+        return products.found and self.scene.corrected(products.found, products.classes)
+
+    @property
+    def classes(self) -> Node | None:
+        """The `objects`, each under the number of its class, which `scene.classes` names."""
+        products = self.recipe.products
+        return products.found and self.scene.classified(products.found, products.classes)
 
     def whereabouts(self) -> dict[str, int | str]:
         """Which part of the file this is about, where the file has several."""
@@ -97,20 +104,34 @@ def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -
 def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
     step = document.step(key)
     workspace = workspace_of(key).of(step.parameters)
-    if not workspace.previewed and workspace.fits(math.prod(source.shape)):
+    if not workspace.previewed and workspace.fits(math.prod((document.region or source).shape)):
         focus = replace(focus, full=True)
     feeds = {
         role: _plan(document, other, source, know, Focus(focus.full)) for role, other in _sources(document, key).items()
     }
     whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
-    grid = Grid.choose(source.shape, source.steps, None if whole else source.plane, focus.full)
-    bare = Scene(source, grid, step, focus, know, grid.image(source.image))
+    choose = partial(Grid.choose, source.shape, source.steps, None if whole else source.plane, focus.full)
+    grid = choose()
+    bare = Scene(source, grid, step, focus, know, grid.image(source.image), classes=document.classes)
     try:
+        grid = choose(document.region)
+        bare = replace(bare, grid=grid, image=grid.image(source.image))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
         recipe = with_objects(workspace.recipe(scene), scene)
     except InputError as error:
         return Plan(document, key, workspace, bare, Recipe(""), problem=error)
-    return Plan(document, key, workspace, scene, recipe, object_table(recipe.products, scene), drawn)
+    return Plan(document, key, workspace, scene, _in_frame(recipe, grid), object_table(recipe.products, scene), drawn)
+
+
+def _in_frame(recipe: Recipe, grid: Grid) -> Recipe:
+    """`recipe` with its outputs in the whole image's frame. Outside the region, a map is NaN and all else 0."""
+    if grid.reduced or not grid.region:
+        return recipe
+    outputs = {
+        name: replace(output, node=grid.placed(output.node, name, math.nan if output.kind == "map" else 0))
+        for name, output in recipe.products.outputs.items()
+    }
+    return replace(recipe, products=replace(recipe.products, outputs=outputs))
 
 
 def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Scene:
@@ -124,8 +145,8 @@ def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Sc
     if grid.reduced:
         return scene
     clean = _clean(document, source)
-    truth = grid.cut(source.labels("truth", document.truth), "truth") if document.truth else None
-    return replace(scene, truth=truth, clean=clean and grid.cut(clean, "clean"))
+    truth = grid.labels(source.labels("truth", document.truth), "truth") if document.truth else None
+    return replace(scene, truth=truth, clean=clean and grid.image(clean, "clean"))
 
 
 def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, Grid] | None]:
@@ -140,7 +161,7 @@ def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, 
     name, over = workspace.marks, scene.mask if workspace.draws_on_mask() else None
     if file:
         over = grid.labels(scene.source.labels(f"loaded_{name}", file), f"loaded_{name}")
-    painted = call(name, paint, grid.shape, strokes, over=over)
+    painted = grid.confined(call(name, paint, grid.shape, strokes, over=over), name)
     if file:
         scene.know(painted)  # So that a file that no longer fits is this plan's problem.
     return replace(scene, marks=painted if grid == scene.grid else scene.grid.reduce(painted, name)), (painted, grid)

@@ -11,7 +11,8 @@ from limner.arrays import Array
 from limner.metrics.objects import object_scores
 from limner.metrics.overlap import error_map, label_pairs, overlap_scores
 from limner.metrics.surface import surface_distances
-from limner.objects import connected_objects
+from limner.objects import Classes, connected_objects
+from limner_app.state.display.classes import class_of_each, objects_by_class
 from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import without
@@ -27,8 +28,14 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
     products, drawing, readings = recipe.products, recipe.drawing, recipe.readings
     if products.found is None:
         return recipe
-    objects = scene.corrected(products.found)
+    objects, classes = (how(products.found, products.classes) for how in (scene.corrected, scene.classified))
     layers = {**drawing.layers, OBJECTS: Layer(view(Regions, objects, "object"))}
+    outputs = {**products.outputs, "objects": Output("Objects", objects)}
+    if not products.classes and scene.classes.numbers:  # They can only have been given by hand.
+        outputs["labels"] = Output("Classes", classes, main=True)
+        if len(scene.classes.numbers) > 1:
+            class_of = call("class_of", class_of_each, objects, classes)
+            layers[OBJECTS] = Layer(view(objects_by_class, objects, class_of, scene.classes))
     figures = (call("count", _count, objects), *readings.figures)
     if truth := products.truth or scene.truth:
         figures = (*_scored(objects, products, truth, scene), *figures)
@@ -36,11 +43,11 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
         keyed = view(Regions, errors, "error", palette=tuple(_ERRORS.values()), keys=tuple(_ERRORS), outline=0)
         layers |= {"Errors": Layer(keyed, opacity=0.6), "Ground truth": Layer(view(Regions, truth, "truth"))}
     notices = readings.notices
-    if correcting := scene.correcting(products.found):
+    if correcting := scene.correcting(products.found, products.classes):
         notices = (view(_set_aside, correcting.dot("problems")), *notices)
     return replace(
         recipe,
-        products=replace(products, outputs={**products.outputs, "objects": Output("Objects", objects)}, mask=objects),
+        products=replace(products, outputs=outputs, mask=objects),
         drawing=replace(drawing, layers=layers),
         readings=replace(readings, figures=figures, notices=notices),
     )
@@ -48,18 +55,19 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
 
 def _scored(objects: Node, products: Products, truth: Node, scene: Scene) -> Iterator[Node]:
     """The nodes of the scores. Painted labels are classes, so their truth's objects are its connected parts."""
-    if classes := products.classes:
-        yield call("by_label", _dice_by_label, classes, truth, scene.marks, products.found)
+    if products.found and (classes := products.classes):
+        corrected = scene.classified(products.found, classes)
+        yield call("by_class", _dice_by_class, corrected, truth, classes, scene.classes)
     overlap = call("overlap", overlap_scores, objects, truth)
     surface = call("surface", surface_distances, objects, truth, spacing=scene.spacing)
-    instances = call("instances", connected_objects, truth) if classes else truth
+    instances = call("instances", connected_objects, truth) if products.classes else truth
     yield view(_scores, overlap, surface, call("matched", object_scores, objects, instances), scene.unit)
 
 
-def _dice_by_label(classes: Array, truth: Array, marks: Array | None, found: Array) -> dict[str, float]:
-    """Each painted label against the truth's class of the same number, or if the numbers differ, of most overlap."""
+def _dice_by_class(classes: Array, truth: Array, found: Array, names: Classes) -> dict[str, float]:
+    """Each class against the truth's class of the same number, or if the numbers differ, of most overlap."""
     mine, theirs, pixels = label_pairs(classes, truth)
-    seeded = [] if marks is None else np.unique(marks[(marks > 0) & (found > 0)]).tolist()  # Even if all are deleted.
+    seeded = np.flatnonzero(np.bincount(found.ravel())).tolist()  # Even if all their objects are deleted.
     labels, values = {*mine.tolist(), *seeded} - {0}, {*theirs.tolist()} - {0}
     if len(labels) < 2 or not 2 <= len(values) <= _MOST_CLASSES:
         return {}
@@ -70,10 +78,10 @@ def _dice_by_label(classes: Array, truth: Array, marks: Array | None, found: Arr
         if label not in partner and value not in partner.values():
             partner[label] = value
     scores = {
-        f"Dice, label {n} as truth {partner.get(n, 'none')}": float(dice.get((n, partner.get(n, 0)), 0))
+        f"Dice, {names[n].name} as truth {partner.get(n, 'none')}": float(dice.get((n, partner.get(n, 0)), 0))
         for n in sorted(labels)
     }
-    return {"Mean Dice of labels": float(np.mean([*scores.values()])), **scores}
+    return {"Mean Dice of classes": float(np.mean([*scores.values()])), **scores}
 
 
 def _set_aside(problems: tuple[str, ...]) -> tuple[str, ...]:
@@ -87,19 +95,21 @@ def object_table(products: Products, scene: Scene) -> Node | None:
     if products.found is None or scene.grid.reduced:
         return None
     source, grid = scene.source, scene.grid
-    return products.table or call(
+    spacing = without(source.voxel_edges, grid.plane) if source.voxel_edges else scene.spacing
+    table = products.table or call(
         "table",
         measure.measure_objects,
-        scene.corrected(products.found),
+        scene.corrected(products.found, products.classes),
         grid.cut(source.original, "original"),
-        painted=products.classes,
+        painted=products.classes and scene.classified(products.found, products.classes),
         channel_axis=source.facts.channel_axis,
-        spacing=without(source.voxel_edges, grid.plane) if source.voxel_edges else scene.spacing,
+        spacing=spacing,
         origin=scene.origin,
         unit=source.unit,
         channel_names=source.facts.channel_names or None,
         missing=None if source.facts.missing is None else grid.cut(source.read.dot("missing"), "missing"),
     )
+    return grid.placed_table(table, scene.spacing if products.table else spacing)
 
 
 def _count(objects: Array) -> dict[str, int]:

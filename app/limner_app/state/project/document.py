@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from limner.arrays import InputError
-from limner.objects import Correction, Extent
+from limner.objects import Classes, Correction, Extent, ObjectClass
+from limner.regions import Region
 from limner.strokes import Stroke
 
 VERSION = 1
@@ -71,6 +72,8 @@ class Document:
     clean : the image without its noise
     sample : the key of the bundled sample that it began as
     steps : by workspace key; the step `IMAGE` holds how the image is read, such as its channel
+    classes : the names and colours of the kinds of object
+    region : the part of the image that is analysed, if not all
     """
 
     image: tuple[File, ...]
@@ -79,6 +82,8 @@ class Document:
     clean: File | None = None
     sample: str | None = None
     steps: Mapping[str, Step] = field(default_factory=dict)
+    classes: Classes = field(default_factory=Classes)
+    region: Region | None = None
 
     def step(self, key: str) -> Step:
         return self.steps.get(key, Step())
@@ -134,7 +139,8 @@ def to_json(document: Document) -> dict[str, Any]:
             "strokes": [vars(stroke) for stroke in step.strokes],
             "corrections": {
                 frame: [
-                    {"kind": e.kind, "stroke": vars(e.stroke), "extent": e.extent and vars(e.extent)} for e in edits
+                    {"kind": e.kind, "stroke": e.stroke and vars(e.stroke), "extent": e.extent and vars(e.extent)}
+                    for e in edits
                 ]
                 for frame, edits in step.corrections.items()
             },
@@ -144,7 +150,8 @@ def to_json(document: Document) -> dict[str, Any]:
         for key, step in document.steps.items()
     }
     files = {"image": [*map(named, document.image)], "truth": named(document.truth), "clean": named(document.clean)}
-    return {"workspace": document.workspace, "sample": document.sample, **files, "steps": steps}
+    marked = {"classes": [*map(vars, document.classes.named)], "region": document.region and asdict(document.region)}
+    return {"workspace": document.workspace, "sample": document.sample, **files, "steps": steps, **marked}
 
 
 def from_json(data: Any, content: Callable[[Mapping[str, str]], bytes]) -> Document:
@@ -158,7 +165,9 @@ def from_json(data: Any, content: Callable[[Mapping[str, str]], bytes]) -> Docum
         truth, clean = (file(data[role]) if data.get(role) else None for role in ("truth", "clean"))
         image = tuple(map(file, data["image"]))
         sample = None if data.get("sample") is None else _text(data["sample"])
-        return Document((image[0], *image[1:]), _text(data["workspace"]), truth, clean, sample, steps)
+        classes = Classes(tuple(ObjectClass(**each) for each in data.get("classes", ())))
+        region = Region(**data["region"]) if data.get("region") else None
+        return Document((image[0], *image[1:]), _text(data["workspace"]), truth, clean, sample, steps, classes, region)
     except InputError:
         raise
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
@@ -176,7 +185,8 @@ def step_from_json(step: Any, file: Callable[[Any], File]) -> Step:
 
 
 def _correction(edit: Any) -> Correction:
-    return Correction(edit["kind"], Stroke(**edit["stroke"]), Extent(**edit["extent"]) if edit.get("extent") else None)
+    stroke = Stroke(**edit["stroke"]) if edit.get("stroke") else None
+    return Correction(edit["kind"], stroke, Extent(**edit["extent"]) if edit.get("extent") else None)
 
 
 def _text(value: object) -> str:

@@ -1,6 +1,7 @@
 """Lessons as data: a TOML file of steps, each with its words and a prepared scene. docs/lessons.md gives the format."""
 
 import io
+import re
 import tomllib
 import zipfile
 from collections.abc import Mapping
@@ -134,6 +135,9 @@ def _setting(document: Document, changes: Mapping[str, Any], before: Setting | N
     view = {name: changes[name] for name in _VIEW if name in changes}
     if wrong := [name for name, value in view.items() if not isinstance(value, _VIEW[name])]:
         raise InputError(f"{wrong[0]} must be a {_VIEW[wrong[0]].__name__}.")
+    for name in view.keys() & {"layer", "compare"}:  # The first lessons named a probability map by its seeds' label.
+        if old := re.fullmatch(r"Probability of label (\d+)", view[name]):
+            view[name] = f"Probability of {document.classes[document.classes.number(int(old[1]))].name}"
     if "probe" in view:
         view["probe"] = tuple(map(int, view["probe"]))
     return replace(before or Setting(document), document=document, **view)

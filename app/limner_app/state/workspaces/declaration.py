@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import param
 
-from limner.arrays import Array
+from limner.objects import Classes
 from limner.steps import Steps
 from limner.table import Table
 from limner_app.state.display.charts import Chart, Tile
@@ -110,7 +110,8 @@ class Products:
     outputs : by their variable's name in a script; the first is the main result
     mask, image, coverage : what other workspaces can take. Objects, where there are any, are the mask
     found : the numbered objects, before corrections. Whatever else shows them must come from `Scene.corrected`
-    classes : the corrected objects under the labels that were painted, where there are such labels
+    classes : the class of each object as `found`, where the method tells classes apart
+    background : the label of the seeds that stand for no object, where there are seeds
     truth : the scene's ground truth with its background at 0, where that needs saying
     table : the measurements of the objects, where they are not the usual ones
     """
@@ -123,6 +124,7 @@ class Products:
     truth: Node | None = None
     coverage: Node | None = None
     table: Node | None = None
+    background: Node | None = None
 
 
 @dataclass(frozen=True)
@@ -262,6 +264,10 @@ class Workspace(Settings):
         """For a batch: nodes that give the files, by role, with which another image needs no strokes, if any do."""
         return None
 
-    @staticmethod
-    def picture_of_marks(marks: Array) -> Picture:
-        return Regions(marks, outline=0)
+    def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
+        """A node that gives the `Picture` of what was drawn."""
+        return view(Regions, marks, outline=0)
+
+    def classes_in_use(self, scene: Scene) -> tuple[Classes, tuple[int, ...]]:
+        """The classes as this workspace's strokes name them, and the numbers of those that it is using."""
+        return scene.classes, ()

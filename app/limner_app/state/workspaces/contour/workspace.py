@@ -5,7 +5,6 @@ from typing import ClassVar
 import numpy as np
 
 import limner
-from limner.arrays import Array
 from limner.objects import connected_objects
 from limner_app.state.display.colours import LINE, MARK
 from limner_app.state.display.pictures import Map, Regions
@@ -61,9 +60,8 @@ class Contour(ContourParameters):
     def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
         return {} if uses_prior(self, scene) else None  # With a prior, the contour needs no drawn start.
 
-    @staticmethod
-    def picture_of_marks(marks: Array) -> Regions:
-        return Regions(marks > 0, palette=(MARK,), fill=0.12, outline=0.8)
+    def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
+        return view(Regions, view(np.greater, marks, 0), palette=(MARK,), fill=0.12, outline=0.8)
 
     def recipe(self, scene: Scene) -> Recipe:
         prior, start = stored_prior(scene), scene.marks or scene.mask
@@ -82,7 +80,11 @@ class Contour(ContourParameters):
             call("found", connected_objects, result.dot("mask")),
             view(report.frame_at, result, scene.focus.frame),
         )
-        mask = call("mask", np.greater, scene.corrected(found), 0) if scene.corrections else result.dot("mask")
+        mask = (
+            call("mask", np.greater, objects, 0)
+            if (objects := scene.corrected(found)) is not found
+            else result.dot("mask")
+        )
         shown = mask if scene.corrections and scene.focus.frame is None else frame.dot("mask")
         layers = {
             "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.5, bold=True), opacity=0.4, follows=result),

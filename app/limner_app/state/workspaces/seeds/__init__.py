@@ -1,1 +1,1 @@
-"""The Seeds workspace: its `parameters`, the recipe in `workspace`, and the `report` that it draws on."""
+"""The Seeds workspace: its `parameters`, the recipe in `workspace`, its seeds' `labels`, and its `report`."""

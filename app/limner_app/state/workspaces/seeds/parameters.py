@@ -55,7 +55,7 @@ class SeedsParameters(Workspace):
         "Intensity prior",
         0.0,
         (0, 10),
-        "Above 0, pixels are drawn to the label whose seeds have their value, even in objects that hold no seed.",
+        "Above 0, pixels are drawn to the class whose seeds have their value, even in objects that hold no seed.",
         step=0.1,
         when=lambda settings, scene: _is_walker(settings, scene) and settings.published,
     )
@@ -63,7 +63,7 @@ class SeedsParameters(Workspace):
         "Prior",
         1.0,
         (0, 10),
-        "Higher lets pixels join the label whose seeds they look like. At 0 only edges and nearness count.",
+        "Higher lets pixels join the class whose seeds they look like. At 0 only edges and nearness count.",
         step=0.1,
         when=_has_prior,
     )
@@ -81,7 +81,7 @@ class SeedsParameters(Workspace):
     unseeded = switch(
         "Find similar objects too",
         False,
-        "Take the labels for classes: a classifier learns their colour and texture, and finds them everywhere.",
+        "A classifier learns the colour and texture of each class, and finds it everywhere.",
         when=lambda settings, scene: uses_prior(settings, scene) and "colours" not in scene.files,
     )
     algorithm = choice(
@@ -136,8 +136,9 @@ class SeedsParameters(Workspace):
         "Background label",
         None,
         (0, None),
-        "It is left out of measurements and scores; at 0 none is. Auto takes label 2, or failing that the frame's.",
+        "Which value in a file of seeds is the background; at 0 none is. Auto takes 2, or failing that the frame's.",
         step=1,
         offer=lambda _: (0, 9),
+        when=lambda settings, scene: settings.background is not None or not scene.classes.numbers,
         advanced=True,
     )

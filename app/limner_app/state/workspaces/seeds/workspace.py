@@ -1,16 +1,17 @@
 """The Seeds workspace: Grady's random walker, and the methods that it is compared with."""
 
-import io
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 import limner
-from limner.arrays import Array
-from limner.grid.labels import compact
-from limner.objects import add_objects, background_label, connected_objects, label_objects
-from limner_app.state.display.pictures import Map, Regions
+from limner.objects import Classes, add_objects, background_label, connected_objects, label_objects
+from limner.strokes import paint
+from limner_app.state.display.classes import class_of_each, labels_by_class, objects_by_class
+from limner_app.state.display.pictures import Map
 from limner_app.state.engine.graph import Node, call, contents, view
 from limner_app.state.engine.grid import without
 from limner_app.state.engine.scene import Scene
@@ -28,6 +29,8 @@ from limner_app.state.workspaces.declaration import (
     Variant,
 )
 from limner_app.state.workspaces.seeds import report
+from limner_app.state.workspaces.seeds.accepted import accepted, accepting
+from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, boxed_class, labelling_of, labels_in
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
 
 _OUTLINED_FROM = 128  # In a smaller image, an outline would hide the very edge that it follows.
@@ -73,91 +76,120 @@ class Seeds(SeedsParameters):
         return Variant(_RELATIVES[self.algorithm], about)
 
     def recipe(self, scene: Scene) -> Recipe:
-        present = self._present(scene)
-        if len(present) > 1:
-            return self._segmented(scene, present)
-        hint = "Paint over the object with label 1, then over the background with label 2."
-        if present:
-            hint = f"Only label {present[0]} has seeds. Choose another label and paint with it."
-        elif self._outlines(scene):
-            hint = (
-                "Click an object, or drag a box around it. Or paint it with label 1, and the background with label 2."
-            )
+        labelling = self._labelling(scene)
+        if len(labelling.present) > 1:
+            return self._segmented(scene, labelling)
         ahead = call("prepared", self._walker(scene).dot("prepare")) if self.algorithm == "walker" else None
-        if accepted := _accepted(scene):
-            classes = call("labels", label_objects, scene.corrected(accepted[0]), accepted[1])
-            products = Products({"labels": Output("Labels", classes)}, found=accepted[0], classes=classes)
-            return Recipe(hint, products, Drawing({"Labels": Layer(view(Regions, classes, "label"))}), ahead=ahead)
-        return Recipe(hint, ahead=ahead)
+        hint, locked = self._first_hint(scene, labelling), accepted(scene)
+        if not (locked or scene.corrections):
+            return Recipe(hint, ahead=ahead)
+        found, found_classes = locked or (call("found", paint, scene.grid.shape, ()),) * 2
+        classes = scene.classified(found, found_classes)
+        products = Products({"labels": Output("Labels", classes)}, found=found, classes=found_classes)
+        picture = _by_class(scene.corrected(found, found_classes), classes, labelling)
+        layers = {"Labels": Layer(picture()), "Outlines": Layer(picture(fill=0), opacity=1)}
+        return Recipe(hint, products, Drawing(layers), ahead=ahead)
 
-    def _present(self, scene: Scene) -> tuple[int, ...]:
+    def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
+        return view(labels_by_class, marks, labelling_of(scene, marks, self.background).pairs, outline=0)
+
+    def classes_in_use(self, scene: Scene) -> tuple[Classes, tuple[int, ...]]:
+        labelling, locked = self._labelling(scene), accepted(scene)
+        of_locked = scene.know(call("present", labels_in, locked[1])) if locked else ()
+        return labelling.classes, (*labelling.numbers.values(), *of_locked)
+
+    def _labelling(self, scene: Scene) -> Labelling:
         """The labels of the result: those that are painted or taught, and the one that a click or a box implies."""
-        marks, accepted = scene.marks, _accepted(scene)
-        if marks and accepted:
-            marks = view(np.where, accepted[0], 0, marks)
-        present = scene.know(call("present", report.labels_in, marks)) if marks else ()
+        marks, locked = scene.marks, accepted(scene)
+        if marks and locked:
+            marks = view(np.where, locked[0], 0, marks)
+        labelling = labelling_of(scene, marks, self.background)
         if taught := self._taught(scene):
-            return tuple(sorted({*present, *map(int, scene.know(taught).labels)}))
-        if marks and len(present) == 1 and self._outlines(scene):
-            if present != (2,):
-                return tuple(sorted({*present, 2}))
-            return (1, 2) if scene.know(call("closed", limner.walker.background.enclosure, marks))[1].any() else present
-        return present
+            return labelling.with_labels(*map(int, scene.know(taught).labels))
+        if not (marks and labelling.painted and self._outlines(scene)):
+            return labelling
+        if labelling.painted == (USUAL_BACKGROUND,):
+            closed = scene.know(call("closed", limner.walker.background.enclosure, marks))[1].any()
+            boxed = {1: boxed_class(scene)} if self.background is None else {1: labelling.classes.number(1)}
+            return replace(labelling, numbers={**boxed, **labelling.numbers}) if closed else labelling
+        implied = len(labelling.painted) == 1 or (scene.classes.numbers and self.background is None)
+        return labelling.with_labels(USUAL_BACKGROUND) if implied else labelling
 
-    def _segmented(self, scene: Scene, present: tuple[int, ...]) -> Recipe:
-        result, recipe = self._solve(scene)
-        labels, live = result.dot("labels"), None if self.algorithm == "eigenvectors" else result
-        shown = {label: view(report.probability_of, result, label) for label in present[: report.MOST_LABELS_SHOWN]}
-        usual = 2 if 2 in present else view(background_label, labels)
-        background = usual if self.background is None else self.background
+    def _segmented(self, scene: Scene, labelling: Labelling) -> Recipe:
+        result, recipe = self._solve(scene, labelling)
+        labels, present, pairs = result.dot("labels"), labelling.present, labelling.pairs
+        guessed = self.background is None and USUAL_BACKGROUND not in present and not scene.classes.numbers
+        background = view(background_label, labels) if guessed else labelling.classes.background_label
         found, notices = call("found", connected_objects, labels, background=background), result.dot("notices")
-        if accepted := _accepted(scene):
-            found, labels = call("found", add_objects, accepted[0], found), view(np.maximum, accepted[1], labels)
-            notices = notices if "mask" in scene.files or scene.mask else view(report.without_mask, notices)
-        classes = call("labels", label_objects, scene.corrected(found), labels)
-        drawn = call("drawn", report.with_background, classes, labels, background) if scene.corrections else labels
-        outline = 3 * (max(scene.grid.shape) >= _OUTLINED_FROM)
-        layers = {
-            "Labels": Layer(view(Regions, drawn, "label", outline=outline, faint=background), follows=live),
-            "Outlines": Layer(view(Regions, drawn, "label", fill=0, faint=background), opacity=1, follows=live),
-            **recipe.drawing.layers,
-            **{f"Probability of label {label}": _unit_map(node, "probability", live) for label, node in shown.items()},
-            "Voltage, or heat": Layer(
-                view(Map, shown[present[0]], "potential", "magma", (0, 1), isolines=10), opacity=0.65
-            ),
-            "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", live, "magma"),
-            "Edge weights": _unit_map(result.dot("edge_weights"), "weight", None, "grey"),
-        }
-        outputs = {
-            "labels": Output("Labels", classes),
-            **{f"probability_{n}": Output(f"Probability of label {n}", node, "map") for n, node in shown.items()},
-        }
+        numbers = labelling.renumbered(labels)
+        if locked := accepted(scene):
+            found, numbers = call("found", add_objects, locked[0], found), view(np.maximum, locked[1], numbers)
+        if not ("mask" in scene.files or scene.mask):
+            notices = view(report.without_mask, notices)
+        found_classes = call("labels", label_objects, found, numbers)
+        objects, classes = scene.corrected(found, found_classes), scene.classified(found, found_classes)
+        picture: Callable[..., Node] = partial(view, labels_by_class, labels, pairs, background=background)
+        if locked or scene.corrections:
+            picture = _by_class(objects, classes, labelling)
+        shown = {label: view(report.probability_of, result, label) for label in present[: report.MOST_LABELS_SHOWN]}
+        layers = self._layers(scene, result, picture, {labelling.name(label): node for label, node in shown.items()})
+        layers = {"Labels": layers["Labels"], "Outlines": layers["Outlines"], **recipe.drawing.layers, **layers}
+        outputs = {"labels": Output("Labels", classes)}
+        for label, node in shown.items():
+            key = label if labelling.numbers[label] in (0, label) else f"class_{labelling.numbers[label]}"
+            outputs[f"probability_{key}"] = Output(f"Probability of {labelling.name(label)}", node, "map")
         figures = (view(report.effort, result), *recipe.readings.figures)
         if self._classifies(scene):
-            figures = (call("shares", report.class_sizes, drawn, present, scene.spacing, scene.unit), *figures)
+            sized = tuple(each for _, each in pairs)
+            figures = (call("shares", report.class_sizes, classes, labels, sized, scene.spacing, scene.unit), *figures)
         truth = scene.truth and call("truth", report.objects_only, scene.truth, scene.marks, background)
-        charts = [call("chart", report.probability_chart, result)]
+        charts = [call("chart", report.probability_chart, result, pairs)]
         if self.walkers and self.algorithm == "walker" and scene.probe and scene.marks:
             options = self._options(scene) | {"count": self.walkers, "rng": 0}
             walk = call("walk", limner.walker.release_walkers, scene.image, scene.marks, scene.probe, **options)
-            pictures = view(Regions, labels, "label", fill=0.2, outline=0), view(report.walkers, walk, scene.grid.shape)
-            layers = {"Walkers": Layer(*pictures, opacity=1, follows=walk), **layers}
-            figures, charts = (view(report.tally, walk), *figures), [view(report.tally_chart, walk)]
-        assumed = [view(report.say_background, usual)] if self.background is None and 2 not in present else []
+            dots = view(report.walkers, walk, scene.grid.shape, pairs)
+            ground = view(labels_by_class, labels, pairs, fill=0.2, outline=0)
+            layers = {"Walkers": Layer(ground, dots, opacity=1, follows=walk), **layers}
+            figures, charts = (view(report.tally, walk, pairs), *figures), [view(report.tally_chart, walk, pairs)]
+        assumed = [view(report.say_background, background, labelling.classes)] * guessed
         chosen = {"beta": result.dot("beta"), "smoothing": result.dot("smoothing"), "background": view(int, background)}
         coverage = call("coverage", result.dot("coverage"), background)
-        if accepted or scene.corrections:  # What was accepted is certain, and what was deleted is gone.
-            coverage = call("coverage", np.where, view(np.equal, labels, drawn), coverage, 0)
-            coverage = (
-                call("coverage", np.where, accepted[0], view(np.sign, classes), coverage) if accepted else coverage
-            )
+        if locked or scene.corrections:  # What was accepted or painted is certain, and what was deleted is gone.
+            now = view(np.greater, objects, 0)
+            unchanged = view(np.equal, view(np.greater, found, 0), now)
+            coverage = call("coverage", np.where, unchanged, coverage, now)
+            coverage = call("coverage", np.where, locked[0], now, coverage) if locked else coverage
         return Recipe(
-            recipe.hint,
-            Products(outputs, found=found, classes=classes, truth=truth, coverage=coverage),
+            self._hint(scene, labelling),
+            Products(
+                outputs,
+                found=found,
+                classes=found_classes,
+                truth=truth,
+                coverage=coverage,
+                background=chosen["background"],
+            ),
             replace(recipe.drawing, layers=layers, interim=layers["Labels"]),
             Readings(figures, tuple(charts), (notices, *assumed), chosen),
-            self._actions(scene, scene.corrected(found), classes),
+            self._actions(scene, objects, classes),
         )
+
+    def _layers(
+        self, scene: Scene, result: Node, picture: Callable[..., Node], probabilities: dict[str, Node]
+    ) -> dict[str, Layer]:
+        """`picture` draws the classes in a style, and `probabilities` are by the classes' names."""
+        live = None if self.algorithm == "eigenvectors" else result
+        potential = view(Map, next(iter(probabilities.values())), "potential", "magma", (0, 1), isolines=10)
+        return {
+            "Labels": Layer(
+                picture(outline=3 * (max(scene.grid.shape) >= _OUTLINED_FROM or bool(scene.corrections))), follows=live
+            ),
+            "Outlines": Layer(picture(fill=0), opacity=1, follows=live),
+            **{f"Probability of {name}": _unit_map(node, "probability", live) for name, node in probabilities.items()},
+            "Voltage, or heat": Layer(potential, opacity=0.65),
+            "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", live, "magma"),
+            "Edge weights": _unit_map(result.dot("edge_weights"), "weight", None, "grey"),
+        }
 
     def _actions(self, scene: Scene, objects: Node, classes: Node) -> tuple[Action, ...]:
         if not self._classifies(scene):
@@ -165,9 +197,7 @@ class Seeds(SeedsParameters):
                 return ()
             help = "Lock what is outlined against later strokes, and begin the next object."
             return (
-                Action(
-                    "Accept object", help, "accepted", lambda _: view(_accepted_file, objects, classes), finishes=True
-                ),
+                Action("Accept object", help, "accepted", lambda _: accepting(scene, objects, classes), finishes=True),
             )
         help = "Remember what these strokes teach. The images that you open next are then classified with no strokes."
         return (Action("Keep classes for other images", help, "colours", lambda _: self._classes_file(scene)),) * bool(
@@ -175,7 +205,7 @@ class Seeds(SeedsParameters):
         )
 
     def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
-        painted = scene.know(call("present", report.labels_in, scene.marks)) if scene.marks else ()
+        painted = scene.know(call("present", labels_in, scene.marks)) if scene.marks else ()
         if not (uses_prior(self, scene) and len(painted) > (0 if self._taught(scene) else 1)):
             return None
         return {"colours": self._classes_file(scene)}
@@ -193,12 +223,22 @@ class Seeds(SeedsParameters):
     def _outlines(self, scene: Scene) -> bool:
         return uses_prior(self, scene) and not self._classifies(scene)
 
-    def _hint(self, scene: Scene) -> str:
-        if self._classifies(scene):
-            return "Paint each class where it is missed. Label 2 is the background."
+    def _first_hint(self, scene: Scene, labelling: Labelling) -> str:
+        first, background = (labelling.classes[number].name for number in (scene.classes.first, 0))
+        if labelling.present:
+            return f"Only “{labelling.name(labelling.present[0])}” has seeds. Choose another class and paint with it."
         if self._outlines(scene):
-            return "Click or paint to add. Right-click, or paint with label 2, to take away."
-        return "Paint on another object, or where an outline is wrong. Label 2 is the background."
+            return f"Click an object, or drag a box around it. Or paint seeds of “{first}” and of “{background}”."
+        return f"Paint seeds of “{first}”, and then of “{background}”."
+
+    def _hint(self, scene: Scene, labelling: Labelling) -> str:
+        if self.algorithm == "eigenvectors":
+            return "The exact labels are left of the line. Raise K until the two sides agree."
+        if self._classifies(scene):
+            return "Paint each class where it is missed."
+        if self._outlines(scene):
+            return f"Click or paint to add. Right-click, or paint with “{labelling.classes[0].name}”, to take away."
+        return "Paint on another object, or where an outline is wrong."
 
     def _options(self, scene: Scene) -> dict[str, Any]:
         """How the image becomes a graph, for the walker and its relatives alike."""
@@ -218,13 +258,15 @@ class Seeds(SeedsParameters):
         taught = call("classes", limner.walker.Appearance.from_bytes, contents(file))
         return call("classes", taught.dot("rescaled"), 1 / _reduction(scene)) if scene.grid.reduced else taught
 
-    def _solve(self, scene: Scene) -> tuple[Node, Recipe]:
+    def _solve(self, scene: Scene, labelling: Labelling) -> tuple[Node, Recipe]:
         """The node of the chosen method's result, and what only that method shows."""
         options, seeds = self._options(scene), scene.marks
-        recipe = Recipe(self._hint(scene))
+        recipe = Recipe("")
         if self.algorithm == "walker":
             learned = {"appearance": colours} if (colours := self._taught(scene)) else {}
             own = self.options(scene, "prior", "unseeded") | self.options(scene, prior="published_prior")
+            if len(labelling.painted) > 1 and not learned and labelling.present != labelling.painted:
+                own["framed"] = True
             return call("result", self._walker(scene).dot("solve"), seeds, **learned, **own), recipe
         if self.algorithm != "eigenvectors":
             method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
@@ -232,22 +274,21 @@ class Seeds(SeedsParameters):
         basis = call("basis", limner.walker.precompute_eigenvectors, scene.image, **options)
         both = call("result", basis.dot("solve"), seeds, count=self.eigenvectors)
         exact = both.dot("exact").dot("labels")
+        background = labelling.classes.background_label
         layers = {
-            "Exact labels": Layer(
-                view(Regions, exact, "label", faint=2 if self.background is None else self.background), opacity=0.4
-            ),
+            "Exact labels": Layer(view(labels_by_class, exact, labelling.pairs, background=background)),
             "Eigenvector K": Layer(view(report.eigenvector, basis, both), opacity=0.9),
         }
-        hint = "The exact labels are left of the line. Raise K until the two sides agree."
         drawing, readings = Drawing(layers, "Exact labels"), Readings((view(report.agreement, both),))
-        return both.dot("approximate"), Recipe(hint, drawing=drawing, readings=readings)
+        return both.dot("approximate"), Recipe("", drawing=drawing, readings=readings)
 
 
 def _layout(scene: Scene) -> dict[str, Any]:
     file = scene.files.get("mask")
     mask = scene.grid.labels(scene.source.labels("mask", file), "mask") if file else scene.mask
-    if accepted := _accepted(scene):
-        mask = call("free", np.where, accepted[0], 0, 1 if mask is None else mask)
+    mask = scene.grid.inside if mask is None else mask
+    if locked := accepted(scene):
+        mask = call("free", np.where, locked[0], 0, 1 if mask is None else mask)
     return {"channel_axis": scene.channel_axis, "spacing": scene.spacing, "mask": mask}
 
 
@@ -256,19 +297,11 @@ def _reduction(scene: Scene) -> float:
     return min(scene.spacing) / min(without(scene.source.steps, scene.grid.plane)) if scene.spacing else 1
 
 
-def _accepted(scene: Scene) -> tuple[Node, Node] | None:
-    """The numbers of the accepted objects, and their labels. Their file holds 256 times the one, plus the other."""
-    if not (file := scene.files.get("accepted")):
-        return None
-    both = scene.grid.labels(call("accepted", limner.read_labels, file), "accepted")
-    return call("accepted", np.floor_divide, both, 256), call("accepted_labels", np.remainder, both, 256)
-
-
-def _accepted_file(objects: Array, classes: Array) -> File:
-    numbers, ranks = compact(objects.ravel())
-    both, stream = 256 * (ranks.reshape(objects.shape) + (numbers[0] > 0)) + classes, io.BytesIO()
-    np.save(stream, both.astype(np.min_scalar_type(both.max())))
-    return File("accepted.npy", stream.getvalue())
+def _by_class(objects: Node, classes: Node, labelling: Labelling) -> Callable[..., Node]:
+    """Given a style, the node of a picture of the `objects` in their classes' colours."""
+    return partial(
+        view, objects_by_class, objects, call("class_of", class_of_each, objects, classes), labelling.classes
+    )
 
 
 def _unit_map(node: Node, name: str, live: Node | None, colours: str = "viridis") -> Layer:

@@ -1,0 +1,50 @@
+"""Objects that are locked against later strokes. Their file holds 256 times each one's number, plus its class's."""
+
+import io
+
+import numpy as np
+
+import limner
+from limner.arrays import Array
+from limner.grid.labels import compact
+from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.scene import Scene
+from limner_app.state.project.document import File
+
+
+def accepted(scene: Scene) -> tuple[Node, Node] | None:
+    """The numbers of the accepted objects and of their classes, on the scene's grid."""
+    if not (whole := _stored(scene)):
+        return None
+    both = scene.grid.labels(whole, "accepted")
+    return call("accepted", np.floor_divide, both, 256), call("accepted_labels", np.remainder, both, 256)
+
+
+def accepting(scene: Scene, objects: Node, classes: Node) -> Node:
+    """The node of the file in which `objects` are accepted. Those accepted outside the region stay."""
+    grid, before = scene.grid, _stored(scene)
+    if not (grid.region and before):
+        return view(_file, grid.placed(objects, "objects"), grid.placed(classes, "labels"))
+    inside = grid.placed(view(np.ones, grid.shape, bool), "inside")
+    return view(_with_earlier, grid.placed(objects, "objects"), grid.placed(classes, "labels"), before, inside)
+
+
+def _stored(scene: Scene) -> Node | None:
+    file = scene.files.get("accepted")
+    return call("accepted", limner.read_labels, file) if file else None
+
+
+def _with_earlier(objects: Array, classes: Array, before: Array, inside: Array) -> File:
+    """An object that was accepted keeps its number, and so stays one with its part outside. New ones follow them."""
+    earlier, earlier_classes = np.divmod(before.astype(np.int32), 256)
+    is_new = objects > (earlier * inside).max()
+    return _file(
+        np.where(inside, objects + is_new * earlier.max(), earlier), np.where(inside, classes, earlier_classes)
+    )
+
+
+def _file(objects: Array, classes: Array) -> File:
+    numbers, ranks = compact(objects.ravel())
+    both, stream = 256 * (ranks.reshape(objects.shape) + (numbers[0] > 0)) + classes, io.BytesIO()
+    np.save(stream, both.astype(np.min_scalar_type(both.max())))
+    return File("accepted.npy", stream.getvalue())

@@ -1,0 +1,19 @@
+"""From a segmentation to numbered objects: their classes, and the corrections that a user made by hand."""
+
+from limner.objects.classes import Classes, ObjectClass
+from limner.objects.corrections import Corrected, Correction, Extent, apply_corrections, correct_objects
+from limner.objects.numbering import add_objects, background_label, connected_objects, label_objects
+
+__all__ = [
+    "Classes",
+    "Corrected",
+    "Correction",
+    "Extent",
+    "ObjectClass",
+    "add_objects",
+    "apply_corrections",
+    "background_label",
+    "connected_objects",
+    "correct_objects",
+    "label_objects",
+]

@@ -1,0 +1,162 @@
+"""The part of an image that is analysed: a box, or a polygon within one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limner.arrays import Array, InputError, describe_shape
+from limner.grid.edt import nearest_index
+from limner.strokes import Stroke, paint
+from limner.table import Table
+
+_REFLECTIONS = 4  # Rounds of pointer doubling, so up to 16 reflections. A pixel still outside takes its nearest one.
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box in an image or a volume, perhaps narrowed to a polygon.
+
+    `crop` an image, run any method on that, and `place` the result. It then depends on no pixel outside the region.
+
+    Parameters
+    ----------
+    start, stop : sequence of int
+        The corners of the box; `stop` is exclusive.
+    outline : sequence of (row, col), optional
+        The corners of a polygon, in the whole image's pixels. Only what lies in it or on it belongs to the region.
+    axis : int
+        In a volume, the polygon is the same on every slice along this axis.
+
+    Examples
+    --------
+    >>> image, region = np.arange(12).reshape(3, 4), Region((1, 1), (3, 3))
+    >>> region.crop(image).tolist()
+    [[5, 6], [9, 10]]
+    >>> region.place(region.crop(image) > 5, image.shape).astype(int).tolist()
+    [[0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 1, 0]]
+    """
+
+    start: tuple[int, ...]
+    stop: tuple[int, ...]
+    outline: tuple[tuple[int, int], ...] = ()
+    axis: int = 0
+
+    def __post_init__(self) -> None:
+        outline = Stroke(1, 1, self.outline, "polygon").points if len(self.outline) else ()
+        plain = {"start": tuple(map(int, self.start)), "stop": tuple(map(int, self.stop)), "axis": int(self.axis)}
+        for name, value in (plain | {"outline": outline}).items():
+            object.__setattr__(self, name, value)
+        if len(self.start) != len(self.stop) or len(self.start) not in (2, 3) or self.axis not in range(3):
+            raise InputError("A region's corners have 2 or 3 coordinates each, and its axis is 0, 1 or 2.")
+        if min(self.start) < 0 or min(self.shape) < 1:
+            raise InputError("A region must lie on the image, and stop after it starts along every axis.")
+
+    @classmethod
+    def drawn(cls, stroke: Stroke, shape: Sequence[int], previous: Region | None = None) -> Region:
+        """The region that a box or a polygon marks on an image of `shape`.
+
+        In a volume it runs through every slice, or through as many as the `previous` region does. So a box on two
+        planes gives a box in three dimensions.
+        """
+        axis, sides = stroke.plane[0] if stroke.plane else 0, list(shape)
+        depth = sides.pop(axis) if stroke.plane else None
+        corners = np.array(stroke.points)[slice(None) if stroke.tool == "polygon" else [0, -1]]
+        start, stop = np.clip([corners.min(0), corners.max(0) + 1], 0, sides).tolist()
+        if depth:
+            kept = previous if previous and previous.start[axis] < depth and len(previous.start) == 3 else None
+            start.insert(axis, kept.start[axis] if kept else 0)
+            stop.insert(axis, kept.stop[axis] if kept else depth)
+        return cls(tuple(start), tuple(stop), tuple(stroke.points) if stroke.tool == "polygon" else (), axis)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The sides of the box."""
+        return tuple(stop - start for start, stop in zip(self.start, self.stop, strict=True))
+
+    @property
+    def window(self) -> tuple[slice, ...]:
+        """The box, as an index into the whole image."""
+        return tuple(map(slice, self.start, self.stop))
+
+    @property
+    def inside(self) -> Array:
+        """Which pixels of the box belong to the region, as a read-only mask."""
+        flat = self._polygon if len(self.start) == 2 else np.expand_dims(self._polygon, self.axis)
+        return np.broadcast_to(flat, self.shape)
+
+    def on_slice(self, axis: int, index: int) -> Region | None:
+        """The region on one slice of its volume, if it reaches that slice."""
+        if index not in range(self.start[axis], self.stop[axis]):
+            return None
+        start, stop = (corner[:axis] + corner[axis + 1 :] for corner in (self.start, self.stop))
+        if axis == self.axis or not self.outline:
+            return Region(start, stop, self.outline)
+        raise InputError("This region was outlined on slices of another direction. Turn to those, or draw a box.")
+
+    def crop(self, array: ArrayLike) -> Array:
+        """The box of an `array` whose first axes are the image's, as a contiguous array."""
+        array = np.asarray(array)
+        if array.ndim < len(self.stop) or np.greater(self.stop, array.shape[: len(self.stop)]).any():
+            raise InputError(f"The region does not fit an image of {describe_shape(array.shape)}.")
+        return np.ascontiguousarray(array[self.window])
+
+    def mirror(self, cropped: Array) -> Array:
+        """A `cropped` image in which what lies outside the polygon is the mirror image of what lies inside.
+
+        Thresholds, noise levels and other automatic values then follow from the region's own pixels. A constant
+        there would give them a false edge and a false peak in the histogram.
+        """
+        if not self.outline:
+            return cropped
+        if len(self.start) == 2:
+            return cropped[self._sources]
+        rows, cols = self._sources
+        return np.ascontiguousarray(np.moveaxis(np.moveaxis(cropped, self.axis, 0)[:, rows, cols], 0, self.axis))
+
+    def place(self, cropped: ArrayLike, shape: Sequence[int], *, fill: float = 0) -> Array:
+        """A `cropped` result in the frame of the whole image of `shape`, with `fill` outside the region."""
+        cropped, ndim = np.asarray(cropped), len(self.start)
+        whole = np.zeros(
+            (*shape[:ndim], *cropped.shape[ndim:]), np.result_type(cropped, fill) if fill else cropped.dtype
+        )
+        if fill:
+            whole[:] = fill
+        np.copyto(whole[self.window], cropped, where=self.inside[..., *(None,) * (cropped.ndim - ndim)])
+        return whole
+
+    def place_table(self, table: Table, *, spacing: ArrayLike | None = None) -> Table:
+        """A `table` of cropped objects, measured with this `spacing`, in the whole image's coordinates."""
+        from limner.measure.objects import pixel_edges
+
+        axes, columns = ("plane", "row", "col")[-len(self.start) :], dict(table.columns)
+        for axis, pixels, length in zip(axes, self.start, self.start @ pixel_edges(spacing, len(axes)), strict=True):
+            shifts = {f"min_{axis}": pixels, f"max_{axis}": pixels, f"centroid_{axis}": length}
+            columns |= {name: columns[name] + shifts[kind] for name in columns if (kind := name.split()[0]) in shifts}
+        return replace(table, columns=columns)
+
+    @cached_property
+    def _polygon(self) -> Array:
+        """The region's pixels on one slice of the box."""
+        across = [axis for axis in range(len(self.start)) if len(self.start) == 2 or axis != self.axis]
+        corner, sides = [self.start[axis] for axis in across], [self.shape[axis] for axis in across]
+        if not self.outline:
+            return np.ones(sides, bool)
+        inside = paint(sides, [Stroke(1, 1, np.subtract(self.outline, corner).tolist(), "polygon")]) > 0
+        if not inside.any():
+            raise InputError("The region holds no pixel of the image.")
+        return inside
+
+    @cached_property
+    def _sources(self) -> tuple[Array, ...]:
+        """For each pixel of a slice of the box, the row and column of the pixel inside the polygon that it shows."""
+        shape, nearest = self._polygon.shape, nearest_index(self._polygon)
+        across = 2 * np.array(np.unravel_index(nearest, shape)) - np.indices(shape)
+        source = np.ravel_multi_index(tuple(across), shape, mode="clip")
+        for _ in range(_REFLECTIONS):
+            source = source.take(source)
+        return np.unravel_index(nearest.take(source), shape)
