@@ -94,12 +94,11 @@ def _cross_plateaus(parent: Array, stuck: Array, ground: Array, offsets: list[in
 
     Only a maze outlasts the `rounds`. What is left of it drains whole to one side, which is an equally low way out.
     """
-    margin = max(offsets)
-    exits = np.zeros(len(ground) - 2 * margin, bool)
+    level, exits = np.flatnonzero(stuck), np.zeros(len(ground), bool)
+    heights = ground[level]
     for offset in offsets:
-        shifted = slice(margin + offset, len(ground) - margin + offset)
-        exits |= stuck[shifted] & (ground[shifted] == ground[margin:-margin])
-    front = np.flatnonzero(exits & ~stuck[margin:-margin]) + margin
+        exits[level[ground[level + offset] == heights] + offset] = True
+    front = np.flatnonzero(exits & ~stuck)
     for step in range(rounds):
         if not len(front):
             break

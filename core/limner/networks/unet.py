@@ -15,7 +15,8 @@ from limner.steps import Progress, Steps
 # greatest, which only guides training; log2(diameter / 16); and log odds of lying in an object of measurable size.
 OUTPUTS = "inside", "apart", "depth", "size", "measurable"
 _LEVELS = 4
-_TILE, _HALO = 768, 48  # Multiples of 2 ** _LEVELS. Pixels beyond the halo have next to no influence.
+_TILE, _HALO = 1024, 48  # Multiples of 2 ** _LEVELS. Pixels beyond the halo have next to no influence.
+_GREY = 3  # The inputs after these are of colour.
 _STAGE = "Running the network"
 
 
@@ -58,7 +59,9 @@ def _forward(weights: Weights, inputs: Array) -> Steps[Array]:
         np.maximum(bits, 0, out=bits)
         return result
 
-    features, skips = inputs, []
+    features, skips = np.moveaxis(inputs, -1, 0), []
+    if not features[_GREY:].any():
+        features, weights = features[:_GREY], {**weights, "down0": weights["down0"][..., :_GREY]}
     for level in range(_LEVELS):
         yield Progress(_STAGE, level / _LEVELS / 2)
         features = layer(f"down{level}", features, 2)
@@ -70,12 +73,15 @@ def _forward(weights: Weights, inputs: Array) -> Steps[Array]:
                 yield Progress(_STAGE, 1 - (level + 1) / _LEVELS / 2)
                 features = features + layer(name, features)
         if level:
-            features = skips[level - 1] + _unfold(layer(f"up{level}", features), skips[level - 1].shape)
-    return _unfold(convolve(weights, "head", features), inputs.shape)
+            finer = _unfold(layer(f"up{level}", features), skips[level - 1].shape[2:])
+            features = skips[level - 1] + finer
+    return np.moveaxis(_unfold(convolve(weights, "head", features), inputs.shape[1:3]), 0, -1)
 
 
-def _unfold(features: Array, shape: tuple[int, ...]) -> Array:
-    """Twice the resolution, from a quarter of the channels for each of 2 × 2 pixels, cut to the sides of `shape`."""
-    planes, rows, cols, _ = features.shape
-    finer = features.reshape(planes, rows, cols, 2, -1).swapaxes(2, 3).reshape(planes, 2 * rows, 2 * cols, -1)
-    return finer[:, : shape[1], : shape[2]]
+def _unfold(features: Array, sides: tuple[int, ...]) -> Array:
+    """Twice the resolution, from a quarter of the channels for each of 2 × 2 pixels, cut to `sides`."""
+    channels, planes, rows, cols = features.shape
+    finer = np.empty((channels // 4, planes, 2 * rows, 2 * cols), np.float32)
+    for (down, across), quarter in zip(product((0, 1), repeat=2), np.split(features, 4), strict=True):
+        finer[..., down::2, across::2] = quarter
+    return finer[..., : sides[0], : sides[1]]

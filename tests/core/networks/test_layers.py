@@ -18,7 +18,7 @@ def test_a_dense_layer_acts_along_the_first_axis():
 
 
 @pytest.mark.parametrize(("size", "stride"), [(1, 1), (3, 1), (2, 2), (4, 2)])
-@pytest.mark.parametrize("shape", [(1, 1), (6, 7), (41, 130)])
+@pytest.mark.parametrize("shape", [(1, 1), (6, 7), (101, 130)])
 def test_a_convolution_equals_the_sum_of_its_shifted_taps(size, stride, shape):
     rng = np.random.default_rng(0)
     weights, features = layer(rng, 3, size, size, 5), rng.normal(size=(2, *shape, 5)).astype(np.float32)
@@ -29,4 +29,5 @@ def test_a_convolution_equals_the_sum_of_its_shifted_taps(size, stride, shape):
         padded[:, r::stride, c::stride][:, :rows, :cols] @ weights["a"][:, r, c].T
         for r, c in product(range(size), repeat=2)
     )
-    np.testing.assert_allclose(convolve(weights, "a", features, stride), expected, atol=1e-4)
+    found = convolve(weights, "a", np.moveaxis(features, -1, 0), stride)
+    np.testing.assert_allclose(np.moveaxis(found, 0, -1), expected, atol=1e-4)

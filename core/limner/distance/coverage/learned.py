@@ -22,7 +22,7 @@ from limner.steps import Progress, Steps, part, stepwise
 SMALLEST, LARGEST = 7.5, 22
 _ENLARGEMENT = 1.6  # For smaller objects. More gains little, and its cost is its square.
 _SLIGHT = 0.8  # A reduction by less than this is not worth another run.
-_PLENTY = 8  # So many large objects settle the size.
+_PLENTY = 8  # So many objects settle the size.
 _REDUCTIONS = 8, 4, 2, 1  # The sizes are measured on these reduced copies, which cover 4 to 300 pixels.
 _SAMPLE = 256  # A copy larger than five squares of this side is only sampled, in four.
 _MAPS = "inside", "apart"
@@ -177,18 +177,20 @@ def _measure_size(weights: Weights, channels: Array, steps: Array) -> Steps[tupl
         if min(sides) < 12 and reduction > 1:
             continue
         copy = resize(planes, (*planes.shape[:2], *sides))
-        sample = _corners(copy) if copy[0].size > 5 * _SAMPLE**2 else copy
-        inputs = network_input(sample)
-        running = run_unet(weights, inputs, (*_MAPS, "size", "measurable"))
-        *maps, size, measurable = yield from part(running, 0.25 / reduction**2, 1 / reduction**2)
-        seen = 16 * 2 ** np.minimum(size, 4)
-        sure = (measurable > 0) & ~_is_lighting(sample.mean(0), seen)
-        seen = seen[sure]
-        sizes = np.append(sizes, np.log2(seen * reduction))
-        weight = _vote(_probability(measurable[sure]), inputs[..., 2][sure], seen, reduction)
-        votes = np.append(votes, weight * copy.size / sample.size)
-        whole = np.array(maps)[:, 0] if len(shape) == 2 and sample is copy else None
-        diameter = _mode(sizes, votes)
+        expected = _mode(sizes, votes)
+        hasty = reduction <= 2 and planes[0].size > 5 * _SAMPLE**2 and expected < _SAMPLE / 8 * reduction
+        for side in (_SAMPLE // 2, _SAMPLE) if hasty else (_SAMPLE,):  # Smaller squares will do if they confirm it.
+            sample = _corners(copy, side) if copy[0].size > 5 * side**2 else copy
+            maps, seen, weight = yield from part(
+                _poll(weights, sample, reduction), 0.25 / reduction**2, 1 / reduction**2
+            )
+            polled = np.append(sizes, np.log2(seen * reduction)), np.append(votes, weight * copy.size / sample.size)
+            diameter = _mode(*polled)
+            confirms = weight.sum() > _PLENTY * diameter**0.5 and _SLIGHT < diameter / expected < 1 / _SLIGHT
+            if confirms or sample is copy:
+                break
+        sizes, votes = polled
+        whole = maps[:, 0] if len(shape) == 2 and sample is copy else None
         if reduction == 2 and diameter * _SLIGHT > LARGEST and votes.sum() > _PLENTY * diameter**0.5:
             return diameter, None  # The last copy costs the most, and could add only specks.
         if whole is not None and reduction > 1 and votes.any() and diameter / reduction > SMALLEST:
@@ -198,10 +200,22 @@ def _measure_size(weights: Weights, channels: Array, steps: Array) -> Steps[tupl
     return diameter, whole
 
 
+def _poll(weights: Weights, planes: Array, reduction: int) -> Steps[tuple[Array, Array, Array]]:
+    """The log odds of `_MAPS` in `planes`; and for each pixel of a measurable object, its diameter and its vote."""
+    inputs = network_input(planes)
+    outputs = yield from run_unet(weights, inputs, (*_MAPS, "size", "measurable"))
+    sure = outputs[-1] > 0
+    size, measurable = outputs[-2:, sure]
+    seen = 16 * 2 ** np.minimum(size, 4)
+    votes = _vote(_probability(measurable), inputs[..., 2][sure], seen, reduction)
+    return outputs[:-2], seen, votes * ~_is_lighting(planes.mean(0), seen)
+
+
 def _is_lighting(grey: Array, diameters: Array) -> Array:
     """Where an object would span much of the image, though nothing there is steep enough to be its outline."""
-    steepest = np.quantile(abs(np.diff(grey, append=grey[..., -1:])), 0.99)
-    return (diameters > 0.4 * max(grey.shape[1:])) & (diameters * steepest < 4 * np.ptp(grey))
+    wide = diameters > 0.4 * max(grey.shape[1:])
+    steepest = np.quantile(abs(np.diff(grey, append=grey[..., -1:])), 0.99) if wide.any() else 0
+    return wide & (diameters * steepest < 4 * np.ptp(grey))
 
 
 def _vote(confidence: Array, contrast: Array, seen: Array, reduction: int) -> Array:
@@ -220,10 +234,10 @@ def _mode(sizes: Array, votes: Array) -> float:
     return float(2 ** np.average(sizes, weights=votes * (abs(sizes - peak) < 0.75)))
 
 
-def _corners(planes: Array) -> Array:
-    """Four windows of `planes`, as planes themselves, each at the centre of a quarter."""
-    tops, lefts = ([max(k * side // 4 - _SAMPLE // 2, 0) for k in (1, 3)] for side in planes.shape[2:])
-    height, width = (min(_SAMPLE, side // 2 + side % 2) for side in planes.shape[2:])
+def _corners(planes: Array, side: int) -> Array:
+    """Four squares of `planes`, as planes themselves, each at the centre of a quarter."""
+    tops, lefts = ([max(k * length // 4 - side // 2, 0) for k in (1, 3)] for length in planes.shape[2:])
+    height, width = (min(side, length // 2 + length % 2) for length in planes.shape[2:])
     windows = [planes[:, :, top:, left:][:, :, :height, :width] for top in tops for left in lefts]
     return np.concatenate(windows, 1)
 
