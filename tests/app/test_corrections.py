@@ -46,7 +46,7 @@ def assert_one_result(desk):
 def reducing(monkeypatch):
     """Images of a few thousand pixels are reduced, as those of millions are."""
     monkeypatch.setattr(grid, "LARGEST_UNREDUCED", 3000)
-    monkeypatch.setattr(grid, "_REDUCED", 1500)
+    monkeypatch.setattr(grid, "REDUCED_PIXELS", 1500)
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ STROKES = Stroke(1, 3, [(18, 22), (22, 28)]), Stroke(2, 3, [(54, 4), (50, 42), (
 def reducing(monkeypatch):
     """Images of a few thousand pixels are reduced, as those of millions are."""
     monkeypatch.setattr(grid, "LARGEST_UNREDUCED", 3000)
-    monkeypatch.setattr(grid, "_REDUCED", 1500)
+    monkeypatch.setattr(grid, "REDUCED_PIXELS", 1500)
 
 
 def watch(desk, name):
@@ -94,7 +94,7 @@ def test_tiles_replace_the_preview_for_one_who_has_zoomed_in_and_the_visible_one
 
 
 def test_the_noise_is_that_of_the_full_image_in_the_preview_too(desk, as_file, spots, monkeypatch):
-    monkeypatch.setattr(grid, "_REDUCED", 6000)
+    monkeypatch.setattr(grid, "REDUCED_PIXELS", 6000)
     image = np.kron(spots()[1], np.ones((3, 3))) * 100 + np.random.default_rng(0).normal(0, 12, (180, 270))
     reports = watch(desk, "report")
     desk.open(as_file("noisy.npy", image), workspace="edges")

@@ -74,7 +74,7 @@ def test_the_background_alone_waits_until_it_surrounds_something(desk, as_file, 
 def test_classes_that_are_kept_segment_the_next_image(reduced, seeded, as_file, spots, monkeypatch):
     if reduced:
         monkeypatch.setattr("limner_app.state.engine.grid.LARGEST_UNREDUCED", 2000)
-        monkeypatch.setattr("limner_app.state.engine.grid._REDUCED", 2000)
+        monkeypatch.setattr("limner_app.state.engine.grid.REDUCED_PIXELS", 2000)
     seeded.set(unseeded=True)
     seeded.do(seeded.bench.act, "Keep classes for other images")
     file = seeded.session.document.step("seeds").files["colours"]

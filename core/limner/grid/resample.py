@@ -1,10 +1,23 @@
 """Reduced copies by whole blocks, and the way back. Factors are one integer an axis; 1 leaves an axis alone."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from limner.arrays import Array
+
+# The page's preview and the walker's coarse solve are of the same copy, so that they agree.
+LARGEST_UNREDUCED, REDUCED_PIXELS = 1_500_000, 800_000
+
+
+def reduction(shape: Sequence[int], spacing: Sequence[float], limit: int) -> tuple[int, ...]:
+    """The least factors that leave at most `limit` pixels, and keep them as near cubes as they can."""
+    factors, lengths = np.ones(len(shape), np.int64), np.array(shape, np.int64)
+    while math.prod((-(-lengths // factors)).tolist()) > limit:
+        sizes = np.where(factors < lengths, factors * spacing, np.inf)
+        factors += sizes <= 1.2 * sizes.min()
+    return tuple(factors.tolist())
 
 
 def shrink(array: Array, factors: int | Sequence[int]) -> Array:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import prod
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -55,14 +54,6 @@ class Picture:
     def is_grey(self) -> bool:
         """Whether there is one channel, or several that are equal."""
         return all(np.array_equal(self.channels[0], other) for other in self.channels[1:])
-
-    def factors(self, limit: int) -> tuple[int, ...]:
-        """The least reduction that leaves at most `limit` pixels, and keeps them as near cubes as it can."""
-        factors, shape = np.ones(len(self.shape), np.int64), np.array(self.shape, np.int64)
-        while prod((-(-shape // factors)).tolist()) > limit:
-            sizes = np.where(factors < shape, factors * self.spacing, np.inf)
-            factors += sizes <= 1.2 * sizes.min()
-        return tuple(factors.tolist())
 
     def reduced(self, factors: tuple[int, ...]) -> "Picture":
         """Block means over the pixels that count. A block counts if any of its pixels does."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
+from limner.grid.resample import LARGEST_UNREDUCED, REDUCED_PIXELS, reduction
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
 from limner.walker.background import Frame, find_frame, with_background, with_second_label
 from limner.walker.dirichlet import solve_dirichlet
@@ -24,8 +25,8 @@ from limner.walker.refinement import refine
 from limner.walker.result import Report, WalkerResult
 from limner.walker.seeds import Seeds, as_seeds
 
-MAX_PIXELS = 2048**2  # The largest image that is solved whole.
-REDUCED_PIXELS = 1024**2  # The most that a larger one is reduced to.
+MAX_PIXELS = 2048**2  # The largest image that is solved whole, for classes or with the slides' weights.
+FEATURE_PIXELS = 1024**2  # In a larger image, the features are taken at coarser scales.
 
 
 @stepwise
@@ -92,7 +93,8 @@ def random_walker(
     max_iterations : int
         The solver stops here at the latest, and the result says so.
     max_pixels : int, optional
-        A larger image is solved on a reduced copy, and then near its boundaries at full resolution. None is 2048².
+        A larger image is solved on a reduced copy, and then near its boundaries at full resolution. None is 1.5
+        million for outlining with adaptive weights, and otherwise 2048².
 
     Returns
     -------
@@ -113,6 +115,7 @@ def random_walker(
     """
     graph: dict[str, Any] = {"weights": weights, "beta": beta, "connectivity": connectivity, "smoothing": smoothing}
     graph |= {"published": published, "channel_axis": channel_axis, "spacing": spacing, "mask": mask, "prior": prior}
+    graph |= {"unseeded": unseeded or (appearance is not None and not published and prior != 0)}
     walker = Walker(image, **graph, tolerance=tolerance, max_iterations=max_iterations, max_pixels=max_pixels)
     return (yield from walker.solve.steps(seeds, appearance, unseeded=unseeded))
 
@@ -159,7 +162,8 @@ def learn_appearance(
     if not len(images) == len(marks) > 0:
         raise InputError(f"There are {len(images)} images and {len(marks)} seed maps; give one of each, or more.")
     for done, (each, painted) in enumerate(zip(images, marks, strict=True)):
-        learning = Walker(each, channel_axis=channel_axis, spacing=spacing, mask=mask).learn.steps(painted, previous)
+        walker = Walker(each, channel_axis=channel_axis, spacing=spacing, mask=mask, unseeded=True)
+        learning = walker.learn.steps(painted, previous)
         previous = yield from part(learning, done / len(images), (done + 1) / len(images))
     return cast(Appearance, previous)
 
@@ -207,10 +211,10 @@ class Walker:
         prior = float(not published) if prior is None else prior
         self.options = Options(*graph, prior, unseeded, published, tolerance, max_iterations)
         self._picture = Picture.of(image, self.options)
-        limit = self.options.max_pixels or MAX_PIXELS
-        self._factors = self._picture.factors(
-            limit if self._picture.inside.size <= limit else min(limit, REDUCED_PIXELS)
-        )
+        shape, size = self._picture.shape, self._picture.inside.size
+        # Classes may be of small objects, and the slides' walker is a reference, so both are solved whole for longer.
+        limit = self.options.max_pixels or (LARGEST_UNREDUCED if weights == "adaptive" and not unseeded else MAX_PIXELS)
+        self._factors = reduction(shape, self._picture.spacing, limit if size <= limit else min(limit, REDUCED_PIXELS))
         self._plain = self._windowed = Preparation(self._picture.reduced(self._factors))
         self._surveyed: Preparation | None = None
         self._last: tuple[Array, Array, Array] | None = None  # The labels, the first guess and the answer.
@@ -226,6 +230,7 @@ class Walker:
 
         `prior` and `unseeded` replace those options for one call, with no new set-up unless `prior` moves to or from 0.
         If `framed`, the frame stands for a background of label 2 however many other labels have seeds.
+        Whether a large image is reduced was settled when the walker was made.
         """
         return stepwise(self._solve)
 
@@ -328,7 +333,7 @@ class Walker:
     def _scale(self, appearance: Appearance | None) -> float:
         """The finest scale of the features, in pixels of the copy that is solved."""
         picture = self._picture
-        usual = max(round((picture.inside.size / REDUCED_PIXELS) ** (1 / picture.inside.ndim)), 1)
+        usual = max(round((picture.inside.size / FEATURE_PIXELS) ** (1 / picture.inside.ndim)), 1)
         return (appearance.scale if appearance else usual) * min(picture.spacing) / min(self._plain.picture.spacing)
 
     def _learn(self, seeds: ArrayLike, previous: Appearance | None = None) -> Steps[Appearance]:

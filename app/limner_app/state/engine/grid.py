@@ -8,14 +8,11 @@ from typing import TypeVar
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.grid.resample import block_maxima, enlarge, shrink
+from limner.grid.resample import LARGEST_UNREDUCED, REDUCED_PIXELS, block_maxima, enlarge, reduction, shrink
 from limner.objects import Correction, Extent
 from limner.regions import Region
 from limner.strokes import Stroke
 from limner_app.state.engine.graph import Node, call
-
-LARGEST_UNREDUCED = 1_500_000
-_REDUCED = 800_000
 
 Plane = tuple[int, int]
 T = TypeVar("T")
@@ -51,13 +48,9 @@ class Grid:
             raise InputError("The region does not fit this image. Draw another, or remove it.")
         if region and plane and not (region := region.on_slice(*plane)):
             raise InputError("This slice lies outside the region.")
-        shape, steps = region.shape if region else without(whole, plane), np.array(without(spacing, plane))
-        factors = np.ones(len(shape), int)
-        if not full and math.prod(shape) > LARGEST_UNREDUCED:
-            while (lengths := np.ceil(shape / factors)).prod() > _REDUCED:
-                sizes = np.where(lengths > 16, steps * factors, np.inf)
-                factors += sizes < 1.3 * sizes.min()
-        return cls(whole, plane, tuple(factors.tolist()), region)
+        shape, steps = region.shape if region else without(whole, plane), without(spacing, plane)
+        reduces = not full and math.prod(shape) > LARGEST_UNREDUCED
+        return cls(whole, plane, reduction(shape, steps, REDUCED_PIXELS) if reduces else (1,) * len(shape), region)
 
     @property
     def reduced(self) -> bool:
@@ -204,5 +197,5 @@ def within(pixel: tuple[int, int], plane: Plane | None) -> tuple[int, ...]:
 
 
 def _block_means(image: Array, factors: tuple[int, ...]) -> Array:
-    means = shrink(image, factors + (1,) * (image.ndim - len(factors)))
-    return means if image.dtype.kind == "f" else means.round().astype(image.dtype)
+    """They are not rounded: the walker's own reduced copy is not, and even so small a change can move its outline."""
+    return shrink(image, factors + (1,) * (image.ndim - len(factors)))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
+from limner.grid.resample import reduction
 from limner.steps import Steps, part
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.lattice import Lattice
@@ -48,5 +49,5 @@ class SmallCopy:
 def small_copy(image: ArrayLike, options: Options, limit: int, power: int) -> Steps[SmallCopy]:
     """`limit` is the method's own number of pixels, and `power` is that of `Direction.factor`."""
     picture = Picture.of(image, options)
-    factors = picture.factors(options.max_pixels or limit)
+    factors = reduction(picture.shape, picture.spacing, options.max_pixels or limit)
     return SmallCopy(picture, factors, (yield from Lattice.of(picture.reduced(factors), power)))

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 import limner
+from limner.arrays import Array
 from limner.objects import connected_objects
 from limner_app.state.display.colours import LINE, MARK
 from limner_app.state.display.pictures import Map, Regions
@@ -75,7 +76,7 @@ class Contour(ContourParameters):
             del options["mode"]
         if "template" in options:
             options["template"] = self.template if self.template in range(len(example_names(scene))) else 0
-        result = call("result", limner.active_contour, scene.image, start, prior=prior, **options)
+        result = call("result", limner.active_contour, _image(scene), start, prior=prior, **options)
         found, frame = (
             call("found", connected_objects, result.dot("mask")),
             view(report.frame_at, result, scene.focus.frame),
@@ -118,6 +119,17 @@ class Contour(ContourParameters):
             Readings((view(report.figures, result),), tuple(charts), (result.dot("notices"),)),
             example_actions(scene, prior, mask),
         )
+
+
+def _image(scene: Scene) -> Node:
+    """The scene's image. A reduced copy gets the image's own dtype back, by which a prior knows its scale."""
+    if not scene.grid.reduced or "image" in scene.step.sources:
+        return scene.image
+    return call("image", _as_type, scene.image, scene.source.image.dot("dtype"))
+
+
+def _as_type(means: Array, dtype: np.dtype) -> Array:
+    return means if dtype.kind == "f" else means.round().astype(dtype)
 
 
 _NEXT = (

@@ -249,7 +249,10 @@ class Seeds(SeedsParameters):
         return options | _layout(scene)
 
     def _walker(self, scene: Scene) -> Node:
-        return call("walker", limner.walker.Walker, scene.image, published=self.published, **self._options(scene))
+        options = self._options(scene)
+        if self._classifies(scene) and not self.published:  # A large image is then solved whole for longer.
+            options["unseeded"] = True
+        return call("walker", limner.walker.Walker, scene.image, published=self.published, **options)
 
     def _taught(self, scene: Scene) -> Node | None:
         """What each label looks like, if that was learned from other images and can be used."""
