@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 METHODS = ("limner.contour", "limner.distance", "limner.edges", "limner.walker")
-DECODERS = ("imagecodecs", "nibabel", "pydicom", "roifile", "tifffile")
+DECODERS = ("czifile", "imagecodecs", "liffile", "mrcfile", "nd2", "nibabel", "nrrd", "pydicom", "roifile", "tifffile")
 STATE = ("limner_app.state", "limner", "numpy", "param")
 VIEWS = (*STATE, "limner_app.views", "limner_app.bridge", "panel", "bokeh", "markdown_it", "markupsafe", "latex2mathml")
 # What each part may import beside the standard library. The first name that a module lies within decides.

@@ -66,7 +66,7 @@ class Shell:
         return await self._port.read(path)
 
     async def require(self, *names: str) -> None:
-        """Make optional bundles importable: imagecodecs, tifffile, nibabel, pydicom, roifile or markdown."""
+        """Make optional bundles importable, such as tifffile or markdown. `site.parts.OPTIONAL` lists them."""
         await asyncio.gather(*(self._port.install(name) for name in names))
         importlib.invalidate_caches()
 

@@ -22,6 +22,7 @@ NEVER_RUN = (
     *("bokeh/server/static/", "bokeh/sampledata/", "bokeh/sphinxext/", "panel/dist/", "panel/ui/"),
     *("numpy/f2py/", "numpy/_core/include/", "numpy/_core/lib/", "numpy/random/lib/", "numpy/random/_examples/"),
     *("pydicom/data/test_files/", "pydicom/data/charset_files/", "nibabel/benchmarks/", "nibabel/cmdline/"),
+    *("nd2/_ome", "nd2/index.py", "nd2/jobs/", "nd2/tiff.py"),
 )
 PANEL_STYLES = ("panel/dist/css/", "panel/dist/bundled/theme/", "panel/dist/assets/")
 NOT_CODE = (".pyi", ".pxd", ".pyx", ".c", ".h", ".a", ".typed", ".pyc", ".md", ".rst")

@@ -15,6 +15,11 @@ OPTIONAL = {
     "tifffile": ("tifffile",),
     "nibabel": ("nibabel",),
     "pydicom": ("pydicom",),
+    "czifile": ("czifile",),
+    "liffile": ("liffile",),
+    "nd2": ("nd2",),
+    "nrrd": ("nrrd", "pynrrd"),
+    "mrcfile": ("mrcfile",),
     "roifile": ("roifile",),
     "markdown": ("markdown_it", "mdurl", "latex2mathml"),
 }
