@@ -1,11 +1,25 @@
-"""What a file holds: as users get it (`Image`), and as its decoder gives it (`Stored`)."""
+"""What is asked of a file (`Selection`), what its decoder gives (`Stored`), and what users get (`Image`)."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from limner.arrays import Array
 
 NO_PLANE_SPACING = "No distance between planes is recorded, so the pixel width is assumed."
+
+Classes = Mapping[int, tuple[str, str]]  # The name, and the colour as "#rrggbb", of each label.
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which image of a file to read. `read_image` describes the attributes."""
+
+    time: int = 0
+    series: int = 0
+    level: int | None = None
+    region: tuple[int, ...] | None = None
+    unjoined: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +52,21 @@ class Image:
     modality : str
         DICOM's code, such as "CT" or "MR". Empty if the file does not say.
     geometry : dict or None
-        Where the voxels of a NIfTI or DICOM file lie in the scanner, as JSON data for `write_labels`.
+        Where the voxels of a medical scan lie in the scanner, as JSON data for `write_labels`.
     missing : ndarray of bool, or None
         The pixels that were NaN or infinite. `data` holds the nearest end of its finite range there.
     time, times : int
         The time point that was read, and how many there are.
     series, series_count : int
         Likewise for separate images in one source: stage positions, DICOM series and echoes, unlike pages.
+    level : int
+        The level of a pyramid that was read. 0 is the full resolution.
+    levels : tuple of tuple of int
+        The whole shape of each level. Empty unless the format can be read in parts, as TIFF and CZI can.
+    region : tuple of int, or None
+        The top, left, bottom and right of the part that was read, in pixels at full resolution.
+    classes : dict
+        The name and the colour of each label, as in ``{1: ("liver", "#dd8265")}``, if the file is a segmentation.
     format : str
         The name that `identify` gives.
     notices : tuple of str
@@ -70,6 +92,10 @@ class Image:
     channel_colours: tuple[str, ...] = ()
     windows: tuple[tuple[float, float], ...] = ()
     modality: str = ""
+    level: int = 0
+    levels: tuple[tuple[int, ...], ...] = ()
+    region: tuple[int, ...] | None = None
+    classes: Classes = field(default_factory=dict)
 
     @property
     def shape(self) -> tuple[int, ...]:

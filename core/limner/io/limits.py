@@ -55,12 +55,12 @@ def check_shape(shape: Sequence[int], bytes_per_pixel: int) -> None:
         )
 
 
-def fits(pixels: int, size: int) -> bool:
-    """Whether an image of so many `pixels`, and of `size` bytes, is within the limits."""
-    return pixels <= MAX_PIXELS and size <= MAX_DECODED_BYTES
+def fits(shape: Sequence[int], bytes_per_pixel: int) -> bool:
+    """Whether an image of this spatial `shape` is within the limits."""
+    return math.prod(shape) <= min(MAX_PIXELS, MAX_DECODED_BYTES / bytes_per_pixel)
 
 
 def check_index(name: str, index: int, count: int) -> None:
-    """Refuse a choice of time point or series that the file does not have."""
+    """Refuse a choice of time point, series or level that the file does not have."""
     if index not in range(count):
         raise InputError(f"{name}={index} is not in this file, which has {count}; they are counted from 0.")

@@ -4,8 +4,9 @@ import os
 import re
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from limner.arrays import InputError
@@ -14,6 +15,9 @@ from limner.io.limits import check_file_size
 
 OneSource = str | os.PathLike[str] | bytes | bytearray | memoryview
 Source = OneSource | Sequence[OneSource]
+
+_HEADER_BYTES = 2**20
+_ANALYZE_ENDINGS = (".hdr", ".img", ".hdr.gz", ".img.gz", ".HDR", ".IMG")
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,11 @@ class File:
     def size(self) -> int:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
 
-    def head(self) -> bytes:
+    def head(self, size: int = HEAD_BYTES) -> bytes:
         if isinstance(self.content, bytes):
-            return self.content[:HEAD_BYTES]
+            return self.content[:size]
         with self.content.open("rb") as stream:
-            return stream.read(HEAD_BYTES)
+            return stream.read(size)
 
     def read(self) -> bytes:
         check_file_size(self.size())
@@ -63,11 +67,15 @@ def gather(source: Source) -> tuple[str, list[File], int]:
     """The format, the image files of `source` in order, and how many other files were passed over.
 
     Among several files, those that are no images at all (notes, indexes, thumbnail caches) are passed over.
+    A header whose voxels are in a second file comes with that file.
     """
     if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
         files = _expand(File.of(source))
     else:
         files = [file for index, item in enumerate(source) for file in _expand(File.of(item, index))]
+    if pair := _pair(files):
+        check_file_size(sum(file.size() for file in pair))
+        return identify(pair[0].head()).name, pair, 0
     by_format: dict[str, list[File]] = {}
     refusal = InputError("There are no files to open.")
     for file in files:
@@ -115,6 +123,32 @@ def _reason(error: Exception, format: str) -> str:
         case MemoryError():
             return f"There is not enough memory to open this {format} file. Crop it or scale it down."
     return f"This {format} file is damaged or truncated ({str(error)[:120]}). Try another copy."
+
+
+def is_header(file: File) -> bool:
+    """Whether `file` is a header whose voxels are in a second file."""
+    with suppress(InputError):
+        name = identify(file.head()).name
+        return name == "Analyze" or (name == "NRRD" and _data_file(file.head(_HEADER_BYTES)) is not None)
+    return False
+
+
+def _data_file(head: bytes) -> str | None:
+    """The file that an NRRD header names, less its folder: only a file beside the header is ever opened."""
+    found = re.search(rb"^data ?file: *(?:.*[/\\])?(.*?)\s*$", re.split(rb"\n\r?\n", head, maxsplit=1)[0], re.MULTILINE)
+    return found and os.fsdecode(found[1])
+
+
+def _pair(files: list[File]) -> list[File]:
+    """A header and its voxels, if `files` are these two, or are the path of one that has the other beside it."""
+    if len(files) == 1 and isinstance(path := files[0].content, Path):
+        named = _data_file(head) if (head := files[0].head(_HEADER_BYTES)).startswith(b"NRRD") else None
+        stem, found = re.subn(r"\.(hdr|img)(\.gz)?$", "", path.name, flags=re.IGNORECASE)
+        names = [named] if named else [stem + end for end in _ANALYZE_ENDINGS] if found else []
+        beside = (other for other in map(path.parent.joinpath, names) if other.is_file() and not other.samefile(path))
+        files = [*files, *map(File, islice(beside, 1))]
+    headers = [file for file in files if is_header(file)] if len(files) == 2 else []
+    return [*headers, *(file for file in files if file is not headers[0])] if len(headers) == 1 else []
 
 
 def _expand(file: File) -> list[File]:

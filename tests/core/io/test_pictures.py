@@ -2,6 +2,7 @@ import struct
 import sys
 import tracemalloc
 import zlib
+from functools import partial
 
 import imagecodecs
 import numpy as np
@@ -127,7 +128,7 @@ def test_a_vast_image_is_refused_from_its_header(photo):
         (b"%PDF-1.7", "PDF"),
         (b'<?xml version="1.0"?>\n<svg>', "SVG"),
         (b"PK\x03\x04", "zip"),
-        (b"ZISRAWFILE", "CZI"),
+        (b"\0\0\0\x0cjP  " + b"LABORATORY IMAGING ND BOX MAP 00" + bytes(8), "ND2"),
         (b"x,y\n1,2", "not an image"),
         (b"", "empty"),
     ],
@@ -135,6 +136,31 @@ def test_a_vast_image_is_refused_from_its_header(photo):
 def test_other_formats_are_named(head, name):
     with pytest.raises(InputError, match=name):
         read_image(head)
+
+
+@pytest.mark.parametrize("shape", [(24, 37), (24, 32, 3), (3, 600, 3), (16, 16)])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_jpeg_2000_and_jpeg_xl(rng, reference, shape, dtype, monkeypatch):
+    pixels = rng.integers(0, np.iinfo(dtype).max, shape, dtype)
+    encoders = [
+        *(partial(imagecodecs.jpeg2k_encode, pixels, 0, codecformat=kind, planar=False) for kind in ("jp2", "j2k")),
+        *(partial(imagecodecs.jpegxl_encode, pixels, lossless=True, effort=1, usecontainer=box) for box in (0, 1)),
+    ]
+    for encode in encoders:
+        data = reference(lambda encode=encode: np.frombuffer(encode(), np.uint8)).tobytes()
+        monkeypatch.setattr(limits, "MAX_PIXELS", shape[0] * shape[1])
+        image = read_image(data)
+        np.testing.assert_array_equal(image.data, pixels, strict=True)
+        assert image.rgb == (len(shape) == 3) and not image.notices
+        monkeypatch.setattr(limits, "MAX_PIXELS", shape[0] * shape[1] - 1)
+        with pytest.raises(InputError, match="too large"):
+            read_image(data)
+
+
+def test_a_jpeg_xl_animation_gives_its_first_frame(photo, reference):
+    data = reference(lambda: np.frombuffer(imagecodecs.jpegxl_encode(np.stack([photo, ~photo]), lossless=True), "u1"))
+    image = read_image(data.tobytes())
+    assert np.array_equal(image.data, photo) and "animation" in image.notices[0]
 
 
 def test_content_decides_the_format(tmp_path, photo, monkeypatch):

@@ -1,11 +1,7 @@
-import io
-
 import numpy as np
 import pytest
-import tifffile
 
 from limner import InputError, read_image, read_labels
-from limner.io import limits
 
 
 @pytest.fixture
@@ -182,19 +178,3 @@ def test_imagej_calibration_curves(tiff):
     assert falling.data.tolist() == [[10, 5, 1]] and falling.inverted
     unknown = imagej(tiff, raw, "cf=8 c0=1 c1=1 c2=1 c3=1")
     assert unknown.data.tolist() == raw.tolist() and "not understood" in unknown.notices[0]
-
-
-def test_a_pyramid_gives_the_largest_level_that_fits(rng, monkeypatch):
-    top, options = rng.integers(0, 256, (64, 96), np.uint8), {"tile": (16, 16), "compression": "zlib"}
-    with tifffile.TiffWriter(stream := io.BytesIO(), ome=True) as writer:
-        writer.write(top, subifds=2, metadata={"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.25}, **options)
-        for step in (2, 4):
-            writer.write(top[::step, ::step], subfiletype=1, **options)
-    assert not read_image(stream.getvalue()).notices
-    monkeypatch.setattr(limits, "MAX_PIXELS", top.size - 1)
-    image = read_image(stream.getvalue())
-    np.testing.assert_array_equal(image.data, top[::2, ::2])
-    assert image.spacing == (0.5, 0.5) and "64 × 96" in image.notices[0]
-    monkeypatch.setattr(limits, "MAX_PIXELS", 100)
-    with pytest.raises(InputError, match="too large"):
-        read_image(stream.getvalue())

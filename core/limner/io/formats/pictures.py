@@ -1,12 +1,13 @@
-"""PNG, JPEG, WebP and BMP. imagecodecs decodes the pixels; the headers are read here for what it leaves out."""
+"""Pictures. imagecodecs decodes the pixels; the headers are read here for the limits and for what it leaves out."""
 
 import struct
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from limner.arrays import Array
+from limner.arrays import Array, InputError
 from limner.io.image import Image, Stored
 from limner.io.limits import check_shape
 from limner.io.pixels.orientation import exif_orientation, upright
@@ -14,6 +15,7 @@ from limner.io.pixels.orientation import exif_orientation, upright
 _ANIMATED = ("The file is an animation; its first frame was read.",)
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _JPEG_LOSSLESS, _JPEG_SCAN, _JPEG_EXIF = 0xC3, 0xDA, 0xE1
+_JXL_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))  # Of width to height, in ISO/IEC 18181-1.
 
 
 def read_png(data: bytes) -> Stored:
@@ -62,6 +64,50 @@ def read_jpeg(data: bytes) -> Stored:
     if samples == 4:  # Adobe's convention, which every writer follows, stores 255 for no ink.
         return Stored(upright(Image(~pixels), exif_orientation(exif)), cmyk=True, lossy=True)
     return _stored(pixels, exif, lossy=kind != _JPEG_LOSSLESS)
+
+
+def read_jpeg2000(data: bytes) -> Stored:
+    import imagecodecs
+
+    if b"LABORATORY IMAGING" in data[-64:]:  # Read as a picture, it would lose all but its first frame.
+        raise InputError("This is an ND2 file of the first version, which Limner cannot read. Save it again first.")
+    start = data.find(b"\xffO\xffQ")
+    if start < 0 or data.find(b"\xff\xd9", start) < 0:
+        raise EOFError
+    right, bottom, left, top, samples, depth = struct.unpack_from(">4I16xHB", data, start + 8)
+    bits = depth % 128 + 1
+    check_shape((bottom - top, right - left), samples * (1 if bits <= 8 else 2 if bits <= 16 else 4))
+    lossy = data[data.index(b"\xffR", start + 42 + 3 * samples) + 13] == 0  # The irreversible wavelet.
+    pixels = np.atleast_3d(imagecodecs.jpeg2k_decode(data, planar=False))
+    alpha: Any = "doubtful" if pixels.shape[2] in (2, 4) else None
+    return Stored(Image(pixels, rgb=pixels.shape[2] in (3, 4)), alpha=alpha, bits=bits, lossy=lossy)
+
+
+def read_jpegxl(data: bytes) -> Stored:
+    import imagecodecs
+
+    start = 0
+    while not data.startswith(b"\xff\x0a", start):  # Pass the boxes before the codestream.
+        length, name = struct.unpack_from(">I4s", data, start)
+        start += {b"jxlc": 8, b"jxlp": 12}[name] + 8 * (length == 1) if name in (b"jxlc", b"jxlp") else max(length, 8)
+    bits = iter(
+        np.unpackbits(np.frombuffer(data[start + 2 : start + 16].ljust(14), np.uint8), bitorder="little").tolist()
+    )
+
+    def take(count: int) -> int:
+        return sum(next(bits) << place for place in range(count))
+
+    def side() -> int:
+        return 8 * (take(5) + 1) if small else take((9, 13, 18, 30)[take(2)]) + 1
+
+    small = take(1)
+    rows, ratio = side(), take(3)
+    check_shape((rows, rows * _JXL_RATIOS[ratio - 1][0] // _JXL_RATIOS[ratio - 1][1] if ratio else side()), 4)
+    animated = take(2) == 2 and take(6) >> 3 == 4  # There are extra fields, and the first that is set is animation.
+    pixels = imagecodecs.jpegxl_decode(data, index=0)
+    if pixels.ndim == 3 and pixels.shape[2] > 4:
+        raise NotImplementedError("extra channels")
+    return _stored(pixels, notices=_ANIMATED if animated else ())
 
 
 def read_webp(data: bytes) -> Stored:

@@ -8,7 +8,7 @@ import numpy as np
 
 from limner.arrays import Array, InputError
 from limner.grid.labels import as_labels
-from limner.io.image import Image, Stored
+from limner.io.image import Image, Selection, Stored
 from limner.io.masks.alignment import is_placed, match_voxels, require_same_size, resample
 from limner.io.masks.soft_edges import WHITE, distinct, harden, is_soft, pack_colours
 from limner.io.pixels.colour import resolve_colours
@@ -33,8 +33,8 @@ def read_labels(source: Source, *, like: Image | None = None, time: int = 0, ser
     source, time, series
         As for `read_image`.
     like : Image, optional
-        The image that the labels belong to. If both are NIfTI or DICOM, the labels are laid on its grid by their
-        position in the scanner. Otherwise they must have its size.
+        The image that the labels belong to. If both have a position in the scanner, the labels are laid on its
+        grid by that. Otherwise they must have its size.
 
     Returns
     -------
@@ -66,7 +66,8 @@ def read_label_image(source: Source, *, like: Image | None = None, time: int = 0
     Returns
     -------
     Image
-        Its `data` is what `read_labels` gives, and its `notices` say what was changed.
+        Its `data` is what `read_labels` gives, and its `notices` say what was changed. A segmentation of 3D Slicer
+        gives the names and colours of its `classes`.
 
     Examples
     --------
@@ -85,7 +86,7 @@ def read_label_image(source: Source, *, like: Image | None = None, time: int = 0
             mask = resample(mask, like) if by_position else match_voxels(mask, like, stored.source_order)
         return replace(mask, data=np.require(mask.data, np.int32, ["C", "W", "O"]))
 
-    return (yield from read_with(interpret, source, time, series))
+    return (yield from read_with(interpret, source, Selection(time, series)))
 
 
 def _to_labels(stored: Stored) -> tuple[Array, tuple[str, ...]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,12 +12,14 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, as_origin, as_spacing, describe_shape
 from limner.grid.labels import as_labels
-from limner.io.formats.nifti import write_nifti
+from limner.io.formats.scans.nifti import as_nifti, write_nifti
+from limner.io.formats.scans.nrrd import write_nrrd
 from limner.io.formats.tiff.stacks import SOURCE_ORDER
 from limner.io.geometry import Geometry, flipped_axes
+from limner.io.image import Classes
 from limner.options import require_choice
 
-SUFFIXES = {"png": ".png", "tiff": ".tif", "nifti": ".nii.gz"}
+SUFFIXES = {"png": ".png", "tiff": ".tif", "nifti": ".nii.gz", "nrrd": ".seg.nrrd"}
 
 
 def write_labels(
@@ -27,15 +30,16 @@ def write_labels(
     unit: str | None = None,
     origin: Sequence[float] | None = None,
     geometry: Geometry | None = None,
+    classes: Classes | None = None,
 ) -> bytes:
     """Encode a label image as a 16-bit file.
 
     Parameters
     ----------
     labels : (rows, cols) or (planes, rows, cols) array of int
-        Past 65,535, TIFF and NIfTI widen to 32 bits, and PNG refuses.
-    format : {"png", "tiff", "nifti"}
-        PNG holds no volume and no calibration. NIfTI is gzipped.
+        Past 65,535, PNG refuses, and the other formats widen to 32 bits.
+    format : {"png", "tiff", "nifti", "nrrd"}
+        PNG holds no volume and no calibration. NIfTI is gzipped. NRRD is a segmentation for 3D Slicer.
     spacing : float or sequence of float, optional
         The step along each axis, in `unit`.
     unit : str, optional
@@ -43,8 +47,10 @@ def write_labels(
     origin : sequence of float, optional
         The position of the first pixel's outer corner, such as `Raster.origin`.
     geometry : dict, optional
-        The `Image.geometry` of the scan that was segmented. With it, a NIfTI file overlays the scan, and a TIFF file
-        has the voxel order of the scan's file.
+        The `Image.geometry` of the scan that was segmented. With it, a NIfTI or NRRD file overlays the scan, and a
+        TIFF file has the voxel order of the scan's file.
+    classes : dict, optional
+        The name and the colour of labels, as in ``{1: ("liver", "#dd8265")}``. Only NRRD keeps them.
 
     Returns
     -------
@@ -62,8 +68,11 @@ def write_labels(
     highest = int(labels.max())
     labels = labels.astype(np.uint16 if highest < 2**16 else np.int32)
     steps = None if spacing is None else as_spacing(spacing, labels.ndim)
-    if format == "nifti":
-        return write_nifti(_in_source_order(labels, labels.shape, geometry), steps, unit, origin, geometry)
+    if not all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for _, colour in (classes or {}).values()):
+        raise InputError('Each class needs a name and a colour, as in {1: ("liver", "#dd8265")}.')
+    if format in ("nifti", "nrrd"):
+        volume = as_nifti(_in_source_order(labels, labels.shape, geometry), steps, unit, origin, geometry)
+        return write_nifti(volume) if format == "nifti" else write_nrrd(volume, classes or {})
     if format == "tiff":
         # ImageJ's only wide type is float32, which holds whole numbers exactly up to 2**24.
         labels = labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels

@@ -10,7 +10,7 @@ from limner.arrays import InputError
 from limner.io.formats.dicom.calibration import calibrate, slice_spacing
 from limner.io.formats.dicom.frames import Frame, by_kind, by_place, time_points
 from limner.io.formats.dicom.pixels import decode_frame, own_window, rescale_frames
-from limner.io.image import Image, Stored
+from limner.io.image import Image, Selection, Stored
 from limner.io.limits import check_index, check_shape
 from limner.io.sources import File, explained
 from limner.steps import Progress, Steps, part
@@ -19,7 +19,8 @@ _MOST_FRAMES = 2**16
 _SAME_DIRECTION = 0.01  # The most that the direction cosines of one series' slices differ.
 
 
-def read_dicom(files: list[File], time: int, series: int, unjoined: bool) -> Steps[Stored]:
+def read_dicom(files: list[File], selection: Selection) -> Steps[Stored]:
+    time, series = selection.time, selection.series
     stacks = yield from part(_sort_into_stacks(files), 0, 0.5)
     # Second and later echoes come after the first of every series.
     kinds = [(rank, kind) for stack in stacks for rank, kind in enumerate(by_kind(stack).items())]
@@ -29,7 +30,7 @@ def read_dicom(files: list[File], time: int, series: int, unjoined: bool) -> Ste
         kind, frames = "", next(stack for stack in stacks if frames[0] in stack)
     first = frames[0]
     tiled = _tiling(first)
-    if tiled and not unjoined:
+    if tiled and not selection.unjoined:
         raise InputError(tiled)
     if first.get("SegmentationType") in ("BINARY", "FRACTIONAL"):
         image = yield from part(_read_segments(frames), 0.5, 1)

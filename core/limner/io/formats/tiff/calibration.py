@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from limner.io.image import NO_PLANE_SPACING, Image, Stored
+from limner.io.formats.axes import with_spacing
+from limner.io.image import Image, Stored
 from limner.io.pixels.colour import hex_colour
 from limner.io.pixels.rescale import rescale
 from limner.io.units import NANOMETRES, convert, unit_name
@@ -43,7 +44,7 @@ def calibrate(image: Image, tiff: Any, number: int) -> Image:
     for *steps, unit in (*_ome(ome), *_makers(tiff, page), *_imagej(tiff, page)):
         depth, height, width = (step if isinstance(step, int | float) and 0 < step < math.inf else 0 for step in steps)
         if height and width:
-            return _with_spacing(image, (depth, height, width, unit))
+            return with_spacing(image, depth, height, width, unit)
     inches = _imagej_unit((tiff.imagej_metadata or {}).get("unit")) == "inch"
     return _offer_resolution(image, page, "inch" if inches else _RESOLUTION_UNITS.get(page.resolutionunit))
 
@@ -85,14 +86,6 @@ def _with_channels(image: Image, tiff: Any, ome: ElementTree.Element | None) -> 
         ends = tags.get("Ranges") or [tags[end] for end in ("min", "max") if {"min", "max"} <= set(tags)]
         image = replace(image, windows=tuple(zip(ends[::2], ends[1::2], strict=False)))
     return replace(image, channel_colours=tuple(hex_colour(*colour) for colour in colours))
-
-
-def _with_spacing(image: Image, size: Size) -> Image:
-    depth, height, width, unit = size
-    spacing = tuple(float(f"{step:.12g}") for step in (depth or width, height, width))
-    if image.data.ndim == 3:
-        return replace(image, spacing=spacing[1:], unit=unit)
-    return image.noting("" if depth else NO_PLANE_SPACING, spacing=spacing, unit=unit)
 
 
 def _ome_pixels(tiff: Any, number: int) -> ElementTree.Element | None:
@@ -162,7 +155,7 @@ def _offer_resolution(image: Image, page: Any, unit: str | None) -> Image:
     if not (height and width) or (round(dpi := 25400 / width) in _SCREEN_DPI and height == width):
         return image
     if unit != "inch" and (max(height, width) <= _MICROSCOPIC or page.is_ndpi or page.is_qpi):
-        return _with_spacing(image.noting("The pixel size is from the resolution tags."), (None, height, width, "µm"))
+        return with_spacing(image.noting("The pixel size is from the resolution tags."), None, height, width, "µm")
     oblong = f" and a height of {height / 1000:.5g} mm" if height != width else ""
     return image.noting(
         f"The file says {dpi:,.0f} dpi, which may only be a setting for print, so sizes are in pixels. If it is the "

@@ -1,17 +1,21 @@
-"""The pixels of a TIFF file: single images, stacks and pyramids. Only the chosen time point is decoded."""
+"""The pixels of a TIFF file: single images, stacks and pyramids. Only the chosen part is decoded."""
 
 import io
+import itertools
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from limner.arrays import Array, InputError, describe_shape
+from limner.arrays import Array, InputError
+from limner.io.formats.axes import Axes, locate
+from limner.io.formats.pyramids import Cut, choose_cut, paste
 from limner.io.formats.tiff.calibration import calibrate, with_imagej_values
 from limner.io.formats.tiff.truncation import require_whole
-from limner.io.image import Image, Stored
-from limner.io.limits import check_index, check_shape, fits
+from limner.io.image import Image, Selection, Stored
+from limner.io.limits import check_shape
 from limner.io.pixels.orientation import upright
 
 SOURCE_ORDER = "sourceorder"  # A key in the ImageJ description of exports that have their scan's voxel order.
@@ -22,97 +26,93 @@ _ALPHA: dict[tuple[int, ...], Any] = {(1,): "premultiplied", (2,): "doubtful"}  
 _ORIENTATION = 274
 
 
-def read_tiff(data: bytes, time: int, series: int) -> Stored:
+def read_tiff(data: bytes, selection: Selection) -> Stored:
     import tifffile
 
     # _multifile stops tifffile from opening the other files that OME metadata names.
     with tifffile.TiffFile(io.BytesIO(data), _multifile=False) as tiff:
         require_whole(tiff, data)
         if not (tiff.is_ome and any(page is None for stack in tiff.series for page in stack)):
-            return _read(tiff, data, time, series)
+            return _read(tiff, data, selection)
     with tifffile.TiffFile(io.BytesIO(data), is_ome=False, is_mmstack=False, is_imagej=False) as tiff:
-        stored = _read(tiff, data, time, series)
+        stored = _read(tiff, data, selection)
     notice = "The file is one part of a larger OME data set; its own pages were read as planes."
     return replace(stored, image=stored.image.noting(notice))
 
 
-def _read(tiff: Any, data: bytes, time: int, series: int) -> Stored:
-    counts = [_count(stack, "R") for stack in tiff.series]
-    check_index("series", series, sum(counts))
-    number, position = [(number, at) for number, count in enumerate(counts) for at in range(count)][series]
+def _read(tiff: Any, data: bytes, selection: Selection) -> Stored:
+    number, series, count = locate(selection.series, [_axes(stack) for stack in tiff.series])
     stack = tiff.series[number]
-    check_index("time", time, _count(stack, "T"))
-    level = next((level for level in stack.levels if _fits(level)), stack.levels[-1])
-    pixels = _decode(tiff, level, data, {"T": time, "R": position})
-    image = calibrate(Image(pixels, times=_count(stack, "T"), series_count=sum(counts)), tiff, number)
-    if level is not stack:
-        full, reduced = (np.array([_count(one, role) for role in "ZYX"])[4 - pixels.ndim :] for one in (stack, level))
-        notice = f"At {describe_shape([*full])} pixels the image is too large; the largest level that fits was read."
-        image = image.noting(notice, spacing=image.spacing and tuple((full / reduced * image.spacing).tolist()))
-    image = upright(image, stack.keyframe.tags.valueof(_ORIENTATION, 1))
+    levels, orientation = [_axes(level) for level in stack.levels], stack.keyframe.tags.valueof(_ORIENTATION, 1)
+    if selection.region is not None and orientation != 1:
+        raise NotImplementedError("an orientation, with which it cannot be read in parts")
+    cut = choose_cut(levels, stack.dtype.itemsize, selection)
+    level = stack.levels[cut.level]
+    image = replace(_decode(tiff, level, data, cut, selection.time, series), series_count=count)
+    image = upright(cut.describe(calibrate(image, tiff, number), levels, selection), orientation)
     return with_imagej_values(_interpret(image, tiff, level.keyframe), tiff.imagej_metadata or {})
 
 
-def _fits(level: Any) -> bool:
-    """Whether one time point of a `level` of a pyramid is within the limits."""
-    pixels = math.prod(_count(level, role) for role in "ZYX")
-    return fits(pixels, pixels * _count(level, "C") * level.dtype.itemsize)
-
-
-def _roles(stack: Any) -> str:
-    """For each axis: T time, R separate images, Z planes, Y rows, X columns or C channels."""
+def _axes(stack: Any) -> Axes:
     roles = ["C" if axis in "CSE" else axis if axis in "TZYX" else "R" for axis in stack.axes]
     # Axes that the file does not name are planes first, then time points, from the innermost outwards.
     unnamed = [at for at, axis in enumerate(stack.axes) if axis in "IQ"]
     for role in "ZT":
         if unnamed and role not in roles:
             roles[unnamed.pop()] = role
-    return "".join(roles)
+    return Axes("".join(roles), stack.shape)
 
 
-def _count(stack: Any, role: str) -> int:
-    return math.prod(length for length, own in zip(stack.shape, _roles(stack), strict=True) if own == role)
-
-
-def _decode(tiff: Any, stack: Any, data: bytes, choice: dict[str, int]) -> Array:
-    """``[planes,] rows, cols, samples`` at the chosen index along the T and R axes."""
-    roles, page = _roles(stack), stack.keyframe
-    *shape, samples = (_count(stack, role) for role in "ZYXC")
-    shape = shape[shape[0] == 1 :]
-    if page.dtype is None or page.dtype.kind not in "biuf":
+def _decode(tiff: Any, stack: Any, data: bytes, cut: Cut, time: int, series: int) -> Image:
+    page = stack.keyframe
+    if page.dtype is None:
         raise NotImplementedError("complex or unusual samples")
-    check_shape(shape, samples * page.dtype.itemsize)
-    index: list[Any] = [slice(None)] * len(roles)
-    for role, flat in choice.items():
-        axes = [at for at, own in enumerate(roles) if own == role]
-        for at in reversed(axes):
-            flat, index[at] = divmod(flat, stack.shape[at])
-
-    # The first `outer` axes run over pages, and the rest lie within a page.
-    outer = next((n for n in range(len(roles) + 1) if math.prod(stack.shape[n:]) == page.size), 0)
+    index = cut.axes.index(time, series, page.dtype)
     if stack.dataoffset is not None:  # Uncompressed and in one piece.
         if stack.dataoffset + stack.nbytes > len(data):
             raise EOFError
         whole = np.frombuffer(data, page.dtype.newbyteorder(tiff.byteorder), stack.size, stack.dataoffset)
-        pixels = whole.reshape(stack.shape)[tuple(index)]
-    else:
-        numbers = np.arange(len(stack)).reshape(stack.shape[:outer])[tuple(index[:outer])]
-        pixels = np.empty((numbers.size, *stack.shape[outer:]), page.dtype)
-        for plane, number in zip(pixels, numbers.ravel().tolist(), strict=True):
-            plane[...] = _decode_page(stack[number], data).reshape(plane.shape)
-        pixels = pixels.reshape(*numbers.shape, *stack.shape[outer:])[(..., *index[outer:])]
-    kept = [role for role in roles if role not in choice]
-    return pixels.transpose(sorted(range(len(kept)), key=lambda at: "ZYXC".index(kept[at]))).reshape(*shape, samples)
+        window = tuple({"Y": cut.rows, "X": cut.cols}.get(role, slice(None)) for role in cut.axes.roles)
+        return cut.axes.image(whole.reshape(stack.shape)[window][index])
+    # The first `outer` axes run over pages, and the rest lie within a page.
+    outer = next((n for n in range(stack.ndim + 1) if math.prod(stack.shape[n:]) == page.size), 0)
+    decode = _decode_page if tuple(cut.axes.lengths) == stack.shape else partial(_decode_tiles, cut)
+    return cut.axes.gather(outer, lambda at: decode(_whole(stack[at], data), data), page.dtype, time, series)
+
+
+def _whole(page: Any, data: bytes) -> Any:
+    if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > len(data):
+        raise EOFError
+    return page
 
 
 def _decode_page(page: Any, data: bytes) -> Array:
     import imagecodecs
 
-    if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > len(data):
-        raise EOFError
     if page.keyframe.compression in _FAX:  # The decoder that tifffile uses leaves parts of some pages blank.
         return imagecodecs.tiff_decode(data, index=page.index)
     return page.asarray()
+
+
+def _decode_tiles(cut: Cut, page: Any, data: bytes) -> Array:
+    """The part of `page` within `cut`, from only the tiles or strips that touch it."""
+    key, rows, cols = page.keyframe, cut.rows, cut.cols
+    planes, depth, height, width, samples = key.shaped
+    tile = (key.tiledepth, key.tilelength, key.tilewidth) if key.is_tiled else (1, key.rowsperstrip, width)
+    check_shape((height, width) if key.compression in _FAX else tile, samples * key.dtype.itemsize)
+    if key.compression in _FAX:
+        return _decode_page(page, data).reshape(key.shaped)[:, :, rows, cols]
+    deep, down, across = (-(-length // step) for length, step in zip((depth, height, width), tile, strict=True))
+    touched = (range(part.start // n, -(-part.stop // n)) for part, n in zip((rows, cols), tile[1:], strict=True))
+    canvas = np.zeros((planes, depth, rows.stop - rows.start, cols.stop - cols.start, samples), key.dtype)
+    for layer, row, col in itertools.product(range(planes * deep), *touched):
+        at = (layer * down + row) * across + col
+        start, size = page.dataoffsets[at], page.databytecounts[at]
+        if start and size:
+            options = {"jpegtables": page.jpegtables, "jpegheader": key.jpegheader}
+            pixels, (plane, front, top, left, _), _ = key.decode(data[start : start + size], at, **options)
+            paste(canvas[plane], pixels, (front, top - rows.start, left - cols.start, 0))
+    return canvas
 
 
 def _interpret(image: Image, tiff: Any, page: Any) -> Stored:

@@ -4,61 +4,78 @@ The file's axes (i, j, k) become columns, rows and planes, each flipped if need 
 """
 
 import gzip
-import io
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from limner.arrays import Array, as_origin, as_spacing
+from limner.io.formats.streams import read_array, unpacked
 from limner.io.geometry import Geometry, evenly_spaced, flipped_axes, perpendicular_steps, shear_angle, with_shear
-from limner.io.image import Image, Stored
-from limner.io.limits import check_file_size, check_index, check_shape
+from limner.io.image import Image, Selection, Stored
+from limner.io.limits import check_index, check_shape
 from limner.io.pixels.rescale import rescale
 from limner.io.units import convert, unit_name
 
 _UNITS = {1: "m", 2: "mm", 3: "µm"}
 _NIFTI1_LONGEST = 2**15 - 1
 # Describes an export whose voxel size was typed in. It matches its scan voxel for voxel, but no longer by position.
-_RESCALED = b"Limner: rescaled to a given spacing"
+RESCALED = b"Limner: rescaled to a given spacing"
 
 
-def read_nifti(data: bytes, time: int) -> Stored:
+def read_nifti(data: bytes, selection: Selection) -> Stored:
     import nibabel
 
-    stream = gzip.GzipFile(fileobj=io.BytesIO(data)) if data.startswith(b"\x1f\x8b") else io.BytesIO(data)
+    stream = unpacked(data)
     head = stream.read(540)
     kind: Any = nibabel.Nifti2Header if head[4:7] == b"n+2" else nibabel.Nifti1Header
     header = kind(head[: kind.sizeof_hdr], check=False)
+    start = max(header.get_data_offset(), kind.single_vox_offset)
+    return placed(read_voxels(header, stream, start, selection.time), header)
+
+
+def read_voxels(header: Any, stream: Any, start: int, time: int) -> Stored:
+    """One time point, in the order of the file, of the voxels that any of nibabel's headers describes."""
     cols, rows, planes, times, *rest = (*map(int, header.get_data_shape()), 1, 1, 1, 1)
     dtype, channels = header.get_data_dtype(), math.prod(rest)
     if dtype.kind == "c":
         raise NotImplementedError("complex values")
     check_shape((planes, rows, cols), channels * dtype.itemsize)
     check_index("time", time, times)
-    size, start = planes * rows * cols * dtype.itemsize, max(header.get_data_offset(), kind.single_vox_offset)
-    check_file_size((start + size * times * channels) // 4)  # Unpacking up to a late time point must end, too.
-
-    volumes = []
-    for channel in range(channels):
-        stream.seek(start + size * (channel * times + time))
-        if len(block := stream.read(size)) < size:
-            raise EOFError
-        volumes.append(np.frombuffer(block, np.uint8 if dtype.names else dtype).reshape(planes, rows, cols, -1))
-    stream.read(1)  # At the end of a gzip stream, this verifies its checksum.
+    size, shape = planes * rows * cols * dtype.itemsize, (planes, rows, cols, len(dtype.names or "1"))
+    sample = np.dtype(np.uint8) if dtype.names else dtype
+    volumes = [read_array(stream, start + size * (at * times + time), sample, shape) for at in range(channels)]
     slope, intercept = (None, None) if dtype.names else header.get_slope_inter()
     voxels = rescale(np.concatenate(volumes, -1), slope or 1, intercept or 0)
-
-    geometry = _geometry(header, (cols, rows, planes))
-    voxels = np.flip(voxels, tuple(axis - 1 for axis in flipped_axes(geometry)))
-    image = Image(voxels if planes > 1 else voxels[0], rgb=bool(dtype.names), geometry=geometry, times=times)
-    image = image.noting(windows=((header["cal_min"], header["cal_max"]),) * channels)
+    windows = ((header["cal_min"], header["cal_max"]),) * channels if "cal_min" in header else ()
+    image = Image(voxels if planes > 1 else voxels[0], rgb=bool(dtype.names), times=times, windows=windows)
     alpha: Any = "straight" if dtype.names and voxels.shape[-1] == 4 else None
-    rounding = abs(slope) / 2 if slope and dtype.kind != "f" else 0
-    return Stored(_calibrate(image, header, geometry), alpha=alpha, rounding=rounding, source_order=True)
+    return Stored(image, alpha=alpha, rounding=abs(slope) / 2 if slope and dtype.kind != "f" else 0, source_order=True)
 
 
-def _geometry(header: Any, lengths: tuple[int, int, int]) -> Geometry:
+def placed(stored: Stored, header: Any, notice: str = "") -> Stored:
+    """`stored` flipped, calibrated and placed in the scanner by a NIfTI `header`."""
+    geometry = _geometry(header, (*stored.image.data.shape[-2::-1], 1)[:3])
+    voxels = np.flip(stored.image.data, tuple(axis - 1 for axis in flipped_axes(geometry)))
+    image = stored.image.noting(notice, data=voxels, geometry=geometry)
+    return replace(stored, image=_calibrate(image, header, geometry))
+
+
+def header_for(affine: Array | None, unit: str = "mm", description: str = "") -> Any:
+    """A NIfTI header that stands in for that of another format, which gives this `affine` to RAS."""
+    import nibabel
+
+    header = nibabel.Nifti2Header()
+    header["xyzt_units"] = next(code for code, name in _UNITS.items() if name == unit)
+    header["descrip"] = description.encode()[:80]
+    if affine is not None:
+        header.set_sform(affine, "scanner")
+        header["pixdim"][1:4] = np.linalg.norm(affine[:3, :3], axis=0)
+    return header
+
+
+def _geometry(header: Any, lengths: tuple[int, ...]) -> Geometry:
     header["pixdim"][0] = -1 if header["pixdim"][0] < 0 else 1
     header["pixdim"][1:4] = np.abs(header["pixdim"][1:4])
     affine = np.nan_to_num(header.get_best_affine())
@@ -77,8 +94,8 @@ def _geometry(header: Any, lengths: tuple[int, int, int]) -> Geometry:
     return {
         "shape": list(lengths),
         "affine": affine.tolist(),
-        "unit": _unit(header) or "mm",
-        "placed": bool(oriented and header["descrip"] != _RESCALED),
+        "unit": unit_of(header) or "mm",
+        "placed": bool(oriented and header["descrip"] != RESCALED),
         "nifti": {"flipped": flipped, "header": kept},
     }
 
@@ -97,14 +114,18 @@ def _calibrate(image: Image, header: Any, geometry: Geometry) -> Image:
     return with_shear(image.noting(spacing=spacing, unit=geometry["unit"]), affine)
 
 
-def _unit(header: Any) -> str | None:
+def unit_of(header: Any) -> str | None:
     return _UNITS.get(int(header["xyzt_units"]) & 7)
 
 
-def write_nifti(
+def write_nifti(volume: Any) -> bytes:
+    return gzip.compress(volume.to_bytes(), compresslevel=1, mtime=0)
+
+
+def as_nifti(
     array: Array, spacing: tuple[float, ...] | None, unit: str | None, origin: Any, geometry: Geometry | None
-) -> bytes:
-    """A gzipped NIfTI file of a 2-D or 3-D `array` in its source's voxel order.
+) -> Any:
+    """nibabel's image of a 2-D or 3-D `array` in its source's voxel order.
 
     It is placed by `geometry`, or else by `spacing` and `origin`. A `spacing` that differs from the geometry's own
     rescales it.
@@ -129,23 +150,23 @@ def write_nifti(
         rescaled = _respace(
             header, perpendicular_steps(affine)[: len(spacing)], spacing[::-1], unit and unit_name(unit)
         )
-        header["descrip"] = _RESCALED if rescaled and geometry else b""
+        header["descrip"] = RESCALED if rescaled and geometry else b""
     if origin is not None and not geometry:
         affine, corner = header.get_sform(), as_origin(origin, array.ndim) / as_spacing(spacing, array.ndim)
         affine[:3, 3] = affine[:3, : array.ndim] @ (corner[::-1] + 0.5)
         header.set_qform(affine)
         header.set_sform(affine)
-    return gzip.compress(volume.to_bytes(), compresslevel=1, mtime=0)
+    return volume
 
 
 def _respace(header: Any, present: Array, wanted: tuple[float, ...], unit: str | None) -> bool:
     """Change the `header`'s voxel size from `present`, in its own unit, to `wanted`. True if they differ."""
-    before = _unit(header)
+    before = unit_of(header)
     if before is None:
-        header["xyzt_units"] = 0 if unit is None else 3 if unit in ("µm", "nm") else 2
-    steps = np.array([convert(step, unit, _unit(header)) or step for step in wanted])
+        header["xyzt_units"] = 0 if unit is None else 3 if unit in ("µm", "nm", "Å") else 2
+    steps = np.array([convert(step, unit, unit_of(header)) or step for step in wanted])
     if np.allclose(steps, present, rtol=1e-4, atol=0):
-        return (before or "mm") != (_unit(header) or "mm")
+        return (before or "mm") != (unit_of(header) or "mm")
     for row in "xyz":
         header[f"srow_{row}"][: len(steps)] *= steps / np.where(present > 0, present, 1)
     header["pixdim"][1 : len(steps) + 1] = steps

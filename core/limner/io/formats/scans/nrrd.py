@@ -1,0 +1,133 @@
+"""NRRD, with its voxels in the same file or in a second one. A volume in a patient's space is placed as NIfTI is."""
+
+import bz2
+import gzip
+import io
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from limner.arrays import Array
+from limner.io.formats.axes import Axes, not_understood, with_spacing
+from limner.io.formats.scans import segments
+from limner.io.formats.scans.nifti import RESCALED, header_for, placed, unit_of
+from limner.io.formats.streams import read_array
+from limner.io.image import Classes, Selection, Stored
+from limner.io.limits import check_file_size
+from limner.io.units import convert, unit_name
+
+_TO_RAS = {"ras": (1, 1, 1), "las": (-1, 1, 1), "lps": (-1, -1, 1)}
+_CHANNELS = re.compile(r".*(color|vector|gradient|normal|matrix)|complex|quaternion|point|scalar|stub")
+_UNNAMED = ("none", "???")
+_UNPACK: dict[str, Any] = {"gzip": gzip.open, "gz": gzip.open, "bzip2": bz2.open, "bz2": bz2.open}
+
+
+def read_nrrd(data: bytes, selection: Selection, voxels: bytes | None = None) -> Stored:
+    import nrrd
+
+    end = re.search(rb"\r?\n\r?\n|\Z", data)
+    assert end
+    header = nrrd.read_header(data[: end.start()].decode(errors="replace").split("\n"))  # As bytes, it drops accents.
+    header = {key.replace(" ", "") if key.islower() else key: value for key, value in header.items()}
+    stream = io.BytesIO(data if voxels is None else voxels)
+    stream.seek(end.end() if voxels is None else 0)
+    kinds = [kind.lower() for kind in header.get("kinds", ["none"] * header["dimension"])]
+    roles = _roles(header, kinds)
+    axes = Axes(roles[::-1], header["sizes"][::-1].tolist())
+    dtype = _dtype(header)
+    axes.index(selection.time, selection.series, dtype)
+    image = axes.take(_decode(header, stream, dtype, axes), selection.time, selection.series)
+    others = [kind for kind, role, n in zip(kinds, roles, header["sizes"], strict=True) if role == "R" and n > 1]
+    image = image.noting(not_understood(others), rgb="rgb-color" in kinds or "rgba-color" in kinds)
+
+    spatial = [roles.index(role) for role in "XYZ" if role in roles]
+    affine = _affine(header, spatial)
+    if segments.is_segmentation(header):
+        image, affine = segments.flatten(image, header, affine)
+    stored = Stored(image, alpha="straight" if "rgba-color" in kinds else None, source_order=True)
+    units = header.get("spaceunits") or [unit for at, unit in enumerate(header.get("units", ())) if at in spatial]
+    units = [unit_name(unit) for unit in units] or [None]
+    if affine is not None:
+        unit = "µm" if units[0] in ("µm", "nm") else "mm"
+        affine[:3] *= convert(1, units[0], unit) or 1
+        return placed(stored, header_for(affine, unit, header.get("content", "")))
+    steps = np.linalg.norm(header["spacedirections"], axis=1) if "spacedirections" in header else header.get("spacings")
+    sizes = [] if steps is None else [abs(steps[at]) for at in spatial]
+    width, height, depth, *_ = (
+        *(convert(size, own, units[0]) for size, own in zip(sizes, units * 3, strict=False)),
+        0,
+        0,
+        0,
+    )
+    return replace(stored, image=with_spacing(image, depth, height, width, units[0]))
+
+
+def _roles(header: dict[str, Any], kinds: list[str]) -> str:
+    """The role of each axis, fastest first. The layers of a segmentation are channels until they are flattened."""
+    directions, free, roles = header.get("spacedirections"), list("XYZ"), ""
+    for at, kind in enumerate(kinds):
+        in_space = kind in ("domain", "space", *_UNNAMED) if directions is None else np.isfinite(directions[at]).all()
+        if kind == "time":
+            roles += "T"
+        elif in_space and free:
+            roles += free.pop(0)
+        else:
+            roles += "C" if _CHANNELS.fullmatch(kind) or segments.is_segmentation(header) else "R"
+    return roles
+
+
+def _dtype(header: dict[str, Any]) -> Any:
+    """The type that pynrrd gives to one voxel of this file."""
+    import nrrd
+
+    one = {"dimension": 1, "sizes": np.array([1]), "encoding": "raw", "endian": header.get("endian", "little")}
+    return nrrd.read_data(one | {"type": header["type"]}, io.BytesIO(bytes(8))).dtype
+
+
+def _decode(header: dict[str, Any], stream: Any, dtype: Any, axes: Axes) -> Array:
+    """Every voxel. pynrrd would unpack a stream of any length, so it is left only the text."""
+    import nrrd
+
+    size, encoding = math.prod(axes.lengths) * dtype.itemsize, header["encoding"].lower()
+    check_file_size(size)
+    if encoding in ("ascii", "text", "txt"):
+        return nrrd.read_data({k: v for k, v in header.items() if k != "datafile"}, stream, index_order="C")
+    if encoding != "raw" and encoding not in _UNPACK:
+        raise NotImplementedError(f"the encoding {encoding[:20]}")
+    for _ in zip(range(header.get("lineskip", 0)), stream, strict=False):
+        pass
+    skip = header.get("byteskip", 0)
+    if encoding in _UNPACK:
+        return read_array(_UNPACK[encoding](io.BytesIO(stream.read())), max(skip, 0), dtype, axes.lengths)
+    start = stream.tell()
+    return read_array(stream, start + skip if skip >= 0 else max(stream.seek(0, 2) - size, start), dtype, axes.lengths)
+
+
+def _affine(header: dict[str, Any], spatial: list[int]) -> Array | None:
+    """The matrix from voxels to RAS, if the file has three axes in a patient's space."""
+    space = header.get("space", "").lower()
+    signs = _TO_RAS.get("".join(word[:1] for word in space.split("-"))[:3] if "-" in space else space[:3])
+    if signs is None or len(spatial) < 3 or "spacedirections" not in header:
+        return None
+    affine = np.eye(4)
+    affine[:3] = np.column_stack([*header["spacedirections"][spatial, :3], header.get("spaceorigin", np.zeros(3))[:3]])
+    return np.diag([*signs, 1]) @ affine
+
+
+def write_nrrd(volume: Any, classes: Classes) -> bytes:
+    """The labels of a NIfTI `volume`, in the same place and voxel order, as a segmentation for 3D Slicer."""
+    import nrrd
+
+    labels, affine = np.asarray(volume.dataobj), np.diag([-1, -1, 1, 1]) @ volume.header.get_best_affine()
+    header = {"space": "left-posterior-superior", "kinds": ["domain"] * 3}
+    header |= {"space directions": affine[:3, :3].T, "space origin": affine[:3, 3]}
+    header |= {"space units": [unit.replace("µ", "u")] * 3} if (unit := unit_of(volume.header)) else {}
+    header |= {"content": RESCALED.decode()} if volume.header["descrip"] == RESCALED else {}
+    nrrd.write(stream := io.BytesIO(), labels, header, compression_level=1)
+    # pynrrd writes the time of day into a comment, and can write no accents.
+    head, _, voxels = stream.getvalue().partition(b"\n\n")
+    lines = [line for line in head.decode().split("\n") if not line.startswith("#")]
+    return "\n".join([*lines, *segments.describe(labels, classes), "", ""]).encode(errors="replace") + voxels
