@@ -49,7 +49,7 @@ class Denoiser:
     def _jobs(self, components: Array, spectra: Array, variances: list[float]) -> Iterator[Steps[None]]:
         noisy = [each for each in zip(components, spectra, variances, strict=True) if each[1].all()]
         if self.method == "adaptive":  # The planes advance together, pass by pass, so that each preview is even.
-            rounds = zip_longest(*(adaptive_jobs(plane, spectrum, self.basis) for plane, spectrum, _ in noisy))
+            rounds = zip_longest(*(adaptive_jobs(*each[:2], self.basis, at > 0) for at, each in enumerate(noisy)))
             yield from (job for each in rounds for job in each if job)
         elif self.method == "nlm":
             yield nonlocal_means(components, pixel_deviation(spectra[0]))

@@ -6,7 +6,7 @@ import pytest
 import limner
 from limner import InputError
 from limner.edges import DENOISERS, denoise, find_edges, remove_noise, shipped_basis
-from limner.edges.denoising import patches
+from limner.edges.denoising import adaptive, patches
 from limner.metrics.fidelity import psnr
 from peers import skimage
 
@@ -69,6 +69,19 @@ def test_colour_beats_taking_the_channels_apart(rng, reference):
     noisy = clean + rng.normal(0, 0.1, clean.shape)
     apart = np.dstack([denoise(noisy[..., channel]) for channel in range(3)])
     assert psnr(denoise(noisy, channel_axis=-1), clean) > psnr(apart, clean) + 1
+
+
+def test_smooth_colour_is_denoised_at_half_size_and_keeps_a_lone_spot(rng, monkeypatch):
+    clean = np.tri(96)[..., None] + np.linspace(0, 0.3, 96)[:, None, None] * [1, 0, -1]
+    clean[20, 70] += [0.25, -0.5, 0.25]
+    noisy = clean + rng.normal(0, 0.05, clean.shape)
+    monkeypatch.setattr(adaptive, "_EXCESS", 0)
+    whole = denoise(noisy, 0.05, channel_axis=-1)
+    monkeypatch.setattr(adaptive, "_EXCESS", 1)
+    halved = denoise(noisy, 0.05, channel_axis=-1)
+    assert not np.allclose(halved, whole, atol=1e-3)
+    assert np.median(abs(halved - clean)) < 1.1 * np.median(abs(whole - clean))
+    assert halved[20, 70, 0] - halved[20, 70, 1] > 0.5
 
 
 def test_a_clean_image_passes_through(picture, reference):
