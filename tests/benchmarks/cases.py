@@ -103,6 +103,7 @@ ANY_DIMENSION = {
     ),
     "add_noise": (lambda a: add_noise(a.image), lambda a: skimage.util.random_noise(a.image)),
     "measure_objects": (lambda a: measure.measure_objects(a.labels, a.image), regionprops),
+    "add_classes": lambda a: objects.add_classes(a.measured, a.labels, a.mask, objects.Classes()),
     "add_ratios": lambda a: measure.add_ratios(a.measured, [("max", "mean")]),
     "apply_rules": lambda a: measure.apply_rules(a.measured, RULES),
     "keep_objects": lambda a: measure.keep_objects(a.labels, measure.apply_rules(a.measured, RULES)),

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_channels, as_real, require_shape
+from limner.arrays import Array, InputError, as_channels, as_real, require_shape
 from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
 from limner.grid.labels import as_labels
-from limner.measure.objects import measure_objects, name_channels
+from limner.measure.objects import measure_objects
 from limner.options import number
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
@@ -76,7 +76,7 @@ def measure_cells(
     image : array
         The main channel to measure, of the same shape. No background is subtracted.
     channels : array, optional
-        Two or more channels on the last axis, each of which is measured too, with its name after those of its columns.
+        Further channels, on the last axis. Each is measured too, with its name after those of its columns.
     channel_names : sequence of str, optional
         Left out, `channels` are numbered from 1.
     spacing : float or sequence, optional
@@ -101,9 +101,12 @@ def measure_cells(
     require_shape(cells, (image := as_real(image)).shape, "image of cells")
     stack, suffixes = [image], [""]
     if channels is not None:
-        named = name_channels(as_channels(channels, -1), channel_names)
-        require_shape(cells, np.shape(channels)[:-1], "image of cells", "channels")
-        stack, suffixes = [image, *named.values()], ["", *named]
+        further = as_channels(channels, -1)
+        require_shape(cells, further.shape[1:], "image of cells", "channels")
+        names = channel_names or [str(number + 1) for number in range(len(further))]
+        if not len(names) == len({*names}) == len(further):
+            raise InputError(f"channel_names must be {len(further)} different names; got {list(names)}.")
+        stack, suffixes = [image, *further], ["", *(f"_{name}" for name in names)]
     tables = {}
     for done, (name, where) in enumerate({"nucleus": inside, "cytoplasm": ~inside, "cell": True}.items()):
         measuring = measure_objects.steps(

@@ -73,7 +73,7 @@ def measure_objects(
     """
     labels = as_labels(labels)
     edges = pixel_edges(spacing, labels.ndim)
-    channels = {} if image is None else name_channels(as_channels(image, channel_axis), channel_names)
+    channels = {} if image is None else _name_channels(as_channels(image, channel_axis), channel_names)
     for channel in channels.values():
         require_shape(labels, channel.shape, "label image")
 
@@ -116,7 +116,7 @@ def pixel_edges(spacing: ArrayLike | None, ndim: int) -> Array:
     return (triangle.T * np.sign(np.diag(triangle)))[::-1, ::-1]
 
 
-def name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
+def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
     """Each channel under the suffix of its columns."""
     if len(channels) == 1:
         return {"": channels[0]}

@@ -130,7 +130,7 @@ def apply_rules(table: Table, rules: Iterable[Rule]) -> Table:
             classes = np.array([*rule.classes, _UNMEASURED])[np.where(unknown, 2, ~passes)]
             if CLASS in table.columns:
                 classes = np.strings.add(np.strings.add(table[CLASS], ", "), classes)
-            table = _with_classes(table, classes, {rule.name: np.where(unknown, np.nan, passes)})
+            table = with_classes(table, classes, {rule.name: np.where(unknown, np.nan, passes)})
     return table
 
 
@@ -164,21 +164,12 @@ def keep_objects(objects: ArrayLike, table: Table) -> Array:
     return objects * np.isin(objects, table.first)
 
 
-def class_map(objects: Array, table: Table, classes: Sequence[str]) -> Array:
-    """Each object under the place of its class among `classes`, from 1. Any other class comes after them."""
-    places = np.zeros(int(objects.max()) + 1, np.int32)
-    places[table.first] = len(classes) + 1
-    for place, name in enumerate(classes, 1):
-        places[table.first[classes_of(table) == name]] = place
-    return places[objects]
-
-
 def classes_of(table: Table) -> Array:
     return table[CLASS] if CLASS in table.columns else np.full(len(table), UNCLASSIFIED)
 
 
-def _with_classes(table: Table, classes: Array, more: dict[str, Array]) -> Table:
-    """The class stands next to the object's number."""
+def with_classes(table: Table, classes: Array, more: dict[str, Array]) -> Table:
+    """`table` with its `classes` and `more` columns. The class stands next to the object's number."""
     first = next(iter(table.columns))
     return Table({first: table.first, CLASS: classes} | table.columns | {CLASS: classes} | more)
 

@@ -2,6 +2,7 @@
 
 from limner.objects.classes import Classes, ObjectClass
 from limner.objects.corrections import Corrected, Correction, Extent, apply_corrections, correct_objects
+from limner.objects.naming import add_classes
 from limner.objects.numbering import add_objects, background_label, connected_objects, label_objects
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "Correction",
     "Extent",
     "ObjectClass",
+    "add_classes",
     "add_objects",
     "apply_corrections",
     "background_label",

@@ -14,7 +14,7 @@ from limner.measure import (
     summarise_conditions,
     summarise_images,
 )
-from limner.measure.rules import class_map, rule_classes
+from limner.measure.rules import rule_classes
 from limner.table import Table
 from peers import scipy
 
@@ -40,7 +40,7 @@ def test_classes_join_and_an_object_with_no_value_is_neither_positive_nor_negati
         "b, unmeasured, unmeasured",
         "b, positive, not dim",
     ]
-    assert class_map(np.array([[0, 1, 2, 4]]), ruled, rule_classes(rules, ["a", "b"])).tolist() == [[0, 3, 9, 6]]
+    assert rule_classes(rules, ["a", "b"])[2::3] == ["a, negative, dim", "b, positive, not dim"]
     assert summarise_images({"x": ruled}, rules=rules)["% positive"] == pytest.approx([200 / 3])
 
 

@@ -50,9 +50,12 @@ def class_of_each(objects: Array, classes: Array) -> dict[int, int]:
 
 
 def objects_by_class(objects: Array, class_of: Mapping[int, int], classes: Classes, **style: Any) -> ClassRegions:
-    """Each object has an outline of its own, so two of one class that touch still show as two."""
     known = {number: classes[number] for number in {*class_of.values()}}
-    by_object = {number: known[its_class] for number, its_class in class_of.items()}
+    return classified_objects(objects, {number: known[its_class] for number, its_class in class_of.items()}, **style)
+
+
+def classified_objects(objects: Array, by_object: Mapping[int, ObjectClass], **style: Any) -> ClassRegions:
+    """Each object has an outline of its own, so two of one class that touch still show as two."""
     every = range(1, max(by_object, default=1) + 1)
     palette = tuple(by_object[number].colour if number in by_object else label_colour(1) for number in every)
     return ClassRegions(objects, "object", palette, classes=by_object, numbered=True, **style)

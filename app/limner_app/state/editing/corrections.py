@@ -35,7 +35,7 @@ class Corrector:
         """Take note of the objects of the `plan` that has just been drawn."""
         self._shown, found, background = None, plan.recipe.products.found, plan.recipe.products.background
         if found and plan.objects:
-            objects = yield from results.steps(plan.objects)
+            objects = yield from results.steps(plan.scene.unfiltered(found, plan.recipe.products.classes))
             self._shown = _Shown(plan, results.peek(found), objects, results.value(background) if background else 0)
 
     def correct(self, kind: str, stroke: Stroke, key: str) -> None:

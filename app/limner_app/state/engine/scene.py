@@ -4,11 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from limner.measure import keep_objects
 from limner.objects import Classes, Correction, apply_corrections
-from limner_app.state.engine.graph import Node, call
+from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import Grid, without
 from limner_app.state.engine.source import Source
 from limner_app.state.project.document import File, Step
+from limner_app.state.project.gates import FILTER
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Scene:
     truth, clean : the references, where there are any and the grid is not reduced
     know : computes a cheap node at once, for a recipe whose shape depends on it
     classes : the project's names and colours
+    table : the measurements after the step's gates, if it has any. What its filters drop is not among the `corrected`
     """
 
     source: Source
@@ -54,6 +59,7 @@ class Scene:
     truth: Node | None = None
     clean: Node | None = None
     classes: Classes = field(default_factory=Classes)
+    table: Node | None = None
 
     @property
     def channel_axis(self) -> int | None:
@@ -103,16 +109,28 @@ class Scene:
         """The `Corrected` objects, if there are any corrections. `classes` are those of the objects as `found`."""
         return self._correcting(found, classes) if self.corrections else None
 
-    def corrected(self, found: Node, classes: Node | None = None) -> Node:
+    def unfiltered(self, found: Node, classes: Node | None = None) -> Node:
         """The objects within the region, after the user's corrections. With neither, it is `found` itself."""
         correcting = self.correcting(found, classes)
         return correcting.dot("objects") if correcting else self.grid.confined(found, "within")
 
+    def corrected(self, found: Node, classes: Node | None = None) -> Node:
+        """Those of the `unfiltered` objects that pass the step's filters."""
+        objects = self.unfiltered(found, classes)
+        return call("kept", keep_objects, objects, self.table) if self._filters() else objects
+
     def classified(self, found: Node, classes: Node | None = None) -> Node:
         """The `corrected` objects, each under the number of its class."""
         if classes and not self.corrections:
-            return self.grid.confined(classes, "labels")
-        return self._correcting(found, classes).dot("classes")
+            labels = self.grid.confined(classes, "labels")
+        else:
+            labels = self._correcting(found, classes).dot("classes")
+        if self._filters():
+            return call("labels", np.multiply, labels, view(np.greater, self.corrected(found, classes), 0))
+        return labels
+
+    def _filters(self) -> bool:
+        return self.table is not None and any(gate.use == FILTER for gate in self.step.gates)
 
     def _correcting(self, found: Node, classes: Node | None) -> Node:
         edits, found = tuple(self.corrections.values()), self.grid.confined(found, "within")

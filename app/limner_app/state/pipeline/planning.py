@@ -14,6 +14,7 @@ from limner_app.state.engine.grid import Grid
 from limner_app.state.engine.scene import Focus, Scene
 from limner_app.state.engine.settings import Settings
 from limner_app.state.engine.source import ImageSettings, Source, open_source
+from limner_app.state.pipeline.gates import gated_node, with_classifications
 from limner_app.state.pipeline.scoring import object_table, with_objects
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces import is_step, step_keys, step_title, workspace_of
@@ -27,7 +28,7 @@ class Plan:
     Attributes
     ----------
     key : the step that it is of. `workspace.key` names only the method, which several steps may share
-    table : measures its objects, unless the grid is reduced
+    measured : the table of its objects before any gate, unless the grid is reduced
     drawn : its marks as they are shown, and the grid that they lie on
     problem : why it has an empty recipe. The controls can still be shown
     unread : whether that problem is with the image's own settings, so that the scene is not of the frame they name
@@ -38,7 +39,7 @@ class Plan:
     workspace: Workspace
     scene: Scene
     recipe: Recipe
-    table: Node | None = None
+    measured: Node | None = None
     drawn: tuple[Node, Grid] | None = None
     problem: Exception | None = None
     unread: bool = False
@@ -46,6 +47,11 @@ class Plan:
     @property
     def title(self) -> str:
         return step_title(self.document, self.key)
+
+    @property
+    def table(self) -> Node | None:
+        """The table of its objects, after its gates."""
+        return self.scene.table or self.measured
 
     @property
     def objects(self) -> Node | None:
@@ -117,10 +123,14 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
         grid = choose(document.region)
         bare = replace(bare, grid=grid, image=grid.image(source.image))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
-        recipe = with_objects(workspace.recipe(scene), scene)
+        recipe = workspace.recipe(scene)
+        if (measured := object_table(recipe.products, scene)) and step.gates:
+            scene = replace(scene, table=gated_node(measured, step.gates))
+            recipe = workspace.recipe(scene)  # Again, so that all that it draws and gives follows the filters.
+        recipe = with_classifications(with_objects(recipe, scene), scene)
     except InputError as error:
         return Plan(document, key, workspace, bare, Recipe(""), problem=error)
-    return Plan(document, key, workspace, scene, _in_frame(recipe, grid), object_table(recipe.products, scene), drawn)
+    return Plan(document, key, workspace, scene, _in_frame(recipe, grid), measured, drawn)
 
 
 def _in_frame(recipe: Recipe, grid: Grid) -> Recipe:

@@ -11,7 +11,7 @@ from limner.arrays import Array
 from limner.metrics.objects import object_scores
 from limner.metrics.overlap import error_map, label_pairs, overlap_scores
 from limner.metrics.surface import surface_distances
-from limner.objects import Classes, connected_objects
+from limner.objects import Classes, add_classes, connected_objects
 from limner_app.state.display.classes import class_of_each, objects_by_class
 from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
@@ -96,12 +96,13 @@ def object_table(products: Products, scene: Scene) -> Node | None:
         return None
     source, grid = scene.source, scene.grid
     spacing = without(source.voxel_edges, grid.plane) if source.voxel_edges else scene.spacing
+    objects, classes = (how(products.found, products.classes) for how in (scene.corrected, scene.classified))
     table = products.table or call(
         "table",
         measure.measure_objects,
-        scene.corrected(products.found, products.classes),
+        objects,
         grid.cut(source.original, "original"),
-        painted=products.classes and scene.classified(products.found, products.classes),
+        painted=products.classes and classes,
         channel_axis=source.facts.channel_axis,
         spacing=spacing,
         origin=scene.origin,
@@ -109,6 +110,8 @@ def object_table(products: Products, scene: Scene) -> Node | None:
         channel_names=source.facts.channel_names or None,
         missing=None if source.facts.missing is None else grid.cut(source.read.dot("missing"), "missing"),
     )
+    if products.classes or scene.classes.numbers:
+        table = call("table", add_classes, table, objects, classes, scene.classes)
     return grid.placed_table(table, scene.spacing if products.table else spacing)
 
 

@@ -10,6 +10,7 @@ from limner.arrays import InputError
 from limner.objects import Classes, Correction, Extent, ObjectClass
 from limner.regions import Region
 from limner.strokes import Stroke
+from limner_app.state.project.gates import Gate
 
 VERSION = 1
 IMAGE = "image"
@@ -51,6 +52,7 @@ class Step:
     corrections : edits of the objects found, in order, under the `Document.frame` that they were made on
     files : by role, such as "marks" or "prior"
     sources : the workspace whose result stands in for the "image", or gives the "mask"
+    gates : what filters and classifies the objects, once they are measured
     """
 
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -58,6 +60,7 @@ class Step:
     corrections: Mapping[str, tuple[Correction, ...]] = field(default_factory=dict)
     files: Mapping[str, File] = field(default_factory=dict)
     sources: Mapping[str, str] = field(default_factory=dict)
+    gates: tuple[Gate, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,7 @@ def to_json(document: Document) -> dict[str, Any]:
             },
             "files": {role: named(file) for role, file in step.files.items()},
             "sources": dict(step.sources),
+            "gates": [vars(gate) for gate in step.gates],
         }
         for key, step in document.steps.items()
     }
@@ -181,6 +185,7 @@ def step_from_json(step: Any, file: Callable[[Any], File]) -> Step:
         {frame: tuple(map(_correction, edits)) for frame, edits in step.get("corrections", {}).items()},
         {role: file(named) for role, named in step.get("files", {}).items()},
         {role: _text(key) for role, key in step.get("sources", {}).items()},
+        gates=tuple(Gate(**gate) for gate in step.get("gates", ())),
     )
 
 

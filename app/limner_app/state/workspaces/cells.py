@@ -98,7 +98,7 @@ class Cells(Workspace):
         outlines = view(Regions, cells, "cell", fill=0), view(Regions, kept, fill=0.3, outline=0)
         shown = view(Map, stain, "cytoplasm", "grey", call("limits", limner.io.contrast_limits, stain))
         outputs = {"objects": Output("Objects", cells), "nuclei": Output("Nuclei", kept, main=True)}
-        measured = () if scene.grid.reduced else (table,)
+        measured = () if scene.grid.reduced else (scene.table or table,)
         return Recipe(
             "The random walker grows each nucleus through the cytoplasm. Set the threshold so that the outlines fit.",
             Products(outputs, found=found, table=table),
