@@ -1,14 +1,12 @@
 """What is asked of a file (`Selection`), what its decoder gives (`Stored`), and what users get (`Image`)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from limner.arrays import Array
+from limner.objects.classes import Classes
 
 NO_PLANE_SPACING = "No distance between planes is recorded, so the pixel width is assumed."
-
-Classes = Mapping[int, tuple[str, str]]  # The name, and the colour as "#rrggbb", of each label.
 
 
 @dataclass(frozen=True)
@@ -65,8 +63,8 @@ class Image:
         The whole shape of each level. Empty unless the format can be read in parts, as TIFF and CZI can.
     region : tuple of int, or None
         The top, left, bottom and right of the part that was read, in pixels at full resolution.
-    classes : dict
-        The name and the colour of each label, as in ``{1: ("liver", "#dd8265")}``, if the file is a segmentation.
+    classes : Classes
+        The names and colours of the labels, if the file is a segmentation of 3D Slicer.
     format : str
         The name that `identify` gives.
     notices : tuple of str
@@ -95,7 +93,7 @@ class Image:
     level: int = 0
     levels: tuple[tuple[int, ...], ...] = ()
     region: tuple[int, ...] | None = None
-    classes: Classes = field(default_factory=dict)
+    classes: Classes = field(default_factory=Classes)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import instruments
 from limner import InputError, read_image, read_labels
 from limner.io import read_label_image, write_labels
+from limner.objects import Classes, ObjectClass
 
 LPS = np.array([[0.5, 0, 0, 10], [0, -0.75, 0, 20], [0, 0, 2, -30], [0, 0, 0, 1]])
 RAS = np.diag([-1, -1, 1, 1]) @ LPS
@@ -77,7 +78,10 @@ def test_the_kinds_of_nrrd_axes(voxels):
 
 def test_a_segmentation_goes_to_slicer_and_back(voxels):
     image = read_image(scan(voxels))
-    labels, classes = (image.data > 0) * 3 + (image.data > 500) * 252, {3: ("Leber \\n ö:=", "#dd8265")}
+    labels, classes = (
+        (image.data > 0) * 3 + (image.data > 500) * 252,
+        Classes([ObjectClass(3, "Leber \\n ö:=", "#dd8265")]),
+    )
     data = write_labels(
         labels, format="nrrd", spacing=image.spacing, unit="mm", geometry=image.geometry, classes=classes
     )
@@ -87,7 +91,7 @@ def test_a_segmentation_goes_to_slicer_and_back(voxels):
     assert [header[f"Segment{n}_LabelValue"] for n in range(2)] == ["3", "255"]
     back = read_label_image(data, like=image)
     assert_array_equal(back.data, labels)
-    assert back.classes[3] == classes[3] and back.classes[255][0] == "Segment 255" and not back.notices
+    assert back.classes[3] == classes[3] and back.classes[255] == classes[255] and not back.notices
     assert_array_equal(read_labels(write_labels(labels[0], format="nrrd")), labels[0])
 
 
@@ -106,7 +110,8 @@ def test_layers_that_overlap_in_a_cropped_extent(voxels, old, reference):
     data = scan(layers, (1, 2, 1), "list", **fields)
     mask = read_label_image(data, like=None if reference else read_image(scan(voxels)))
     assert_array_equal(mask.data, whole[:, ::-1])
-    assert mask.classes == {1: ("liver", "#ff0000"), 2: ("cyst", "#0033ff")} and "overlap" in mask.notices[0]
+    assert mask.classes.named == (ObjectClass(1, "liver", "#ff0000"), ObjectClass(2, "cyst", "#0033ff"))
+    assert "overlap" in mask.notices[0]
 
 
 def test_mgh_and_mgz(voxels):

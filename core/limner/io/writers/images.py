@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ from limner.io.formats.scans.nifti import as_nifti, write_nifti
 from limner.io.formats.scans.nrrd import write_nrrd
 from limner.io.formats.tiff.stacks import SOURCE_ORDER
 from limner.io.geometry import Geometry, flipped_axes
-from limner.io.image import Classes
+from limner.objects.classes import Classes
 from limner.options import require_choice
 
 SUFFIXES = {"png": ".png", "tiff": ".tif", "nifti": ".nii.gz", "nrrd": ".seg.nrrd"}
@@ -49,8 +48,8 @@ def write_labels(
     geometry : dict, optional
         The `Image.geometry` of the scan that was segmented. With it, a NIfTI or NRRD file overlays the scan, and a
         TIFF file has the voxel order of the scan's file.
-    classes : dict, optional
-        The name and the colour of labels, as in ``{1: ("liver", "#dd8265")}``. Only NRRD keeps them.
+    classes : limner.objects.Classes, optional
+        The names and colours of the labels. Only NRRD keeps them.
 
     Returns
     -------
@@ -68,11 +67,9 @@ def write_labels(
     highest = int(labels.max())
     labels = labels.astype(np.uint16 if highest < 2**16 else np.int32)
     steps = None if spacing is None else as_spacing(spacing, labels.ndim)
-    if not all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for _, colour in (classes or {}).values()):
-        raise InputError('Each class needs a name and a colour, as in {1: ("liver", "#dd8265")}.')
     if format in ("nifti", "nrrd"):
         volume = as_nifti(_in_source_order(labels, labels.shape, geometry), steps, unit, origin, geometry)
-        return write_nifti(volume) if format == "nifti" else write_nrrd(volume, classes or {})
+        return write_nifti(volume) if format == "nifti" else write_nrrd(volume, classes)
     if format == "tiff":
         # ImageJ's only wide type is float32, which holds whole numbers exactly up to 2**24.
         labels = labels.astype(np.float32) if 2**16 <= highest <= 2**24 else labels

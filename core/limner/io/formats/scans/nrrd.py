@@ -15,9 +15,10 @@ from limner.io.formats.axes import Axes, not_understood, with_spacing
 from limner.io.formats.scans import segments
 from limner.io.formats.scans.nifti import RESCALED, header_for, placed, unit_of
 from limner.io.formats.streams import read_array
-from limner.io.image import Classes, Selection, Stored
+from limner.io.image import Selection, Stored
 from limner.io.limits import check_file_size
 from limner.io.units import convert, unit_name
+from limner.objects.classes import Classes
 
 _TO_RAS = {"ras": (1, 1, 1), "las": (-1, 1, 1), "lps": (-1, -1, 1)}
 _CHANNELS = re.compile(r".*(color|vector|gradient|normal|matrix)|complex|quaternion|point|scalar|stub")
@@ -117,7 +118,7 @@ def _affine(header: dict[str, Any], spatial: list[int]) -> Array | None:
     return np.diag([*signs, 1]) @ affine
 
 
-def write_nrrd(volume: Any, classes: Classes) -> bytes:
+def write_nrrd(volume: Any, classes: Classes | None) -> bytes:
     """The labels of a NIfTI `volume`, in the same place and voxel order, as a segmentation for 3D Slicer."""
     import nrrd
 
