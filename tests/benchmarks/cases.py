@@ -35,6 +35,14 @@ def regionprops(a):
     return skimage.measure.regionprops_table(a.labels, a.image, wanted)
 
 
+def slab(mask):
+    return mask.reshape(-1, *mask.shape[-2:])
+
+
+def marching_cubes(a):
+    return skimage.measure.marching_cubes(np.pad(slab(a.inside), 1), 0.5)
+
+
 def if_small(peer):
     """Leave out a peer that would take minutes."""
     return lambda a: math.prod(a.shape) <= 512**2 and peer(a)
@@ -110,6 +118,8 @@ ANY_DIMENSION = {
     "pool_objects": lambda a: measure.pool_objects(a.study),
     "summarise_images": lambda a: measure.summarise_images(a.study),
     "summarise_conditions": lambda a: measure.summarise_conditions(measure.summarise_images(a.study)),
+    "surface_mesh": (lambda a: measure.surface_mesh(slab(a.inside)), marching_cubes),
+    "write_mesh": lambda a: io.write_mesh(a.mesh),
     "delete_objects": lambda a: measure.delete_objects(a.labels, a.stroke),
     "merge_objects": lambda a: measure.merge_objects(a.labels, a.stroke),
     "split_objects_along": lambda a: measure.split_objects_along(a.labels, a.stroke),

@@ -52,6 +52,7 @@ class Inputs:
     blob = cached_property(lambda a: a.scene.image)
     truth = cached_property(lambda a: a.scene.truth)
     inside = cached_property(lambda a: a.truth == 1)
+    mesh = cached_property(lambda a: limner.measure.surface_mesh(a.inside.reshape(-1, *a.shape[-2:])))
     seeds = cached_property(lambda a: a.scene.seeds)
     prior = cached_property(lambda a: limner.train_prior([a.blob], [a.inside]))
     appearance = cached_property(lambda a: walker.learn_appearance(a.blob, a.seeds))

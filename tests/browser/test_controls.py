@@ -96,7 +96,7 @@ def test_quick_presses_each_move_one_slice(app):
     app.open(upload("stack.npy", np.random.default_rng(0).random((30, 20, 20))))
     for _ in range(6):
         app.page.keyboard.press(".")
-    expect(app.slider("Slice: 21 of")).to_be_visible(timeout=30_000)
+    expect(app.page.locator("[data-plane=XY][data-slice='21']")).to_be_visible(timeout=30_000)
 
 
 def test_the_stage_keeps_its_size_when_a_result_arrives(app):

@@ -127,19 +127,6 @@ def test_objects_are_selected_both_ways_and_corrected_by_hand(app):
     assert app.figure("Objects") == 2
 
 
-def test_a_volume_takes_strokes_on_slices_of_any_axis(app):
-    ball = np.linalg.norm(np.indices((20, 30, 40)).T - (10, 15, 20), axis=-1).T < 8
-    app.open(upload("ball.npy", 100.0 * ball))
-    app.workspace("Seeds")
-    app.draw((30, 40), (15, 18), (15, 22), label=1)
-    app.choose("Slice through", "Columns")
-    with app.settling():
-        app.page.keyboard.press(",")
-    app.draw((20, 30), (1, 1), (1, 28), label=2)
-    assert [stroke.plane for stroke in strokes(app)] == [(0, 10), (2, 19)]
-    np.testing.assert_array_equal(limner.read_labels(app.export("labels.tiff")) == 1, ball)
-
-
 def test_a_pen_draws_while_a_palm_rests_on_the_image(browser, site_url):
     with Visitor(browser, has_touch=True) as visitor:
         app = App(visitor.open(site_url))

@@ -43,7 +43,9 @@ def of(*functions):
     return [name for name in CHECKED if name.partition(",")[0] in functions]
 
 
-WITH_ARRAYS = taking(vars(Inputs).keys() - {"tiff", "png", "label_file", "table", "measured", "study", "points", "rng"})
+WITH_ARRAYS = taking(
+    vars(Inputs).keys() - {"tiff", "png", "label_file", "mesh", "table", "measured", "study", "points", "rng"}
+)
 SEEDED = {*taking({"seeds"})} - {"label_scores"}
 # Every call gives a result in every awkward case, except these: the calls, the cases, and words of the reason.
 REFUSED = [

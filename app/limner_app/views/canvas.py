@@ -1,6 +1,7 @@
-"""The image and what lies over it, as a Bokeh plot. The page's script moves its ranges; nothing here does."""
+"""The image and what lies over it, as Bokeh plots. The page's script moves their ranges; nothing here does."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import panel as pn
@@ -12,35 +13,38 @@ import limner
 from limner.arrays import Array, InputError
 from limner.steps import Progress, Steps
 from limner_app.bridge import Shell
+from limner_app.state.display.orientation import Orientation, orientations
 from limner_app.state.display.pictures import Look
-from limner_app.state.display.sheets import Sheet, flatten
+from limner_app.state.display.sheets import Sheet, Window, flatten
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.workbench import Workbench
-from limner_app.state.engine.grid import without
+from limner_app.state.engine.grid import Plane, without
+from limner_app.state.engine.source import Source
 from limner_app.state.output import exports
 from limner_app.state.project.document import File
 from limner_app.views.charts import bare_plot
 from limner_app.views.messages import Message, listen
 
 _ORDER = ("base", "detail", "compared", "result", "marks", "selected")
+_SLOTS = ("canvas", "canvas-1", "canvas-2")
+_FILLING: dict[str, Any] = {"margin": 0, "sizing_mode": "stretch_both"}
+_MOST_STRETCH = 32  # Of an exported plane, so that a mistyped spacing cannot fill the memory.
 _METRIC = ("nm", "µm", "mm", "cm", "m")
 _BLANK = np.zeros((1, 1), np.uint32)
 
 
 class Canvas:
+    """A flat image takes the first of the `slots`. A volume takes one for the plane across each axis."""
+
     def __init__(self, shell: Shell, bench: Workbench, display: Display) -> None:
         viewer = bench.viewer
         self._bench, self._viewer, self._display = bench, viewer, display
-        self._sources = {name: ColumnDataSource(_data(_BLANK, (0, 0), (1, 1)), syncable=False) for name in _ORDER}
-        self._rendered: dict[str, tuple[object, Array]] = {}
-        self._placed: dict[str, object] = {}
-        plot = bare_plot(name="canvas", sizing_mode="stretch_both", min_border=0)
-        for name, source in self._sources.items():
-            plot.add_glyph(source, ImageRGBA(image="image", x="x", y="y", dw="dw", dh="dh"), name=name)
-        self._scale = _scale_bar(plot)
-        self.layout = pn.pane.Bokeh(plot, margin=0, sizing_mode="stretch_both")
+        self._panes = {0: _Pane(_SLOTS[0])}  # The others are made when a volume first needs them.
+        self.slots: dict[str, Any] = {name: pn.Column(**_FILLING) for name in _SLOTS[1:]}
+        self.slots[_SLOTS[0]] = self._panes[0].layout
         viewer.param.watch(self._update, ["plan", "base", "marks", "result", "compared"])
         display.param.watch(self._update, ["opacity", "contrast", "swipe", "selection", "window"])
+        display.crosshair.param.watch(self._update, "position")
         listen(shell, {"export-view": self._export})
 
     def _export(self, _: Message) -> None:
@@ -53,66 +57,119 @@ class Canvas:
         self._bench.chores.add("Exporting", steps, ["imagecodecs"])
 
     def picture(self) -> Array:
-        """The whole image and what lies over it, as RGB bytes."""
+        """The whole image, or the main plane of a volume as it is shown, and what lies over it, as RGB bytes."""
         if self._viewer.base is None:
             raise InputError("There is no image to export.")
-        layers = []
-        for name, sheet in self._sheets().items():
-            if sheet and name != "detail":
-                pixels, shown = sheet.render(self._look(name)), self._columns(name, sheet)
-                pixels[:, : shown.start] = pixels[:, shown.stop :] = 0
+        source, crosshair = self._viewer.plan.scene.source, self._display.crosshair
+        view = next(view for view in orientations(source.facts) if view.axis in (None, crosshair.axis))
+        plane, layers = crosshair.plane(view.axis), []
+        for name, layer in self._layers(view).items():
+            if layer and name != "detail" and (sheet := layer.sheet.across(plane)):
+                pixels = sheet.render(layer.look)
+                turned, shown = view.turn(pixels), _columns(sheet, layer.span, view, source)
+                turned[:, : shown.start] = turned[:, shown.stop :] = 0
                 layers.append((pixels, sheet))
-        return flatten(self._viewer.plan.scene.source.shown_shape, self._viewer.base.cell, layers)
+        flat = view.turn(flatten(without(source.shape, plane), layers[0][1].cell, layers))
+        return flat if plane is None else _with_square_pixels(flat, [source.steps[axis] for axis in view.axes])
 
-    def _sheets(self) -> dict[str, Sheet | None]:
+    def _layers(self, view: Orientation) -> "dict[str, _Layer | None]":
         viewer, display = self._viewer, self._display
-        own = {
-            "detail": viewer.base if display.window and viewer.base and viewer.base.stride > 1 else None,
-            "selected": display.selection,
-        }
-        return {name: own[name] if name in own else getattr(viewer, name) for name in _ORDER}
+        plane, swipe = display.crosshair.plane(view.axis), display.swipe if viewer.comparing else 0
+        window = display.window if view.axis in (None, display.crosshair.axis) else None
+        own = {"detail": viewer.base if window and viewer.base and viewer.base.stride > 1 else None}
+        own["selected"] = display.selection
+        opacities = {"result": display.opacity, "compared": display.compared_opacity(), "marks": 0.9}
+        spans = {"compared": (0, swipe), "result": (swipe, 1)}
+
+        def layer(name: str) -> _Layer | None:
+            if not (sheet := own[name] if name in own else getattr(viewer, name)):
+                return None
+            # The whole base stays beneath its detail, so that panning never shows a gap.
+            part = window if sheet.stride > 1 and name != "base" else None
+            return _Layer(sheet, plane, display.look(opacities.get(name, 1)), part, spans.get(name, (0, 1)))
+
+        return {name: layer(name) for name in _ORDER}
 
     def _update(self, *_: object) -> None:
         if self._viewer.plan is None:
             return
-        source = self._viewer.plan.scene.source
-        steps = without(source.steps, source.plane)
+        source, sliced = self._viewer.plan.scene.source, self._viewer.plan.scene.grid.plane
+        views = {view.axis or 0: view for view in orientations(source.facts)}
+        for place in views.keys() - self._panes.keys():
+            self._panes[place] = _Pane(_SLOTS[place])
+            self.slots[_SLOTS[place]].append(self._panes[place].layout)
+        for place, pane in self._panes.items():
+            if place in views and (sliced is None or place == self._display.crosshair.axis):
+                pane.show(self._layers(views[place]), views[place], source)
+            else:
+                pane.show(dict.fromkeys(_ORDER), Orientation(), source)
+
+
+class _Layer(NamedTuple):
+    """A `sheet` on a `plane`: the part of it in a `window`, between the shares of the width that are its `span`."""
+
+    sheet: Sheet
+    plane: Plane | None
+    look: Look
+    window: Window | None
+    span: tuple[float, float]
+
+
+class _Pane:
+    """One plot. Its coordinates are lengths on the screen, from the top left corner of the image as it is turned."""
+
+    def __init__(self, name: str) -> None:
+        self._sources = {name: ColumnDataSource(_data(_BLANK, (0, 0), (1, 1)), syncable=False) for name in _ORDER}
+        self._rendered: dict[str, tuple[object, Array]] = {}
+        self._placed: dict[str, object] = {}
+        plot = bare_plot(name=name, sizing_mode="stretch_both", min_border=0)
+        for layer, source in self._sources.items():
+            plot.add_glyph(source, ImageRGBA(image="image", x="x", y="y", dw="dw", dh="dh"), name=layer)
+        self._scale = _scale_bar(plot)
+        self.layout = pn.pane.Bokeh(plot, **_FILLING)
+
+    def show(self, layers: Mapping[str, _Layer | None], view: Orientation, source: Source) -> None:
         self._scale.update(visible=source.unit in _METRIC, unit=source.unit if source.unit in _METRIC else "m")
-        for name, sheet in self._sheets().items():
-            # The whole base stays beneath its detail, so that panning never shows a gap.
-            window = self._display.window if sheet and sheet.stride > 1 and name != "base" else None
-            content = sheet and (sheet, self._look(name), window)
-            placement = sheet and (content, self._span(name), steps)
+        for name, layer in layers.items():
+            placement = layer and (layer, view, source.steps)
             if self._placed.get(name) == placement:
                 continue
             self._placed[name] = placement
-            if sheet is None:
-                self._rendered.pop(name, None)
-                self._sources[name].data = _data(_BLANK, (0, 0), (1, 1))
+            if not (layer and (sheet := layer.sheet.across(layer.plane))):
+                if self._rendered.pop(name, None):
+                    self._sources[name].data = _data(_BLANK, (0, 0), (1, 1))
                 continue
-            part = sheet.within(window)
+            part, content = sheet.within(layer.window), layer._replace(span=(0, 1))
             if self._rendered.get(name, (None,))[0] != content:
-                self._rendered[name] = content, part.render(self._look(name))
-            shown = self._columns(name, part)
-            pixels, (top, left) = self._rendered[name][1][:, shown], part.corner
-            corner = top * steps[0], (left + shown.start * part.cell[1]) * steps[1]
-            cell = tuple(c * step for c, step in zip(part.cell, steps, strict=True))
-            self._sources[name].data = _data(pixels if pixels.size else _BLANK, corner, cell)
+                self._rendered[name] = content, part.render(layer.look)
+            shown, (top, left) = _columns(part, layer.span, view, source), _corner(part, view, source)
+            pixels, (down, across) = view.turn(self._rendered[name][1])[:, shown], part.cell[view.order]
+            height, width = (source.steps[axis] for axis in view.axes)
+            corner = top * height, (left + shown.start * across) * width
+            self._sources[name].data = _data(pixels if pixels.size else _BLANK, corner, (down * height, across * width))
 
-    def _columns(self, name: str, sheet: Sheet) -> slice:
-        """Which of a sheet's rendered columns lie within its span."""
-        left, cell = sheet.corner[1], sheet.cell[1]
-        width = -(-self._viewer.plan.scene.source.shown_shape[1] // cell)
-        return slice(*(max(round(share * width) - left // cell, 0) for share in self._span(name)))
 
-    def _look(self, name: str) -> Look:
-        opacity = {"result": self._display.opacity, "compared": self._display.compared_opacity(), "marks": 0.9}
-        return self._display.look(opacity.get(name, 1))
+def _corner(part: Sheet, view: Orientation, source: Source) -> list[int]:
+    """The pixel at which a `part` of a sheet begins, counted from the top and the left of the screen."""
+    starts, cells = part.corner[view.order], part.cell[view.order]
+    counts = (-(-n // part.stride) for n in part.pictures[0].array.shape[:2][view.order])
+    sides = zip(view.axes, view.flips, starts, cells, counts, strict=True)
+    return [source.shape[axis] - start - cell * n if flip else start for axis, flip, start, cell, n in sides]
 
-    def _span(self, name: str) -> tuple[float, float]:
-        """The shares of the width between which a sheet shows."""
-        swipe = self._display.swipe if self._viewer.comparing else 0
-        return {"compared": (0, swipe), "result": (swipe, 1)}.get(name, (0, 1))
+
+def _columns(part: Sheet, span: tuple[float, float], view: Orientation, source: Source) -> slice:
+    """Which of its rendered columns, once they are turned, lie within a `span`."""
+    left, cell = max(_corner(part, view, source)[1], 0), part.cell[view.order][1]
+    width = -(-source.shape[view.axes[1]] // cell)
+    return slice(*(max(round(share * width) - left // cell, 0) for share in span))
+
+
+def _with_square_pixels(picture: Array, steps: list[float]) -> Array:
+    """`picture` with rows or columns repeated, so that it has its true aspect."""
+    for axis, step in enumerate(steps):
+        stretch = min(step / min(steps), _MOST_STRETCH)
+        picture = picture.take((np.arange(round(picture.shape[axis] * stretch)) / stretch).astype(np.intp), axis)
+    return picture
 
 
 def _data(pixels: Array, corner: tuple[float, float], cell: tuple[float, ...]) -> dict[str, Any]:

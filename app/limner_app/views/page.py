@@ -25,11 +25,13 @@ from limner_app.views.lesson import LessonCard
 from limner_app.views.menus import Menus
 from limner_app.views.messages import Message, listen, picked
 from limner_app.views.objects import ObjectTable
+from limner_app.views.planes import Planes
 from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
 from limner_app.views.stage import Stage
 from limner_app.views.studies import ExperimentPanel, SweepPanel
-from limner_app.views.timeline import PositionBar
+from limner_app.views.surface import SurfacePane
+from limner_app.views.timeline import Timeline
 
 _LESSON = "#lesson="
 _SECONDS_BETWEEN_IMPORTS = 0.2
@@ -74,10 +76,10 @@ class Page:
             "advanced": advanced.layout,
             "facts": facts.layout,
             "image": image.layout,
-            "canvas": self.canvas.layout,
+            **self.canvas.slots,
             "legend": bar.legend,
             "layers": bar.layout,
-            "position": PositionBar(shell, viewer).layout,
+            "timeline": Timeline(viewer).layout,
             "figures": results.figures,
             "corrections": results.corrections,
             "charts": results.charts,
@@ -85,6 +87,8 @@ class Page:
             "next": results.next,
         }
         StatusLine(shell, bench)
+        SurfacePane(shell, viewer)
+        Planes(shell, viewer, self.display.crosshair)
         self.autosave = Autosave(shell, bench, self.stage)
         shell.on_error(lambda error: bench.host.tell(explain(error), error=True))
         listen(shell, file_commands(shell, bench) | edit_commands(bench) | result_commands(bench))

@@ -49,6 +49,8 @@ class Stage:
                 self._viewer.show_correction(message["correction"])
             else:
                 self._viewer.corrector.draw(stroke, key, alone=message["alone"])
+                if not before.step(key).strokes:
+                    self._display.crosshair.meet(stroke)
         finally:
             if session.document is before:
                 self.last_stroke[work] = last
@@ -73,7 +75,6 @@ class Stage:
             "shape": source.shown_shape,
             "steps": without(source.steps, source.plane),
             "plane": source.plane,
-            "upwards": bool(source.facts.geometry and source.plane and source.plane[0] > 0),
             "tools": [] if plan.unread else [*plan.workspace.tools, *(["corrections"] if plan.objects else [])],
             "colours": colours.LABELS,
             "highest": 0 if marks is None else int(marks.max()),

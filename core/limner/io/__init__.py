@@ -10,6 +10,7 @@ from limner.io.reader import read_image
 from limner.io.writers.annotations import write_coco, write_geojson, write_yolo
 from limner.io.writers.figure import ColourBar, write_figure
 from limner.io.writers.images import SUFFIXES, write_labels, write_map, write_picture
+from limner.io.writers.meshes import write_mesh
 from limner.io.writers.outlines import write_outlines
 from limner.io.writers.plot import write_plot
 
@@ -34,6 +35,7 @@ __all__ = [
     "write_geojson",
     "write_labels",
     "write_map",
+    "write_mesh",
     "write_outlines",
     "write_picture",
     "write_plot",

@@ -15,6 +15,7 @@ nifti
 """
 
 import math
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,19 @@ def with_shear(image: Image, affine: Array) -> Image:
         "for this (in Python, give spacing=image.voxel_edges). Views across the slices and distances do not."
     )
     return image.noting(notice, voxel_edges=tuple(map(tuple, edges.round(9).tolist())))
+
+
+def patient_axes(geometry: Geometry | None) -> tuple[tuple[int, bool], ...] | None:
+    """For the patient's right, front and head: the array axis that lies nearest that way, and whether it rises.
+
+    It is None if the file gives no position, or measures in micrometres, as microscopes do.
+    """
+    if not (geometry and geometry["placed"]) or geometry.get("unit") == "µm":
+        return None
+    edges = np.array(geometry["affine"])[:3, 2::-1]
+    cosines = edges / np.linalg.norm(edges, axis=0)
+    best = max(permutations(range(3)), key=lambda axes: np.square(cosines[range(3), axes]).sum())
+    return tuple((axis, bool(cosines[world, axis] > 0)) for world, axis in enumerate(best))
 
 
 def flipped_axes(geometry: Geometry | None) -> tuple[int, ...]:

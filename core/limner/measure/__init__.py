@@ -5,8 +5,10 @@ from limner.measure.corrections import delete_objects, merge_objects, split_obje
 from limner.measure.objects import measure_objects
 from limner.measure.rules import Rule, add_ratios, apply_rules, keep_objects
 from limner.measure.summaries import pool_objects, summarise_conditions, summarise_images
+from limner.measure.surfaces.mesh import Mesh, surface_mesh
 
 __all__ = [
+    "Mesh",
     "Rule",
     "add_ratios",
     "apply_rules",
@@ -20,4 +22,5 @@ __all__ = [
     "stained_area",
     "summarise_conditions",
     "summarise_images",
+    "surface_mesh",
 ]

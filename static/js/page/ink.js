@@ -4,7 +4,7 @@ import { startsOnFirstSample } from "./autosave.js";
 import { $, element, root } from "./dom.js";
 import { notIn } from "./journal.js";
 import { colourOf, onPen, pen } from "./tools.js";
-import { onView, scale, scene, toScreen } from "./view.js";
+import { currentPane, inEachPane, matrix, onView, outline, scale, scene } from "./view.js";
 
 const canvas = $("#ink");
 const context = canvas.getContext("2d");
@@ -25,8 +25,10 @@ function paint() {
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
   context.scale(devicePixelRatio, devicePixelRatio);
   context.lineCap = context.lineJoin = "round";
-  for (const message of [...ink.pending, ink.drawing]) if (message && isShowing(message)) paintStroke(message);
-  if (scene.swipe !== null) paintSwipe(height);
+  inEachPane(context, () => {
+    for (const message of [...ink.pending, ink.drawing]) if (message && isShowing(message)) paintStroke(message);
+    if (scene.swipe !== null) paintSwipe(currentPane().box);
+  });
   if (ink.cursor && (pen.tool === "brush" || pen.tool === "eraser")) {
     context.beginPath();
     context.ellipse(ink.cursor[1], ink.cursor[0], ...scale().map((n) => (Math.abs(n) * pen.size) / 2).reverse(), 0, 0, 7);
@@ -42,10 +44,9 @@ function contrast(width) {
 }
 
 function paintStroke({ stroke: { points, tool, label, size }, correction }) {
-  const [[top, left], [down, across]] = [toScreen([0.5, 0.5]), scale()];
   const [[r0, c0], [r1, c1]] = [points[0], points.at(-1)];
   context.save();
-  context.transform(across, 0, 0, down, left, top);
+  context.transform(...matrix());
   context.beginPath();
   if (tool === "box") context.rect(c0, r0, c1 - c0, r1 - r0);
   else if (tool === "ellipse") context.ellipse((c0 + c1) / 2, (r0 + r1) / 2, Math.abs(c1 - c0) / 2, Math.abs(r1 - r0) / 2, 0, 0, 7);
@@ -56,21 +57,21 @@ function paintStroke({ stroke: { points, tool, label, size }, correction }) {
   if (!painted) contrast(2);
 }
 
-export const swipePosition = () => toScreen([0, scene.swipe * scene.shape[1]])[1];
+export const swipePosition = () => outline().left + scene.swipe * outline().width;
 
-function paintSwipe(height) {
+function paintSwipe({ top, height }) {
   const x = swipePosition();
   context.beginPath();
-  context.moveTo(x, 0);
-  context.lineTo(x, height);
-  context.moveTo(x + 7, height / 2);
-  context.arc(x, height / 2, 7, 0, 7);
+  context.moveTo(x, top);
+  context.lineTo(x, top + height);
+  context.moveTo(x + 7, top + height / 2);
+  context.arc(x, top + height / 2, 7, 0, 7);
   contrast(2);
   Object.assign(context, { fillStyle: "#fff" }).fill();
   Object.assign(context, { font: `600 12px ${getComputedStyle(canvas).fontFamily}`, strokeStyle: "#000c", lineWidth: 3 });
   scene.sides.forEach((name, right) => {
     context.textAlign = right ? "left" : "right";
-    for (const draw of [context.strokeText, context.fillText]) draw.call(context, name ?? "", x + (right ? 9 : -9), 18);
+    for (const draw of [context.strokeText, context.fillText]) draw.call(context, name ?? "", x + (right ? 9 : -9), top + 18);
   });
 }
 

@@ -6,6 +6,8 @@ import "./files.js";
 import "./status.js";
 import "./dialogs.js";
 import "./pointer.js";
+import "./planes.js";
+import "./surface.js";
 import "./keys.js";
 import "./autosave.js";
 import "./recent.js";

@@ -4,7 +4,7 @@ import { keepStroke } from "./autosave.js";
 import { $ } from "./dom.js";
 import { ink, repaint, swipePosition } from "./ink.js";
 import { CORRECTIONS, offers, pen } from "./tools.js";
-import { magnify, pan, scene, toImage } from "./view.js";
+import { magnify, outline, pan, scene, toImage } from "./view.js";
 
 const CLICK_REACH = 4;
 const SWIPE_REACH = 10;
@@ -88,7 +88,7 @@ canvas.addEventListener("pointermove", (event) => {
     pan(point.map((x, axis) => (x - before[axis]) / 2));
     magnify(apart(point) / apart(before), point.map((x, axis) => (x + other[axis]) / 2));
   } else if (kind === "swipe") {
-    scene.swipe = Math.min(Math.max(toImage(point)[1] / scene.shape[1], 0), 1);
+    scene.swipe = Math.min(Math.max((point[1] - outline().left) / outline().width, 0), 1);
   }
   if (before) pointers.set(event.pointerId, point);
   const grabs = held.space || kind === "move";

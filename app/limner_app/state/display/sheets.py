@@ -19,26 +19,36 @@ Window = tuple[range, ...]  # Rows and columns of the image.
 class Sheet:
     """2-D `pictures`, each pixel of which covers `factors` pixels of the image. `origin` says what they show.
 
-    A part of a sheet begins at the pixel `corner` of the image.
+    A part of a sheet begins at the pixel `corner` of the image. A sheet of a volume lies on a `plane`, and keeps the
+    `stack` that it was cut from, if that fills the volume.
     """
 
     pictures: tuple[Picture, ...]
     factors: tuple[int, ...]
     origin: object = None
     corner: tuple[int, ...] = (0, 0)
+    plane: Plane | None = None
+    stack: tuple[tuple[Picture, ...], Grid] | None = None
 
     @classmethod
     def cut(cls, pictures: tuple[Picture, ...], grid: Grid, plane: Plane | None, origin: object = None) -> "Sheet":
+        stack = pictures, grid
         if grid.region and grid.region.outline:
             pictures = (*pictures, Stencil(grid.region.inside[tuple(slice(None, None, f) for f in grid.factors)]))
         if plane is None or grid.plane is not None:
-            return cls(pictures, grid.factors, origin, grid.corner)
+            return cls(pictures, grid.factors, origin, grid.corner, grid.plane)
         axis, depth = plane[0], plane[1] - grid.corner[plane[0]]
         if depth not in range(grid.sides[axis]):
-            return cls((Stencil(np.zeros((1, 1), bool)),), (1, 1), origin)
+            return cls((Stencil(np.zeros((1, 1), bool)),), (1, 1), origin, (0, 0), plane, stack)
         index = (slice(None),) * axis + (depth // grid.factors[axis],)
         factors, corner = without(grid.factors, plane), without(grid.corner, plane)
-        return cls(tuple(picture.cut(index) for picture in pictures), factors, origin, corner)
+        return cls(tuple(picture.cut(index) for picture in pictures), factors, origin, corner, plane, stack)
+
+    def across(self, plane: Plane | None) -> "Sheet | None":
+        """The same layer on any `plane` of the volume, unless it was computed on another slice alone."""
+        if plane == self.plane:
+            return self
+        return self.cut(*self.stack, plane, (self.origin, plane)) if self.stack else None
 
     @property
     def stride(self) -> int:
@@ -69,14 +79,20 @@ class Sheet:
 
     def on_scale_of(self, other: "Sheet | None") -> "Sheet":
         """With the colour scale of `other`, if both are maps of one quantity, so that one legend serves them."""
-        mine, theirs = self.pictures[0], other and other.pictures[0]
+        mine, theirs = self._layer[0], other and other._layer[0]
         if not (isinstance(mine, Map) and isinstance(theirs, Map) and mine.quantity == theirs.quantity):
             return self
-        pictures = (replace(mine, limits=theirs.limits), *self.pictures[1:])
-        return replace(self, pictures=pictures, origin=(self.origin, theirs.limits))
+        pictures, origin = (replace(mine, limits=theirs.limits), *self._layer[1:]), (self.origin, theirs.limits)
+        if self.stack:
+            return self.cut(pictures, self.stack[1], self.plane, origin)
+        return replace(self, pictures=pictures, origin=origin)
 
     def legend(self) -> Legend | None:
-        return next(filter(None, (picture.legend() for picture in self.pictures)), None)
+        return next(filter(None, (picture.legend() for picture in self._layer)), None)
+
+    @property
+    def _layer(self) -> tuple[Picture, ...]:
+        return self.stack[0] if self.stack else self.pictures
 
     def read(self, row: int, col: int) -> list[str]:
         pixel, last = (

@@ -7,10 +7,12 @@ import numpy as np
 import param
 
 from limner_app.state.display import colours
+from limner_app.state.display.orientation import share_across
 from limner_app.state.display.pictures import Look, Regions
 from limner_app.state.display.sheets import Sheet, stride_for
+from limner_app.state.editing.crosshair import Crosshair
 from limner_app.state.editing.viewer import Viewer
-from limner_app.state.engine.grid import within, without
+from limner_app.state.engine.grid import Plane, within, without
 
 _MARGIN = 0.2  # Of the screen's size, on each side.
 
@@ -25,13 +27,18 @@ class Display(param.Parameterized):
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
-        self._viewer = viewer
+        self._viewer, self.crosshair = viewer, Crosshair(viewer)
         self._opacities: dict[object, float] = {}
         self._layer: object = None
         self._image: object = None
         self._objects: object = None
         viewer.param.watch(self._follow, ["plan", "report"], precedence=0)
         self.param.watch(self._outline, "selected")
+
+    @property
+    def plane(self) -> Plane | None:
+        """The slice of a volume that the pointer is over."""
+        return self.crosshair.plane(self.crosshair.pointed)
 
     def look(self, opacity: float) -> Look:
         """The user's contrast, which moves each channel's own limits in proportion."""
@@ -72,19 +79,21 @@ class Display(param.Parameterized):
         viewer = self._viewer
         if viewer.plan is None or not self._contains(row, col):
             return ""
-        left = viewer.comparing and col < self.swipe * self._viewer.plan.scene.source.shown_shape[1]
-        sheets = (viewer.base, viewer.compared if left else viewer.result)
+        source, plane = viewer.plan.scene.source, self.plane
+        left = viewer.comparing and share_across(source.facts, plane, (row, col)) < self.swipe
+        sheets = (each and each.across(plane) for each in (viewer.base, viewer.compared if left else viewer.result))
         values = (text for sheet in sheets if sheet for text in sheet.read(row, col))
-        return " · ".join([*viewer.plan.scene.source.coordinates(row, col), *values])
+        return " · ".join([*source.coordinates(within((row, col), plane)), *values])
 
     def click(self, row: int, col: int) -> None:
         """Probe a pixel, and select the object there."""
         if self._viewer.plan is None:
             return
         scene, objects = self._viewer.plan.scene, self._current_objects()
-        position = within((row, col), scene.source.plane) if self._contains(row, col) else None
+        position = within((row, col), self.plane) if self._contains(row, col) else None
         pixel = position and scene.grid.pixel(position)
         self.selected = int(objects[pixel]) if pixel and objects is not None else 0
+        self.crosshair.move(dict(enumerate(position or ())))
         self._viewer.look(probe=position)
 
     def select(self, label: int) -> tuple[int, ...] | None:
@@ -97,11 +106,11 @@ class Display(param.Parameterized):
         position = scene.grid.position(middle)
         if scene.ndim == 2:
             return position
-        self._viewer.session.go_to(slice=position[scene.source.plane[0]])
-        return without(position, scene.source.plane)
+        self.crosshair.move(dict(enumerate(position)))
+        return without(position, self.plane)
 
     def _contains(self, row: int, col: int) -> bool:
-        rows, cols = self._viewer.plan.scene.source.shown_shape
+        rows, cols = without(self._viewer.plan.scene.source.shape, self.plane)
         return 0 <= row < rows and 0 <= col < cols
 
     def _current_objects(self) -> Any:

@@ -131,6 +131,8 @@ class Viewer(param.Parameterized):
     def _follow(self, _: object) -> None:
         before, now = self._seen, self.session.document
         self._seen = now
+        if self._only_steps(before, now):
+            return
         changes: dict[str, Any] = {}
         if now.image != before.image:
             self._planner.release()
@@ -146,6 +148,12 @@ class Viewer(param.Parameterized):
             changes = {"focus": Focus(probe=self.focus.probe)}
         self.param.update(**changes)
         self.refresh()
+
+    def _only_steps(self, before: Document, now: Document) -> bool:
+        """Whether `now` differs only in the slice that is showing, which changes no result of a whole volume."""
+        whole = self.plan and self.plan.key == now.workspace and self.plan.scene.ndim == 3
+        stepped = before.with_entries(IMAGE, "parameters", {"slice": now.step(IMAGE).parameters.get("slice")})
+        return bool(whole) and now == stepped != before
 
     def _update(self) -> Steps[None]:
         document = self.session.document
@@ -200,8 +208,8 @@ class Viewer(param.Parameterized):
         photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
         self.results.value(photo.node)
         sheets = {"base": self._sheet(photo, whole, current), "marks": None}
-        if self.plan and (_plane(self.plan), self.plan.scene.source.shape) != (source.plane, source.shape):
-            sheets |= {"result": None, "compared": None}  # Another slice's result must not lie over this one.
+        if self.plan and self.plan.scene.source.shape != source.shape:
+            sheets |= {"result": None, "compared": None}  # Another image's result must not lie over this one.
         if current.drawn and not (current.scene.mask and current.workspace.draws_on_mask()):
             sheets["marks"] = drain(self._marks(current))
         if current.unread:

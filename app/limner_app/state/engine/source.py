@@ -13,7 +13,7 @@ from limner.io import Image
 from limner.io.units import convert
 from limner_app.state.engine import tables
 from limner_app.state.engine.graph import Node, call, view
-from limner_app.state.engine.grid import Plane, within, without
+from limner_app.state.engine.grid import Plane, without
 from limner_app.state.engine.settings import choice, field, slider
 from limner_app.state.project.document import IMAGE, Document, File
 
@@ -165,11 +165,11 @@ class Source:
     def extremes(self) -> Node:
         return call("extremes", _extremes, self.image)
 
-    def coordinates(self, row: int, col: int) -> tuple[str, ...]:
-        """The centre of a pixel of the slice that is showing, in words, if the file has coordinates of its own."""
+    def coordinates(self, position: tuple[int, ...]) -> tuple[str, ...]:
+        """The centre of a pixel, in words, if the file has coordinates of its own."""
         if self.origin is None:
             return ()
-        axes = zip(self.origin, within((row, col), self.plane), self.steps, strict=True)
+        axes = zip(self.origin, position, self.steps, strict=True)
         centre = [corner + (index + 0.5) * step for corner, index, step in axes]
         return (f"{', '.join(f'{axis} {at:.8g}' for axis, at in zip('xyz', centre[::-1], strict=False))} {self.unit}",)
 

@@ -15,6 +15,7 @@ from limner_app.state.display.pictures import Look, Photo, Regions
 from limner_app.state.display.sheets import Sheet, flatten
 from limner_app.state.engine.graph import Node, Results, view
 from limner_app.state.engine.grid import without
+from limner_app.state.output import meshes
 from limner_app.state.output.script import Script, safe_name, write_script
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.project.document import File
@@ -45,6 +46,9 @@ def exports(plan: Plan) -> dict[str, Export]:
     if plan.objects:
         if plan.scene.ndim == 2:
             offered["objects.roi"] = Export("Objects", "ImageJ ROIs", partial(_write_outlines, plan), ("roifile",))
+        else:
+            for format, title in meshes.FORMATS.items():
+                offered[f"surface.{format}"] = Export("Surface", title, partial(_write_meshes, plan, format))
         offered["table.csv"] = Export("Table of objects", "CSV", partial(_write_table, plan))
     if plan.recipe.readings.figures:
         offered["metrics.csv"] = Export("Metrics", "CSV", partial(_write_figures, plan))
@@ -149,6 +153,15 @@ def _preview(plan: Plan, image: Array, labels: Array, results: Results) -> bytes
 def _write_outlines(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
     objects = yield from results.steps(plan.recipe.products.outputs["objects"].node)
     return (File(file_name(plan, "RoiSet.zip"), (yield from limner.io.write_outlines.steps(objects))),)
+
+
+def _write_meshes(plan: Plan, format: str, results: Results) -> Steps[tuple[File, ...]]:
+    """Several classes come as one zip, since browsers ask before they save many files."""
+    assert plan.classes is not None
+    labels = yield from results.steps(plan.scene.grid.placed(plan.classes, "labels"))
+    written = yield from meshes.mesh_files(labels, plan.scene.classes, plan.scene.source, format)
+    files = tuple(File(file_name(plan, ending), data) for ending, data in written.items())
+    return (zipped(file_name(plan, f"surfaces-{format}.zip"), files),) if files[1:] else files
 
 
 def _write_table(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:

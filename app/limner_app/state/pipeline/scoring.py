@@ -17,6 +17,7 @@ from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import without
 from limner_app.state.engine.scene import Scene
+from limner_app.state.pipeline.volumes import volume_figures
 from limner_app.state.workspaces.declaration import OBJECTS, Layer, Output, Products, Recipe
 
 _MOST_CLASSES = 12  # A truth with more values than this numbers its objects, not their classes.
@@ -42,6 +43,7 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
         errors = call("errors", error_map, objects, truth)
         keyed = view(Regions, errors, "error", palette=tuple(_ERRORS.values()), keys=tuple(_ERRORS), outline=0)
         layers |= {"Errors": Layer(keyed, opacity=0.6), "Ground truth": Layer(view(Regions, truth, "truth"))}
+    figures = (*volume_figures(classes, scene), *figures)
     notices = readings.notices
     if correcting := scene.correcting(products.found, products.classes):
         notices = (view(_set_aside, correcting.dot("problems")), *notices)

@@ -1,0 +1,147 @@
+"""Volumes: how their planes lie, stepping through them, and their millilitres and meshes."""
+
+import gzip
+import io
+import zipfile
+from itertools import permutations
+
+import nibabel
+import numpy as np
+import pytest
+
+import limner
+from limner.strokes import Stroke
+from limner_app.state.display.orientation import orientations
+from limner_app.state.display.surface import Surface
+from limner_app.state.editing.display import Display
+from limner_app.state.project.document import IMAGE, File
+from scans import dicom, tilted_ball
+
+RAMPS = {"R": (1, 0, 0), "L": (-1, 0, 0), "A": (0, 1, 0), "P": (0, -1, 0), "S": (0, 0, 1), "I": (0, 0, -1)}
+
+
+def nifti(voxels, affine):
+    return gzip.compress(nibabel.Nifti1Image(voxels, affine).to_bytes())
+
+
+def assert_shown_as_radiologists_do(read):
+    """`read(direction)` gives a scan whose values rise that way in RAS."""
+    for place, name, marks in ((0, "Axial", "APRL"), (1, "Sagittal", "SIAP"), (2, "Coronal", "SIRL")):
+        for side, mark in enumerate(marks[::2]):
+            scan = read(RAMPS[mark])
+            view = orientations(scan)[place]
+            assert (view.name, view.marks) == (name, marks)
+            assert (np.diff(view.turn(scan.data.take(1, view.axis)).astype(float), axis=side) < 0).all()
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("signs", [(1, 1, 1), (-1, 1, -1), (1, -1, -1)])
+def test_a_nifti_scan_is_shown_the_same_way_however_it_is_stored(order, signs):
+    affine, tilt = np.eye(4), np.array([[1, 0, 0], [0, 0.94, -0.34], [0, 0.34, 0.94]])
+    affine[:3, :3] = tilt @ np.eye(3)[:, order] * signs * (1, 2, 5)
+    places = np.moveaxis(np.indices((4, 5, 6)), 0, -1) @ affine[:3, :3].T
+    assert_shown_as_radiologists_do(lambda way: limner.read_image(nifti(places @ way, affine)))
+
+
+@pytest.mark.parametrize(
+    "cosines", [(1, 0, 0, 0, 1, 0), (-1, 0, 0, 0, -1, 0), (0, 1, 0, 0, 0, -1), (1, 0, 0, 0, 0, -1)]
+)
+def test_so_is_a_dicom_series(cosines):
+    across, down = np.reshape(cosines, (2, 3))
+    places = np.moveaxis(np.indices((3, 4, 5)), 0, -1) @ [np.cross(across, down), down, across]
+
+    def read(way):
+        voxels, tags = (places * (-1, -1, 1) @ way + 9).astype(np.uint16), {"ImageOrientationPatient": list(cosines)}
+        corners = places[:, 0, 0].tolist()
+        return limner.read_image([dicom(voxels[n], ImagePositionPatient=corners[n], **tags) for n in (2, 0, 1)])
+
+    assert_shown_as_radiologists_do(read)
+
+
+def test_a_stack_with_no_geometry_has_plain_names(as_file):
+    views = orientations(limner.read_image(as_file("stack.npy", np.zeros((6, 7, 8))).data))
+    assert [(view.name, view.axis, view.marks) for view in views] == [("XY", 0, ""), ("YZ", 2, ""), ("XZ", 1, "")]
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1), (1, 2, 0)])
+def test_the_surface_is_first_seen_from_the_front(order):
+    labels, affine = np.zeros((9, 9, 9), np.uint8), np.eye(4)
+    labels[1:8, 1:4, 1:8], labels[5:8, 5:8, 5:8] = 1, 2  # A wall at the back, and a block at the upper right front.
+    affine[:3, :3] = np.eye(3)[:, order]
+    scan = limner.read_image(nifti(labels.transpose(order), affine))
+    pixels = Surface(scan.data, ("#ff0000", "#00ff00"), None, orientations(scan)).render((0, 0), (60, 60))
+    green = np.argwhere(pixels & 0xFF00)
+    assert len(green) > 100 and (green.mean(0) < 25).all()
+
+
+@pytest.fixture
+def scanned(desk):
+    """The desk, with a scan of two balls, and a stroke in each and round them."""
+    affine = np.array([[0, 0, -3, 50], [2, 0, 0, -70], [0, 2, 0, 10], [0, 0, 0, 1.0]])
+    places = np.moveaxis(np.indices((36, 20, 16)), 0, -1)
+    near = [np.linalg.norm((places - centre) * (2, 2, 3), axis=-1) < 11 for centre in ((9, 10, 8), (26, 10, 8))]
+    desk.open(File("ct.nii.gz", nifti(np.select(near, (100, 200)).astype(np.int16), affine)), workspace="seeds")
+    desk.balls = [np.argwhere(ball) @ affine[:3, :3].T + affine[:3, 3] for ball in near]
+    data = desk.viewer.plan.scene.source.facts.data
+    for label, value in ((1, 100), (3, 200)):
+        plane, *pixel = np.argwhere(data == value).mean(0).round().astype(int)
+        desk.do(desk.session.draw, Stroke(label, 3, [pixel], plane=(0, plane)))
+    desk.do(desk.session.draw, Stroke(2, 1, [(1, 1), (1, 34), (18, 34), (18, 1)], plane=(0, plane)))
+    return desk
+
+
+def test_millilitres_lead_the_figures(scanned):
+    figures = list(scanned.viewer.report.figures.items())
+    expected = [12 * len(ball) / 1000 for ball in scanned.balls]
+    assert figures[0] == ("Volume, mL", pytest.approx(sum(expected)))
+    assert [value for _, value in figures[1:3]] == pytest.approx(expected)
+    scanned.set(IMAGE, unit="cm")
+    assert scanned.viewer.report.figures["Volume, mL"] == pytest.approx(sum(expected))
+
+
+def corners(stl):
+    return np.frombuffer(stl[84:], [("vectors", "<f4", (4, 3)), ("spare", "<u2")])["vectors"][:, 1:].astype(float)
+
+
+@pytest.mark.parametrize("unit", [None, "cm"])
+def test_each_class_has_a_mesh_in_the_files_own_coordinates(scanned, unit):
+    scanned.set(IMAGE, unit=unit)
+    archive = zipfile.ZipFile(io.BytesIO(scanned.export("surface.stl")))
+    for name, ball in zip(archive.namelist(), scanned.balls, strict=True):
+        triangles = corners(archive.read(name))
+        np.testing.assert_allclose(triangles.mean((0, 1)), ball.mean(0), atol=0.1)
+        assert np.linalg.det(triangles).sum() / 6 == pytest.approx(12 * len(ball), rel=0.01)
+
+
+def test_a_ball_that_was_scanned_at_a_tilt_is_round_in_lps(desk):
+    desk.do(desk.bench.open_image, tuple(File(f"{n}.dcm", data) for n, data in enumerate(tilted_ball()[0])))
+    desk.do(desk.session.show, "seeds")
+    desk.do(desk.session.draw, Stroke(1, 5, [(18, 18)], plane=(0, 20)))
+    desk.do(desk.session.draw, Stroke(2, 1, [(0, 0), (0, 35)], plane=(0, 20)))
+    stl = desk.export("surface.stl")
+    assert b"SPACE=LPS" in stl[:80]
+    np.testing.assert_allclose(np.linalg.norm(corners(stl), axis=-1), 15, atol=0.6)
+
+
+def test_a_step_plans_nothing_and_is_stored(scanned):
+    display = Display(scanned.viewer)
+    scanned.do(scanned.viewer.refresh)
+    plan, result = scanned.viewer.plan, scanned.viewer.result
+    scanned.do(display.crosshair.move, {0: 99, 2: 9})
+    scanned.do(display.crosshair.step, -2)
+    assert display.crosshair.position == (13, 10, 9)
+    assert scanned.viewer.plan is plan and scanned.viewer.result is result
+    assert scanned.session.document.step(IMAGE).parameters["slice"] == 13
+    np.testing.assert_array_equal(result.across((2, 9)).pictures[0].array == 3, scanned.output("labels")[..., 9] == 3)
+
+
+def test_a_workspace_on_one_slice_follows_the_main_plane(scanned):
+    display = Display(scanned.viewer)
+    scanned.do(scanned.viewer.refresh)
+    scanned.do(display.crosshair.move, {1: 4})
+    scanned.do(display.crosshair.choose, 1)
+    scanned.do(scanned.session.show, "edges")
+    assert scanned.viewer.plan.scene.grid.plane == (1, 4)
+    scanned.do(display.crosshair.move, {1: 5})
+    assert scanned.viewer.plan.scene.grid.plane == (1, 5)
+    assert scanned.viewer.result.across((1, 5)) and not scanned.viewer.result.across((1, 4))
