@@ -1,7 +1,7 @@
 """The values that weights and priors compare: scaled, in a perceptual colour space, and smoothed if they are noisy."""
 
 from dataclasses import dataclass
-from math import hypot, prod
+from math import hypot, log, prod
 
 import numpy as np
 
@@ -19,6 +19,7 @@ CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower
 CHUNK = 1 << 16  # Pixels converted between two yields.
 MARGIN = 16  # A window's noise is measured up to this many pixels from the seeds' bounding box.
 LEAST_WIDTH = 3.0  # A window's width is at least this many times the scatter of its own seeds.
+WIDTH_STEP = 1.5
 SURROUNDINGS = np.geomspace(
     8, 128, 64
 )  # Pixels at these distances join the other seeds, and stand in for missing ones.
@@ -90,6 +91,8 @@ class Window:
             centre, around = float(np.median(values[own])), _around(places[:, own], grey.shape)
             nearby = np.quantile(abs(grey[around] * halve - centre) * inside[around], OUTSIDE)
             apart = np.median(np.append(abs(values[~own] - centre), np.full(len(SURROUNDINGS), nearby)))
+            if apart and nearby:  # In steps, so that most further strokes on the background leave the window as it is.
+                apart = nearby * WIDTH_STEP ** round(log(apart / nearby, WIDTH_STEP))
             if width := max(apart, LEAST_WIDTH * np.median(abs(values[own] - centre)), noise):
                 centres.append(centre)
                 widths.append(float(width))

@@ -8,7 +8,7 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import follow
 from limner.steps import Progress, Steps
-from limner.walker.solver.graph import Bundle, Ends, Graph, scatter
+from limner.walker.solver.graph import Bundle, Ends, Graph, Spokes, scatter
 
 COARSEST = 160  # A graph of this many nodes is inverted outright.
 STRONG = 0.6  # An edge is strong if it has this share of the heaviest weight at both of its ends.
@@ -120,6 +120,8 @@ def _contract(graph: Graph, nodes: Array, size: int) -> Merger:
         edges[-1][kept] = slot[start : start + len(kept)]
         start += len(kept)
     del crossing, slot
-    bundle = Bundle((key >> 32).astype(np.intp), (key & 0xFFFFFFFF).astype(np.intp), np.empty(len(key)))
-    merger = Merger(nodes.astype(np.int32), tuple(edges), Graph(size, (bundle,)))
+    tails, heads = (key >> 32).astype(np.intp), (key & 0xFFFFFFFF).astype(np.intp)
+    del key
+    coarse = Graph(size, (Bundle(tails, heads, np.empty(len(tails))),), Spokes.of(tails, heads, size))
+    merger = Merger(nodes.astype(np.int32), tuple(edges), coarse)
     return replace(merger, graph=merger.coarsen(graph))

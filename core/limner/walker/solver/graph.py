@@ -1,9 +1,9 @@
 """Weighted graphs whose edges come in bundles, so that one piece of code serves pixel lattices and irregular graphs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -29,6 +29,40 @@ class Neighbours(NamedTuple):
     back: Array  # The column in which the neighbour lists this node.
 
 
+class Spokes(NamedTuple):
+    """Each edge of one bundle from both of its ends, laid out so that W x needs hardly any gathering.
+
+    Under WebAssembly a gather costs twice what a product and a scatter do together. So spoke ``k * size + i`` leaves
+    node i, as in the ELLPACK format, and only the spokes of unusually busy nodes follow with their own `sources`.
+    """
+
+    targets: Array
+    edges: Array  # The slot after the last where a node has no such spoke.
+    sources: Array
+
+    @classmethod
+    def of(cls, tails: Array, heads: Array, size: int) -> "Spokes":
+        ends, width = np.concatenate([tails, heads]), 2 * len(tails) // size + 1
+        places = _ranks(ends, size)
+        surplus = np.flatnonzero(places >= width)
+        places *= size
+        places += ends
+        places[surplus] = width * size + np.arange(len(surplus))
+        targets = np.arange(width * size + len(surplus)) % size
+        edges = np.full(len(targets), len(tails), np.int32)
+        for half, others in zip(np.split(places, 2), (heads, tails), strict=True):
+            targets[half], edges[half] = others, np.arange(len(tails), dtype=np.int32)
+        return cls(targets, edges, ends[surplus])
+
+
+def _ranks(ends: Array, size: int) -> Array:
+    """For each of `ends`, the number of times that the same node comes before it."""
+    order, counts, ranks = np.argsort(ends, kind="stable"), np.bincount(ends, minlength=size), np.empty_like(ends)
+    ranks[order] = np.arange(len(ends))
+    ranks -= (np.cumsum(counts) - counts).take(ends, mode="clip")
+    return ranks
+
+
 def scatter_add(total: Array, ends: Ends, values: Array) -> None:
     """``total[ends] += values``, counting every repeat of an index."""
     if isinstance(ends, slice):
@@ -51,6 +85,7 @@ class Graph:
 
     size: int
     bundles: tuple[Bundle, ...]
+    spokes: Spokes | None = None
 
     @cached_property
     def pieces(self) -> list[Bundle]:
@@ -66,16 +101,25 @@ class Graph:
 
     def reweighted(self, weights: Iterable[Array]) -> "Graph":
         """The same edges with other weights, one array a bundle."""
-        return Graph(self.size, tuple(b._replace(weight=w) for b, w in zip(self.bundles, weights, strict=True)))
+        return replace(self, bundles=tuple(b._replace(weight=w) for b, w in zip(self.bundles, weights, strict=True)))
 
-    def add_neighbours(self, x: Array, total: Array, scratch: Array | None = None) -> Array:
-        """Add W x to `total` and return it, where W is the matrix of weights. `scratch` holds any one piece."""
+    @cached_property
+    def _spoke_weights(self) -> Array:
+        return np.append(self.bundles[0].weight, 0).take(cast(Spokes, self.spokes).edges, mode="clip")
+
+    def add_neighbours(self, x: Array, total: Array) -> Array:
+        """Add W x to `total` and return it, where W is the matrix of weights."""
+        if self.spokes:
+            weights, regular = self._spoke_weights, len(self.spokes.edges) - len(self.spokes.sources)
+            flow = np.empty(len(weights))
+            np.multiply(weights[:regular].reshape(-1, self.size), x, out=flow[:regular].reshape(-1, self.size))
+            np.multiply(weights[regular:], x[self.spokes.sources], out=flow[regular:])
+            scatter_add(total, self.spokes.targets, flow)
+            return total
         for tail, head, weight in self.pieces:
-            flow = np.empty(len(weight)) if scratch is None else scratch[: len(weight)]
+            flow = np.empty(len(weight))
             for here, there in ((tail, head), (head, tail)):
-                # A mode spares `take` its bounds check, which doubles its time under WebAssembly.
-                values = x[there] if isinstance(there, slice) else x.take(there, out=flow, mode="wrap")
-                scatter_add(total, here, np.multiply(values, weight, out=flow))
+                scatter_add(total, here, np.multiply(x[there], weight, out=flow))
         return total
 
     def among(self, kept: Array) -> "Graph":
@@ -101,10 +145,8 @@ class Graph:
         """The edges listed by node."""
         tails, heads, weights = self.edges()
         ends = np.concatenate([tails, heads])
-        order, counts = np.argsort(ends, kind="stable"), np.bincount(ends, minlength=self.size)
-        column = np.empty(len(ends), np.intp)
-        column[order] = np.arange(len(ends)) - np.repeat(np.cumsum(counts) - counts, counts)
-        nodes = np.repeat(np.arange(self.size)[:, None], max(counts.max(), 1), 1)
+        column = _ranks(ends, self.size)
+        nodes = np.repeat(np.arange(self.size)[:, None], column.max(initial=0) + 1, 1)
         table = Neighbours(nodes, np.zeros(nodes.shape), np.zeros_like(nodes))
         table.nodes[ends, column] = np.concatenate([heads, tails])
         table.weights[ends, column] = np.tile(weights, 2)

@@ -62,8 +62,6 @@ class Multigrid:
         self._inverse = _invert(graph, diagonal)
         # Fresh memory for each product would cost as much as the arithmetic.
         self._work = [np.empty((2, level.graph.size)) for level in self.levels]
-        longest = (len(piece.weight) for level in self.levels for piece in level.graph.pieces)
-        self._scratch = np.empty(max(longest, default=0))
 
     def solve(self, source: Array | float, x: Array) -> Generator[float, None, None]:
         """Improve `x` in place without end, yielding the size of each step: about the largest error before it.
@@ -71,14 +69,14 @@ class Multigrid:
         `x` keeps its values at fixed nodes, and b is what flows in from them plus `source`.
         """
         top, spare = self.levels[0], self._work[0][1]
-        residual = top.graph.add_neighbours(x, source - np.multiply(top.diagonal, x, out=spare), self._scratch)
+        residual = top.graph.add_neighbours(x, source - np.multiply(top.diagonal, x, out=spare))
         direction, change, curvature = np.zeros(len(x)), np.zeros(len(x)), 0.0
         while True:
             estimate = self._cycle(0, residual)
             direction *= -(estimate @ change) / curvature if curvature < 0 else 0
             direction += estimate
             np.negative(np.multiply(top.diagonal, direction, out=change), out=change)
-            top.graph.add_neighbours(direction, change, self._scratch)  # Now minus A times the direction.
+            top.graph.add_neighbours(direction, change)  # Now minus A times the direction.
             curvature = float(direction @ change)
             length = -float(direction @ residual) / curvature if curvature < 0 else 0
             x += np.multiply(direction, length, out=spare)
@@ -92,7 +90,7 @@ class Multigrid:
             return self._inverse @ b
         (level, below), (x, total) = self.levels[depth : depth + 2], self._work[depth]
         np.multiply(level.smoother, b, out=x)
-        residual = level.graph.add_neighbours(x, np.multiply(b, 1 - DAMPING, out=total), self._scratch)
+        residual = level.graph.add_neighbours(x, np.multiply(b, 1 - DAMPING, out=total))
         coarse: Array = np.bincount(level.aggregate, residual, below.graph.size + 1)
         coarse[-1], rest = 0, coarse[:-1]
         if depth == 0:
@@ -102,11 +100,11 @@ class Multigrid:
             first *= QUADRATIC
             rest *= LINEAR
             rest -= below.diagonal * first
-            below.graph.add_neighbours(first, rest, self._scratch)
+            below.graph.add_neighbours(first, rest)
         rest[:] = self._cycle(depth + 1, rest)
         x += coarse.take(level.aggregate, out=total, mode="wrap")
         total[:] = b
-        level.graph.add_neighbours(x, total, self._scratch)
+        level.graph.add_neighbours(x, total)
         total *= level.smoother
         x *= 1 - DAMPING
         x += total
