@@ -19,7 +19,7 @@ CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower
 CHUNK = 1 << 16  # Pixels converted between two yields.
 MARGIN = 16  # A window's noise is measured up to this many pixels from the seeds' bounding box.
 LEAST_WIDTH = 3.0  # A window's width is at least this many times the scatter of its own seeds.
-WIDTH_STEP = 1.5
+WIDTH_STEP = 1.4  # The ratio between the widths that a window may have. Steps up to 1.7 cost no accuracy.
 SURROUNDINGS = np.geomspace(
     8, 128, 64
 )  # Pixels at these distances join the other seeds, and stand in for missing ones.

@@ -14,13 +14,12 @@ from limner.walker.intensities import Scale
 from limner.walker.lattice import Lattice
 from limner.walker.picture import Picture
 from limner.walker.result import Report, most_probable
-from limner.walker.solver.aggregation import build_hierarchy
 
 TILE = {2: 128, 3: 32}
 MARGIN = {2: 8, 3: 3}  # Solved with a tile and thrown away, so that no seam shows.
-ANCHOR = (
-    0.05  # The pull towards the coarse answer, for a reduction of 1. It keeps thin parts, which lie all in the band.
-)
+# The pull towards the coarse answer, for a reduction of 1. It keeps thin parts, which lie all in the band.
+ANCHOR = 0.05
+TOLERANCE, ITERATIONS = 0.02, 60
 
 
 def refine(report: Report, coarse: Array) -> Steps[Array]:
@@ -43,7 +42,7 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
     scale = report.lattice.picture.scale or Scale.of(picture.channels, picture.options.weights == "adaptive")
     channels = picture.channels[: len(report.lattice.features)]
     options = replace(picture.options, beta=report.lattice.weighting.beta)
-    side, margin, refined = TILE[len(shape)], MARGIN[len(shape)], x.copy()
+    side, margin = TILE[len(shape)], MARGIN[len(shape)]
     corners = list(product(*(range(0, n, side) for n in shape)))
     for done, corner in enumerate(corners):
         where = np.nonzero(band[tuple(slice(c, c + side) for c in corner)])
@@ -54,13 +53,12 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
         tile = Picture(channels[:, *window], picture.inside[window], picture.spacing, options, scale)
         solved = _solve_tile(tile, x[:, *window], band[window], ANCHOR / max(factors) ** 2)
         inner = (slice(s.start - w.start, s.stop - w.start) for s, w in zip(core, window, strict=True))
-        refined[:, *core] = solved[:, *inner]
+        x[:, *core] = solved[:, *inner]
         yield Progress("Refining", done / len(corners))
-    return refined.reshape(len(x), -1)
+    return x.reshape(len(x), -1)
 
 
 def _solve_tile(tile: Picture, guess: Array, free: Array, anchor: float) -> Array:
     graph, x = drain(Lattice.of(tile)).graph, guess.reshape(len(guess), -1).astype(float)
-    mergers = drain(build_hierarchy(graph, tile.shape, tile.spacing))
-    drain(solve_dirichlet(graph, mergers, x, free.ravel(), anchor * x, 0.02, 20))
+    drain(solve_dirichlet(graph, [], x, free.ravel(), anchor * x, TOLERANCE, ITERATIONS))
     return x.reshape(guess.shape)

@@ -98,3 +98,12 @@ def test_every_preview_holds_probabilities_that_sum_to_one():
     for now in random_walker.steps(SCENE.image, SCENE.seeds):
         if now.stage == "Solving" and now.preview:
             np.testing.assert_allclose(now.preview().probabilities.sum(0), 1, atol=1e-5)
+
+
+def test_most_further_strokes_on_the_background_keep_the_set_up():
+    walker, seeds, rebuilt = Walker(SCENE.image), SCENE.seeds.copy(), 0
+    walker.solve(seeds)
+    for row in range(2, 20, 3):
+        seeds[row, 2:8] = 2
+        rebuilt += any(now.stage == "Preparing" for now in walker.solve.steps(seeds))
+    assert rebuilt <= 1

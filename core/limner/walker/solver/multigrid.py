@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.walker.solver.aggregation import Merger
+from limner.walker.solver.aggregation import COARSEST, Merger
 from limner.walker.solver.graph import Graph
 
 DAMPING = 0.8  # Of Jacobi's smoother.
@@ -37,7 +37,8 @@ class Multigrid:
     Parameters
     ----------
     graph, mergers
-        The whole graph and its hierarchy, which are the same whatever is fixed.
+        The whole graph and its hierarchy, which are the same whatever is fixed. With no hierarchy the preconditioner is
+        Jacobi's, which suits a thin band of unknowns.
     free : bool array
         The unknowns. The solver leaves the other nodes as they are.
     ground : array or float
@@ -52,14 +53,13 @@ class Multigrid:
         for merger in mergers:
             # The hierarchy knows nothing of ground. A grounded node would pin its whole aggregate, so it stays behind.
             kept = leak < GROUNDED * diagonal
-            smoother = np.divide(DAMPING, diagonal, out=np.zeros(graph.size), where=diagonal > 0)
             aggregate = np.where(kept, merger.nodes, merger.graph.size).astype(np.intp, copy=False)
-            self.levels.append(Level(graph, diagonal, smoother, aggregate))
+            self.levels.append(Level(graph, diagonal, _smoother(diagonal), aggregate))
             outside = leak = merger.total(graph.add_neighbours(1.0 - kept, outside) * kept)
             graph = merger.coarsen(graph, kept)
             diagonal = graph.degree() + leak
-        self.levels.append(Level(graph, diagonal, np.empty(0), np.empty(0)))
-        self._inverse = _invert(graph, diagonal)
+        self.levels.append(Level(graph, diagonal, _smoother(diagonal), np.empty(0)))
+        self._inverse = _invert(graph, diagonal) if graph.size <= COARSEST else None
         # Fresh memory for each product would cost as much as the arithmetic.
         self._work = [np.empty((2, level.graph.size)) for level in self.levels]
 
@@ -87,7 +87,7 @@ class Multigrid:
     def _cycle(self, depth: int, b: Array) -> Array:
         """An approximate solution on one level, good until the next call: smooth, correct from below, smooth."""
         if depth == len(self.levels) - 1:
-            return self._inverse @ b
+            return self.levels[-1].smoother * b if self._inverse is None else self._inverse @ b
         (level, below), (x, total) = self.levels[depth : depth + 2], self._work[depth]
         np.multiply(level.smoother, b, out=x)
         residual = level.graph.add_neighbours(x, np.multiply(b, 1 - DAMPING, out=total))
@@ -109,6 +109,10 @@ class Multigrid:
         x *= 1 - DAMPING
         x += total
         return x
+
+
+def _smoother(diagonal: Array) -> Array:
+    return np.divide(DAMPING, diagonal, out=np.zeros(len(diagonal)), where=diagonal > 0)
 
 
 def _invert(graph: Graph, diagonal: Array) -> Array:
