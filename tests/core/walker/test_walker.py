@@ -105,5 +105,5 @@ def test_most_further_strokes_on_the_background_keep_the_set_up():
     walker.solve(seeds)
     for row in range(2, 20, 3):
         seeds[row, 2:8] = 2
-        rebuilt += any(now.stage == "Preparing" for now in walker.solve.steps(seeds))
+        rebuilt += "Preparing" in {now.stage for now in walker.solve.steps(seeds)}
     assert rebuilt <= 1
