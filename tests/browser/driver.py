@@ -1,6 +1,7 @@
 """Uses the page as a person does: with the pointer, the keys and the file dialog."""
 
 import io
+import re
 from contextlib import contextmanager
 
 import numpy as np
@@ -155,9 +156,37 @@ class App:
             self.page.mouse.move(*point)
         self.page.mouse.up()
 
+    def tool(self, name):
+        """Press an entry in one of the tool bar's menus. This does not wait."""
+        entry = self.page.locator("#tools .menu button", has_text=re.compile(f"^{name}"))
+        if not entry.is_visible():
+            entry.locator("xpath=ancestor::details/summary").click()
+        entry.click()
+
+    def choose_label(self, label):
+        """Choose the class whose seeds have this label, adding classes until there is one. 2 is the background's."""
+        chip = self.page.locator(f'[data-class][data-label="{label}"]')
+        while not chip.count():
+            self.add_class()
+        if chip.get_attribute("aria-pressed") != "true":
+            chip.click()
+
+    def add_class(self, name=None):
+        self.press("Add a class")
+        self.name_class(name)
+
+    def name_class(self, name):
+        """Fill in the open form of a class, and close it."""
+        field = self.page.get_by_label("Name of the class")
+        if name is None:
+            return field.press("Enter")
+        field.press_sequentially(name)  # The old name is selected.
+        with self.settling():
+            return field.press("Enter")
+
     def draw(self, shape, *pixels, label=None):
         if label:
-            self.button(f"Label {label}").click()
+            self.choose_label(label)
         with self.settling():
             self.drag(shape, *pixels)
 

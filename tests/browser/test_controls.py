@@ -36,9 +36,17 @@ def test_every_button_of_the_shell_has_an_effect(app):
         page.on(event, lambda _: page.evaluate("window.effects = (window.effects ?? 0) + 1"))
     app.slide("Edge sensitivity", 0.3)
     pressed = []
-    last = ("Add a label", "Clear strokes")  # They add buttons, and take some away.
+    last = ("Add a class",)  # It adds a button.
     others = "".join(f':not([aria-label="{name}"])' for name in last)
-    places = ("header > nav > ", "header > nav > .menu > ", "#tools ", "#method > .buttons ", "#results > details > ")
+    places = (
+        "header > nav > ",
+        "header > nav > .menu > ",
+        "#tools > ",
+        "#tools > .end ",
+        "#tools > .menu > ",
+        "#method > .buttons ",
+        "#results > details > ",
+    )
     controls = page.locator(", ".join(f"{place}:is(button, summary){others}" for place in places))
     for control in [*controls.all(), *map(app.button, last)]:
         name = control.get_attribute("aria-label") or control.inner_text()
@@ -54,7 +62,7 @@ def test_every_button_of_the_shell_has_an_effect(app):
         app.wait()
         page.keyboard.press("Escape")
         pressed.append(name)
-    assert {"Open", "Save", "Undo", "Redo", "Fit to the window", "Merge objects", "Reset to defaults"} <= set(pressed)
+    assert {"Open", "Save", "Undo", "Redo", "Fit to the window", "Edit", "Reset to defaults"} <= set(pressed)
 
 
 def test_a_size_takes_a_decimal_comma_and_refuses_the_rest(app):
@@ -119,7 +127,7 @@ def test_sorting_keeps_the_table_where_it_was_scrolled(app):
 def test_a_correction_is_listed_and_taken_back(app):
     open_seeded(app)
     count = app.figure("Objects")
-    app.button("Delete objects").click()
+    app.tool("Delete objects")
     app.draw(SHAPE, (40, 50))
     assert app.figure("Objects") == count - 1
     with app.telling() as told:

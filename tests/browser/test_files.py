@@ -73,7 +73,7 @@ def test_two_exports_differ_and_labels_come_with_a_preview(app):
     app.workspace("Distance")
     np.testing.assert_array_equal(limner.read_labels(app.export("objects.png")), limner.find_objects(image))
     outlines = app.export("objects.roi")
-    app.button("Delete objects").click()
+    app.tool("Delete objects")
     app.draw(SHAPE, (40, 50))
     np.testing.assert_array_equal(limner.read_labels(app.export("objects.png")) > 0, limner.find_objects(image) == 2)
     app.menu("Export")

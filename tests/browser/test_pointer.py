@@ -64,14 +64,16 @@ def test_zooming_into_a_very_large_image_shows_the_pixels_that_the_overview_skip
 def test_three_strokes_during_a_long_solve_all_count(app):
     image = np.kron(spots()[0], np.ones((6, 6), np.uint8))
     app.open(upload("large.png", image))
+    for _ in range(3):
+        app.add_class()
     with app.settling():
         for label, (row, col) in enumerate([(240, 300), (40, 40), (456, 768), (680, 200), (60, 1000)], 1):
-            app.page.keyboard.press(str(label))
+            app.page.keyboard.press("10234"[label - 1])
             app.drag(image.shape, (row, col), (row + 12, col + 30))
             if label >= 2:
                 expect(app.page.locator("html")).to_have_attribute("data-busy", "")
-    assert [stroke.label for stroke in strokes(app)] == [1, 2, 3, 4, 5]
-    assert np.unique(limner.read_labels(app.export("labels.png"))).tolist() == [0, 1, 3, 4, 5]
+    assert [stroke.label for stroke in strokes(app)] == [1, 2, 255, 3, 4]
+    assert np.unique(limner.read_labels(app.export("labels.png"))).tolist() == [0, 1, 2, 3, 4]
 
 
 def test_cancel_says_that_the_result_is_stale_and_resume_finishes(app):
@@ -90,8 +92,7 @@ def test_draw_erase_undo_equals_a_fresh_run(app):
     app.workspace("Seeds")
     app.draw(SHAPE, (38, 45), (42, 55), label=1)
     app.draw(SHAPE, (110, 8), (100, 85), (8, 95), label=2)
-    app.page.keyboard.press("3")
-    app.draw(SHAPE, (76, 128))
+    app.draw(SHAPE, (76, 128), label=3)
     for key in "e]]]]":
         app.page.keyboard.press(key)
     app.draw(SHAPE, (76, 128))
@@ -120,7 +121,7 @@ def test_objects_are_selected_both_ways_and_corrected_by_hand(app):
         ("Merge objects", [(40, 50), (76, 115)], 2),
         ("Delete objects", [(76, 140)], 1),
     ):
-        app.button(tool).click()
+        app.tool(tool)
         app.draw(SHAPE, *path)
         assert app.figure("Objects") == count
     app.press("Undo")

@@ -20,7 +20,7 @@ def test_a_click_and_a_box_each_give_an_object_and_a_right_click_takes_away(app)
         app.page.mouse.click(*app.screen(SHAPE, (100, 20)), button="right")
     assert [stroke.label for stroke in app.project().step("seeds").strokes] == [1, 2]
     app.press("Accept object")
-    app.button("Box").click()
+    app.tool("Box")
     app.draw(SHAPE, (40, 92), (112, 164))
     assert app.figure("Objects") == 2
     app.load("Load a ground truth to score against…", upload("truth.png", spots()[1]))

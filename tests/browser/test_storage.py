@@ -39,7 +39,7 @@ def test_reloads_and_other_tabs_lose_no_stroke(visitor, site_url):
     first.draw(SHAPE, (40, 50), (42, 55), label=1)
     stored(first, 1)
     first.page.keyboard.press("Escape")
-    first.button("Label 2").click()
+    first.choose_label(2)
     first.drag(SHAPE, (110, 8), (100, 85))
     reload(first)  # At once, before Python has stored that stroke.
     assert starts(first) == [(40, 50), (110, 8)]

@@ -20,7 +20,7 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
 
     def stroke():
         page.keyboard.press("f")  # Where there is no brush, a drag moves the image.
-        page.keyboard.press(str(rng.choice(list("1122e3"))))
+        page.keyboard.press(str(rng.choice(list("1100eb"))))
         app.drag(SHAPE, *rng.integers(5, 115, (3, 2)).tolist())
 
     def switch():

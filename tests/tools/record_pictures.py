@@ -24,7 +24,7 @@ def scenes(app):
     mouse = app.page.mouse
     yield 900
     for label, (row, col) in ((1, (118, 146)), (3, (186, 36)), (4, (250, 162))):
-        app.button(f"Label {label}").click()
+        app.choose_label(label)
         with app.settling():
             mouse.move(*app.screen(COINS, (row, col)))
             mouse.down()

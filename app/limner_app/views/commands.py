@@ -5,6 +5,7 @@ from limner_app.state.editing.workbench import Workbench
 from limner_app.state.output import exports, sharing
 from limner_app.state.output.batch import in_page
 from limner_app.state.project.document import File
+from limner_app.state.workspaces.seeds.accepted import ACCEPT
 from limner_app.views.messages import Handler, Message, picked
 
 
@@ -41,6 +42,7 @@ def edit_commands(bench: Workbench) -> dict[str, Handler]:
     session = bench.session
     return {
         "act": lambda m: bench.act(m["value"], picked(m)),
+        "accept": lambda _: bench.act(ACCEPT),
         "gesture": lambda _: session.history.end_gesture(),
         "undo": lambda _: session.undo(),
         "redo": lambda _: session.redo(),

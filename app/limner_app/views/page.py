@@ -18,6 +18,7 @@ from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
 from limner_app.views.bar import LayerBar
 from limner_app.views.canvas import Canvas
+from limner_app.views.classes import ClassBar
 from limner_app.views.commands import edit_commands, file_commands, result_commands
 from limner_app.views.controls import Controls
 from limner_app.views.host import PageHost, StatusLine
@@ -89,6 +90,7 @@ class Page:
         StatusLine(shell, bench)
         SurfacePane(shell, viewer)
         Planes(shell, viewer, self.display.crosshair)
+        ClassBar(shell, viewer)
         self.autosave = Autosave(shell, bench, self.stage)
         shell.on_error(lambda error: bench.host.tell(explain(error), error=True))
         listen(shell, file_commands(shell, bench) | edit_commands(bench) | result_commands(bench))

@@ -1,10 +1,10 @@
 """Python's side of the pointer: what the page's script must know to draw, and the strokes that come back."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 from limner.strokes import Stroke
 from limner_app.bridge import Shell
-from limner_app.state.display import colours
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER, PINNED, Viewer
 from limner_app.state.engine.grid import without
@@ -20,6 +20,7 @@ class Stage:
         self._shell, self._viewer, self._display = shell, viewer, display
         self.last_stroke: dict[str, object] = {}
         self._received: set[tuple[str, object]] = set()
+        session = viewer.session
         viewer.param.watch(self._describe, "plan")
         display.param.watch(self._describe, "swipe")
         listen(
@@ -31,6 +32,9 @@ class Stage:
                 "swipe": lambda m: display.param.update(swipe=m["value"]),
                 "window": lambda m: display.look_at(*m["visible"]),
                 "select": self._select,
+                "correct": self._correct,
+                "clear-corrections": lambda _: session.edit(session.document.with_corrections(session.key, ())),
+                "whole-image": lambda _: session.edit(replace(session.document, region=None)),
             },
         )
 
@@ -44,7 +48,9 @@ class Stage:
             if work != session.work:
                 return  # It was drawn on an image that has since been closed.
             stroke, key = Stroke(**message["stroke"]), message["workspace"]
-            if message["correction"]:
+            if message["correction"] == "region":
+                self._viewer.corrector.confine(stroke)
+            elif message["correction"]:
                 self._viewer.corrector.correct(message["correction"], stroke, key)
                 self._viewer.show_correction(message["correction"])
             else:
@@ -55,6 +61,10 @@ class Stage:
             if session.document is before:
                 self.last_stroke[work] = last
                 self._shell.send("refused", {"work": work, "id": name})
+
+    def _correct(self, message: Message) -> None:
+        self._viewer.corrector.correct(message["value"], None, self._viewer.session.key)
+        self._viewer.show_correction(message["value"])
 
     def _hover(self, message: Message) -> None:
         self._shell.send("readout", {"pixel": message["pixel"], "text": self._display.read(*message["pixel"])})
@@ -67,7 +77,7 @@ class Stage:
         viewer = self._viewer
         plan: Plan = viewer.plan
         source, history = plan.scene.source, viewer.session.history
-        marks = viewer.results.known.get(plan.drawn[0]) if plan.drawn and "labels" in plan.workspace.tools else None
+        editable = ["edit"] if plan.objects or plan.workspace.tools else []
         description = {
             "work": viewer.session.work,
             "workspace": plan.key,
@@ -75,9 +85,9 @@ class Stage:
             "shape": source.shown_shape,
             "steps": without(source.steps, source.plane),
             "plane": source.plane,
-            "tools": [] if plan.unread else [*plan.workspace.tools, *(["corrections"] if plan.objects else [])],
-            "colours": colours.LABELS,
-            "highest": 0 if marks is None else int(marks.max()),
+            "tools": [] if plan.unread else [*plan.workspace.tools, *editable, "region"],
+            "marks": plan.workspace.marks.capitalize(),
+            "region": plan.document.region and asdict(plan.document.region),
             "reduced": plan.scene.grid.factors if plan.scene.grid.reduced else None,
             "unread": plan.unread,
             "swipe": self._display.swipe if viewer.comparing else None,

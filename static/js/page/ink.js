@@ -1,10 +1,12 @@
-// What is drawn at once, over Bokeh's picture: strokes that Python has yet to show, the brush's ring, the swipe line.
+// What is drawn at once, over Bokeh's picture: strokes that Python has yet to show, the brush's ring, the swipe line,
+// and a veil over what lies outside the region.
 import { on } from "../boot/bridge.js";
 import { startsOnFirstSample } from "./autosave.js";
+import { classOf, classOfLabel } from "./classes.js";
 import { $, element, root } from "./dom.js";
 import { notIn } from "./journal.js";
-import { colourOf, onPen, pen } from "./tools.js";
-import { currentPane, inEachPane, matrix, onView, outline, scale, scene } from "./view.js";
+import { onPen, pen } from "./tools.js";
+import { currentPane, inEachPane, matrix, onView, outline, scale, scene, toScreen } from "./view.js";
 
 const canvas = $("#ink");
 const context = canvas.getContext("2d");
@@ -26,10 +28,11 @@ function paint() {
   context.scale(devicePixelRatio, devicePixelRatio);
   context.lineCap = context.lineJoin = "round";
   inEachPane(context, () => {
+    if (scene.region) paintVeil(scene.region);
     for (const message of [...ink.pending, ink.drawing]) if (message && isShowing(message)) paintStroke(message);
     if (scene.swipe !== null) paintSwipe(currentPane().box);
   });
-  if (ink.cursor && (pen.tool === "brush" || pen.tool === "eraser")) {
+  if (ink.cursor && pen.shape === "brush") {
     context.beginPath();
     context.ellipse(ink.cursor[1], ink.cursor[0], ...scale().map((n) => (Math.abs(n) * pen.size) / 2).reverse(), 0, 0, 7);
     contrast(1);
@@ -51,10 +54,46 @@ function paintStroke({ stroke: { points, tool, label, size }, correction }) {
   if (tool === "box") context.rect(c0, r0, c1 - c0, r1 - r0);
   else if (tool === "ellipse") context.ellipse((c0 + c1) / 2, (r0 + r1) / 2, Math.abs(c1 - c0) / 2, Math.abs(r1 - r0) / 2, 0, 0, 7);
   else for (const [row, col] of [[r0, c0 - 0.001], ...points]) context.lineTo(col, row);
-  const painted = tool === "brush" && !correction;
-  if (painted) Object.assign(context, { lineWidth: size, strokeStyle: label ? colourOf(label) : "#fff9" }).stroke();
+  const colour = !label ? "#ffffff" : ((correction ? classOf : classOfLabel)(label)?.colour ?? "#ffffff");
+  const paints = !correction || ["paint", "add", "erase"].includes(correction);
+  const faded = colour + (label && !correction ? "" : "99");
+  if (paints && tool === "brush") Object.assign(context, { lineWidth: size, strokeStyle: faded }).stroke();
   context.restore();
-  if (!painted) contrast(2);
+  if (tool === "polygon") paintPolygon(points, paints && `${colour}55`);
+  else if (!paints || tool !== "brush") contrast(2);
+}
+
+/** The path so far is that of the `points`. One that is still open leads on to the pointer, and rings its first corner. */
+function paintPolygon(points, fillStyle) {
+  const open = points === ink.drawing?.stroke.points;
+  if (open && ink.cursor) context.lineTo(ink.cursor[1], ink.cursor[0]);
+  if (!open) context.closePath();
+  if (fillStyle) Object.assign(context, { fillStyle }).fill();
+  const [y, x] = toScreen(points[0].map((at) => at + 0.5));
+  if (open) (context.moveTo(x + 4, y), context.arc(x, y, 4, 0, 7));
+  contrast(1.5);
+}
+
+/** Darken the image, but for the region's part of the plane that is showing. */
+function paintVeil({ start, stop, outline: corners, axis }) {
+  const [across, index] = scene.plane ?? [];
+  const [[top, left], [bottom, right]] = [start, stop].map((corner) => corner.filter((_, at) => at !== across));
+  const trace = (points, offset) => {
+    context.beginPath();
+    for (const point of points) context.lineTo(...toScreen(point.map((x) => x + offset)).reverse());
+    context.closePath();
+  };
+  const box = (r0, c0, r1, c1) => trace([[r0, c0], [r0, c1], [r1, c1], [r1, c0]], 0);
+  box(0, 0, ...scene.shape);
+  Object.assign(context, { fillStyle: "#0008" }).fill();
+  if (scene.plane && !(start[across] <= index && index < stop[across])) return;
+  if (corners.length && (!scene.plane || axis === across)) trace(corners, 0.5);
+  else box(top, left, bottom, right);
+  Object.assign(context, { fillStyle: "#000", globalCompositeOperation: "destination-out" }).fill();
+  context.globalCompositeOperation = "source-over";
+  context.setLineDash([5, 5]);
+  contrast(1);
+  context.setLineDash([]);
 }
 
 export const swipePosition = () => outline().left + scene.swipe * outline().width;

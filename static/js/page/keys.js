@@ -1,12 +1,12 @@
-// Keyboard shortcuts. The help dialog in index.html lists them.
+// Keyboard shortcuts. The help dialog in index.html lists them, and each tool there names its own.
 import { send } from "../boot/bridge.js";
 import { closeMenus } from "./buttons.js";
+import { classOf } from "./classes.js";
 import { $, hit, root } from "./dom.js";
 import { dropStroke, held } from "./pointer.js";
-import { chooseLabel, chooseSize, chooseTool, pen } from "./tools.js";
+import { dropCorner, finishStroke, isOpen } from "./strokes.js";
+import { chooseClass, chooseSize, chooseTool, pen, toolFor } from "./tools.js";
 import { fit, magnify, showOverlay } from "./view.js";
-
-const TOOLS = { b: "brush", e: "eraser", v: "inspect", r: "box", o: "ellipse" };
 
 const PLAIN = {
   "[": () => chooseSize(Math.min(pen.size - 1, pen.size / 1.25)),
@@ -21,12 +21,13 @@ const PLAIN = {
   f: fit,
   h: () => showOverlay(false),
   escape: () => (dropStroke(), closeMenus()),
-  ...Object.fromEntries(Object.entries(TOOLS).map(([key, tool]) => [key, () => chooseTool(tool)])),
-  ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8, 9].map((label) => [label, () => chooseLabel(label)])),
+  enter: ({ repeat }) => (isOpen() ? finishStroke() : repeat || send("accept")),
+  backspace: () => isOpen() && dropCorner(),
+  ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => [number, () => classOf(number) && chooseClass(number)])),
 };
 
 const WITH_CONTROL = {
-  z: (event) => send(event.shiftKey ? "redo" : "undo"),
+  z: (event) => (isOpen() ? dropCorner() : send(event.shiftKey ? "redo" : "undo")),
   y: () => send("redo"),
   s: () => send("save"),
   o: () => $('[data-send="open"]').click(),
@@ -38,7 +39,9 @@ addEventListener("keydown", (event) => {
   const control = (event.ctrlKey || event.metaKey) && !event.altKey;
   // Someone who reached a control by keyboard presses it with the space bar, and picks from a list by typing.
   if (!control && "keyboard" in root.dataset && hit(event, key === " " ? "button, summary, input, select" : "select")) return;
-  const act = (control ? WITH_CONTROL : PLAIN)[key];
+  if (key === "enter" && !isOpen() && hit(event, "a, button, summary, input, select, [tabindex]")) return;
+  const tool = key && !control && !event.altKey && toolFor(event.shiftKey ? key.toUpperCase() : key);
+  const act = tool ? () => chooseTool(tool) : (control ? WITH_CONTROL : PLAIN)[key];
   if (!act) return;
   event.preventDefault();
   act(event);

@@ -1,14 +1,14 @@
 // Mouse, pen and touch on the image: drawing, moving, zooming, swiping, and the read-out under the pointer.
 import { on, onDocument, send } from "../boot/bridge.js";
-import { keepStroke } from "./autosave.js";
+import { closeMenus } from "./buttons.js";
 import { $ } from "./dom.js";
 import { ink, repaint, swipePosition } from "./ink.js";
-import { CORRECTIONS, offers, pen } from "./tools.js";
+import { beginStroke, closes, extendStroke, finishStroke, isOpen } from "./strokes.js";
+import { pen, takesClass } from "./tools.js";
 import { magnify, outline, pan, scene, toImage } from "./view.js";
 
 const CLICK_REACH = 4;
 const SWIPE_REACH = 10;
-const BACKGROUND = 2;
 const canvas = $("#ink");
 const pointers = new Map(); // The screen position of each pointer that is down.
 
@@ -25,34 +25,12 @@ function position(event) {
 const pixelAt = (point) => toImage(point).map(Math.floor);
 const onSwipe = (point) => scene.swipe !== null && Math.abs(point[1] - swipePosition()) < SWIPE_REACH;
 
-function beginStroke(event, point, takesAway = event.altKey) {
-  const correction = CORRECTIONS.includes(pen.tool) ? pen.tool : null;
-  const tool = pen.tool === "box" || pen.tool === "ellipse" ? pen.tool : "brush";
-  const erases = pen.tool === "eraser" || event.button === 5; // The far end of a pen.
-  const label = erases && !correction ? 0 : offers("labels") && !correction ? (takesAway ? BACKGROUND : pen.label) : 1;
-  const stroke = { label, size: correction ? 1 : pen.size, points: [pixelAt(point)], tool, plane: scene.plane };
-  const alone = tool !== "brush" && !event.shiftKey;
-  ink.drawing = { work: scene.work, workspace: scene.workspace, stroke, correction, alone };
-}
-
-/** Where there are labels, a box is a line of background around the object. */
-function finishStroke(drawn) {
-  const { points, tool, size } = drawn.stroke;
-  if (tool !== "box" || !offers("labels")) return drawn;
-  const [[r0, c0], [r1, c1]] = [points[0], points.at(-1)].map((corner) => corner.map((x, axis) => Math.min(Math.max(x, 0), scene.shape[axis] - 1)));
-  const line = { label: BACKGROUND, size: Math.ceil(size / 3), tool: "brush", points: [[r0, c0], [r0, c1], [r1, c1], [r1, c0], [r0, c0]] };
-  return { ...drawn, stroke: { ...drawn.stroke, ...line }, alone: false };
-}
-
-function extendStroke(pixel) {
-  const { points, tool } = ink.drawing.stroke;
-  const [before, last] = [points.at(-2), points.at(-1)];
-  const [down, across] = [pixel[0] - last[0], pixel[1] - last[1]];
-  if (!down && !across) return;
-  const [downBefore, acrossBefore] = before ? [last[0] - before[0], last[1] - before[1]] : [0, 0];
-  const straightOn = down * acrossBefore === across * downBefore && down * downBefore + across * acrossBefore > 0;
-  if (before && (straightOn || tool !== "brush")) points.pop();
-  points.push(pixel);
+/** A polygon gains a corner with each click, and a free line with each drag. If it begins with a drag, it is a lasso. */
+function press(event, point) {
+  gesture.continues = isOpen() && `${ink.drawing.stroke.plane}` === `${scene.plane}`;
+  gesture.still = true;
+  if (!gesture.continues) beginStroke(event, pixelAt(point));
+  else if (!(gesture.closes = closes(point))) extendStroke(pixelAt(point));
 }
 
 export function dropStroke() {
@@ -65,12 +43,13 @@ canvas.addEventListener("pointerdown", (event) => {
   if (event.pointerType === "touch" && gesture?.type === "pen") return; // A palm beside the pen.
   canvas.setPointerCapture(event.pointerId);
   document.activeElement.blur();
+  closeMenus();
   pointers.set(event.pointerId, point);
   const moves = held.space || event.button === 1 || event.button === 2 || pen.tool === "inspect";
   if (pointers.size > 1) dropStroke();
   const kind = pointers.size > 1 ? "pinch" : onSwipe(point) ? "swipe" : moves ? "move" : "draw";
   gesture = { kind, start: point, type: event.pointerType, clicks: kind === "move" && event.button !== 1 && !held.space, button: event.button };
-  if (kind === "draw") beginStroke(event, point);
+  if (kind === "draw") press(event, point);
   repaint();
 });
 
@@ -78,7 +57,8 @@ canvas.addEventListener("pointermove", (event) => {
   const [point, before] = [position(event), pointers.get(event.pointerId)];
   const kind = before && gesture?.kind;
   if (kind === "draw") {
-    for (const each of [...(event.getCoalescedEvents?.() ?? []), event]) extendStroke(pixelAt(position(each)));
+    gesture.still &&= isOpen() && Math.hypot(...point.map((x, axis) => x - gesture.start[axis])) < CLICK_REACH;
+    if (!gesture.still) for (const each of [...(event.getCoalescedEvents?.() ?? []), event]) extendStroke(pixelAt(position(each)));
   } else if (kind === "move") {
     gesture.clicks &&= Math.hypot(...point.map((x, axis) => x - gesture.start[axis])) < CLICK_REACH;
     if (!gesture.clicks) pan(point.map((x, axis) => x - before[axis]));
@@ -103,16 +83,14 @@ for (const type of ["pointerup", "pointercancel"]) {
   canvas.addEventListener(type, (event) => {
     if (!pointers.delete(event.pointerId)) return;
     // A right click that goes nowhere takes away.
-    if (gesture?.clicks && gesture.button === 2 && offers("labels") && ["brush", "box"].includes(pen.tool)) {
-      beginStroke(event, gesture.start, true);
-      ink.drawing.stroke.tool = "brush";
-      ink.drawing.alone = false;
-    }
-    const slip = ink.drawing && ink.drawing.stroke.tool !== "brush" && ink.drawing.stroke.points.length < 2;
-    if (ink.drawing && !slip) ink.pending.push(keepStroke(finishStroke(ink.drawing)));
+    const takesAway = gesture?.clicks && gesture.button === 2 && !isOpen() && takesClass();
+    if (takesAway) beginStroke(event, pixelAt(gesture.start), { takesAway, shape: pen.shape === "line" ? "line" : "brush" });
+    const staysOpen = isOpen() && !(gesture?.closes || (gesture?.kind === "draw" && !gesture.still && !gesture.continues));
+    if (ink.drawing && !staysOpen) finishStroke();
     else if (gesture?.clicks && gesture.button === 0) send("click", { pixel: pixelAt(gesture.start) });
     else if (gesture?.kind === "swipe") send("swipe", { value: scene.swipe });
-    dropStroke();
+    gesture = null;
+    repaint();
   });
 }
 

@@ -1,49 +1,72 @@
-// The tool bar. It answers at once, even while Python is busy, so each stroke carries its own tool, label and size.
+// The tool bar. It answers at once, even while Python is busy, so each stroke carries its own tool, class and size.
+//
+// index.html declares each tool: the `shape` that it draws, its `key`, and what it `does` if that is not to give seeds.
 import { on } from "../boot/bridge.js";
-import { $, button } from "./dom.js";
+import { $ } from "./dom.js";
 
 const LARGEST_BRUSH = 300;
-const MOST_LABELS = 255;
-export const CORRECTIONS = ["delete", "merge", "split"];
+const CLASSLESS = ["eraser", "mask-eraser", "delete", "merge", "split", "region-box", "region-polygon", "inspect"];
+const buttons = [...document.querySelectorAll("[data-tool]")];
+const groups = [...document.querySelectorAll("[data-group]")];
+const listeners = [];
 
-export const pen = { tool: "brush", label: 1, size: 5, colours: ["#e69f00", "#56b4e9", "#009e73", "#f0e442"] };
-export const colourOf = (label) => pen.colours[(label - 1) % pen.colours.length];
-export const offers = (name) => name === "inspect" || offered.includes(CORRECTIONS.includes(name) ? "corrections" : name);
+/** `group` is "seeds", "edit", "region", or undefined for the select tool. `number` is that of the chosen class. */
+export const pen = { tool: "brush", shape: "brush", does: undefined, group: "seeds", number: 1, size: 5 };
 export const onPen = (listener) => listeners.push(listener);
 
-const listeners = [];
-let offered = ["labels", "brush", "eraser"];
-let labelCount = 4;
+let offered = ["labels", "brush", "box", "polygon", "eraser", "edit", "region"];
 let shown = { workspace: "seeds", longest: 384 };
+let beforeRegion = "brush";
+
+const buttonOf = (tool) => buttons.find(({ dataset }) => dataset.tool === tool);
+const groupOf = (tool) => buttonOf(tool)?.closest("[data-group]");
+
+export function offers(name) {
+  const group = groupOf(name)?.dataset.group;
+  return name === "inspect" || offered.includes(group === "edit" || group === "region" ? group : name);
+}
+
+/** Whether what the pen draws has a class. A contour's start has none. */
+export const takesClass = () => !CLASSLESS.includes(pen.tool) && (pen.group === "edit" || offers("labels"));
 
 function draw() {
-  for (const part of document.querySelectorAll("[data-needs]")) part.hidden = !offered.includes(part.dataset.needs);
-  for (const tool of CORRECTIONS) $(`[data-tool="${tool}"]`).disabled = !offers(tool); // They keep their room meanwhile.
-  for (const tool of document.querySelectorAll("[data-tool]")) tool.ariaPressed = tool.dataset.tool === pen.tool;
-  const labels = $("#labels");
-  if (labels.children.length !== labelCount + 1) {
-    const swatch = (label) => button(label, () => chooseLabel(label), { className: "swatch", ariaLabel: `Label ${label}` });
-    const more = button("+", () => chooseLabel(labelCount + 1), { className: "icon", ariaLabel: "Add a label", title: "Add a label" });
-    labels.replaceChildren(...Array.from({ length: labelCount }, (_, index) => swatch(index + 1)), more);
+  for (const button of buttons) Object.assign(button, { hidden: !offers(button.dataset.tool), ariaPressed: button.dataset.tool === pen.tool });
+  for (const group of groups) {
+    const usable = [...group.querySelectorAll("[data-tool]:not([hidden])")].map(({ dataset }) => dataset.tool);
+    if (usable.length && !usable.includes(group.dataset.last)) group.dataset.last = usable[0];
+    group.hidden = !usable.length;
+    group.classList.toggle("chosen", group.dataset.group === pen.group);
+    group.querySelector("summary use").setAttribute("href", buttonOf(group.dataset.last).querySelector("use").getAttribute("href"));
   }
-  labels.querySelectorAll(".swatch").forEach((swatch, index) => {
-    swatch.style.background = colourOf(index + 1);
-    swatch.ariaPressed = pen.tool === "brush" && pen.label === index + 1;
-  });
+  $("#brush-size").hidden = !(offers("brush") || offers("edit"));
   $("#size-shown").value = pen.size;
   $("#size").ariaValueText = `${pen.size} pixels`;
   for (const listener of listeners) listener();
 }
 
 export function chooseTool(tool) {
-  if (offers(tool)) pen.tool = tool;
+  if (offers(tool)) {
+    const [{ shape, does }, group] = [buttonOf(tool).dataset, groupOf(tool)];
+    if (pen.group !== "region") beforeRegion = pen.tool;
+    if (group) group.dataset.last = tool;
+    Object.assign(pen, { tool, shape, does, group: group?.dataset.group });
+  }
   draw();
 }
 
-export function chooseLabel(label) {
-  if (!offers("labels") || label > MOST_LABELS) return;
-  labelCount = Math.max(labelCount, (pen.label = label));
-  chooseTool("brush");
+/** The tool under a key, such as "b" or "B". Where there are no seeds, their keys serve the mask's tools too. */
+export function toolFor(key) {
+  const under = (wanted) => buttons.find(({ dataset }) => dataset.key === wanted && offers(dataset.tool))?.dataset.tool;
+  return under(key) ?? under(key.toUpperCase());
+}
+
+export const leaveRegionTool = () => chooseTool(beforeRegion);
+
+/** Choose a class, and a tool that can use it if the present one cannot. */
+export function chooseClass(number) {
+  pen.number = number;
+  const fitting = pen.tool === "mask-eraser" ? "mask-brush" : offers("labels") && pen.group !== "edit" ? "brush" : "classify";
+  chooseTool(takesClass() ? pen.tool : fitting);
 }
 
 export function chooseSize(size) {
@@ -52,21 +75,23 @@ export function chooseSize(size) {
   draw();
 }
 
-for (const tool of document.querySelectorAll("[data-tool]")) tool.onclick = () => chooseTool(tool.dataset.tool);
+for (const button of buttons) button.onclick = () => chooseTool(button.dataset.tool);
+for (const group of groups) group.querySelector("summary").onclick = () => chooseTool(group.dataset.last);
 $("#size").oninput = ({ target }) => {
   pen.size = Math.round(LARGEST_BRUSH ** target.value);
   draw();
 };
 
-on("stage", ({ tools, colours, highest, workspace, work, shape, undo, redo }) => {
+// The tool stays in hand from one image of a project to the next.
+on("stage", ({ tools, marks, workspace, work, shape, region, undo, redo }) => {
   const [longest, newWork] = [Math.max(...shape), shown.work && work !== shown.work];
-  [offered, pen.colours] = [tools, colours];
-  if (newWork) [pen.label, labelCount] = [1, 2];
-  labelCount = Math.min(Math.max(labelCount, highest), MOST_LABELS);
-  if (newWork || workspace !== shown.workspace || !offers(pen.tool)) pen.tool = tools.find((tool) => $(`[data-tool="${tool}"]`)) ?? "inspect";
+  offered = tools;
+  $('[data-group="seeds"] summary span').textContent = marks;
+  $('[data-group="region"]').classList.toggle("in-force", Boolean(region));
+  if (newWork || workspace !== shown.workspace || !offers(pen.tool)) chooseTool(tools.find(buttonOf) ?? "inspect");
   if ((newWork || !shown.work) && longest !== shown.longest) chooseSize(longest / 75);
   shown = { workspace, work, longest };
-  [$("#undo").disabled, $("#redo").disabled] = [!undo, !redo];
+  [$("#undo").disabled, $("#redo").disabled, $("#whole-image").hidden] = [!undo, !redo, !region];
   draw();
 });
 

@@ -98,7 +98,7 @@ class Viewer(param.Parameterized):
         self._planner = Planner(self.results)
         self._ran_out: set[tuple[str, Grid]] = set()  # The steps and previews whose full result did not fit in memory.
         self._seen: Document = session.document
-        self.corrector = Corrector(session)
+        self.corrector = Corrector(session, self.results.value)
         session.param.watch(self._follow, "document")
         self.param.watch(self.refresh, ["focus", "layer", "compare", "pinned"])
 

@@ -43,7 +43,7 @@ class Contour(ContourParameters):
         ),
     )
     actions_title = "Examples"
-    tools = ("box", "ellipse", "brush", "eraser")
+    tools = ("box", "ellipse", "polygon", "brush", "eraser")
     volumes = True
     marks = takes_mask = "start"
     stored: ClassVar = {"marks": Stored("Start"), "prior": Stored("Prior", "prior", read_prior)}

@@ -11,6 +11,8 @@ from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.project.document import File
 
+ACCEPT = "Accept object"
+
 
 def accepted(scene: Scene) -> tuple[Node, Node] | None:
     """The numbers of the accepted objects and of their classes, on the scene's grid."""

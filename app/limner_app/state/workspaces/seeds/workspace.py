@@ -29,7 +29,7 @@ from limner_app.state.workspaces.declaration import (
     Variant,
 )
 from limner_app.state.workspaces.seeds import report
-from limner_app.state.workspaces.seeds.accepted import accepted, accepting
+from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting
 from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, boxed_class, labelling_of, labels_in
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
 
@@ -47,7 +47,7 @@ class Seeds(SeedsParameters):
         Variant("Random walker", "Grady's method: Gaussian weights, and one linear system for each label."),
         Variant("Random walker with a prior", "Adds weights that adapt, and a prior learned from the seeds."),
     )
-    tools = ("labels", "brush", "box", "eraser")
+    tools = ("labels", "brush", "box", "polygon", "eraser")
     volumes, gives, actions_title = True, ("mask", "coverage"), "Keep and load"
     marks, takes_mask, bytes_per_pixel = "seeds", "mask", 36
     stored: ClassVar = {
@@ -195,10 +195,8 @@ class Seeds(SeedsParameters):
         if not self._classifies(scene):
             if scene.grid.plane:  # One slice's objects cannot stand for the volume's.
                 return ()
-            help = "Lock what is outlined against later strokes, and begin the next object."
-            return (
-                Action("Accept object", help, "accepted", lambda _: accepting(scene, objects, classes), finishes=True),
-            )
+            help = "Lock what is outlined against later strokes, and begin the next object (Enter)."
+            return (Action(ACCEPT, help, "accepted", lambda _: accepting(scene, objects, classes), finishes=True),)
         help = "Remember what these strokes teach. The images that you open next are then classified with no strokes."
         return (Action("Keep classes for other images", help, "colours", lambda _: self._classes_file(scene)),) * bool(
             scene.marks
