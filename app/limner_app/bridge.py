@@ -41,6 +41,7 @@ class Shell:
     def __init__(self, port: Port) -> None:
         self._port = port
         self._handlers: dict[str, Handler] = {"start": lambda payload: None}
+        self._at_once: dict[str, Handler] = {}
         self._error_callbacks: list[Callable[[BaseException], object]] = []
         self._inbox: deque[Letter] = deque()
         self._pump: asyncio.Task[None] | None = None
@@ -51,6 +52,10 @@ class Shell:
     def on(self, kind: str, handler: Handler) -> None:
         """Call ``handler(payload)``, plain or async, for each message of this kind. Binary values arrive as bytes."""
         self._handlers[kind] = handler
+
+    def on_arrival(self, kind: str, handler: Handler) -> None:
+        """Call a plain `handler` ahead of the queue, for the messages that the page gives to ``sendAtOnce``."""
+        self._at_once[kind] = handler
 
     def on_error(self, callback: Callable[[BaseException], object]) -> None:
         """Call ``callback(error)`` when a handler, a Panel callback or a task that nobody awaits raises."""
@@ -115,6 +120,9 @@ class Shell:
 
     def receive(self, letter: Letter) -> None:
         """Queue a letter. A dragged slider leaves only its last value, but never across any other kind of letter."""
+        if letter.kind in self._at_once:
+            self._at_once[letter.kind](_payload(letter))
+            return
         for waiting in reversed(self._inbox):
             if not (letter.subject and waiting.subject):
                 break

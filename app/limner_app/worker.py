@@ -60,7 +60,7 @@ class LateModules:
             importlib.invalidate_caches()
 
 
-def _wake(script: Any) -> None:
+def wake(script: Any) -> None:
     """Renew what must not come from the build's saved memory."""
     random.seed()
     np.random.seed()  # noqa: NPY002
@@ -113,7 +113,7 @@ def _adopt_callbacks(shell: Shell) -> None:
 async def start(script: Any) -> Callable[..., None]:
     """Build the page and send it. Returns the function that takes each letter from the page."""
     gc.disable()
-    _wake(script)
+    wake(script)
     from .views.page import build
 
     shell, document = Shell(WorkerPort(script)), Document()
@@ -131,6 +131,11 @@ async def start(script: Any) -> Callable[..., None]:
         shell.on(kind, partial(shell.send, kind))
     gc.freeze()  # Collection was off while the page was built; what that made need never be scanned.
     gc.enable()
+    return receiver(shell)
+
+
+def receiver(shell: Shell) -> Callable[..., None]:
+    """The function that the worker's script calls with each letter."""
 
     def receive(number: int, kind: str, text: str, buffers: Any, subject: str) -> None:
         shell.receive(Letter(number, kind, text, [buffer.to_bytes() for buffer in buffers], subject))

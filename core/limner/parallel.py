@@ -22,7 +22,10 @@ _SECONDS_TO_WAIT = 0.1
 
 
 class Pool(Protocol):
-    """Somewhere else for calls to run. A call that it cancels, or fails with `BrokenExecutor`, is made here instead."""
+    """Somewhere else for calls to run.
+
+    A call that it cancels waits for another turn, and one that it fails with `BrokenExecutor` is made here instead.
+    """
 
     def room(self) -> int:
         """How many calls one job may have in the pool now."""
@@ -75,6 +78,7 @@ def spread(
     waiting, away, finished = list(range(len(calls))), dict[futures.Future[T], int](), 0
     try:
         while waiting or away:
+            waiting[:0] = [away.pop(future) for future in list(away) if future.cancelled()]
             if places:
                 waiting.sort(key=lambda index: math.dist(places[index], ATTENTION.get()))
             pool = POOL.get() if worthwhile else None
@@ -152,7 +156,7 @@ class _Processes:
         with suppress(futures.BrokenExecutor):
             return self._executor.submit(_complete, call)
         self._count = 0
-        (refused := futures.Future[Any]()).cancel()
+        (refused := futures.Future[Any]()).set_exception(futures.BrokenExecutor())
         return refused
 
     def wait(self, calls: Collection[futures.Future[Any]]) -> None:

@@ -12,6 +12,7 @@ import pytest
 from limner.io import write_picture
 from limner.strokes import Stroke
 from limner_app.state.editing.workbench import Workbench
+from limner_app.state.engine.pool import WorkerPool
 from limner_app.state.project.document import File
 
 STATIC = Path(__file__).parents[2] / "static"
@@ -23,6 +24,7 @@ class Desk:
     def __init__(self, runner):
         self._runner, self.saved, self.told = runner, {}, []
         self.kept = {}
+        self.pool = WorkerPool()
         self.bench = Workbench(self)
         self.session, self.viewer = self.bench.session, self.bench.viewer
         self.do(self.bench.samples.load)

@@ -114,6 +114,13 @@ def launch_chromium(playwright, *flags):
     return playwright.chromium.launch(executable_path=find_chromium(playwright), args=[LOOPBACK_ONLY, *flags])
 
 
+def machine(cores, gigabytes):
+    """A script that tells the page of other hardware, by which it sizes its pool. With one gigabyte it has none."""
+    values = {"hardwareConcurrency": cores, "deviceMemory": gigabytes}
+    define = "Object.defineProperty(navigator, name, { value, configurable: true })"
+    return f"for (const [name, value] of Object.entries({values})) {define};"
+
+
 def wait_until_started(page):
     """Wait for the page to be ready or to fail, and return which."""
     page.wait_for_selector("html:is([data-state=ready], [data-state=failed])", state="attached", timeout=START_TIMEOUT)

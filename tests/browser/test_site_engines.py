@@ -5,7 +5,7 @@ import pytest
 from browser import engines
 from browser.hosting import Host, find_firefox, find_webkit
 
-GREY_SAMPLES = ("one-coin", "nuclei", "camera")  # Of Contour, Distance and Edges. The first screen is of Seeds.
+GREY_SAMPLES = ("one-coin", "camera", "nuclei")  # Of Contour, Edges and Distance. The first screen is of Seeds.
 COLOURED_PIXELS = """var plot = Bokeh.documents.at(-1).get_model_by_name("canvas");
 var { ctx } = Bokeh.index.find_one(plot).canvas_view.primary;
 var rgba = ctx.getImageData(0, 0, ctx.canvas.width, ctx.canvas.height).data, count = 0;
@@ -49,8 +49,13 @@ def test_the_site_keeps_a_stroke_and_works_offline(engine, site_folder):
     use_all_four_methods(engine)
 
 
-def test_the_single_file_works(engine, site_folder):
+def test_the_single_file_works_and_has_a_pool(engine, site_folder):
     if not (site_folder / "limner.html").exists():
         pytest.skip("LIMNER_SITE was built with --quick")
     engine.open((site_folder / "limner.html").as_uri())
     use_all_four_methods(engine)
+    engine.evaluate("find('[data-fold=sweep]').open = true")
+    engine.wait("data.pool > 0 && Boolean(find('select', find('[data-slot=sweep]')))")
+    with engine.settling():
+        engine.evaluate("find('[data-send=sweep]').click()")
+    assert engine.evaluate("data.pooled > 1") and engine.errors == []

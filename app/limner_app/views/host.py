@@ -8,6 +8,7 @@ from typing import Any
 from limner_app.bridge import Shell
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import Status
+from limner_app.state.engine.pool import Message, WorkerPool
 from limner_app.state.project.document import File
 from limner_app.views.messages import listen
 
@@ -17,6 +18,14 @@ class PageHost:
         self._shell = shell
         self._answers: Mapping[str, Callable[[], object]] = {}
         listen(shell, {"answer": lambda m: self.answer(m["value"])})
+        self._packages: set[str] = set()  # The pool's workers load the same ones.
+        self.pool = WorkerPool(self._send_to_pool, lambda: shell.post("pool-wake", {}))
+        shell.on_arrival("pool-joined", lambda m: self.pool.joined(m["worker"]))
+        shell.on_arrival("pool-lost", lambda m: self.pool.lost(m["worker"]))
+        shell.on_arrival("pool-answer", self.pool.answered)
+
+    def _send_to_pool(self, worker: int, message: Message) -> None:
+        self._shell.post("pool-call", {"worker": worker, "packages": sorted(self._packages), **message})
 
     async def fetch(self, path: str) -> bytes:
         return await self._shell.fetch(path)
@@ -26,6 +35,7 @@ class PageHost:
 
     async def require(self, *packages: str) -> None:
         await self._shell.require(*packages)
+        self._packages.update(packages)
 
     async def pause(self) -> None:
         await self._shell.pause()

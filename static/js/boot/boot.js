@@ -3,6 +3,7 @@ import * as bridge from "./bridge.js";
 import { keepOffline, showFooter } from "./footer.js";
 import { home, part, stored, version } from "./parts.js";
 import { applyPatch, loadBokeh, render } from "./render.js";
+import { spawn } from "./spawn.js";
 import * as status from "./status.js";
 
 const PATIENCE = 180_000; // Milliseconds from the last byte to ready.
@@ -24,14 +25,6 @@ function download(names) {
   };
   count(names[0], 0);
   return Promise.all(names.map((name) => part(name, (bytes) => count(name, bytes)).then(({ size }) => count(name, size))));
-}
-
-/** A worker from a blob or data address inherits the page's content security policy; one from a file would not. */
-function makeWorker() {
-  const address = version.single
-    ? `data:text/javascript,${encodeURIComponent(WORKER_SOURCE)}`
-    : URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-  return new Worker(address, { type: "module", name: "limner" });
 }
 
 /** Before a reload: wait for Python to handle what was sent, and for the autosave that follows. */
@@ -58,7 +51,7 @@ const launch = (restarted) => run(restarted).catch((error) => giveUp("Limner cou
 async function run(restarted) {
   document.documentElement.dataset.start = way;
   if (restarted) status.loading("Python stopped. Starting it again");
-  const worker = makeWorker();
+  const worker = spawn("limner", receive, died);
   let [alive, wasReady, inTurn] = [true, false, Promise.resolve()];
 
   function died(error) {
@@ -88,34 +81,17 @@ async function run(restarted) {
     } else bridge.deliver(kind, payload);
   }
 
-  // In WebKit the single file's worker, which has no origin, cannot read a Blob.
-  async function supply(name) {
-    try {
-      const bytes = await (await part(name)).arrayBuffer();
-      worker.postMessage({ type: "part", name, bytes }, [bytes]);
-    } catch (error) {
-      worker.postMessage({ type: "part", name, problem: error.message });
-    }
-  }
-
-  worker.onerror = (event) => {
-    event.preventDefault();
-    died(new Error(event.message ?? "The browser refused to start a worker."));
-  };
-  worker.onmessage = ({ data }) => {
+  function receive(data) {
     if (data.type === "letter") inTurn = inTurn.then(() => handle(data)).catch(reportError);
     else if (data.type === "took") bridge.took(data.number);
-    else if (data.type === "want") supply(data.name);
-    else if (data.type === "died") died(new Error(data.message));
-    // The worker holds this lock for life, so getting it reveals even a silent death.
-    else if (data.type === "holding") navigator.locks.request(data.lock, () => died(new Error("The worker has gone.")));
-  };
+  }
+
   const arrived = restarted ? Promise.resolve() : download(version.start[way]);
   arrived.then(loadBokeh).catch(died);
   arrived.then(() => sleep(PATIENCE)).then(() => wasReady || died(new Error("It is taking far too long.")), died);
   const rest = version.parts["python/rest"].url;
   const restIsLocal = restarted || version.single || Boolean(await stored(rest));
-  worker.postMessage({ type: "boot", way, lockInfo: version.pyodide, restUrl: home + rest, restIsLocal });
+  worker.postMessage({ type: "boot", module: "worker", way, lockInfo: version.pyodide, restUrl: home + rest, restIsLocal });
 }
 
 if (document.documentElement.dataset.state !== "failed") {

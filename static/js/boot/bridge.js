@@ -11,6 +11,11 @@ export function send(kind, payload = {}) {
   enqueue(letter(kind, payload));
 }
 
+/** Send ahead of Python's queue, to a handler of `on_arrival`. If Python is not there, the message is dropped. */
+export function sendAtOnce(kind, payload) {
+  if (worker) handOver(worker, kind, payload);
+}
+
 /** Call `handler(payload)` for each message of this kind from Python. Bytes arrive as Uint8Array. */
 export function on(kind, handler) {
   handlers.set(kind, [...(handlers.get(kind) ?? []), handler]);
@@ -24,7 +29,7 @@ export function onDocument(callback) {
   documentCallbacks.push(callback);
 }
 
-// The boot scripts alone use the rest.
+// The boot scripts and the pool alone use the rest.
 
 export function letter(kind, payload, subject = "") {
   const buffers = [];
@@ -34,6 +39,12 @@ export function letter(kind, payload, subject = "") {
     return { $bytes: buffers.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice()) - 1 };
   });
   return { type: "letter", kind, text, buffers, subject };
+}
+
+/** Post a letter of which no copy is kept. */
+export function handOver(target, kind, payload) {
+  const item = letter(kind, payload);
+  target.postMessage({ ...item, number: 0 }, item.buffers.map((bytes) => bytes.buffer));
 }
 
 export function enqueue(item) {

@@ -62,7 +62,7 @@ function showSignOfLife() {
   navigator.locks?.request(lock, () => new Promise(() => postMessage({ type: "holding", lock }))).catch(() => {});
 }
 
-async function boot({ way, lockInfo, restUrl, restIsLocal }) {
+async function boot({ module, way, lockInfo, restUrl, restIsLocal }) {
   showSignOfLife();
   const [pyodide, project, bytes] = await Promise.all([
     (way === "resumed" ? resume : startOrdinarily)({ part, read, lockInfo }),
@@ -73,8 +73,10 @@ async function boot({ way, lockInfo, restUrl, restIsLocal }) {
   if (way === "ordinary") installed.add(REST);
   pyodide._api.on_fatal = die;
   unpack(files, project);
-  const start = pyodide.runPython("import importlib; importlib.invalidate_caches(); from limner_app.worker import start; start");
+  const start = pyodide.runPython(`import importlib; importlib.invalidate_caches(); from limner_app.${module} import start; start`);
+  script.heapBytes = () => pyodide._module.HEAPU8.length;
   receive = await start(script);
+  postMessage({ type: "started" });
 }
 
 function die(error) {

@@ -4,6 +4,7 @@ import "./buttons.js";
 import "./dock.js";
 import "./files.js";
 import "./status.js";
+import "./pool.js";
 import "./dialogs.js";
 import "./pointer.js";
 import "./planes.js";

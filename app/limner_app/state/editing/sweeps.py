@@ -1,22 +1,23 @@
 """One parameter taken through its range, with every figure at each value."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from limner.arrays import InputError
-from limner.steps import Steps
+from limner.parallel import spread
+from limner.steps import Steps, part
 from limner.table import Table
 from limner_app.state.display.charts import Chart, Curve
-from limner_app.state.engine.graph import Results
-from limner_app.state.engine.jobs import counted
+from limner_app.state.engine.graph import Node, Results, ancestry
 from limner_app.state.engine.scene import Focus
-from limner_app.state.output.exports import figures
 from limner_app.state.pipeline.planning import Plan, plan
 from limner_app.state.project.document import Document
 
 _VALUES = 9
+_STAGE = "Sweeping"
 
 
 @dataclass(frozen=True)
@@ -63,16 +64,29 @@ def sweep(document: Document, parameter: str, focus: Focus, results: Results) ->
     focus = replace(focus, full=True)
     current = plan(document, results.value, focus)
     values, names = sweep_values(current, parameter)
-    rows = []
-    for index, value in enumerate(values):
-        trial = plan(document.with_entries(document.workspace, "parameters", {parameter: value}), results.value, focus)
-        results.keep(trial.nodes())
-        try:
-            rows.append((yield from counted(figures(trial, results), "Sweeping", index, len(values))))
-        except InputError:
-            rows.append({})  # A value that this image does not allow leaves a gap.
+    trials = [
+        plan(document.with_entries(document.workspace, "parameters", {parameter: value}), results.value, focus)
+        for value in values
+    ]
+    wanted = [trial.recipe.readings.figures for trial in trials]
+    needs = [set(ancestry(nodes)) for nodes in wanted if nodes]
+    for node in ancestry(next(filter(None, wanted), ())):  # What the parameter does not change is computed once.
+        if node.name and all(node in each for each in needs):
+            yield from part(results.steps(node), 0, 0, stage=_STAGE)
+    rows: list[dict[str, float]] = [{}] * len(values)
+    yield from spread([partial(_row, nodes, results.basis(nodes)) for nodes in wanted], _STAGE, rows.__setitem__)
     label, log = current.workspace.declared()[parameter].label, current.workspace.controls()[parameter].log
     return Sweep(current, parameter, label, values, names, log, Table.from_rows(rows))
+
+
+def _row(figures: tuple[Node, ...], known: dict[Node, Any]) -> Steps[dict[str, float]]:
+    results, row = Results(known), dict[str, float]()
+    try:
+        for node in figures:
+            row |= yield from results.steps(node)
+    except InputError:
+        return {}  # A value that this image does not allow leaves a gap.
+    return row
 
 
 def sweep_values(planned: Plan, name: str) -> tuple[list[Any], tuple[str, ...]]:

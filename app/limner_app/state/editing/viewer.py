@@ -94,7 +94,7 @@ class Viewer(param.Parameterized):
     def __init__(self, session: Session, host: Host) -> None:
         super().__init__()
         self.session, self.results = session, Results()
-        self.runner = Runner(host, lambda status: self.param.update(status=status))
+        self.runner = Runner(host, lambda status: self.param.update(status=status), live=True)
         self._planner = Planner(self.results)
         self._ran_out: set[tuple[str, Grid]] = set()  # The steps and previews whose full result did not fit in memory.
         self._seen: Document = session.document

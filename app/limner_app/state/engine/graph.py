@@ -1,5 +1,6 @@
 """Calls to `limner` as data. The page, the batch runner and "Copy as Python" all read the same graph of them."""
 
+import copy
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -33,13 +34,19 @@ class Node:
     def inputs(self) -> Iterator["Node"]:
         return _nodes_in((self.function, self.arguments, self.options))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _node, (self.name, self.function, self.arguments, self.options)  # So that equal calls stay one object.
+
 
 _NODES: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
 
 
 def call(name: str | None, function: Callable[..., Any] | Node, /, *arguments: Hashable, **options: Hashable) -> Node:
     """A call whose result is kept while any workspace needs it. `name` is its variable in a script."""
-    fields = (name, function, arguments, tuple(options.items()))
+    return _node(name, function, arguments, tuple(options.items()))
+
+
+def _node(*fields: Any) -> Node:
     return _NODES.setdefault(fields, Node(*fields))
 
 
@@ -132,6 +139,19 @@ class Results:
             return self.known[target]
         function, arguments, options = self.peek((target.function, target.arguments, target.options), partial)
         return function(*arguments, **dict(options))
+
+    def basis(self, targets: Iterable[Node]) -> dict[Node, Any]:
+        """Just the known values that `targets` begin from, so that they can be computed elsewhere.
+
+        An object may remember its last call, as a walker does. It is copied, so that calls made here do not change it.
+        """
+        seen, due = set[Node](), list(targets)
+        while due:
+            if (node := due.pop()) not in seen:
+                seen.add(node)
+                due += () if node in self.known else node.inputs()
+        needed = {node: self.known[node] for node in seen if node in self.known}
+        return {node: value if hasattr(value, "dtype") else copy.copy(value) for node, value in needed.items()}
 
     def keep(self, targets: Iterable[Node]) -> None:
         """Forget whatever `targets` do not depend on."""

@@ -5,10 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from limner_app.state.engine.pool import WorkerPool
 from limner_app.state.project.document import File
 
 
 class Host(Protocol):
+    pool: WorkerPool
+
     async def fetch(self, path: str) -> bytes:
         """A bundled sample or lesson."""
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from limner.arrays import InputError
+from limner.parallel import POOL
 from limner.steps import Progress, Steps, part
 from limner_app.state.engine.host import Host
+from limner_app.state.engine.pool import Lane
 
 _SECONDS_BETWEEN_PAUSES = 0.02
 T = TypeVar("T")
@@ -42,23 +44,26 @@ def counted(steps: Steps[T], stage: str, index: int, count: int) -> Steps[T]:
 
 
 class Runner:
-    """Runs one job at a time. `report` hears of every change of status."""
+    """Runs one job at a time. `report` hears of every change of status.
 
-    def __init__(self, host: Host, report: Callable[[Status], object]) -> None:
+    The calls that a job spreads go to the host's pool, and ahead of all others if it computes the `live` result.
+    """
+
+    def __init__(self, host: Host, report: Callable[[Status], object], *, live: bool = False) -> None:
         self.status = Status()
         self._host, self._report = host, report
+        self._lane = Lane(host.pool, live)
         self._task: asyncio.Task[None] | None = None
 
     def start(self, steps: Steps[Any], stage: str = "Working") -> None:
         """Run `steps` in place of the job in progress."""
-        if self._task is not None:
-            self._task.cancel()
+        self._stop()
         self._set(Status("running", stage, 0))
         self._task = asyncio.ensure_future(self._run(steps))
 
     def cancel(self) -> None:
         if self._task is not None and self.status.state == "running":
-            self._task.cancel()
+            self._stop()
             self._set(Status("cancelled"))
 
     async def finished(self) -> Status:
@@ -67,8 +72,14 @@ class Runner:
             await asyncio.wait([self._task])
         return self.status
 
+    def _stop(self) -> None:
+        if self._task is not None:
+            self._task.cancel()
+        self._host.pool.withdraw(self._lane)
+
     async def _run(self, steps: Steps[Any]) -> None:
         await self._host.pause()  # Edits that are already waiting replace this job before it costs anything.
+        POOL.set(self._lane)
         started = paused = time.perf_counter()
         try:
             while True:
@@ -76,8 +87,9 @@ class Runner:
                     progress = next(steps, None)
                 if progress is None:
                     break
-                if time.perf_counter() - paused >= _SECONDS_BETWEEN_PAUSES:
+                if self._lane.is_waiting or time.perf_counter() - paused >= _SECONDS_BETWEEN_PAUSES:
                     self._set(Status("running", progress.stage, progress.fraction, paused - started))
+                    await self._lane.rest()
                     await self._host.pause()
                     paused = time.perf_counter()
             outcome = Status(seconds=time.perf_counter() - started)

@@ -1,0 +1,52 @@
+"""Large images in the page: the pool of workers that shares their tiles, and the full result after the preview."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+import limner
+from browser.driver import App, spots, upload
+from browser.hosting import machine
+
+TWO_TILES = np.tile(spots()[0], (1, 7))
+DIE_AT_THE_NEXT_CALL = """() => {
+    const usual = onmessage;
+    onmessage = (event) => (event.data.kind === "call" ? close() : usual(event));
+}"""
+NOTE_PREVIEWS = """() => {
+    const note = document.getElementById("reduced");
+    window.notes = [];
+    new MutationObserver(() => notes.push(note.textContent)).observe(note, { childList: true });
+}"""
+
+
+def denoised(app):
+    app.open(upload("wide.npy", TWO_TILES))
+    app.workspace("Edges")
+    return limner.read_image(app.export("denoised.tiff")).data
+
+
+def test_the_pool_gives_the_bits_of_one_worker_though_one_of_its_own_dies(visitor, site_url):
+    visitor.context.add_init_script(machine(cores=2, gigabytes=8))
+    page = visitor.open(site_url)
+    expect(page.locator("html")).to_have_attribute("data-pool", "2", timeout=120_000)  # It starts when idle.
+    page.workers[1].evaluate(DIE_AT_THE_NEXT_CALL)
+    shared = denoised(App(page))
+    assert int(page.get_attribute("html", "data-pooled")) >= 2
+    expect(page.locator("html")).to_have_attribute("data-pool", "2", timeout=120_000)
+    page.close()
+
+    visitor.context.add_init_script(machine(cores=2, gigabytes=1))
+    app = App(visitor.open(site_url))
+    np.testing.assert_array_equal(denoised(app), shared)
+    assert len(app.page.workers) == 1
+
+
+def test_the_full_result_replaces_the_preview_by_itself(page):
+    app = App(page)
+    image = np.kron(spots()[0], np.ones((9, 9), np.uint8))
+    app.open(upload("large.npy", image))
+    app.page.evaluate(NOTE_PREVIEWS)
+    app.draw(image.shape, (340, 430), (380, 470), label=1)
+    assert "Preview, on a copy reduced by 2 × 2" in app.page.evaluate("notes")
+    expect(app.page.locator("#reduced")).to_be_hidden()
+    assert app.figure("Objects") == limner.read_labels(app.export("objects.tiff")).max() == 1
