@@ -22,6 +22,7 @@ ALLOWED = {
     "limner_app.state": STATE,
     "limner_app.views": VIEWS,
     "limner_app.worker": (*VIEWS, "pyodide"),
+    "limner_app.pool_worker": (*STATE, "limner_app.bridge", "limner_app.worker"),
     "limner_app.bridge": (),
     "limner_app.site": ("limner_app.site",),
     "limner_app": ("limner_app", *STATE, "tqdm"),
