@@ -57,7 +57,7 @@ def components_touching(mask: Array, marks: Array, *, connectivity: int = 1) -> 
     kept = np.zeros(count + 1, bool)
     kept[labels[marks]] = True
     kept[0] = False
-    return kept.take(labels)
+    return kept[labels]
 
 
 def neighbour_windows(ndim: int, connectivity: int = 1) -> Iterator[tuple[Window, Window]]:

@@ -64,7 +64,7 @@ def enlarge(array: Array, shape: Sequence[int], factors: int | Sequence[int], or
         if factor == 1:
             continue
         if order == 0:
-            result = result.take(np.arange(shape[axis]) // factor, axis)
+            result = result.take(np.arange(shape[axis]) // factor, axis, mode="clip")
         else:
             result = _interpolate(result, axis, (np.arange(shape[axis]) + 0.5) / factor - 0.5)
     return array.copy() if result is array else result
@@ -81,7 +81,8 @@ def resize(array: Array, shape: Sequence[int]) -> Array:
     """
     factors = [max(round(old / new - 0.2), 1) for old, new in zip(array.shape, shape, strict=True)]
     result = (shrink(array, factors) if max(factors) > 1 else array).astype(np.float32, copy=False)
-    for axis in reversed(range(array.ndim)):
+    # The last axis costs most for each value, so its turn comes when the array is smallest.
+    for axis in range(array.ndim) if shape[-1] < result.shape[-1] else reversed(range(array.ndim)):
         if (step := array.shape[axis] / shape[axis] / factors[axis]) != 1:
             result = _interpolate(result, axis, (np.arange(shape[axis]) + 0.5) * step - 0.5)
     return result
@@ -92,7 +93,7 @@ def _interpolate(array: Array, axis: int, position: Array) -> Array:
     last = array.shape[axis] - 1
     position = np.clip(position, 0, last)
     low = position.astype(np.intp)
-    rise = np.diff(array, axis=axis, append=array.take([last], axis)).take(low, axis)
+    rise = np.diff(array, axis=axis, append=array.take([last], axis)).take(low, axis, mode="clip")
     rise *= _along((position - low).astype(array.dtype), axis, array.ndim)
-    rise += array.take(low, axis)
+    rise += array.take(low, axis, mode="clip")
     return rise

@@ -68,7 +68,7 @@ def basins(
     sunk = np.zeros(ground.size, bool) if sinks is None else np.pad(sinks, 1).ravel()
     moving = inside.ravel() & ~sunk
     way *= moving
-    parent = np.array([0, *offsets]).take(way)
+    parent = np.array([0, *offsets]).take(way, mode="clip")
     parent += np.arange(ground.size)
     stuck = moving & (way == 0)
     _cross_plateaus(parent, stuck, ground, offsets, sum(height.shape))

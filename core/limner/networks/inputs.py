@@ -32,7 +32,7 @@ def network_input(channels: Array, spread_factor: float = 1) -> Array:
 
     contrast = grey - full(_local_median(shrink(grey, _BLOCK)))
     activity = shrink(abs(contrast), _BLOCK) + np.float32(_FAINTEST * spread)
-    result = np.zeros((*grey.shape, INPUTS), np.float32)
+    result = np.moveaxis(np.zeros((INPUTS, *grey.shape), np.float32), 0, -1)
     result[..., 0] = np.arcsinh(contrast / full(_local_median(activity))) / 2
     result[..., 1] = np.arcsinh(contrast / full(2 * gaussian(activity, (0, 2, 2), 2.5)))
     result[..., 2] = np.arcsinh((grey - median) * np.float32(3 / spread))

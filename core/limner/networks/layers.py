@@ -10,7 +10,7 @@ from limner.arrays import Array
 from limner.networks.storage import Weights
 
 _HAS_BLAS = sys.platform != "emscripten"  # Without it, einsum is two to five times as fast as @.
-_IN_FLIGHT = 4096  # Patches that are multiplied at once: they stay in the cache.
+_IN_FLIGHT = 4096  # The columns of one matrix product, or a sixth of them for squares: they stay in the cache.
 
 
 def _powers(count: int) -> Array:
@@ -18,14 +18,16 @@ def _powers(count: int) -> Array:
     return np.vstack([np.vander([0, 1, -1, 2, -2, 0.5, -0.5], count, True), np.eye(count)[-1]])
 
 
-# Winograd's F(6, 3): 6 rows of a filter with 3 taps are Aᵀ((G taps) · (Bᵀ 8 rows)), from 8 products in place of 18.
-_AT, _G, _BT = (each.astype(np.float32) for each in (_powers(6).T, _powers(3), np.linalg.inv(_powers(8)).T))
+# Winograd's F(6, 3): 6 outputs of a filter with 3 taps are Aᵀ((G taps) · (Bᵀ 8 inputs)). Along both axes, a square of
+# 6 × 6 takes 64 products in place of 324.
+_AT, _G, _BT = (
+    np.ascontiguousarray(each, np.float32) for each in (_powers(6).T, _powers(3), np.linalg.inv(_powers(8)).T)
+)
 
 
 def transform(matrix: Array, vectors: Array) -> Array:
     """`matrix` times each of `vectors`, whose entries lie along the first axis."""
-    columns = vectors.reshape(len(vectors), -1)
-    result = matrix @ columns if _HAS_BLAS else np.einsum("ij,jn->in", np.ascontiguousarray(matrix), columns)
+    result = _products(np.ascontiguousarray(matrix), vectors.reshape(len(vectors), -1))
     return result.reshape(len(matrix), *vectors.shape[1:])
 
 
@@ -44,21 +46,33 @@ def convolve(weights: Weights, name: str, features: Array, stride: int = 1) -> A
     """
     kernel, (channels, images, height, width) = weights[name], features.shape
     size, rows, cols = kernel.shape[1], -(-height // stride), -(-width // stride)
-    block = len(_AT) if (size, stride) == (3, 1) else 1  # The rows of the result that are found together.
-    blocks, before = -(-rows // block), (size - stride) // 2
-    padded = np.zeros((channels, images, blocks * block * stride + 2 * before, cols * stride + 2 * before), np.float32)
+    side = len(_AT) if (size, stride) == (3, 1) else 1  # Of the squares of the result that are found together.
+    down, across, before, step = -(-rows // side), -(-cols // side), (size - stride) // 2, side * stride
+    padded = np.zeros((channels, images, down * step + 2 * before, across * step + 2 * before), np.float32)
     padded[..., before : before + height, before : before + width] = features
-    bands = np.moveaxis(sliding_window_view(padded, block + size - 1, 2)[:, :, :: block * stride], -1, 0)
-    matrices = kernel.reshape(1, len(kernel), -1) if block == 1 else transform(_G, kernel.swapaxes(0, 1))
-    matrices = matrices.reshape(len(matrices), len(kernel), -1)
-    result, bias = np.empty((len(kernel), images, blocks, block, cols), np.float32), weights[f"{name}_bias"][:, None]
-    down, together = max(_IN_FLIGHT // cols, 1), max(_IN_FLIGHT // (blocks * cols), 1)
-    for first, top in product(range(0, images, together), range(0, blocks, down)):
-        window = np.s_[first : first + together, top : top + down]
-        some = bands[:, :, *window] if block == 1 else transform(_BT, bands[:, :, *window])
-        patches = np.moveaxis(sliding_window_view(some, size, -1)[..., ::stride, :], -1, 1)
-        found = [transform(*pair) for pair in zip(matrices, patches.reshape(*matrices.shape[::2], -1), strict=True)]
-        found[block > 1] += bias  # Aᵀ passes its second input, the value at 1, to every row.
-        target = np.moveaxis(result[:, *window], 3, 0)
-        target[...] = (found[0] if block == 1 else transform(_AT, np.array(found))).reshape(target.shape)
-    return result.reshape(len(kernel), images, -1, cols)[:, :, :rows]
+    patches = sliding_window_view(padded, (side + size - 1,) * 2, (2, 3))[:, :, ::step, ::step]
+    kernel = kernel if side == 1 else _both_ways(_G, kernel.transpose(1, 2, 0, 3))
+    result, bias = np.empty((len(weights[name]), images, down, side, across, side), np.float32), weights[f"{name}_bias"]
+    count = _IN_FLIGHT // side
+    bands, together = max(count // across, 1), max(count // (down * across), 1)
+    for first, top in product(range(0, images, together), range(0, down, bands)):
+        window = np.s_[:, first : first + together, top : top + bands]
+        some, target = patches[window].transpose(4, 5, 0, 1, 2, 3), result[window].transpose(3, 5, 0, 1, 2, 4)
+        if side == 1:
+            found = transform(kernel.reshape(len(kernel), -1), some.reshape(kernel[0].size, -1)) + bias[:, None]
+        else:
+            found = _products(kernel, _both_ways(_BT, some).reshape(*some.shape[:3], -1))
+            found[1, 1] += bias[:, None]  # Aᵀ passes the value at 1 to every output.
+            found = _both_ways(_AT, found)
+        target[...] = found.reshape(target.shape)
+    return result.reshape(len(result), images, down * side, -1)[..., :rows, :cols]
+
+
+def _both_ways(matrix: Array, squares: Array) -> Array:
+    """`matrix` applied along each of the first two axes of `squares`."""
+    half = transform(matrix, np.ascontiguousarray(squares))
+    return _products(matrix, half.reshape(*half.shape[:2], -1)).reshape(len(matrix), len(matrix), *squares.shape[2:])
+
+
+def _products(matrices: Array, columns: Array) -> Array:
+    return matrices @ columns if _HAS_BLAS else np.einsum("...ij,...jn->...in", matrices, columns)

@@ -17,12 +17,11 @@ from limner.walker.seeds import Seeds
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
 CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower blur than this does next to nothing.
 CHUNK = 1 << 16  # Pixels converted between two yields.
-MARGIN = 16  # A window's noise is measured up to this many pixels from the seeds' bounding box.
+MARGIN = 32  # A window's noise is measured up to this many pixels from the box around the objects' seeds.
 LEAST_WIDTH = 3.0  # A window's width is at least this many times the scatter of its own seeds.
 WIDTH_STEP = 1.4  # The ratio between the widths that a window may have. Steps up to 1.7 cost no accuracy.
-SURROUNDINGS = np.geomspace(
-    8, 128, 64
-)  # Pixels at these distances join the other seeds, and stand in for missing ones.
+# Pixels at these distances join the other seeds, and stand in for missing ones.
+SURROUNDINGS = np.geomspace(8, 128, 64)
 OUTSIDE = 0.75  # This quantile of their differences is taken to lie outside the object.
 LIGHTNESS = 0.75  # L* counts for less than a* and b*, because shading changes it within an object.
 
@@ -83,7 +82,9 @@ class Window:
         It is None if the seeds show no contrast.
         """
         places, halve = np.array(np.unravel_index(seeds.pixels, grey.shape)), np.float64(0.5)  # Halves cannot overflow.
-        box = tuple(slice(max(at.min() - MARGIN, 0), at.max() + MARGIN) for at in places)
+        if not (objects := seeds.labels != background).any():
+            return None
+        box = tuple(slice(max(at.min() - MARGIN, 0), at.max() + MARGIN) for at in places[:, objects])
         noise, centres, widths = noise_level(grey[box], mask=inside[box], count=256) / 2, [], []
         values = grey[tuple(places)] * halve
         for label in sorted({*seeds.labels.tolist()} - {background}):

@@ -76,7 +76,7 @@ class _Level:
         totals = np.bincount(parts, np.maximum(self.evidence[mask], 1e-6))
         shares, means = totals / totals.max(), totals / np.bincount(parts)
         least = np.where(means >= _STRONG * means[totals.argmax()], _SPECK, _MINOR)
-        return np.append(False, shares >= strictness * least).take(labels)
+        return np.append(False, shares >= strictness * least)[labels]
 
     def _jump(self, now: _Region) -> _Region:
         """The region that the evidence alone would give around the start, if its energy is lower; or else `now`."""

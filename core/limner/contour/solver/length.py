@@ -37,7 +37,7 @@ class Length:
         """The weighted length of the outline of `mask`, in cell sides."""
         cells, flat = np.flatnonzero(near_outline(mask, 1)), mask.ravel()
         ahead = self._neighbours(cells, 1)
-        return float(self._links(cells, ahead).sum(where=flat.take(ahead) != flat.take(cells), dtype=float))
+        return float(self._links(cells, ahead).sum(where=flat[ahead] != flat[cells], dtype=float))
 
     def cut(self, mask: Array, free: Array, cost: Array) -> Array:
         """A copy of `mask` whose `free` cells are moved towards the minimum of Σ cost inside + length.
@@ -50,27 +50,25 @@ class Length:
         sure = abs(cost) > 2 * self.weights.sum()  # No choice of neighbours outweighs such a cost.
         flat[free[sure]] = cost[sure] < 0
         free, cost = free[~sure], cost[~sure]
-        count, degree = len(free), len(self.steps)
+        count = len(free)
         place = np.full(flat.size, -1, np.intp)
         place[free] = own = np.arange(count)
         sides = []
         for direction in (1, -1):
             others = self._neighbours(free, direction)
-            links, places = self._links(free, others) * (others != free), place.take(others)
+            links, places = self._links(free, others) * (others != free), place[others]
             held = places < 0
-            cost = cost + (links * held * (1 - 2 * flat.take(others).astype(np.float32))).sum(0)
-            sides.append((links * ~held, places, held | (others == free)))
-        (links, ahead, ends), (back_links, behind, starts) = sides
-        ahead = np.where(ends, own, ahead)
-        behind = np.where(starts, degree * count, behind + count * np.arange(degree)[:, None])
-        store = np.zeros(degree * count + 1, np.float32)  # The last flow stays 0, for the links that do not exist.
-        flow, dual_step, lowest = store[:-1].reshape(degree, count), links * 0.5, -links
+            cost = cost + (links * held * (1 - 2 * flat[others].astype(np.float32))).sum(0)
+            sides.append((links * ~held, np.where(held, own, places)))
+        (links, ahead), (back_links, _) = sides
+        flow, dual_step, lowest = np.zeros_like(links), links * 0.5, -links
         step = 1 / ((links + back_links).sum(0) + np.float32(1e-6))
-        u = guess = flat.take(free).astype(np.float32)
+        u = guess = flat[free].astype(np.float32)
         for _ in range(_ROUNDS):
-            flow += (guess - guess.take(ahead)) * dual_step
-            np.maximum(np.minimum(flow, links, out=flow), lowest, out=flow)
-            moved = np.minimum(np.maximum(u - step * ((flow - store.take(behind)).sum(0) + cost), 0), 1)
+            flow += (guess - guess.take(ahead, mode="clip")) * dual_step
+            np.clip(flow, lowest, links, out=flow)
+            arriving = np.bincount(ahead.ravel(), flow.ravel(), count).astype(np.float32)
+            moved = (u - step * (flow.sum(0) - arriving + cost)).clip(0, 1)
             u, guess = moved, 2 * moved - u
         flat[free] = u > 0.5
         return mask
@@ -87,7 +85,7 @@ class Length:
     def _contrast(self, cells: Array, others: Array) -> Array:
         return (
             sum(
-                ((plane.take(others) - plane.take(cells)) / self.unit).astype(np.float32, copy=False) ** 2
+                ((plane[others] - plane[cells]) / self.unit).astype(np.float32, copy=False) ** 2
                 for plane in self.values
             )
             / self.spans

@@ -95,7 +95,7 @@ def flood(depth: Array, mask: Array, split: float | None) -> Steps[Array]:
         ends = np.where(rank[ends[0]] < rank[ends[1]], ends, ends[::-1])  # The lower hill comes first.
         live = (ends[0] != ends[1]) & (passes >= share * peaks[ends[0]])
         if not live.any():
-            return root.astype(np.int32).take(labels)
+            return root.astype(np.int32)[labels]
         ends, passes, order = ends[:, live], passes[live], np.arange(np.count_nonzero(live))
         # A hill waits until its highest pass leads upwards, which gives the result of flooding one pass at a time.
         highest = np.zeros(count + 1, np.intp)

@@ -146,8 +146,7 @@ def split_coverage(
         require_shape(inside, seen.inside.shape, "mask", "coverage")
     depth = yield from part(learned_depth(inside * seen.apart, seen.diameter, steps), 0, 0.6)
     labels = yield from part(flood(depth, inside > 0.5, split), 0.6, 1)
-    sure = np.interp(
-        seen.diameter, [7, 13], [0.75 * _SURE, _SURE]
-    )  # A small object is all rim, where the network is never sure.
+    # A small object is all rim, where the network is never sure.
+    sure = np.interp(seen.diameter, [7, 13], [0.75 * _SURE, _SURE])
     kept = np.bincount(labels.ravel(), inside.ravel() - sure) > 0
-    return filter_objects(labels * kept.take(labels), min_size=0)
+    return filter_objects(labels * kept[labels], min_size=0)
