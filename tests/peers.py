@@ -1,4 +1,4 @@
-"""SciPy and scikit-image, imported on first use, so that a test module that names them still loads under Pyodide."""
+"""The peers, imported on first use, so that a test module that names them still loads under Pyodide."""
 
 from importlib import import_module
 
@@ -14,3 +14,4 @@ class _Lazy:
 
 
 scipy, ndi, skimage = _Lazy("scipy"), _Lazy("scipy.ndimage"), _Lazy("skimage")
+cv2 = _Lazy("cv2")  # Only the benchmarks have OpenCV.

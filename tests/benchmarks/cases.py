@@ -1,4 +1,4 @@
-"""A call of every public function, with the call that does the same in SciPy or scikit-image.
+"""A call of every public function, with the call that does the same in SciPy, scikit-image or OpenCV.
 
 A case's name starts with its function's; `tests/core/test_every_function.py` checks that none is missing.
 """
@@ -8,14 +8,14 @@ import math
 import numpy as np
 
 import limner
-from limner import contour, distance, edges, io, measure, objects, strokes, walker
+from limner import contour, distance, edges, features, io, measure, objects, strokes, walker
 from limner.grid import colour, components, edt, filters, morphology, resample, threshold, watershed
 from limner.metrics import distance as errors
 from limner.metrics import fidelity, overlap, surface
 from limner.metrics.edges import edge_scores
 from limner.metrics.objects import object_f1, object_scores
 from limner.scenes.noise import add_noise
-from peers import ndi, skimage
+from peers import cv2, ndi, skimage
 
 RULES = [measure.Rule("pixels", ">=", 200), measure.Rule("mean", ">=", 0.5, "positive")]
 ACROSS = strokes.Stroke(1, 9, [(0, 0), (40, 30), (2000, 2000)])
@@ -41,6 +41,20 @@ def slab(mask):
 
 def marching_cubes(a):
     return skimage.measure.marching_cubes(np.pad(slab(a.inside), 1), 0.5)
+
+
+def every_feature(a):
+    bank = features.filter_bank(a.image)
+    return [bank.image(index) for index in range(len(bank.features))]
+
+
+def as_bytes(image):
+    return (255 * image.clip(0, 1)).astype(np.uint8)
+
+
+def opencv_watershed(a):
+    """It floods by the differences between neighbours, in 8-bit colour, and takes no mask."""
+    return cv2.watershed(np.dstack([a.bytes8] * 3), np.where(a.mask, a.markers, a.markers.max() + 1).astype(np.int32))
 
 
 def if_small(peer):
@@ -77,7 +91,10 @@ ANY_DIMENSION = {
     ),
     "random_walker, no seeds": lambda a: limner.random_walker(a.blob, None, appearance=a.appearance),
     "learn_appearance": lambda a: walker.learn_appearance(a.blob, a.seeds),
-    "grow_objects": lambda a: limner.grow_objects(a.labels, a.image, distance=8),
+    "grow_objects": (
+        lambda a: limner.grow_objects(a.labels, a.image, distance=8),
+        lambda a: skimage.segmentation.expand_labels(a.labels, 8),  # By distance alone: it does not read the image.
+    ),
     "stained_area": lambda a: measure.stained_area(a.labels, a.image),
     "measure_cells": lambda a: measure.measure_cells(a.markers, a.labels, a.bytes8),
     "minimum_cut": lambda a: walker.minimum_cut(a.blob, a.seeds),
@@ -167,6 +184,10 @@ FLAT = {
         lambda a: limner.denoise(a.blob),
         lambda a: skimage.restoration.denoise_nl_means(a.blob, 5, 6, 0.09, sigma=0.15),
     ),
+    "denoise, beside OpenCV": (
+        lambda a: limner.denoise(a.blob),
+        lambda a: cv2.fastNlMeansDenoising(as_bytes(a.blob), h=35),
+    ),
     "remove_noise, paper": lambda a: edges.remove_noise(a.blob, method="paper"),
     "find_edges": (lambda a: edges.find_edges(a.image, smoothing=2), lambda a: skimage.feature.canny(a.image, 2)),
     "boundary_weights": lambda a: edges.boundary_weights(a.image),
@@ -216,6 +237,10 @@ KERNELS = {
         lambda a: watershed.watershed(a.height, a.markers, mask=a.mask),
         lambda a: skimage.segmentation.watershed(a.height, a.markers, mask=a.mask),
     ),
+    "filter_bank": (
+        every_feature,
+        lambda a: skimage.feature.multiscale_basic_features(a.image, sigma_min=1, sigma_max=16, workers=1),
+    ),
     "shrink": (
         lambda a: resample.shrink(a.image, (4,) * len(a.shape)),
         lambda a: skimage.transform.downscale_local_mean(a.image, 4),
@@ -237,6 +262,7 @@ HARD_SHAPES = {
         lambda image: skimage.feature.canny(image, 1),
         ("spiral", "grain", "plateau"),
     ),
+    "watershed, beside OpenCV": (KERNELS["watershed"][0], opencv_watershed),
     **{f"watershed, {height}": flood(height, "corners") for height in ("spiral", "grain", "plateau")},
 }
 

@@ -10,18 +10,18 @@ from limner.arrays import Array
 from limner.networks.storage import Weights
 
 _HAS_BLAS = sys.platform != "emscripten"  # Without it, einsum is two to five times as fast as @.
-_IN_FLIGHT = 4096  # The columns of one matrix product, or a sixth of them for squares: they stay in the cache.
+_IN_FLIGHT = 4096  # The columns of one matrix product, or a quarter of them for squares: they stay in the cache.
 
 
 def _powers(count: int) -> Array:
-    """What evaluates a polynomial of `count` coefficients at seven points and at infinity."""
-    return np.vstack([np.vander([0, 1, -1, 2, -2, 0.5, -0.5], count, True), np.eye(count)[-1]])
+    """What evaluates a polynomial of `count` coefficients at five points and at infinity."""
+    return np.vstack([np.vander([0, 1, -1, 2, -0.5], count, True), np.eye(count)[-1]])
 
 
-# Winograd's F(6, 3): 6 outputs of a filter with 3 taps are Aᵀ((G taps) · (Bᵀ 8 inputs)). Along both axes, a square of
-# 6 × 6 takes 64 products in place of 324.
+# Winograd's F(4, 3): 4 outputs of a filter with 3 taps are Aᵀ((G taps) · (Bᵀ 6 inputs)). Along both axes, a square of
+# 4 × 4 takes 36 products in place of 144.
 _AT, _G, _BT = (
-    np.ascontiguousarray(each, np.float32) for each in (_powers(6).T, _powers(3), np.linalg.inv(_powers(8)).T)
+    np.ascontiguousarray(each, np.float32) for each in (_powers(4).T, _powers(3), np.linalg.inv(_powers(6)).T)
 )
 
 

@@ -29,7 +29,7 @@ def adaptive_jobs(plane: Array, spectrum: Array, basis: Basis, lesser: bool) -> 
 
     A `lesser` principal component, such as a difference of colours, often holds only coarse detail.
     """
-    noisy, factors = plane.copy(), _REDUCTIONS if spectrum[-1] > spectrum[0] else ()
+    noisy, factors = plane.copy(), list(_REDUCTIONS) if spectrum[-1] > spectrum[0] else []
     jobs = list(_passes(plane, noisy, spectrum, basis))
     if lesser and min(plane.shape) >= 64:
         fine = noisy - _doubled(shrink(noisy, 2), noisy.shape)
