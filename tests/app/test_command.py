@@ -10,12 +10,13 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import limner
+from limner.parallel import spread
+from limner.steps import drain
 from limner_app.cli import main
 from limner_app.folder_run import run, workers
 from limner_app.site.server import QuietHandler
@@ -214,13 +215,12 @@ def test_a_worker_that_is_killed_loses_only_its_own_job():
     assert list(found.values()) == [signal.SIGCONT, None, signal.SIGURG, signal.SIGWINCH]
 
 
-def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
-    context = Mock(Pipe=lambda: (Mock(), Mock()))
-    monkeypatch.setattr(workers, "multiprocessing", Mock(get_context=lambda _: context))
-    monkeypatch.setattr(workers, "wait", lambda lines: lines)
-    monkeypatch.setattr(workers, "sys", Mock(platform="win32"))
-    assert len(list(workers.in_parallel(abs, range(100), 64))) == 100
-    assert context.Process.call_count == 61
+def test_the_tiles_of_a_single_image_share_the_cores():
+    def work(_):
+        drain(spread([os.getpid], "Working", (found := {}).__setitem__))
+        return found[0]
+
+    assert [pid == os.getpid() for cores in (1, 2) for _, pid in workers.in_parallel(work, [0], cores)] == [True, False]
 
 
 def test_scripts_are_served_as_scripts_whatever_the_system_says(monkeypatch):

@@ -5,17 +5,21 @@ import sys
 from concurrent.futures import BrokenExecutor, Future
 from contextvars import copy_context
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import limner
+from limner import parallel
+from limner.distance.coverage import learned
 from limner.edges.denoising import tiling
 from limner.features import bank
 from limner.networks import unet
 from limner.parallel import ATTENTION, POOL, spread, steps_of
 from limner.steps import drain
 
+native = pytest.mark.skipif(sys.platform == "emscripten", reason="A browser has no processes.")
 RNG = np.random.default_rng(0)
 DISCS = 100.0 * (np.hypot(*(np.indices((90, 100)) % 30 - 15)) < 9)
 NOISY = DISCS + RNG.normal(0, 12, DISCS.shape)
@@ -99,7 +103,14 @@ def test_closing_a_job_cancels_its_calls_and_a_pool_that_goes_away_gives_them_ba
     assert taken == {n: n for n in range(5)}
 
 
-@pytest.mark.skipif(sys.platform == "emscripten", reason="A browser has no processes.")
+@native
+def test_windows_gets_no_more_processes_than_it_can_wait_for(monkeypatch):
+    monkeypatch.setattr(parallel, "os", SimpleNamespace(name="nt"))
+    with parallel.process_pool(64) as pool:
+        assert pool._max_workers == 61
+
+
+@native
 def test_processes_give_the_same_bits_pass_errors_on_and_may_die(small_tiles):
     alone = WORK["denoise"]()
     with limner.use_cores(2):
@@ -110,3 +121,16 @@ def test_processes_give_the_same_bits_pass_errors_on_and_may_die(small_tiles):
         drain(spread([partial(eval, fatal)], "Dying", (taken := {}).__setitem__))
         assert taken == {0: None}
         np.testing.assert_array_equal(WORK["denoise"](), alone)
+
+
+def test_counting_shows_a_glimpse_of_what_is_looked_at_and_then_keeps_each_tile(monkeypatch, small_tiles):
+    monkeypatch.setattr(learned, "_SAMPLE", 32)
+
+    def shown():
+        steps = learned.learned_coverage.steps(NOISY, diameter=18)
+        return [now.preview().inside > 0.5 for now in steps if now.preview]
+
+    glimpse, *tiles = within(ATTENTION, (1, 0), shown)
+    assert glimpse[-32:, :32].sum() == glimpse.sum() > 150
+    assert tiles[0][48:, :64].sum() == tiles[0].sum() > glimpse.sum()
+    assert len(tiles) == 4 and (tiles[-1] == (DISCS > 0)).mean() > 0.95

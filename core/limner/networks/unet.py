@@ -14,6 +14,7 @@ from limner.steps import Progress, Steps
 # Log odds of lying inside an object, and of lying apart from other objects; the depth as a share of the object's
 # greatest, which only guides training; log2(diameter / 16); and log odds of lying in an object of measurable size.
 OUTPUTS = "inside", "apart", "depth", "size", "measurable"
+UNSEEN = -30  # Log odds that rule everything out.
 _LEVELS = 4
 _TILE, _HALO = 1024, 48  # Multiples of 2 ** _LEVELS. Pixels beyond the halo have next to no influence.
 _GREY = 3  # The inputs after these are of colour.
@@ -23,10 +24,10 @@ _STAGE = "Running the network"
 def run_unet(weights: Weights, inputs: Array, wanted: tuple[str, ...]) -> Steps[Array]:
     """The `wanted` `OUTPUTS` as (outputs, planes, rows, cols), from `network_input`, a tile or a few planes at once.
 
-    Previews hold the tiles that are finished, and elsewhere log odds that rule everything out.
+    Previews hold the tiles that are finished, and `UNSEEN` elsewhere.
     """
     planes, rows, cols, _ = inputs.shape
-    result, together = np.full((len(wanted), planes, rows, cols), -30, np.float32), max(2**18 // (rows * cols), 1)
+    result, together = np.full((len(wanted), planes, rows, cols), UNSEEN, np.float32), max(2**18 // (rows * cols), 1)
     kept = np.arange(4 * len(OUTPUTS)).reshape(4, -1)[:, [OUTPUTS.index(name) for name in wanted]].ravel()
     weights = {**weights, "head": weights["head"][kept], "head_bias": weights["head_bias"][kept]}
     stacks = (slice(first, first + together) for first in range(0, planes, together))

@@ -14,9 +14,10 @@ from limner.distance.coverage.margins import fill_margin, find_margin
 from limner.grid.resample import resize
 from limner.networks import Weights, load_weights
 from limner.networks.inputs import network_input
-from limner.networks.unet import run_unet
+from limner.networks.unet import UNSEEN, run_unet
 from limner.options import optional_number
-from limner.steps import Progress, Steps, part, stepwise
+from limner.parallel import ATTENTION
+from limner.steps import Progress, Steps, drain, part, stepwise
 
 # The network works best on objects of these diameters in pixels. An image of others is resized towards them.
 SMALLEST, LARGEST = 7.5, 22
@@ -25,6 +26,7 @@ _SLIGHT = 0.8  # A reduction by less than this is not worth another run.
 _PLENTY = 8  # So many objects settle the size.
 _REDUCTIONS = 8, 4, 2, 1  # The sizes are measured on these reduced copies, which cover 4 to 300 pixels.
 _SAMPLE = 256  # A copy larger than five squares of this side is only sampled, in four.
+_VISIBLE = 4  # The network still sees objects of this diameter, though roughly.
 _MAPS = "inside", "apart"
 _P_MIN = 0.05  # The paper's: a probability within this of 0 or 1 is taken as certain.
 
@@ -99,13 +101,18 @@ def learned_coverage(
     if margin.any():
         channels = fill_margin(channels, margin)
     steps, native, start = relative_spacing(spacing, len(shape)), None, 0.0
+    previews, large = _Previews(shape), channels[0].size > 5 * _SAMPLE**2
     if diameter is None:
-        start = 0.9 if len(shape) == 2 and channels[0].size <= 5 * _SAMPLE**2 else 0.2
-        diameter, native = yield from part(_measure_size(weights, channels, steps), 0, start, lambda preview: preview)
+        start = 0.9 if len(shape) == 2 and not large else 0.2
+        measuring = _measure_size(weights, channels, steps)
+        diameter, native = yield from part(measuring, 0, start, lambda found: previews.of(*found))
     zoom = _ENLARGEMENT if diameter < SMALLEST else min(LARGEST / diameter, 1)
     if native is None or not _SLIGHT < zoom <= 1:
+        if large and len(shape) == 2 and previews.last is None:  # Small objects show only at full resolution.
+            glimpse = partial(_glimpse, weights, channels, steps * zoom)
+            yield Progress("Running the network", start, lambda: previews.of(diameter, glimpse()))
         running = _run_on_slices(weights, channels, steps * zoom, diameter * zoom)
-        native = yield from part(running, start, 1, partial(_rough, shape, diameter))
+        native = yield from part(running, start, 1, partial(previews.of, diameter))
     return _result(native, ~margin, diameter)
 
 
@@ -125,10 +132,30 @@ def _result(maps: Array, field: Array, diameter: float) -> LearnedCoverage:
     return LearnedCoverage(inside, apart, round(diameter, 1), notices)
 
 
-def _rough(shape: tuple[int, ...], diameter: float, maps: Array) -> LearnedCoverage:
-    """A preview from the log odds of `_MAPS`, with a ramp for the logistic function, which costs far more."""
-    inside, apart = (resize(np.clip(each / 4 + 0.5, 0, 1), shape) for each in maps)
-    return LearnedCoverage(inside, apart, diameter)
+class _Previews:
+    """Rough results for an image of `shape`. Where one has seen nothing yet, the one before it shows."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self.last: Array | None = None
+
+    def of(self, diameter: float, maps: Array) -> LearnedCoverage:
+        """From the log odds of `_MAPS`, with a ramp for the logistic function, which costs far more."""
+        if self.last is not None:
+            maps = np.where(maps == UNSEEN, resize(self.last, maps.shape), maps)
+        self.last = maps
+        inside, apart = (resize(np.clip(each / 4 + 0.5, 0, 1), self._shape) for each in maps)
+        return LearnedCoverage(inside, apart, round(diameter, 1))
+
+
+def _glimpse(weights: Weights, channels: Array, scales: Array) -> Array:
+    """The log odds of `_MAPS` in a small square around the place that is being looked at, and `UNSEEN` elsewhere."""
+    shape, sides = np.array(channels.shape[1:]), (_SAMPLE / scales).astype(int)
+    corner = np.maximum(np.minimum(shape * ATTENTION.get() - sides / 2, shape - sides), 0).astype(int)
+    (rows, cols), maps = map(slice, corner, corner + sides), np.full((len(_MAPS), *shape), UNSEEN, np.float32)
+    seen = drain(_run_on_slices(weights, channels[:, rows, cols], scales, 0))
+    maps[:, rows, cols] = resize(seen, maps[:, rows, cols].shape)
+    return maps
 
 
 def _probability(log_odds: Array) -> Array:
@@ -162,7 +189,8 @@ def _run_on_slices(weights: Weights, channels: Array, scales: Array, diameter: f
 def _measure_size(weights: Weights, channels: Array, steps: Array) -> Steps[tuple[float, Array | None]]:
     """The typical diameter; and the log odds of `_MAPS` at the image's own size, if they were found on the way.
 
-    On each reduced copy, every object that the network can measure votes for its own diameter.
+    On each reduced copy, every object that the network can measure votes for its own diameter. Previews are the
+    diameter so far, and the log odds on a copy.
     """
     shape, sizes, votes = channels.shape[1:], np.zeros(0), np.zeros(0)
     if len(shape) == 3:  # A few slices across the coarsest axis will do.
@@ -193,10 +221,8 @@ def _measure_size(weights: Weights, channels: Array, steps: Array) -> Steps[tupl
         whole = maps[:, 0] if len(shape) == 2 and sample is copy else None
         if reduction == 2 and diameter * _SLIGHT > LARGEST and votes.sum() > _PLENTY * diameter**0.5:
             return diameter, None  # The last copy costs the most, and could add only specks.
-        if whole is not None and reduction > 1 and votes.any() and diameter / reduction > SMALLEST:
-            yield Progress(
-                "Measuring the objects", 1 / reduction**2, partial(_result, whole, np.ones(shape, bool), diameter)
-            )
+        if whole is not None and reduction > 1 and votes.any() and diameter / reduction > _VISIBLE:
+            yield Progress("Measuring the objects", 1 / reduction**2, partial(tuple, (diameter, whole)))
     return diameter, whole
 
 

@@ -9,7 +9,7 @@ import limner
 from limner.grid.edt import distance_to
 from limner.grid.morphology import dilate
 from limner.metrics.distance import absolute_error
-from limner_app.state.display.colours import HIGHLIGHT
+from limner_app.state.display.colours import HIGHLIGHT, LINE
 from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
@@ -134,7 +134,7 @@ class Distance(DistanceParameters):
         splitting = self.options(scene, "sensitivity", "split")
         pieces = call("pieces", methods.split_coverage, seen, spacing=spacing, **splitting)
         mask = view(np.greater, seen.dot("inside"), 0.5)
-        interim = Layer(view(Regions, mask, "object", (HIGHLIGHT,)), follows=seen)
+        interim = Layer(view(Regions, mask, "object", (LINE,)), follows=seen)
         # The seams between objects belong to them, so they count only when measuring from within.
         coverage = seen.dot("coverage" if self.inside else "inside")
         readings = (seen.dot("notices"),), {"diameter": seen.dot("diameter")}
@@ -168,7 +168,7 @@ class Distance(DistanceParameters):
             if source == "points":
                 coverage = call("crests", methods.point_coverage, scene.image, bands=coverage, spacing=spacing)
         chosen = {name: node.dot(own) for node, names in reports.items() for name, own in names.items()}
-        interim = None if self.published else Layer(view(Regions, cleaned, "object", (HIGHLIGHT,)), follows=seen)
+        interim = None if self.published else Layer(view(Regions, cleaned, "object", (LINE,)), follows=seen)
         return _Found(pieces, mask, coverage, tuple(node.dot("notices") for node in reports), chosen, interim=interim)
 
     def _published_coverage(self, scene: Scene, mask: Node) -> Node:
