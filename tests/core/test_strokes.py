@@ -49,3 +49,19 @@ def test_bad_strokes_are_refused():
         Stroke(1, 1, [])
     with pytest.raises(InputError, match="does not fit"):
         paint((4, 5, 6), [Stroke(1, 1, [(0, 0)], plane=(0, 4))])
+
+
+def test_a_polygon_covers_its_line_and_what_that_winds_around(rng):
+    rows, cols = np.indices((30, 40))
+    for _ in range(20):
+        corners = rng.integers(-8, 45, (rng.integers(3, 9), 2))
+        angles = np.arctan2(corners[:, 0] - rows[..., None], corners[:, 1] - cols[..., None])
+        turns = ((np.roll(angles, -1, -1) - angles + np.pi) % (2 * np.pi) - np.pi).sum(-1)
+        line = paint((30, 40), [Stroke(1, 1, [*corners.tolist(), corners[0].tolist()])]) > 0
+        covered = paint((30, 40), [Stroke(1, 9, corners.tolist(), "polygon")]) > 0
+        # A pixel exactly on an edge has no winding number, and the line need not pass through a tie.
+        edges = np.roll(corners, -1, 0) - corners
+        crossed = (corners[:, 0] - rows[..., None]) * edges[:, 1] == (corners[:, 1] - cols[..., None]) * edges[:, 0]
+        assert covered[line].all()
+        sure = ~line & ~crossed.any(-1)
+        np.testing.assert_array_equal(covered[sure], abs(turns[sure]) > np.pi)

@@ -47,6 +47,11 @@ class ObjectClass:
         object.__setattr__(self, "name", name)
         object.__setattr__(self, "colour", self.colour.lower())
 
+    @property
+    def is_background(self) -> bool:
+        """Whether it is the background, or is called so, as is the segment that 3D Slicer's users grow it from."""
+        return not self.number or self.name.lower() == "background"
+
 
 @dataclass(frozen=True)
 class Classes:
@@ -114,6 +119,15 @@ class Classes:
             raise InputError(f"There can be {SPARE_LABEL - 1} classes at most.")
         taken = {self[each].colour for each in (0, *self.numbers)}
         return self.with_class(number, name=name, colour=next(colour for colour in PALETTE if colour not in taken))
+
+    def adopting(self, other: Classes) -> Classes:
+        """With each class of `other` whose number and name are free here. A plain name such as "class 3" gives way."""
+        kept = [each for each in self.named if each.name != Classes()[each.number].name]
+        taken = {*(each.number for each in kept), *(each.name for each in kept)}
+        new = {each.number: each for each in other.named if not taken & {each.number, each.name}}
+        names = {each.name for each in new.values()}
+        old = (each for each in self.named if each.number not in new and each.name not in names)
+        return replace(self, named=(*old, *new.values()))
 
     def without(self, number: int) -> Classes:
         """Without the name and colour of one class."""

@@ -35,8 +35,8 @@ let zoom = 1; // Screen pixels to one unit of length.
 const size = ({ box } = pane) => [box.height, box.width];
 const middle = ({ box } = pane) => [box.top + box.height / 2, box.left + box.width / 2];
 const inPlane = ({ axes } = pane) => [...axes].sort();
-const length = (axis) => whole.shape[axis] * whole.steps[axis];
-const fitZoom = () => Math.min(...layout.panes.flatMap((each) => size(each).map((n, side) => Math.max(n - 2 * MARGIN, 1) / length(each.axes[side]))));
+const length = (axis, shape = whole.shape) => shape[axis] * whole.steps[axis];
+const fitZoom = (shape) => Math.min(...layout.panes.flatMap((each) => size(each).map((n, side) => Math.max(n - 2 * MARGIN, 1) / length(each.axes[side], shape))));
 
 /** Screen pixels to one pixel of the image, down and across the screen; negative where the image is flipped. */
 export const scale = (of = pane) => of.axes.map((axis, side) => zoom * whole.steps[axis] * (of.flips[side] ? -1 : 1));
@@ -151,8 +151,11 @@ function askForDetail() {
   send("window", { visible: first.map((x, axis) => [x, last[axis]].sort((a, b) => a - b)) });
 }
 
+/** Show the whole image. If that is showing already, show its region, if it has one. */
 export function fit() {
-  fitted = true;
+  const { start, stop } = (fitted && scene.region) || {};
+  fitted = !start;
+  if (start) [centre, zoom] = [start.map((x, axis) => (x + stop[axis]) / 2), fitZoom(start.map((x, axis) => stop[axis] - x))];
   apply();
 }
 

@@ -8,6 +8,7 @@ from limner.objects.corrections import WITH_CLASS
 from limner_app.state.editing.viewer import Viewer
 from limner_app.state.project.document import Document
 from limner_app.state.workspaces import is_step, workspace_of
+from limner_app.state.workspaces.seeds.accepted import without_accepted
 
 
 class ClassList:
@@ -39,7 +40,7 @@ class ClassList:
         self._store(self._session.document, classes.with_class(number, name=name, colour=colour))
 
     def remove(self, number: int) -> None:
-        """Remove a class, with its seeds and the corrections that gave it."""
+        """Remove a class, with its seeds, its accepted objects and the corrections that gave it."""
         classes = self._named()
         if number not in classes.numbers or len(classes.numbers) == 1:
             raise InputError("The background and one class of object always stay.")
@@ -55,11 +56,13 @@ class ClassList:
 
 
 def without_class(document: Document, number: int, label: int) -> Document:
-    """`document` without the seeds of this `label`, or the corrections that give the class of this `number`."""
+    """`document` without the seeds of this `label`, or what was accepted or corrected as the class `number`."""
     for key, step in document.steps.items():
         strokes = step.strokes
         if is_step(key) and "labels" in workspace_of(key).tools:
             strokes = tuple(each for each in strokes if each.label != label and each.around != number)
+            if file := step.files.get("accepted"):
+                document = document.with_entries(key, "files", {"accepted": without_accepted(file, number)})
         kept = {
             frame: tuple(e for e in edits if not (e.stroke and e.kind in WITH_CLASS and e.stroke.label == number))
             for frame, edits in step.corrections.items()

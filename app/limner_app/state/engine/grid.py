@@ -90,6 +90,10 @@ class Grid:
         """Labels on this grid, with 0 outside the region."""
         return call(name, np.multiply, labels, inside) if (inside := self.inside) else labels
 
+    def mirrored(self, array: Node, name: str) -> Node:
+        """An array at full resolution, which outside a polygon mirrors what is inside, and so has no edge there."""
+        return call(name, self._region("mirror"), array) if self.inside else array
+
     def placed(self, array: Node, name: str, fill: float = 0) -> Node:
         """The inverse of `cut`: an `array` at full resolution in the frame of the image or slice."""
         if not self.region:
@@ -104,9 +108,7 @@ class Grid:
 
     def image(self, image: Node, name: str = "image") -> Node:
         """Intensities of the whole image, on this grid."""
-        image = self.cut(image, name)
-        if self.inside:
-            image = call(name, self._region("mirror"), image)
+        image = self.mirrored(self.cut(image, name), name)
         return call(name, _block_means, image, self.factors) if self.reduced else image
 
     def labels(self, labels: Node, name: str) -> Node:

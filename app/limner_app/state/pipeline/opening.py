@@ -9,6 +9,7 @@ import limner
 from limner.arrays import InputError, require_shape
 from limner.io.formats.dicom.series import series_uid
 from limner.io.sources import FileError
+from limner.objects import Classes
 from limner.steps import Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.source import is_table, open_source, reading
@@ -91,9 +92,20 @@ def with_file(
             stored.read(file.data)
         else:
             like = None if source.points else source.facts
-            notices = (yield from limner.io.read_label_image.steps(file.data, like=like)).notices
+            labels = yield from limner.io.read_label_image.steps(file.data, like=like)
+            document, notices = _with_classes(document, labels.classes) if role != "mask" else (document, ())
+            notices += labels.notices
     entry: dict[str, Any] = {role: file}
     return document.with_entries(key, "files", entry) if stored else replace(document, **entry), notices
+
+
+def _with_classes(document: Document, segments: Classes) -> tuple[Document, tuple[str, ...]]:
+    """`document` with the classes that a segmentation names, and a sentence on any that the project has otherwise."""
+    offered = Classes(tuple(each for each in segments.named if not each.is_background))
+    classes = document.classes.adopting(offered)
+    clashes = [f"“{each.name}” counts as “{own}”" for each in offered.named if (own := classes[each.number].name) != each.name]
+    said = f"The project has its own names for these numbers, so {', '.join(clashes)}."
+    return replace(document, classes=classes), (said,) * bool(clashes)
 
 
 def _taking_points() -> str:

@@ -170,7 +170,7 @@ def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, 
         return scene, None
     name, over = workspace.marks, scene.mask if workspace.draws_on_mask() else None
     if file:
-        over = grid.labels(scene.source.labels(f"loaded_{name}", file), f"loaded_{name}")
+        over = grid.labels(workspace.loaded_marks(scene, file), f"loaded_{name}")
     painted = grid.confined(call(name, paint, grid.shape, strokes, over=over), name)
     if file:
         scene.know(painted)  # So that a file that no longer fits is this plan's problem.

@@ -264,6 +264,10 @@ class Workspace(Settings):
         """For a batch: nodes that give the files, by role, with which another image needs no strokes, if any do."""
         return None
 
+    def loaded_marks(self, scene: Scene, file: File) -> Node:
+        """The labels in a file of marks, in the whole image's frame."""
+        return scene.source.labels(f"loaded_{self.marks}", file)
+
     def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
         """A node that gives the `Picture` of what was drawn."""
         return view(Regions, marks, outline=0)

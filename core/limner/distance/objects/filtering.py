@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, as_real
+from limner.arrays import Array, as_mask, as_real, require_shape
 from limner.grid.labels import as_labels
-from limner.grid.morphology import on_frame
+from limner.grid.morphology import dilate, on_frame
 from limner.options import optional_number
 
 
 def filter_objects(
-    labels: ArrayLike, *, min_size: float | None = None, max_size: float | None = None, keep_border: bool = True
+    labels: ArrayLike, *, min_size: float | None = None, max_size: float | None = None, keep_border: bool = True, within: ArrayLike | None = None
 ) -> Array:
     """Drop objects by their size and place, and number the rest from 1 again.
 
@@ -24,6 +24,8 @@ def filter_objects(
         The fewest and most pixels that an object may have. By default only specks are dropped; see `speck_size`.
     keep_border : bool
         Whether to keep objects that touch the frame, and so may be cut off.
+    within : array of bool, optional
+        Objects are first cut to this mask, whose edge then counts as frame too.
 
     Returns
     -------
@@ -36,12 +38,17 @@ def filter_objects(
     """
     optional_number(min_size, "min_size")
     optional_number(max_size, "max_size")
+    if within is not None:
+        require_shape(within := as_mask(within), np.shape(labels), "mask", "label image")
+        labels = as_real(labels, "label image") * within
     labels, sizes = _counted(labels)
     kept = sizes >= max(_speck_size(sizes) if min_size is None else min_size, 1)
     if max_size is not None:
         kept &= sizes <= max_size
     if not keep_border:
         kept[on_frame(labels.squeeze() if labels.size > 1 else labels)] = False
+        if within is not None:
+            kept[labels[dilate(~within)]] = False
     return (np.cumsum(kept, dtype=np.int32) * kept)[labels]
 
 

@@ -97,15 +97,18 @@ class Distance(DistanceParameters):
         smallest = self.options(scene, "min_size")["min_size"]
         if self.published and smallest is None:  # The paper drops no specks.
             smallest = 0
-        filters = self.options(scene, "max_size", "keep_border") | {"min_size": smallest}
+        filters = self.options(scene, "max_size", "keep_border") | {"min_size": smallest, "within": scene.grid.inside}
         objects = call("kept", methods.filter_objects, found.pieces, **filters)
         if source == "network":  # The distances are to the objects that are shown, and not to those that were dropped.
             mask = call("mask", np.greater, scene.corrected(objects), 0)
             coverage = call("covered", np.multiply, found.coverage, view(dilate, mask, 1.5))
+            coverage = _with_painted(coverage, objects, scene)
         else:
             mask, coverage = (_less_deleted(node, objects, scene) for node in (found.mask, found.coverage))
         shown = found.shown or coverage
-        truth = scene.truth or self._reference(scene, source)
+        mask, coverage = scene.grid.confined(mask, "mask"), scene.grid.confined(coverage, "coverage")
+        reference = self._reference(scene, source)
+        truth = scene.truth or (reference and scene.grid.confined(reference, "reference"))
         distances = self._distances(scene, mask, coverage, truth)
         layers = {
             **distances.drawing.layers,
@@ -224,7 +227,7 @@ class Distance(DistanceParameters):
             exact = call("exact", distance_to, target, spacing=scene.spacing)
             error = call("error", absolute_error, sdt, exact)
             layers["Distance error"] = Layer(view(Map, error, "error", "magma", unit=unit), opacity=0.9)
-            figures = (call("errors", report.errors, sdt, rival, exact, rival_name, unit),)
+            figures = (call("errors", report.errors, sdt, rival, exact, rival_name, unit, scene.grid.inside),)
         charts: tuple[Node, ...] = ()
         if scene.probe:
             spread = call("spread", methods.distance_distribution, coverage, scene.probe, **reach)
@@ -243,7 +246,16 @@ def _less_deleted(node: Node, objects: Node, scene: Scene) -> Node:
         return node
     vacant = view(np.equal, corrected, 0)
     deleted = call("deleted", dilate, view(np.logical_and, objects, vacant), 2)
-    return call("remaining", np.multiply, node, view(np.logical_not, view(np.logical_and, deleted, vacant)))
+    remaining = call("remaining", np.multiply, node, view(np.logical_not, view(np.logical_and, deleted, vacant)))
+    return _with_painted(remaining, objects, scene)
+
+
+def _with_painted(node: Node, objects: Node, scene: Scene) -> Node:
+    """A mask or a coverage in which whatever was added to the objects by hand is certain."""
+    if not scene.corrections:
+        return node
+    added = view(np.logical_and, scene.corrected(objects), view(np.logical_not, objects))
+    return call("painted", np.maximum, node, added)
 
 
 def _probabilities(scene: Scene) -> Node:

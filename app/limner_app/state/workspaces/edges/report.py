@@ -6,7 +6,7 @@ import numpy as np
 
 import limner
 from limner.arrays import Array
-from limner.metrics.fidelity import peak
+from limner.metrics.fidelity import peak, psnr, rms_error, snr
 from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.state.display.pictures import Map, Photo
 
@@ -24,17 +24,20 @@ def removed_noise(noisy: Array, denoised: Array, channel_axis: int | None) -> Ma
     return Map(removed, "removed", "grey", (-reach, reach))
 
 
-def figures(edges: Array, sigma: float, to_full_size: float) -> dict[str, float]:
-    return {"Noise σ": sigma * to_full_size, "Edge pixels, %": 100 * float(edges.mean())}
+def figures(edges: Array, sigma: float, to_full_size: float, inside: Array | None) -> dict[str, float]:
+    return {"Noise σ": sigma * to_full_size, "Edge pixels, %": 100 * float(edges.mean(where=True if inside is None else inside))}
 
 
 def scores(
-    denoised: Array, edges: Array, clean: Array | None, ideal: Array, axis: int | None, reach: float
+    denoised: Array, edges: Array, clean: Array | None, ideal: Array, axis: int | None, reach: float, inside: Array | None
 ) -> dict[str, float]:
     reference = denoised if clean is None else clean
     scores = limner.edges.score(reference, denoised, edges, tolerance=reach, ideal=ideal, channel_axis=axis)
     names = {"Pratt": "Pratt's figure", "precision": "Edge precision", "recall": "Edge recall"}
     if clean is not None:
+        if inside is not None:  # SSIM compares windows, so it cannot be narrowed to single pixels like these.
+            denoised, clean = denoised[inside][None], clean[inside][None]
+            scores |= {"eRMS": rms_error(denoised, clean), "SNR": snr(denoised, clean), "PSNR": psnr(denoised, clean)}
         scores["peak"] = peak(clean)
         names = {"PSNR": "PSNR, dB", **names, "SSIM": "SSIM", "SNR": "SNR, dB", "eRMS": "eRMS", "peak": "PSNR's peak"}
     return {title: scores[key] for key, title in names.items()}

@@ -139,14 +139,15 @@ class Edges(EdgesParameters):
 
     def _figures(self, scene: Scene, cleaned: Node, edges: Node, detector: str) -> tuple[Node, ...]:
         """The scores, where there is a reference. Without a truth, the ideal edges are those of the clean image."""
-        plain = call("share", report.figures, edges, cleaned.dot("sigma"), _noise_ratio(scene))
+        inside, edges = scene.grid.inside, scene.grid.confined(edges, "edges")
+        plain = call("share", report.figures, edges, cleaned.dot("sigma"), _noise_ratio(scene), inside)
         if scene.truth:
-            ideal = call("ideal", boundary, scene.truth)
+            ideal = call("ideal", boundary, scene.grid.mirrored(scene.truth, "truth"))
         elif scene.clean:
             ideal = self._edges_of(scene, scene.clean, "own" if detector == "own" else "canny", {}).dot("edges")
         else:
             return (plain,)
-        references = (scene.clean, ideal, scene.channel_axis, self.tolerance)
+        references = (scene.clean, scene.grid.confined(ideal, "ideal"), scene.channel_axis, self.tolerance, inside)
         return call("scores", report.scores, cleaned.dot("image"), edges, *references), plain
 
     def _charts(self, scene: Scene, cleaned: Node, basis: Node | None) -> tuple[Node, ...]:

@@ -31,6 +31,12 @@ def accepting(scene: Scene, objects: Node, classes: Node) -> Node:
     return view(_with_earlier, grid.placed(objects, "objects"), grid.placed(classes, "labels"), before, inside)
 
 
+def without_accepted(file: File, number: int) -> File:
+    """The `file` without the objects of one class."""
+    objects, classes = np.divmod(limner.read_labels(file.data).astype(np.int32), 256)
+    return _file(objects * (classes != number), classes * (classes != number)) if (classes == number).any() else file
+
+
 def _stored(scene: Scene) -> Node | None:
     file = scene.files.get("accepted")
     return call("accepted", limner.read_labels, file) if file else None

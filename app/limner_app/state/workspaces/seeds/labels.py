@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+import limner
 from limner.arrays import Array
 from limner.objects import Classes, ObjectClass
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
+from limner_app.state.project.document import File
 
 USUAL_BACKGROUND = 2  # The label that the walker itself takes for the background.
 
@@ -50,6 +52,18 @@ class Labelling:
             if number not in (0, label):
                 labels = call("numbers", np.where, view(np.equal, labels, label), number, labels)
         return labels
+
+    def of_file(self, values: Node, file: File, scene: Scene) -> Node:
+        """The `values` in a file of seeds, as labels. They are labels already, unless the file names their classes."""
+        labels = values
+        for each in scene.know(call("segments", _named_in, file)).named:
+            if (label := self.classes.label(0 if each.is_background else each.number)) != each.number:
+                labels = call("loaded_seeds", np.where, view(np.equal, values, each.number), label, labels)
+        return labels
+
+
+def _named_in(data: bytes) -> Classes:
+    return limner.io.read_label_image(data).classes if limner.io.identify(data).name == "NRRD" else Classes()
 
 
 def labelling_of(scene: Scene, marks: Node | None, background: int | None) -> Labelling:

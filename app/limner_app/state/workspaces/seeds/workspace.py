@@ -90,6 +90,9 @@ class Seeds(SeedsParameters):
         layers = {"Labels": Layer(picture()), "Outlines": Layer(picture(fill=0), opacity=1)}
         return Recipe(hint, products, Drawing(layers), ahead=ahead)
 
+    def loaded_marks(self, scene: Scene, file: File) -> Node:
+        return labelling_of(scene, None, self.background).of_file(super().loaded_marks(scene, file), file, scene)
+
     def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
         return view(labels_by_class, marks, labelling_of(scene, marks, self.background).pairs, outline=0)
 
