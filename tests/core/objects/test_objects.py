@@ -102,7 +102,11 @@ def test_classes_have_names_of_their_own_and_labels_that_lead_back_to_them():
     assert len({classes[number].colour for number in range(4)}) == 4
     assert [classes.number(classes.label(number)) for number in range(4)] == [0, 1, 2, 3]
     assert Classes().number(255) == 255
-    for change, why in (({"name": "stroma"}, "already"), ({"name": " "}, "needs a name"), ({"colour": "red"}, "rrggbb")):
+    for change, why in (
+        ({"name": "stroma"}, "already"),
+        ({"name": " "}, "needs a name"),
+        ({"colour": "red"}, "rrggbb"),
+    ):
         with pytest.raises(InputError, match=why):
             classes.with_class(1, **change)
     other = Classes().added("liver").added("spleen").added("kidney").added("stroma")

@@ -95,10 +95,11 @@ class Session(param.Parameterized):
     def store(self, key: str, role: str, file: File | None) -> None:
         self.edit(self.document.with_entries(key, "files", {role: file}))
 
-    def finish(self, key: str, role: str, file: File | None, used: tuple[Stroke, ...]) -> None:
-        """Put `file` in the place of a workspace's corrections and of the strokes that it `used`. Later ones stay."""
+    def finish(self, key: str, role: str, file: File | None, used: tuple[Stroke | Correction, ...]) -> None:
+        """Put `file` in the place of the strokes and corrections that it `used`. Any others stay."""
         later = tuple(stroke for stroke in self.document.step(key).strokes if stroke not in used)
-        document = self.document.without_marks(key).with_step(key, strokes=later).with_corrections(key, ())
+        document = self.document.without_marks(key).with_step(key, strokes=later)
+        document = document.with_corrections(key, (edit for edit in document.corrections(key) if edit not in used))
         self.edit(document.with_entries(key, "files", {role: file}))
 
     def feed(self, target: str, role: str) -> None:

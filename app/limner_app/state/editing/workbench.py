@@ -200,12 +200,12 @@ class Workbench(param.Parameterized):
         def steps() -> Steps[None]:
             results = self.results()
             document = replace(self.session.document, workspace=key)
-            actions = plan(document, results.value, replace(self.viewer.focus, full=True)).recipe.actions
-            action = next((each for each in actions if each.label == label), None)
+            planned = plan(document, results.value, replace(self.viewer.focus, full=True))
+            action = next((each for each in planned.recipe.actions if each.label == label), None)
             if action:
                 made = action.make and (yield from self._watching(action, action.make(files), results))
                 if action.finishes:
-                    self.session.finish(key, action.role, made, document.step(key).strokes)
+                    self.session.finish(key, action.role, made, planned.scene.used)
                 else:
                     self.session.store(key, action.role, made)
 

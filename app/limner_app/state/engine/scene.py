@@ -8,6 +8,7 @@ import numpy as np
 
 from limner.measure import keep_objects
 from limner.objects import Classes, Correction, apply_corrections
+from limner.strokes import Stroke
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import Grid, without
 from limner_app.state.engine.source import Source
@@ -104,6 +105,12 @@ class Scene:
         """The corrections that lie on the grid, by their places among those of this frame."""
         made = enumerate(self.step.corrections.get(self.source.frame, ()))
         return {place: moved for place, edit in made if (moved := self.grid.correction(edit))}
+
+    @property
+    def used(self) -> tuple[Stroke | Correction, ...]:
+        """The strokes and the corrections that lie on the grid, as the document holds them."""
+        made = self.step.corrections.get(self.source.frame, ())
+        return (*filter(self.grid.stroke, self.step.strokes), *filter(self.grid.correction, made))
 
     def correcting(self, found: Node, classes: Node | None = None) -> Node | None:
         """The `Corrected` objects, if there are any corrections. `classes` are those of the objects as `found`."""

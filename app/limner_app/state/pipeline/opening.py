@@ -103,7 +103,9 @@ def _with_classes(document: Document, segments: Classes) -> tuple[Document, tupl
     """`document` with the classes that a segmentation names, and a sentence on any that the project has otherwise."""
     offered = Classes(tuple(each for each in segments.named if not each.is_background))
     classes = document.classes.adopting(offered)
-    clashes = [f"“{each.name}” counts as “{own}”" for each in offered.named if (own := classes[each.number].name) != each.name]
+    clashes = [
+        f"“{each.name}” counts as “{own}”" for each in offered.named if (own := classes[each.number].name) != each.name
+    ]
     said = f"The project has its own names for these numbers, so {', '.join(clashes)}."
     return replace(document, classes=classes), (said,) * bool(clashes)
 

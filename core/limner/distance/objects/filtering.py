@@ -12,7 +12,12 @@ from limner.options import optional_number
 
 
 def filter_objects(
-    labels: ArrayLike, *, min_size: float | None = None, max_size: float | None = None, keep_border: bool = True, within: ArrayLike | None = None
+    labels: ArrayLike,
+    *,
+    min_size: float | None = None,
+    max_size: float | None = None,
+    keep_border: bool = True,
+    within: ArrayLike | None = None,
 ) -> Array:
     """Drop objects by their size and place, and number the rest from 1 again.
 

@@ -16,7 +16,9 @@ def distance_map(sdt: Array, distances: Array, unit: str) -> Map:
     return Map(distances, "distance", limits=(0, float(sdt.max())), unit=unit, isolines=8)
 
 
-def errors(sdt: Array, rival: Array, exact: Array, rival_name: str, unit: str, inside: Array | None) -> dict[str, float]:
+def errors(
+    sdt: Array, rival: Array, exact: Array, rival_name: str, unit: str, inside: Array | None
+) -> dict[str, float]:
     if inside is not None:
         sdt, rival, exact = (each[inside][None] for each in (sdt, rival, exact))
     return {

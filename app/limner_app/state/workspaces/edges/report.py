@@ -25,11 +25,20 @@ def removed_noise(noisy: Array, denoised: Array, channel_axis: int | None) -> Ma
 
 
 def figures(edges: Array, sigma: float, to_full_size: float, inside: Array | None) -> dict[str, float]:
-    return {"Noise σ": sigma * to_full_size, "Edge pixels, %": 100 * float(edges.mean(where=True if inside is None else inside))}
+    return {
+        "Noise σ": sigma * to_full_size,
+        "Edge pixels, %": 100 * float(edges.mean(where=True if inside is None else inside)),
+    }
 
 
 def scores(
-    denoised: Array, edges: Array, clean: Array | None, ideal: Array, axis: int | None, reach: float, inside: Array | None
+    denoised: Array,
+    edges: Array,
+    clean: Array | None,
+    ideal: Array,
+    axis: int | None,
+    reach: float,
+    inside: Array | None,
 ) -> dict[str, float]:
     reference = denoised if clean is None else clean
     scores = limner.edges.score(reference, denoised, edges, tolerance=reach, ideal=ideal, channel_axis=axis)

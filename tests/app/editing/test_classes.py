@@ -1,0 +1,113 @@
+"""Named classes, and the tools that edit a mask directly."""
+
+import numpy as np
+import pytest
+
+import limner
+from limner.objects import Classes
+from limner.strokes import Stroke, paint
+from limner_app.state.display.pictures import Look
+from limner_app.state.editing.classes import ClassList
+from limner_app.state.project.document import File
+
+SHAPE = (60, 90)
+
+
+@pytest.fixture
+def named(desk, as_file, spots):
+    """The list of classes of a desk that has `spots` open: a nucleus and a stroma."""
+    desk.open(as_file("spots.png", spots()[0]))
+    classes = ClassList(desk.viewer)
+    desk.do(classes.change, 1, name="nucleus")
+    assert desk.do(classes.add, "stroma") == 2
+    return classes
+
+
+def seed(desk, number, *points):
+    desk.do(desk.viewer.corrector.draw, Stroke(desk.session.document.classes.label(number), 3, points), "seeds")
+
+
+def correct(desk, kind, stroke=None):
+    desk.do(desk.viewer.corrector.correct, kind, stroke, desk.session.key)
+
+
+def test_a_click_of_each_class_needs_no_background_and_is_named_everywhere(desk, named, spots):
+    assert "“nucleus”" in desk.viewer.plan.recipe.hint
+    seed(desk, 1, (20, 25))
+    seed(desk, 2, (38, 64))
+    assert (desk.output("labels") != spots()[1] * np.where(np.arange(90) < 45, 1, 2)).sum() < 25
+    assert desk.viewer.report.table["class"].tolist() == ["nucleus", "stroma"]
+    assert "Probability of stroma" in desk.viewer.plan.recipe.drawing.layers
+    result = desk.viewer.plan.recipe.products.found
+    desk.do(named.change, 2, name="=vessel", colour="#123456")
+    assert desk.viewer.plan.recipe.products.found is result
+    sheet = desk.viewer.result
+    assert (sheet.read(38, 64), sheet.read(2, 2)) == (["=vessel"], ["background"])
+    assert sheet.legend().keys == {"nucleus": "#e69f00", "=vessel": "#123456"}
+    assert ((sheet.render(Look(0.4)) > 0) == (desk.output("labels") > 0)).all()
+    assert b"'=vessel" in desk.export("table.csv")
+
+
+def test_a_box_gives_an_object_of_the_chosen_class(desk, named):
+    desk.do(desk.session.draw, Stroke(2, 1, [(5, 10), (5, 40), (35, 40), (35, 10), (5, 10)], around=2))
+    assert np.unique(desk.output("labels")).tolist() == [0, 2]
+
+
+def test_removing_a_class_takes_its_work_with_it_in_one_step(desk, named):
+    seed(desk, 2, (38, 64))
+    desk.do(desk.bench.act, "Accept object")
+    seed(desk, 1, (20, 25))
+    seed(desk, 2, (5, 80))
+    correct(desk, "add", Stroke(2, 5, [(52, 8)]))
+    before = desk.output("labels")
+    desk.do(named.remove, 2)
+    assert np.unique(desk.output("labels")).tolist() == [0, 1]
+    assert [each.name for each in named.listed()[1]] == ["nucleus"]
+    with pytest.raises(limner.InputError, match="always stay"):
+        named.remove(1)
+    desk.do(desk.session.undo)
+    np.testing.assert_array_equal(desk.output("labels"), before)
+
+
+@pytest.mark.parametrize("key", ["seeds", "contour", "distance", "cells"])
+def test_mask_edits_solve_nothing_again_and_reach_every_result(desk, named, key):
+    seed(desk, 1, (20, 25))
+    seed(desk, 1, (38, 64))
+    desk.do(desk.session.show, key)
+    found, before = desk.viewer.plan.recipe.products.found, desk.output("objects") > 0
+    solved, steps = desk.viewer.results.peek(found), len(desk.session.history.past)
+    strokes = Stroke(0, 3, [(20, 10), (20, 22)]), Stroke(2, 1, [(50, 4), (50, 20), (57, 12)], "polygon")
+    correct(desk, "erase", strokes[0])
+    correct(desk, "paint", strokes[1])
+    correct(desk, "classify", Stroke(2, 1, [(38, 64)]))
+    assert desk.viewer.results.peek(found) is solved and len(desk.session.history.past) == steps + 3
+    labels = limner.read_labels(desk.export("labels.png"))
+    np.testing.assert_array_equal(labels > 0, paint(SHAPE, strokes, over=before) > 0)
+    assert (labels[38, 64], labels[52, 12]) == (2, 2)
+    assert desk.viewer.report.table["class"].tolist().count("stroma") == 2
+    if key == "distance":
+        assert desk.output("distance")[52, 12] == 0 < desk.output("distance")[20, 18]
+
+
+def test_touching_objects_of_one_class_stay_apart_where_nothing_was_found(desk, named):
+    with pytest.raises(limner.InputError, match="no objects"):
+        correct(desk, "fill_holes")
+    for left in (10, 30):
+        correct(desk, "add", Stroke(2, 1, [(10, left), (30, left + 19)], "box"))
+    desk.do(desk.bench.act, "Accept object")
+    seed(desk, 1, (40, 66))
+    assert desk.viewer.report.table["class"].tolist() == ["stroma", "stroma", "nucleus"]
+    assert desk.viewer.report.table["pixels"].tolist()[:2] == [420, 420]
+
+
+@pytest.mark.parametrize("role", ["truth", "marks"])
+def test_a_segmentation_from_slicer_brings_its_classes(desk, as_file, spots, role):
+    segments = Classes().added("liver").with_class(2, name="spleen", colour="#804020").added("Background")
+    values = paint(SHAPE, [Stroke(1, 5, [(20, 25)]), Stroke(2, 5, [(38, 64)]), Stroke(3, 3, [(55, 5), (5, 50)])])
+    desk.open(as_file("spots.png", spots()[0]))
+    desk.do(
+        desk.bench.load, role, File("organs.seg.nrrd", limner.io.write_labels(values, format="nrrd", classes=segments))
+    )
+    assert desk.session.document.classes.named == segments.named[:2]
+    if role == "marks":
+        assert desk.viewer.report.table["class"].tolist() == ["liver", "spleen"]
