@@ -94,10 +94,11 @@ def test_touching_objects_of_one_class_stay_apart_where_nothing_was_found(desk, 
         correct(desk, "fill_holes")
     for left in (10, 30):
         correct(desk, "add", Stroke(2, 1, [(10, left), (30, left + 19)], "box"))
-    desk.do(desk.bench.act, "Accept object")
+    assert desk.viewer.report.table["pixels"].tolist() == [420, 420]
     seed(desk, 1, (40, 66))
-    assert desk.viewer.report.table["class"].tolist() == ["stroma", "stroma", "nucleus"]
-    assert desk.viewer.report.table["pixels"].tolist()[:2] == [420, 420]
+    desk.do(desk.bench.act, "Accept object")
+    assert not desk.session.document.corrections("seeds")
+    assert desk.viewer.report.table["class"].tolist() == ["nucleus", "stroma", "stroma"]
 
 
 @pytest.mark.parametrize("role", ["truth", "marks"])

@@ -49,7 +49,9 @@ def test_nothing_outside_the_region_has_a_say(desk, as_file, spots, rng, key, st
     if key == "edges":
         assert report.figures["Edge pixels, %"] == pytest.approx(100 * main[inside].mean())
     else:
-        assert (report.figures["Objects"], report.figures["Dice"] > 0.9) == (1, True)
+        assert report.figures["Objects"] == 1
+        found, truth = main > 0, mask & inside
+        assert report.figures["Dice"] == pytest.approx(2 * (found & truth).sum() / (found.sum() + truth.sum()))
         assert (report.table["centroid_row"][0], report.table["centroid_col"][0]) == pytest.approx((38, 64), abs=1)
 
     script = exports.script(desk.bench.full_plan())
