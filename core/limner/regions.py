@@ -48,7 +48,11 @@ class Region:
 
     def __post_init__(self) -> None:
         outline = Stroke(1, 1, self.outline, "polygon").points if len(self.outline) else ()
-        plain = {"start": tuple(map(int, self.start)), "stop": tuple(map(int, self.stop)), "axis": int(self.axis) * bool(outline)}
+        plain = {
+            "start": tuple(map(int, self.start)),
+            "stop": tuple(map(int, self.stop)),
+            "axis": int(self.axis) * bool(outline),
+        }
         for name, value in (plain | {"outline": outline}).items():
             object.__setattr__(self, name, value)
         if len(self.start) != len(self.stop) or len(self.start) not in (2, 3) or self.axis not in range(3):

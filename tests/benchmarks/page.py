@@ -76,6 +76,15 @@ def actions(page, kind):
             page.keyboard.press(".")
     with timed("export"):
         app.export("labels.tiff")
+    if kind != "96³":
+        app.tool("Mask brush")
+        with timed("Edit: mask brush"):
+            app.draw(shape, *at((0.3, 0.3), (0.35, 0.6)), label=1)
+        app.tool("Region box")
+        with timed("Seeds: a region of a quarter"):
+            app.draw(shape, *at((0.02, 0.02), (0.52, 0.52)))
+        for _ in range(2):
+            app.press("Undo")
     for workspace, slider in (("Contour", "Smoothness"), ("Distance", "Split"), ("Edges", "Edge threshold")):
         with timed(f"{workspace}: first visit"):
             app.workspace(workspace)

@@ -16,7 +16,7 @@ class ClassBar:
         listen(
             shell,
             {
-                "class-add": lambda _: viewer.plan and self._describe(added=self._list.add()),
+                "class-add": lambda _: self._describe(added=self._list.add()) if viewer.plan else None,
                 "class-change": lambda m: self._list.change(m["number"], name=m.get("name"), colour=m.get("colour")),
                 "class-remove": lambda m: self._list.remove(m["number"]),
             },

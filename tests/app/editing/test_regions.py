@@ -10,7 +10,6 @@ from limner.regions import Region
 from limner.strokes import Stroke
 from limner_app.state.engine import grid
 from limner_app.state.output import exports
-from limner_app.state.output.project_file import write_project
 from limner_app.state.project.document import File
 
 BOX = Stroke(1, 1, [(14, 42), (57, 86)], "box")
@@ -69,7 +68,9 @@ def test_a_box_gives_what_the_cropped_image_gives_and_at_full_resolution(desk, a
     expected = region.place(limner.find_objects(spots()[0][14:58, 42:87]), (60, 90))
     np.testing.assert_array_equal(limner.read_labels(desk.export("objects.png")), expected)
     assert (desk.viewer.result.read(38, 64), desk.viewer.result.read(20, 25)) == (["object 1"], [])
-    desk.do(desk.bench.open, (write_project(desk.session.project),))
+    desk.saved.clear()
+    desk.do(desk.bench.save_project)
+    desk.open(*(File(*saved) for saved in desk.saved.items()))
     assert desk.session.document.region == region
     assert confine(desk, Stroke(1, 1, [(-5, -5), (99, 99)], "box")) is None
     with pytest.raises(limner.InputError, match="larger"):
