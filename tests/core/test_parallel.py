@@ -13,6 +13,7 @@ import pytest
 import limner
 from limner import parallel
 from limner.distance.coverage import learned
+from limner.edges import canny
 from limner.edges.denoising import tiling
 from limner.features import bank
 from limner.networks import unet
@@ -56,12 +57,14 @@ def within(variable, value, function):
 def small_tiles(monkeypatch):
     monkeypatch.setattr(tiling, "_SIDE", 50)
     monkeypatch.setattr(unet, "_TILE", 64)
+    monkeypatch.setattr(canny, "_WORTH_SPREADING", 0)
     monkeypatch.setattr(bank, "_WORTH_SPREADING", 0)
 
 
 WORK = {
     "denoise": lambda: limner.denoise(NOISY),
     "volume": lambda: limner.denoise(NOISY.reshape(9, 20, 50), published=True, step=4),
+    "edges": lambda: limner.edges.find_edges(np.tile(NOISY, (7, 3))).points,
     "network": lambda: limner.distance.learned_coverage(NOISY, diameter=18).inside,
     "features": lambda: limner.features.filter_bank([NOISY, DISCS], channel_axis=0).at(np.arange(0, 9000, 7)),
 }

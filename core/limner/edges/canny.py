@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,11 @@ from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose
 from limner.grid.components import components_touching
 from limner.grid.noise import noise_level
 from limner.options import number, optional_number, require_choice
+from limner.parallel import Call, spread
 from limner.steps import Progress, Steps, part, stepwise
 
 _TIE = 1e-4  # Gradients within this share of each other are equal.
+_WORTH_SPREADING = 2**21  # Values in a slice. The bands of a smaller one take less time than sending them away.
 _RAMP = 4  # A gradient that holds for this many more pixels is a ramp, and no edge.
 
 
@@ -165,24 +167,45 @@ def _hysteresis(strength: Array, at: Array, low: float, high: float) -> Array:
 def _find_ridges(planes: Array, smoothing: float, detector: str, least: float) -> Steps[tuple[Array, Array, Array]]:
     """The gradient's magnitude, with the places and offsets of its peaks above `least`, in no order."""
     magnitude, margin = np.empty_like(planes[0]), reach(smoothing) + _RAMP
-    windows = list(product(range(len(magnitude)), tiles(magnitude.shape[1:], max(256, 6 * margin))))
+    side, found = max(256, 6 * margin), dict[int, list[Array]]()
+    bands = [(index, rows) for index in range(len(magnitude)) for (rows,) in tiles(magnitude.shape[1:2], side)]
+
+    def ridges_of(index: int, rows: slice) -> Call[tuple[Array, Array, Array]]:
+        top = max(rows.start - margin, 0)
+        band, own = planes[:, index, top : rows.stop + margin], slice(rows.start - top, rows.stop - top)
+        return partial(_ridges_in_band, band, own, side, smoothing, detector, least)
+
+    def take(number: int, result: tuple[Array, Array, Array]) -> None:
+        index, rows = bands[number]
+        magnitude[index, rows], at, offsets = result
+        found[number] = [at + (index * magnitude.shape[1] + rows.start) * magnitude.shape[2], offsets]
+
+    large = planes[:, 0].size >= _WORTH_SPREADING
+    yield from spread([ridges_of(*band) for band in bands], "Finding edges", take, worthwhile=large)
+    places, offsets = zip(*(found[number] for number in range(len(bands))), strict=True)
+    return magnitude, np.concatenate(places), np.concatenate(offsets, axis=1)
+
+
+def _ridges_in_band(
+    band: Array, rows: slice, side: int, smoothing: float, detector: str, least: float
+) -> Steps[tuple[Array, Array, Array]]:
+    """`_find_ridges` for some `rows` of a `band` of one slice, whose other rows are a margin, a tile at a time."""
+    magnitude, margin = np.empty_like(band[0, rows]), reach(smoothing) + _RAMP
     places, offsets = [], []
-    for index, (rows, cols) in windows:
-        top, left = max(rows.start - margin, 0), max(cols.start - margin, 0)
-        down, across = gradient(
-            planes[:, index, top : rows.stop + margin, left : cols.stop + margin], smoothing, detector
-        )
+    for (cols,) in tiles(magnitude.shape[1:], side):
+        left = max(cols.start - margin, 0)
+        down, across = gradient(band[..., left : cols.stop + margin], smoothing, detector)
         size = np.sqrt(down * down + across * across)
-        own = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
-        magnitude[index, rows, cols] = size[own]
+        own = np.s_[rows, cols.start - left : cols.stop - left]
+        magnitude[:, cols] = size[own]
         candidates = np.zeros(size.shape, bool)
         candidates[own] = size[own] > least
         candidates[[0, -1]] = candidates[:, [0, -1]] = False
         at, offset = _suppress_non_maxima(down, across, size, candidates)
         row, col = np.divmod(at, size.shape[1])
-        places.append((index * magnitude.shape[1] + row + top) * magnitude.shape[2] + col + left)
+        places.append((row - rows.start) * magnitude.shape[1] + col + left)
         offsets.append(offset)
-        yield Progress("Finding edges", len(places) / len(windows))
+        yield Progress("Finding edges", cols.stop / magnitude.shape[1])
     return magnitude, np.concatenate(places), np.concatenate(offsets, axis=1)
 
 

@@ -6,6 +6,7 @@ from limner.arrays import Array
 from limner.grid.filters import box_mean
 
 _RAREST = 5e-4  # The share of pixels from which lone black and white ones count as noise.
+_SAMPLED, _BAND = 2**19, 32  # A plane of several times so many pixels is first judged by bands of so many rows.
 
 
 def mend_impulses(plane: Array) -> bool:
@@ -13,6 +14,9 @@ def mend_impulses(plane: Array) -> bool:
 
     Returns whether anything was mended.
     """
+    every = plane.size // _SAMPLED
+    if every > 2 and len(plane) > _BAND and not mend_impulses(plane[np.arange(len(plane)) // _BAND % every == 0]):
+        return False
     pepper, salt, fewest = plane == 0, plane == 1, max(_RAREST * plane.size, 8)
     if min(np.count_nonzero(pepper), np.count_nonzero(salt)) < fewest:
         return False

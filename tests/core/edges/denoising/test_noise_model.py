@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from limner.edges import denoise, estimate_noise, remove_noise
+from limner.edges.denoising import impulses
 from limner.grid.filters import gaussian
 from limner.metrics.fidelity import psnr
 from peers import skimage
@@ -115,3 +116,16 @@ PATTERNS = {
 @pytest.mark.parametrize("sigma", [0, 0.05])
 def test_an_even_pattern_is_not_taken_for_correlated_noise(name, sigma, rng):
     assert np.std(denoise(PATTERNS[name] + rng.normal(0, sigma, ROWS.shape)) - PATTERNS[name]) < sigma + 0.01
+
+
+@pytest.mark.parametrize("share", [0, 0.01])
+def test_bands_of_a_large_plane_judge_its_impulses_as_the_whole_does(share, monkeypatch):
+    rng = np.random.default_rng(0)
+    plane = rng.normal(np.linspace(0, 1, 200), 0.05, (300, 200)).clip(0, 1).astype(np.float32)
+    for value in (0, 1):
+        plane[rng.random(plane.shape) < share] = value
+    whole, sampled = plane.copy(), plane.copy()
+    assert impulses.mend_impulses(whole) == bool(share)
+    monkeypatch.setattr(impulses, "_SAMPLED", 15_000)
+    assert impulses.mend_impulses(sampled) == bool(share)
+    np.testing.assert_array_equal(sampled, whole)
