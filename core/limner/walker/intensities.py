@@ -7,6 +7,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.grid.colour import to_lab
+from limner.grid.components import label_components
 from limner.grid.filters import gaussian
 from limner.grid.noise import noise_level
 from limner.grid.resample import shrink
@@ -17,9 +18,10 @@ from limner.walker.seeds import Seeds
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
 CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower blur than this does next to nothing.
 CHUNK = 1 << 16  # Pixels converted between two yields.
-MARGIN = 32  # A window's noise is measured up to this many pixels from the box around the objects' seeds.
+MARGIN = 32  # A window's noise is measured up to this many pixels from the box around an object's largest stroke.
 LEAST_WIDTH = 3.0  # A window's width is at least this many times the scatter of its own seeds.
 WIDTH_STEP = 1.4  # The ratio between the widths that a window may have. Steps up to 1.7 cost no accuracy.
+CENTRE_STEP = 0.5  # In widths.
 # Pixels at these distances join the other seeds, and stand in for missing ones.
 SURROUNDINGS = np.geomspace(8, 128, 64)
 OUTSIDE = 0.75  # This quantile of their differences is taken to lie outside the object.
@@ -79,30 +81,39 @@ class Window:
     def of(cls, grey: Array, inside: Array, seeds: Seeds, background: int | None) -> "Window | None":
         """Each centre is the median of a label's seeds, and its width their typical distance from the other seeds.
 
-        It is None if the seeds show no contrast.
+        Both move in steps from what the label's largest stroke gives, so that most further strokes leave them as they
+        are. It is None if the seeds show no contrast.
         """
         places, halve = np.array(np.unravel_index(seeds.pixels, grey.shape)), np.float64(0.5)  # Halves cannot overflow.
-        if not (objects := seeds.labels != background).any():
-            return None
-        box = tuple(slice(max(at.min() - MARGIN, 0), at.max() + MARGIN) for at in places[:, objects])
-        noise, centres, widths = noise_level(grey[box], mask=inside[box], count=256) / 2, [], []
-        values = grey[tuple(places)] * halve
+        values, centres, widths, grain = grey[tuple(places)] * halve, [], [], 0.0
         for label in sorted({*seeds.labels.tolist()} - {background}):
             own = seeds.labels == label
-            centre, around = float(np.median(values[own])), _around(places[:, own], grey.shape)
-            nearby = np.quantile(abs(grey[around] * halve - centre) * inside[around], OUTSIDE)
+            stroke = _largest_stroke(places[:, own])
+            box = tuple(slice(max(at.min() - MARGIN, 0), at.max() + MARGIN) for at in stroke)
+            noise, around = noise_level(grey[box], mask=inside[box], count=256) / 2, _around(stroke, grey.shape)
+            anchor, centre = float(np.median(grey[tuple(stroke)] * halve)), float(np.median(values[own]))
+            nearby = float(np.quantile(abs(grey[around] * halve - anchor) * inside[around], OUTSIDE))
             apart = np.median(np.append(abs(values[~own] - centre), np.full(len(SURROUNDINGS), nearby)))
-            if apart and nearby:  # In steps, so that most further strokes on the background leave the window as it is.
-                apart = nearby * WIDTH_STEP ** round(log(apart / nearby, WIDTH_STEP))
-            if width := max(apart, LEAST_WIDTH * np.median(abs(values[own] - centre)), noise):
-                centres.append(centre)
-                widths.append(float(width))
-        return cls(tuple(centres), tuple(widths), smoothing_for(noise / min(widths), grey.ndim)) if widths else None
+            if width := float(max(apart, LEAST_WIDTH * np.median(abs(values[own] - centre)), noise)):
+                width = nearby * WIDTH_STEP ** round(log(width / nearby, WIDTH_STEP)) if nearby else width
+                centres.append(anchor + CENTRE_STEP * width * round((centre - anchor) / width / CENTRE_STEP))
+                widths.append(width)
+                grain = max(grain, noise / width)
+        return cls(tuple(centres), tuple(widths), smoothing_for(grain, grey.ndim)) if widths else None
 
     def apply(self, values: Array, dtype: type = np.float32) -> Array:
         """Features of (1, pixels) `values`."""
         steps = (values * np.float64(0.5) - np.c_[list(self.centres)]) / np.c_[list(self.widths)]
         return np.tanh(np.clip(steps, -9, 9).astype(dtype)).mean(0, keepdims=True)
+
+
+def _largest_stroke(places: Array) -> Array:
+    """Those of the seeds at (axes, seeds) `places` that make up the largest connected part."""
+    within = places - places.min(1, keepdims=True)
+    marked = np.zeros(within.max(1) + 1, bool)
+    marked[tuple(within)] = True
+    parts = label_components(marked, connectivity=len(places))[0][tuple(within)]
+    return places[:, parts == np.bincount(parts).argmax()]
 
 
 def _around(places: Array, shape: tuple[int, ...]) -> tuple[Array, ...]:
