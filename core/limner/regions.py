@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, describe_shape
 from limner.grid.edt import nearest_index
+from limner.grid.labels import bounding_box
 from limner.strokes import Stroke, paint
 from limner.table import Table
 
@@ -76,6 +77,14 @@ class Region:
             start.insert(axis, kept.start[axis] if kept else 0)
             stop.insert(axis, kept.stop[axis] if kept else depth)
         return cls(tuple(start), tuple(stop), tuple(stroke.points) if stroke.tool == "polygon" else (), axis)
+
+    @staticmethod
+    def around(labels: Array) -> Region | None:
+        """The smallest box that holds all the `labels` that are not zero, if there are any."""
+        if not labels.any():
+            return None
+        starts, stops = zip(*((side.start, side.stop) for side in bounding_box(labels)), strict=True)
+        return Region(starts, stops)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -11,9 +11,12 @@ import pytest
 
 import limner
 from limner.strokes import Stroke
+from limner.walker import window
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
 from limner_app.state.editing.display import Display
+from limner_app.state.engine import grid
+from limner_app.state.pipeline import regions
 from limner_app.state.project.document import IMAGE, File
 from scans import dicom, tilted_ball
 
@@ -145,3 +148,48 @@ def test_a_workspace_on_one_slice_follows_the_main_plane(scanned):
     scanned.do(display.crosshair.move, {1: 5})
     assert scanned.viewer.plan.scene.grid.plane == (1, 5)
     assert scanned.viewer.result.across((1, 5)) and not scanned.viewer.result.across((1, 4))
+
+
+@pytest.fixture
+def large(desk, as_file, monkeypatch):
+    """The desk, with a volume that counts as large and a stroke in one of its two balls; and both balls."""
+    monkeypatch.setattr(window, "LARGEST_WHOLE", 50_000)
+    monkeypatch.setattr(grid, "LARGEST_UNREDUCED", 50_000)
+    for module in (window, grid):
+        monkeypatch.setattr(module, "REDUCED_PIXELS", 20_000)
+    places = np.moveaxis(np.indices((36, 40, 90)), 0, -1)
+    balls = [np.linalg.norm(places - (18, 20, col), axis=-1) < 10 for col in (68, 18)]
+    desk.open(as_file("large.npy", np.select(balls, (100, 200)).astype(np.int16)), workspace="seeds")
+    desk.do(desk.session.draw, Stroke(1, 3, [(20, 66), (20, 70)], plane=(0, 18)))
+    return desk, *balls
+
+
+def test_a_large_volume_is_solved_in_the_region_that_its_seeds_find(large):
+    desk, first, _ = large
+    scene = desk.viewer.plan.scene
+    assert not scene.grid.reduced and scene.grid.shape[2] < 40
+    np.testing.assert_array_equal(limner.read_labels(desk.export("labels.tiff")), first)
+    triangles = corners(desk.export("surface.stl"))
+    np.testing.assert_allclose(triangles.mean((0, 1)), (68, 20, 18), atol=0.05)
+
+
+def test_that_region_leaves_out_no_accepted_object(large):
+    desk, first, second = large
+    desk.do(desk.bench.act, "Accept object")
+    np.testing.assert_array_equal(desk.output("objects"), first)
+    desk.do(desk.session.draw, Stroke(1, 3, [(20, 16), (20, 20)], plane=(0, 18)))
+    np.testing.assert_array_equal(desk.output("objects"), first + 2 * second)
+
+
+def test_nor_any_true_object(large, as_file):
+    desk, first, second = large
+    desk.do(desk.bench.load, "truth", as_file("truth.npy", (first | second).astype(np.uint8)))
+    assert desk.viewer.report.figures["Recall"] == pytest.approx(0.5)
+
+
+def test_a_region_that_is_too_wide_is_computed_only_for_an_export(large, monkeypatch):
+    desk, first, _ = large
+    monkeypatch.setattr(regions, "_MOST_FOUND", 1000)
+    desk.do(desk.session.draw, Stroke(1, 3, [(18, 68)], plane=(0, 18)))
+    assert desk.viewer.plan.scene.grid.reduced and "background" in desk.viewer.report.notices[0]
+    np.testing.assert_array_equal(limner.read_labels(desk.export("labels.tiff")), first)

@@ -90,6 +90,7 @@ ANY_DIMENSION = {
         if_small(textbook_walker),
     ),
     "random_walker, no seeds": lambda a: limner.random_walker(a.blob, None, appearance=a.appearance),
+    "find_region": lambda a: walker.find_region(slab(a.blob), slab(a.seeds)),
     "learn_appearance": lambda a: walker.learn_appearance(a.blob, a.seeds),
     "grow_objects": (
         lambda a: limner.grow_objects(a.labels, a.image, distance=8),

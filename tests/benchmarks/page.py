@@ -62,6 +62,8 @@ def actions(page, kind):
     wait_until_offline(page)
     with timed("open"):
         app.open(upload(name, image))
+    if kind == "96³":
+        app.button("XY").click()
     app.draw(shape, *at((0.45, 0.4), (0.55, 0.45)), label=1)
     with timed("Seeds: first solve"):
         app.draw(shape, *at((0.05, 0.05), (0.05, 0.95), (0.95, 0.95)), label=2)
@@ -71,9 +73,6 @@ def actions(page, kind):
         app.slide("Prior", 0.3)
     with timed("Seeds: β slider, a cold solve"):
         app.slide("Edge sensitivity", 0.4)
-    if kind == "96³":
-        with timed("change slice"), app.settling():
-            page.keyboard.press(".")
     with timed("export"):
         app.export("labels.tiff")
     if kind != "96³":

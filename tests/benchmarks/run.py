@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import accuracy, functions, page, startup
+from benchmarks import accuracy, functions, page, scans, startup
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium
@@ -59,6 +59,16 @@ def page_table(options):
     return rows
 
 
+def scan_table(options):
+    """An organ of 1.7 litres in a synthetic CT of 512 × 512 × 300, in Chromium."""
+    with (
+        Host({"/": options.site()}) as host,
+        sync_playwright() as playwright,
+        Visitor(launch_chromium(playwright)) as visitor,
+    ):
+        return scans.actions(visitor.open(f"{host.origin}/"), options.scratch)
+
+
 def command_table(options):
     """``limner run`` of the Distance workspace on images of 512², start-up included."""
     image, rows = write_picture(page.scene("512²")), []
@@ -80,7 +90,13 @@ def startup_table(options):
 
 
 def main():
-    tables = {"startup": startup_table, "functions": function_table, "page": page_table, "command": command_table}
+    tables = {
+        "startup": startup_table,
+        "functions": function_table,
+        "page": page_table,
+        "scan": scan_table,
+        "command": command_table,
+    }
     parser = argparse.ArgumentParser(prog="python build.py bench", description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all), or accuracy alone")
     parser.add_argument(

@@ -49,7 +49,7 @@ WITH_ARRAYS = taking(
 SEEDED = {*taking({"seeds"})} - {"label_scores"}
 # Every call gives a result in every awkward case, except these: the calls, the cases, and words of the reason.
 REFUSED = [
-    (SEEDED - {"random_walker", "learn_appearance"}, ["bool"], "Only label 1 has seeds"),
+    (SEEDED - {"random_walker", "find_region", "learn_appearance"}, ["bool"], "Only label 1 has seeds"),
     (SEEDED, ["zeros"], "no seeds"),
     (of("train_prior"), ["zeros"], "mask is empty"),
     (of("train_basis"), ["pixel", "row", "column"], "needs 8 × 8 pixels"),

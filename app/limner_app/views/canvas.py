@@ -122,9 +122,10 @@ class _Pane:
         self._sources = {name: ColumnDataSource(_data(_BLANK, (0, 0), (1, 1)), syncable=False) for name in _ORDER}
         self._rendered: dict[str, tuple[object, Array]] = {}
         self._placed: dict[str, object] = {}
+        suffix = name.removeprefix(_SLOTS[0])
         plot = bare_plot(name=name, sizing_mode="stretch_both", min_border=0)
         for layer, source in self._sources.items():
-            plot.add_glyph(source, ImageRGBA(image="image", x="x", y="y", dw="dw", dh="dh"), name=layer)
+            plot.add_glyph(source, ImageRGBA(image="image", x="x", y="y", dw="dw", dh="dh"), name=layer + suffix)
         self._scale = _scale_bar(plot)
         self.layout = pn.pane.Bokeh(plot, **_FILLING)
 

@@ -7,7 +7,8 @@ from limner.walker.result import WalkerResult
 from limner.walker.variants.eigenvectors import Eigenbasis, EigenResult, precompute_eigenvectors
 from limner.walker.variants.family import minimum_cut, shortest_paths
 from limner.walker.variants.simulation import Walk, release_walkers
-from limner.walker.walker import Walker, learn_appearance, random_walker
+from limner.walker.walker import Walker, find_region, learn_appearance, random_walker
+from limner.walker.window import SeededRegion
 
 __all__ = [
     "CONNECTIVITIES",
@@ -15,9 +16,11 @@ __all__ = [
     "Appearance",
     "EigenResult",
     "Eigenbasis",
+    "SeededRegion",
     "Walk",
     "Walker",
     "WalkerResult",
+    "find_region",
     "grow_objects",
     "learn_appearance",
     "minimum_cut",

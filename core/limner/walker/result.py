@@ -69,7 +69,8 @@ class WalkerResult:
     @cached_property
     def edge_weights(self) -> Array:
         """Each pixel's lightest edge, from 0 (a wall) to 1."""
-        return enlarge(self._weakest_edges, self.labels.shape, self.reduction)
+        whole = self._weakest_edges.shape == self.labels.shape
+        return enlarge(self._weakest_edges, self.labels.shape, 1 if whole else self.reduction)
 
 
 def most_probable(x: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, describe_shape
+from limner.arrays import Array, InputError, as_array, as_channels, as_real, as_spacing, describe_shape, require_shape
 from limner.grid.resample import LARGEST_UNREDUCED, REDUCED_PIXELS, reduction
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
 from limner.walker.background import Frame, find_frame, with_background, with_second_label
@@ -24,6 +24,7 @@ from limner.walker.prior.evidence import as_published, classified, drop_strays, 
 from limner.walker.refinement import refine
 from limner.walker.result import Report, WalkerResult
 from limner.walker.seeds import Seeds, as_seeds
+from limner.walker.window import SeededRegion, is_worth_a_box, narrow, placed
 
 MAX_PIXELS = 2048**2  # The largest image that is solved whole, for classes or with the slides' weights.
 FEATURE_PIXELS = 1024**2  # In a larger image, the features are taken at coarser scales.
@@ -116,8 +117,65 @@ def random_walker(
     graph: dict[str, Any] = {"weights": weights, "beta": beta, "connectivity": connectivity, "smoothing": smoothing}
     graph |= {"published": published, "channel_axis": channel_axis, "spacing": spacing, "mask": mask, "prior": prior}
     graph |= {"unseeded": unseeded or (appearance is not None and not published and prior != 0)}
-    walker = Walker(image, **graph, tolerance=tolerance, max_iterations=max_iterations, max_pixels=max_pixels)
-    return (yield from walker.solve.steps(seeds, appearance, unseeded=unseeded))
+    graph |= {"tolerance": tolerance, "max_iterations": max_iterations, "max_pixels": max_pixels}
+    outlining = prior != 0 and not (published or graph["unseeded"]) and mask is None and max_pixels is None
+    if not (outlining and seeds is not None and is_worth_a_box(marks := as_array(seeds))):
+        return (yield from Walker(image, **graph).solve.steps(seeds, appearance, unseeded=unseeded))
+    options = {name: graph[name] for name in ("channel_axis", "spacing", "weights", "beta", "prior")}
+    found = yield from part(find_region.steps(image, marks, **options), 0, 0.2)
+    box = found.region
+    volume = box.crop(as_array(image) if channel_axis is None else np.moveaxis(as_array(image), channel_axis, -1))
+    graph["channel_axis"] = None if channel_axis is None else -1
+    walker = Walker(volume, **graph)
+    whole = partial(placed, box=box, shape=marks.shape)
+    return whole((yield from part(walker.solve.steps(found.seeds), 0.2, 1, whole)))
+
+
+@stepwise
+def find_region(
+    image: ArrayLike,
+    seeds: ArrayLike,
+    *,
+    channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
+    weights: str | None = None,
+    beta: float | None = None,
+    prior: float | None = None,
+) -> Steps[SeededRegion]:
+    """Find the box in a volume that holds the seeds and the objects that they mark, so that only that need be solved.
+
+    It solves reduced copies until the objects are clear of the box's faces. `random_walker` does this by itself in a
+    volume of more than 8 million voxels.
+
+    Parameters
+    ----------
+    image : array
+        3-D, with or without channels.
+    seeds : integer array
+        As for `random_walker`. Label 2 is the background, and the frame stands in if it has no seeds.
+    channel_axis, spacing, weights, beta, prior
+        As for `random_walker`.
+
+    Returns
+    -------
+    SeededRegion
+        Its ``region``, and the ``seeds`` to solve that with.
+
+    Examples
+    --------
+    >>> image, seeds = np.zeros((2, 30, 30, 30), int)
+    >>> image[10:16, 10:16, 20:26], seeds[12, 12, 22] = 100, 1
+    >>> find_region(image, seeds).region.start
+    (7, 7, 17)
+    """
+    channels, marks = as_channels(image, channel_axis), as_real(seeds, "seed map", (3,))
+    require_shape(marks, channels.shape[1:], "seed map")
+
+    def solve(small: Array, marks: Array, steps: tuple[float, ...]) -> Steps[WalkerResult]:
+        walker = Walker(small, channel_axis=-1, spacing=steps, weights=weights, beta=beta, prior=prior)
+        return walker.solve.steps(marks, framed=True)
+
+    return (yield from narrow(np.moveaxis(channels, 0, -1), marks, as_spacing(spacing, 3), solve))
 
 
 @stepwise
@@ -305,6 +363,8 @@ class Walker:
         if not reduced:
             return report.result(x, iterations, stop)
         refined = yield from part(refine(report, x), 0.8, 1)
+        if outlining and picture.inside.ndim == 3:  # Noise leaves specks in the band, which is large in a volume.
+            drop_strays(picture, refined, painted, frame.label if frame else None)
         notice = (
             f"Solved on a reduced copy of {describe_shape(lattice.picture.shape)}, then at full resolution near the "
             "boundaries. The probabilities are approximate."

@@ -34,7 +34,7 @@ export function onDocument(callback) {
 export function letter(kind, payload, subject = "") {
   const buffers = [];
   const text = JSON.stringify(payload, (_, value) => {
-    if (value instanceof ArrayBuffer) value = new Uint8Array(value);
+    if (value instanceof ArrayBuffer) return { $bytes: buffers.push(new Uint8Array(value)) - 1 };
     if (!ArrayBuffer.isView(value)) return value;
     return { $bytes: buffers.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice()) - 1 };
   });

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from limner.steps import Steps
 from limner_app.state.engine.graph import Node, Results, ancestry
 from limner_app.state.engine.scene import Focus
 from limner_app.state.pipeline.planning import Plan, plan
@@ -18,7 +19,7 @@ class _Need(NamedTuple):
 
 
 class _NotReadyError(Exception):
-    """A plan cannot be made without computing something."""
+    """A plan cannot be made without computing the node that is its argument."""
 
 
 class Planner:
@@ -41,6 +42,22 @@ class Planner:
 
     def full(self, name: str, document: Document, focus: Focus) -> Plan:
         return self._plan(name, document, replace(focus, full=True))
+
+    def full_in_steps(self, name: str, document: Document, focus: Focus) -> Steps[Plan]:
+        """As `full`, but with pauses in whatever must be known before there can be a plan, such as its region."""
+
+        def know(node: Node) -> Any:
+            if hasattr(node.function, "steps") and not self._results.is_ready(node):
+                raise _NotReadyError(node)
+            return self._results.value(node)
+
+        while True:
+            try:
+                plan(document, know, replace(focus, full=True))
+            except _NotReadyError as missing:
+                yield from self._results.steps(missing.args[0])
+            else:
+                return self.full(name, document, focus)
 
     def release(self, name: str | None = None, *, previews: bool = True) -> None:
         """Let go of what `name` needs, or every name; or only of its results at full resolution."""
@@ -65,7 +82,7 @@ class Planner:
 
         def know(node: Node) -> Any:
             if only_if_known and not self._results.is_ready(node):
-                raise _NotReadyError
+                raise _NotReadyError(node)
             asked[node] = None
             return self._results.value(node)
 

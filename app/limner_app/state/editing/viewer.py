@@ -26,6 +26,7 @@ from limner_app.state.engine.scene import Focus
 from limner_app.state.engine.source import reading
 from limner_app.state.output.exports import figures, notices
 from limner_app.state.pipeline.planning import Plan
+from limner_app.state.pipeline.regions import is_too_wide
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces.declaration import OBJECTS, Layer
 
@@ -33,6 +34,10 @@ PLAIN, PINNED, OTHER = "Image", "Pinned", "Other variant"
 _SECONDS_BETWEEN_PREVIEWS = 0.08
 _FULL = "Full resolution"
 _ZOOMED_IN = 0.25  # With less than this share of the image on the screen, a reduced copy looks coarse.
+_TOO_WIDE = (
+    "This is only a preview, on a reduced copy, since what is outlined spans so much of the volume. Hold it in with "
+    "background seeds, or set a region. Exports are at full resolution."
+)
 _TOO_LARGE = (
     "This is only a preview, on a reduced copy: the full resolution needs more memory than a browser tab has. "
     "Analyse a region, or save the project and use limner run."
@@ -174,21 +179,24 @@ class Viewer(param.Parameterized):
 
     def _replace_preview(self, preview: Plan) -> Steps[Plan]:
         """Compute the full result behind the `preview`, and show it. Returns the plan that then shows."""
-        key, grid = preview.key, preview.scene.grid
-        if preview.workspace.fits(math.prod(grid.unreduced().shape)) and (key, grid) not in self._ran_out:
+        key, grid, why = preview.key, preview.scene.grid, _TOO_LARGE
+        if (key, grid) not in self._ran_out:
             try:
                 yield Progress(_FULL, 0)
-                full = self._planner.full(key, preview.document, self.focus)
-                self._planner.forget((key, PINNED))
-                if layer := layer_of(full, self.layer):
-                    yield from part(self._previewing(layer, full, behind=True), 0, 1, stage=_FULL)
-                yield from part(self._show(full), 1, 1, stage=_FULL)
-                return full
+                full = yield from part(self._planner.full_in_steps(key, preview.document, self.focus), 0, 0)
+                if is_too_wide(full.scene):
+                    why = _TOO_WIDE
+                elif full.workspace.fits(math.prod(full.scene.grid.shape)):
+                    self._planner.forget((key, PINNED))
+                    if layer := layer_of(full, self.layer):
+                        yield from part(self._previewing(layer, full, behind=True), 0, 1, stage=_FULL)
+                    yield from part(self._show(full), 1, 1, stage=_FULL)
+                    return full
             except MemoryError:
                 self._ran_out.add((key, grid))
             self._planner.release(previews=False)
             yield from self._show(preview)
-        self.report = replace(self.report, notices=(_TOO_LARGE, *self.report.notices))
+        self.report = replace(self.report, notices=(why, *self.report.notices))
         return preview
 
     def _show_nothing(self) -> None:

@@ -43,6 +43,7 @@ class Scene:
     mask : another workspace's result, if one is chained to this
     coverage : another workspace's probability that each pixel belongs to an object, if that is chained
     truth, clean : the references, where there are any and the grid is not reduced
+    whole : the scene of the whole volume, if the workspace found the grid's region there by itself
     know : computes a cheap node at once, for a recipe whose shape depends on it
     classes : the project's names and colours
     table : the measurements after the step's gates, if it has any. What its filters drop is not among the `corrected`
@@ -59,6 +60,7 @@ class Scene:
     coverage: Node | None = None
     truth: Node | None = None
     clean: Node | None = None
+    whole: "Scene | None" = None
     classes: Classes = field(default_factory=Classes)
     table: Node | None = None
 

@@ -15,6 +15,7 @@ from limner_app.state.engine.scene import Focus, Scene
 from limner_app.state.engine.settings import Settings
 from limner_app.state.engine.source import ImageSettings, Source, open_source
 from limner_app.state.pipeline.gates import gated_node, with_classifications
+from limner_app.state.pipeline.regions import found_region
 from limner_app.state.pipeline.scoring import object_table, with_objects
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces import is_step, step_keys, step_title, workspace_of
@@ -107,13 +108,17 @@ def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -
     return Plan(document, document.workspace, workspace, scene, Recipe(""), problem=error, unread=True)
 
 
-def _plan(document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus) -> Plan:
+def _plan(
+    document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus, *, boxed: bool = True
+) -> Plan:
+    """Unless it may be `boxed`, it finds no region of its own, and so lies on the same grid as a step that it feeds."""
     step = document.step(key)
     workspace = workspace_of(key).of(step.parameters)
     if not workspace.previewed and workspace.fits(math.prod((document.region or source).shape)):
         focus = replace(focus, full=True)
     feeds = {
-        role: _plan(document, other, source, know, Focus(focus.full)) for role, other in _sources(document, key).items()
+        role: _plan(document, other, source, know, Focus(focus.full), boxed=role == "mask")
+        for role, other in _sources(document, key).items()
     }
     whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
     choose = partial(Grid.choose, source.shape, source.steps, None if whole else source.plane, focus.full)
@@ -123,6 +128,10 @@ def _plan(document: Document, key: str, source: Source, know: Callable[[Node], A
         grid = choose(document.region)
         bare = replace(bare, grid=grid, image=grid.image(source.image))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
+        if boxed and not (document.region or feeds) and (region := found_region(workspace, scene)):
+            grid = choose(region)
+            within = replace(bare, grid=grid, image=grid.image(source.image), whole=scene)
+            scene, _ = _with_marks(_with_inputs(within, document, feeds), workspace)
         recipe = workspace.recipe(scene)
         if (measured := object_table(recipe.products, scene)) and step.gates:
             scene = replace(scene, table=gated_node(measured, step.gates))

@@ -260,6 +260,10 @@ class Workspace(Settings):
     def recipe(self, scene: Scene) -> Recipe:
         raise NotImplementedError
 
+    def regions(self, scene: Scene) -> tuple[Node, ...]:
+        """Nodes that each give a `Region` or None, if a volume is so large that only their box should be computed."""
+        return ()
+
     def instead_of_strokes(self, scene: Scene) -> Mapping[str, Node] | None:
         """For a batch: nodes that give the files, by role, with which another image needs no strokes, if any do."""
         return None

@@ -102,7 +102,7 @@ def _strays(picture: Picture, x: Array, seeds: Seeds, background: int | None) ->
 
     That is the label with most of the frame, unless it is given. It has no strays: it may show through gaps in objects.
     """
-    favourite = (most_probable(x).astype(np.int32) + 1).reshape(picture.shape) * picture.inside
+    favourite = (most_probable(x) + 1).reshape(picture.shape) * picture.inside
     background = max(background_label(favourite) - 1, 0) if background is None else background
     parts, count = label_components(favourite * (favourite != background + 1))
     stray = np.arange(count + 1) > 0

@@ -16,7 +16,7 @@ ACCEPT = "Accept object"
 
 def accepted(scene: Scene) -> tuple[Node, Node] | None:
     """The numbers of the accepted objects and of their classes, on the scene's grid."""
-    if not (whole := _stored(scene)):
+    if not (whole := stored_objects(scene)):
         return None
     both = scene.grid.labels(whole, "accepted")
     return call("accepted", np.floor_divide, both, 256), call("accepted_labels", np.remainder, both, 256)
@@ -24,9 +24,9 @@ def accepted(scene: Scene) -> tuple[Node, Node] | None:
 
 def accepting(scene: Scene, objects: Node, classes: Node) -> Node:
     """The node of the file in which `objects` are accepted. Those accepted outside the region stay."""
-    grid, before = scene.grid, _stored(scene)
-    if not (grid.region and before):
-        return view(_file, grid.placed(objects, "objects"), grid.placed(classes, "labels"))
+    grid, before = scene.grid, stored_objects(scene)
+    if scene.whole or not (grid.region and before):  # A region that was found holds all that were accepted.
+        return view(_saved, grid.placed(view(_packed, objects, classes), "accepted"))
     inside = grid.placed(view(np.ones, grid.shape, bool), "inside")
     return view(_with_earlier, grid.placed(objects, "objects"), grid.placed(classes, "labels"), before, inside)
 
@@ -37,7 +37,7 @@ def without_accepted(file: File, number: int) -> File:
     return _file(objects * (classes != number), classes * (classes != number)) if (classes == number).any() else file
 
 
-def _stored(scene: Scene) -> Node | None:
+def stored_objects(scene: Scene) -> Node | None:
     file = scene.files.get("accepted")
     return call("accepted", limner.read_labels, file) if file else None
 
@@ -52,7 +52,15 @@ def _with_earlier(objects: Array, classes: Array, before: Array, inside: Array) 
 
 
 def _file(objects: Array, classes: Array) -> File:
+    return _saved(_packed(objects, classes))
+
+
+def _packed(objects: Array, classes: Array) -> Array:
     numbers, ranks = compact(objects.ravel())
-    both, stream = 256 * (ranks.reshape(objects.shape) + (numbers[0] > 0)) + classes, io.BytesIO()
-    np.save(stream, both.astype(np.min_scalar_type(both.max())))
+    both = 256 * (ranks.reshape(objects.shape) + (numbers[0] > 0)) + classes
+    return both.astype(np.min_scalar_type(both.max()))
+
+
+def _saved(packed: Array) -> File:
+    np.save(stream := io.BytesIO(), packed)
     return File("accepted.npy", stream.getvalue())

@@ -1,5 +1,6 @@
 """The Seeds workspace: Grady's random walker, and the methods that it is compared with."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ import numpy as np
 
 import limner
 from limner.objects import Classes, add_objects, background_label, connected_objects, label_objects
+from limner.regions import Region
 from limner.strokes import paint
 from limner_app.state.display.classes import class_of_each, labels_by_class, objects_by_class
 from limner_app.state.display.pictures import Map
@@ -29,7 +31,7 @@ from limner_app.state.workspaces.declaration import (
     Variant,
 )
 from limner_app.state.workspaces.seeds import report
-from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting
+from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting, stored_objects
 from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, boxed_class, labelling_of, labels_in
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
 
@@ -79,7 +81,8 @@ class Seeds(SeedsParameters):
         labelling = self._labelling(scene)
         if len(labelling.present) > 1:
             return self._segmented(scene, labelling)
-        ahead = call("prepared", self._walker(scene).dot("prepare")) if self.algorithm == "walker" else None
+        prepares = self.algorithm == "walker" and not _is_large(scene)
+        ahead = call("prepared", self._walker(scene).dot("prepare")) if prepares else None
         hint, locked = self._first_hint(scene, labelling), accepted(scene)
         if not (locked or scene.corrections):
             return Recipe(hint, ahead=ahead)
@@ -92,6 +95,28 @@ class Seeds(SeedsParameters):
 
     def loaded_marks(self, scene: Scene, file: File) -> Node:
         return labelling_of(scene, None, self.background).of_file(super().loaded_marks(scene, file), file, scene)
+
+    def regions(self, scene: Scene) -> tuple[Node, ...]:
+        if not (_is_large(scene) and self._outlines(scene) and self.background in (None, USUAL_BACKGROUND)):
+            return ()
+        locked = (call("box", Region.around, whole),) if (whole := stored_objects(scene)) else ()
+        present = self._labelling(replace(scene, step=replace(scene.step, files={}))).present
+        if len(present) < 2:
+            return locked
+        if USUAL_BACKGROUND not in present:
+            return ()
+        return self._narrowed(scene).dot("region"), *locked
+
+    def _narrowed(self, scene: Scene) -> Node:
+        options = self.options(scene, "weights", "beta", "prior") | {"channel_axis": scene.channel_axis}
+        return call("narrowed", limner.walker.find_region, scene.image, scene.marks, spacing=scene.spacing, **options)
+
+    def _seeds(self, scene: Scene) -> Node | None:
+        """The marks, and with them the guide that comes with a region that was found. It knows of no mask."""
+        if not scene.whole or _layout(scene)["mask"]:
+            return scene.marks
+        found = self._narrowed(scene.whole)
+        return scene.grid.cut(view(found.dot("region").dot("place"), found.dot("seeds"), scene.grid.whole), "guided")
 
     def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
         return view(labels_by_class, marks, labelling_of(scene, marks, self.background).pairs, outline=0)
@@ -228,6 +253,8 @@ class Seeds(SeedsParameters):
         first, background = (labelling.classes[number].name for number in (scene.classes.first, 0))
         if labelling.present:
             return f"Only “{labelling.name(labelling.present[0])}” has seeds. Choose another class and paint with it."
+        if self._outlines(scene) and scene.ndim == 3:
+            return f"Paint a stroke of “{first}” inside the object. Then draw round it with “{background}”."
         if self._outlines(scene):
             return f"Click an object, or drag a box around it. Or paint seeds of “{first}” and of “{background}”."
         return f"Paint seeds of “{first}”, and then of “{background}”."
@@ -237,6 +264,8 @@ class Seeds(SeedsParameters):
             return "The exact labels are left of the line. Raise K until the two sides agree."
         if self._classifies(scene):
             return "Paint each class where it is missed."
+        if self._outlines(scene) and scene.ndim == 3:
+            return f"Draw round the object with “{labelling.classes[0].name}” in each plane. Paint where it is missed."
         if self._outlines(scene):
             return f"Click or paint to add. Right-click, or paint with “{labelling.classes[0].name}”, to take away."
         return "Paint on another object, or where an outline is wrong."
@@ -264,7 +293,7 @@ class Seeds(SeedsParameters):
 
     def _solve(self, scene: Scene, labelling: Labelling) -> tuple[Node, Recipe]:
         """The node of the chosen method's result, and what only that method shows."""
-        options, seeds = self._options(scene), scene.marks
+        options, seeds = self._options(scene), self._seeds(scene)
         recipe = Recipe("")
         if self.algorithm == "walker":
             learned = {"appearance": colours} if (colours := self._taught(scene)) else {}
@@ -285,6 +314,10 @@ class Seeds(SeedsParameters):
         }
         drawing, readings = Drawing(layers, "Exact labels"), Readings((view(report.agreement, both),))
         return both.dot("approximate"), Recipe("", drawing=drawing, readings=readings)
+
+
+def _is_large(scene: Scene) -> bool:
+    return scene.ndim == 3 and math.prod(scene.grid.shape) > limner.walker.window.LARGEST_WHOLE
 
 
 def _layout(scene: Scene) -> dict[str, Any]:

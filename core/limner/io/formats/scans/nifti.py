@@ -47,7 +47,7 @@ def read_voxels(header: Any, stream: Any, start: int, time: int) -> Stored:
     sample = np.dtype(np.uint8) if dtype.names else dtype
     volumes = [read_array(stream, start + size * (at * times + time), sample, shape) for at in range(channels)]
     slope, intercept = (None, None) if dtype.names else header.get_slope_inter()
-    voxels = rescale(np.concatenate(volumes, -1), slope or 1, intercept or 0)
+    voxels = rescale(np.concatenate(volumes, -1) if channels > 1 else volumes[0], slope or 1, intercept or 0)
     windows = ((header["cal_min"], header["cal_max"]),) * channels if "cal_min" in header else ()
     image = Image(voxels if planes > 1 else voxels[0], rgb=bool(dtype.names), times=times, windows=windows)
     alpha: Any = "straight" if dtype.names and voxels.shape[-1] == 4 else None
