@@ -119,7 +119,7 @@ class WorkerPool:
                 try:
                     self._send(worker, {"id": number, "call": pickle.dumps(order.call), "live": live})
                     order.worker = worker
-                except MemoryError:
+                except Exception:  # Such as a lack of memory, or a file that cannot be read. Its job meets that too.
                     order.future.set_exception(BrokenExecutor())
 
     def _drop(self, number: int, future: Future[Any]) -> None:
