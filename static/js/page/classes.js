@@ -17,7 +17,8 @@ export const classOf = (number) => classes.find((each) => each.number === number
 export const classOfLabel = (label) => classes.find((each) => each.label === label);
 
 function chip(each) {
-  const dot = element("i", {}, each.number < 10 ? each.number : "");
+  const dot = element("i");
+  dot.dataset.shortcut = each.number < 10 ? each.number : "";
   const [red, green, blue] = each.colour.match(/\w\w/g).map((hex) => parseInt(hex, 16));
   Object.assign(dot.style, { background: each.colour, color: 0.3 * red + 0.59 * green + 0.11 * blue < 105 ? "#fff" : "#000" });
   const title = `${each.name}${each.number < 10 ? ` (${each.number})` : ""}. Click it again to change its name or colour.`;
@@ -57,6 +58,7 @@ function rename() {
 
 function close({ keep = true } = {}) {
   if (keep) rename();
+  if (form.contains(document.activeElement)) document.activeElement.blur(); // Or it would take the next key too.
   [edited, form.hidden] = [null, true];
 }
 
