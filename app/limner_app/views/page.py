@@ -29,6 +29,7 @@ from limner_app.views.objects import ObjectTable
 from limner_app.views.planes import Planes
 from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
+from limner_app.views.slides import SlidePanel
 from limner_app.views.stage import Stage
 from limner_app.views.studies import ExperimentPanel, SweepPanel
 from limner_app.views.surface import SurfacePane
@@ -74,6 +75,7 @@ class Page:
             "hint": sidebar.hint,
             "controls": Controls(viewer).layout,
             "files": sidebar.files,
+            "slide": SlidePanel(shell, bench).layout,
             "advanced": advanced.layout,
             "facts": facts.layout,
             "image": image.layout,

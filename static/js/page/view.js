@@ -2,7 +2,7 @@
 // A flat image has one pane, and a volume has one for each plane, with the same zoom and centre. `scene`, `scale`,
 // `toImage` and `toScreen` describe the pane that the pointer was last over.
 import { on, onDocument, send } from "../boot/bridge.js";
-import { $ } from "./dom.js";
+import { $, hit } from "./dom.js";
 
 const MARGIN = 14;
 const RESTING_MS = 120;
@@ -144,11 +144,11 @@ function apply() {
 }
 
 /** Once the view of a large image rests, Python computes the part on the screen first, and sends it more finely. */
-function askForDetail() {
+function askForDetail(kind = "window") {
   const main = layout.panes.find(({ axis }) => axis === (layout.volume?.axis ?? null));
   const { top, left, height, width } = main.box;
   const [first, last] = [toImage([top, left], main), toImage([top + height, left + width], main)];
-  send("window", { visible: first.map((x, axis) => [x, last[axis]].sort((a, b) => a - b)) });
+  send(kind, { visible: first.map((x, axis) => [x, last[axis]].sort((a, b) => a - b)) });
 }
 
 /** Show the whole image. If that is showing already, show its region, if it has one. */
@@ -219,6 +219,7 @@ export function showOverlay(visible) {
 }
 
 $("#fit").onclick = fit;
+addEventListener("click", (event) => hit(event, "[data-visible]") && askForDetail(hit(event, "[data-visible]").dataset.visible));
 arrange();
 [pane] = layout.panes;
 new ResizeObserver(apply).observe(stage);

@@ -91,6 +91,8 @@ class ImageSettings(tables.TableSettings):
     axis = param.Integer(default=0, bounds=(0, 2), doc="The axis of a volume that the view looks along.")
     slice = param.Integer(default=None, bounds=(0, None), doc="The slice that is showing; None is the middle one.")
     unjoined = param.Boolean(default=False, doc="Whether a DICOM mosaic or tiled slide is taken as it is stored.")
+    resolution = param.Integer(default=None, bounds=(0, None), doc="A pyramid's level; None is the finest that fits.")
+    part = param.String(default=None, regex=r"^\d{1,9}(,\d{1,9}){3}$", doc="A slide's top,left,bottom,right to read.")
 
     @classmethod
     def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -201,7 +203,8 @@ def reading(document: Document) -> Node:
         return settings.raster(first)
     unjoined = {"unjoined": True} if settings.unjoined else {}
     files = first if len(document.image) == 1 else document.image
-    return call("file", limner.read_image, files, time=settings.time, series=settings.series, **unjoined)
+    cut = {"level": settings.resolution, "region": settings.part and tuple(map(int, settings.part.split(",")))}
+    return call("file", limner.read_image, files, time=settings.time, series=settings.series, **cut, **unjoined)
 
 
 def open_source(document: Document, know: Callable[[Node], Any]) -> Source:

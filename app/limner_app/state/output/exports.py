@@ -22,8 +22,9 @@ from limner_app.state.project.document import File
 from limner_app.state.workspaces.declaration import Output
 
 PREVIEW = "-preview.png"
-_FORMATS = {"png": "PNG", "tiff": "TIFF", "nifti": "NIfTI"}
+_FORMATS = {"png": "PNG", "tiff": "TIFF", "nifti": "NIfTI", "nrrd": "Slicer NRRD"}
 _WRITERS = {"png": ("imagecodecs",), "tiff": ("tifffile", "imagecodecs"), "nifti": ("nibabel",)}
+_WRITERS["nrrd"] = ("nibabel", "nrrd")
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
     flat = plan.scene.ndim == 2
     if output.kind != "labels":
         return ("tiff",)
-    return ("png", "tiff") if flat else ("nifti", "tiff")
+    return ("png", "tiff") if flat else ("nifti", "tiff", "nrrd")
 
 
 def _array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
@@ -127,6 +128,8 @@ def _array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
     if output.kind != "labels":
         channel_axis = scene.channel_axis if output.kind == "image" else None
         return path, view(limner.io.write_map, output.node, channel_axis=channel_axis, **placed)
+    if (name, format) == ("labels", "nrrd"):
+        return path, view(limner.io.write_labels, output.node, format=format, classes=scene.classes, **placed)
     return path, view(limner.io.write_labels, output.node, format=format, **({} if format == "png" else placed))
 
 

@@ -73,6 +73,8 @@ class Plan:
         parts = {
             "series": source.facts.series if source.facts.series_count > 1 else None,
             "time": source.facts.time if source.facts.times > 1 else None,
+            "level": source.facts.level or None,
+            "part": "_".join(map(str, source.facts.region or ())) or None,
             "channel": named if source.channel is None else source.channel + 1,
             **({("plane", "row", "column")[plane[0]]: plane[1]} if plane else {}),
         }

@@ -16,7 +16,7 @@ VERSION = 1
 IMAGE = "image"
 MARKS = ("marks", "accepted")  # The roles of files that, like strokes, mean nothing on another image.
 _FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False}
-_FRAME |= dict.fromkeys(("table_channel", "table_unit", "camera_pixel", "decimal"))
+_FRAME |= dict.fromkeys(("table_channel", "table_unit", "camera_pixel", "decimal", "resolution", "part"))
 _STAND_INS = {"camera_pixel": 100, "decimal": "."}  # With these, a table that leaves them open can be looked at.
 
 
