@@ -1,18 +1,24 @@
 """Files of microscopes and slide scanners, built for the tests of the core, the app and the page."""
 
+import gzip
 import io
 import struct
 from pathlib import Path
 
+import imagecodecs
+import nibabel
 import numpy as np
+import tifffile
+from mrcfile.mrcinterpreter import MrcInterpreter
+from nrrd import write as write_nrrd
+
+from limner.io import write_labels
 
 FIXTURES = Path(__file__).parent / "core/io/fixtures"  # From tests/tools/make_czi.py.
 
 
 def slide(top, steps=(2, 4), **options):
     """A pyramidal OME-TIFF with pixels of 0.25 µm."""
-    import tifffile
-
     options = {"tile": (16, 16), "compression": "zlib", "photometric": "rgb" if top.ndim == 3 else None} | options
     with tifffile.TiffWriter(stream := io.BytesIO(), ome=True) as writer:
         writer.write(top, subifds=len(steps), metadata={"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.25}, **options)
@@ -112,8 +118,6 @@ def nd2(array, *, calibrated=True, recorded=None):
 
 def mrc(array, **fields):
     """An MRC file with voxels 1.5 Å wide, 2.5 Å high and 4 Å deep."""
-    from mrcfile.mrcinterpreter import MrcInterpreter
-
     with MrcInterpreter() as file:
         file._create_default_attributes()
         file._iostream = stream = io.BytesIO()
@@ -126,10 +130,8 @@ def mrc(array, **fields):
 
 def nrrd(array, **fields):
     """An NRRD file of `array`, whose last axis is the fastest. An underscore in a lower-case field is a space."""
-    import nrrd
-
     header = {name.replace("_", " ") if name.islower() else name: value for name, value in fields.items()}
-    nrrd.write(stream := io.BytesIO(), array, header, index_order="C")
+    write_nrrd(stream := io.BytesIO(), array, header, index_order="C")
     return stream.getvalue()
 
 
@@ -137,3 +139,20 @@ def detached(data, name):
     """The header and the voxels of an NRRD file, as two files."""
     head, _, voxels = data.partition(b"\n\n")
     return head + f"\ndata file: {name}\n".encode(), voxels
+
+
+_FILM = np.random.default_rng(0).integers(0, 4096, (1, 2, 12, 14, 2), np.uint16)
+_VOLUME = _FILM[0, ..., 0].copy()
+_NRRD_HEADER = b"NRRD0004\ntype: uint16\ndimension: 3\nsizes: 14 12 2\nendian: little\nencoding: raw\n\n"
+SAMPLES = {  # A small file of each format, the same in every run.
+    "CZI": (FIXTURES / "mosaic.czi").read_bytes,
+    "CZI stack": (FIXTURES / "stack.czi").read_bytes,
+    "LIF": lambda: lif((_VOLUME, "ZYX")),
+    "ND2": lambda: nd2(_FILM),
+    "MRC": lambda: mrc(_VOLUME, label=b""),
+    "NRRD": lambda: _NRRD_HEADER + _VOLUME.tobytes(),
+    "NRRD of Slicer": lambda: write_labels(_VOLUME % 3, format="nrrd", spacing=(2, 0.5, 0.7), unit="mm"),
+    "MGH": lambda: gzip.compress(nibabel.MGHImage(_VOLUME.astype(np.int16), np.eye(4)).to_bytes(), mtime=0),
+    "JPEG 2000": lambda: bytes(imagecodecs.jpeg2k_encode(_VOLUME[0], level=0)),
+    "JPEG XL": lambda: bytes(imagecodecs.jpegxl_encode(_VOLUME[0], lossless=True)),
+}
