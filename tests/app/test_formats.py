@@ -74,3 +74,10 @@ def test_the_segments_of_loaded_seeds_are_classes_whatever_their_numbers(desk):
     desk.do(desk.bench.load, "marks", File("seeds.seg.nrrd", write_labels(seeds, format="nrrd", classes=names)))
     found = desk.output("labels")[0, [0, 8, 17]].tolist()
     assert found == [1, 2, 0] and desk.session.document.classes[2].name == "kidney"
+
+
+def test_a_header_and_its_voxels_open_as_one_image(desk):
+    volume = np.arange(3 * 8 * 9, dtype=np.int16).reshape(3, 8, 9)
+    head, voxels = instruments.detached(instruments.nrrd(volume), "scan.raw.gz")
+    desk.open(File("scan.raw.gz", voxels), File("scan.nhdr", head))
+    assert np.array_equal(facts(desk).data, volume) and desk.viewer.plan.scene.source.name == "scan"

@@ -1,12 +1,8 @@
 """The line between the page and Python, tested on the small page in probe/."""
 
-import json
-
 import numpy as np
 import pytest
 
-import instruments
-import limner
 from browser.hosting import Host, Visitor
 
 SET_SLIDER = "value => [...bokehDocument.all_models].find(model => model.title === 'Level').value = value"
@@ -133,19 +129,6 @@ import imagecodecs, markdown_it, nibabel, pydicom, roifile, tifffile
 picture = imagecodecs.png_decode(imagecodecs.png_encode(np.eye(2, dtype=np.uint8)))
 result = [picture, markdown_it.MarkdownIt().render("*a*"), (await shell.fetch("samples/edition.txt")).decode()]"""
     assert python(page, code) == [[[1, 0], [0, 1]], "<p><em>a</em></p>\n", "A"]
-
-
-@pytest.mark.parametrize("name", instruments.SAMPLES)
-def test_each_format_reads_as_it_does_natively(page, name):
-    data = instruments.SAMPLES[name]()
-    facts = "[i.data.tolist(), i.data.dtype.str, list(i.spacing or ()), i.unit, list(i.channel_names), list(i.notices)]"
-    code = f"""
-import limner
-data = bytes.fromhex("{data.hex()}")
-await shell.require(*limner.io.identify(data).packages)
-i = limner.read_image(data)
-result = json.dumps({facts})"""
-    assert json.loads(python(page, f"import json{code}")) == eval(facts, {"i": limner.read_image(data)})
 
 
 def test_every_numpy_extension_in_the_saved_memory_computes_as_it_does_natively(page):

@@ -1,6 +1,6 @@
 """From picked files to a document. Nothing changes until they have been read in full."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,6 +15,7 @@ from limner_app.state.engine.graph import Results
 from limner_app.state.engine.source import is_table, open_source, reading
 from limner_app.state.engine.tables import localisations
 from limner_app.state.project.document import IMAGE, Document, File, Step
+from limner_app.state.project.pairing import pair_name
 from limner_app.state.workspaces import WORKSPACES, workspace_of
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xls", ".dat")
@@ -25,14 +26,16 @@ def decoders(files: Iterable[File]) -> set[str]:
     return {name for file in files if not is_table(file) for name in limner.io.identify(file.data).packages}
 
 
-def is_series(files: Iterable[File]) -> bool:
-    """Whether the images among `files` are all DICOM slices, which make one image together."""
+def is_series(files: Sequence[File]) -> bool:
+    """Whether `files` make one image together: as DICOM slices, or as a header and its voxels."""
+    if len(files) == 2 and pair_name(files[0].name) and pair_name(files[0].name) == pair_name(files[1].name):
+        return True
     return {limner.io.identify(file.data).name for file in files if not is_table(file)} == {"DICOM"}
 
 
 def series_of(file: File) -> str | None:
-    """The name of the DICOM series that `file` is part of, if it is."""
-    return series_uid(file.data) if is_series([file]) else None
+    """The name of the DICOM series, or of the header and voxels, that `file` is part of, if it is."""
+    return series_uid(file.data) if is_series([file]) else pair_name(file.name)
 
 
 @contextmanager

@@ -20,6 +20,12 @@ def without_clutter(files: tuple[File, ...]) -> tuple[File, ...]:
     return tuple(file for file in files if not is_clutter(file.name)) or files
 
 
+def pair_name(name: str) -> str | None:
+    """What a header and the file of its voxels share, if `name` is one such as "scan.hdr" or "scan.raw.gz"."""
+    match = re.fullmatch(r"(.+)\.(?:(hdr|img)|nhdr|raw)(?:\.gz|\.bz2)?", name.lower())
+    return match and f"{match[1]}.{'hdr' if match[2] else 'nhdr'}"
+
+
 def companion_of(name: str, words: Iterable[str]) -> str | None:
     """The image's stem, in lower case, if `name` is one such as "cell_mask.png" or "mask-cell.png"."""
     word = "|".join(words)
