@@ -16,7 +16,7 @@ Handler = Callable[[dict[str, Any]], object]
 class Port(Protocol):
     """What the worker's script offers (static/js/boot/worker.js)."""
 
-    def post(self, kind: str, text: str, buffers: list[memoryview]) -> None: ...
+    def post(self, kind: str, text: str, buffers: list[Any]) -> None: ...
     def took(self, number: int) -> None: ...
     def read(self, path: str) -> Awaitable[bytes]: ...
     def install(self, bundle: str) -> Awaitable[None]: ...
@@ -26,7 +26,7 @@ class Letter(NamedTuple):
     number: int
     kind: str
     text: str
-    buffers: list[bytes]
+    buffers: list[Any]
     subject: str
     """Names the property that a patch sets, so that a newer value can replace it. Otherwise empty."""
 
@@ -107,13 +107,13 @@ class Shell:
             self.flush_document()
 
     def post(self, kind: str, payload: object, simplify: Callable[[Any], Any] = lambda value: value) -> None:
-        buffers: list[memoryview] = []
+        buffers: list[Any] = []
 
         def encode(value: Any) -> Any:
             value = simplify(value)
-            if not isinstance(value, bytes | bytearray | memoryview):
+            if not (hasattr(value, "blob") or isinstance(value, bytes | bytearray | memoryview)):
                 return value.tolist()  # NumPy's scalars and arrays.
-            buffers.append(memoryview(value))
+            buffers.append(value.blob if hasattr(value, "blob") else memoryview(value))
             return {"$bytes": len(buffers) - 1}
 
         self._port.post(kind, json.dumps(payload, default=encode, allow_nan=False), buffers)

@@ -18,7 +18,10 @@ def main(arguments: list[str] | None = None) -> int:
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
     run = commands.add_parser("run", help="apply a saved project's steps to many files")
     run.add_argument("project", type=Path, help="a .limner file, saved from the page")
-    run.add_argument("files", nargs="+", help="images or folders; cell_seeds.png and cell_truth.png go with cell.png")
+    files = run.add_argument(
+        "files", nargs="+", default=[], help="images or folders (default: the project's own images)"
+    )
+    files.required = False  # With "*" in place of "+", files could not follow an option.
     run.add_argument("--out", type=Path, required=True, help="the folder for the results")
     run.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="files at a time (default: one a core)")
     run.add_argument("--overwrite", action="store_true", help="replace results that are there already")

@@ -43,4 +43,4 @@ async def start(script: Any) -> Callable[..., None]:
     worker, installed = PoolWorker(reply), set[str]()
     shell.on("call", take)
     shell.on("hold", lambda message: worker.hold(**message))
-    return receiver(shell)
+    return receiver(shell, script)

@@ -36,13 +36,35 @@ class WorkerPort:
         self._script = script
         self.took, self.install = script.took, script.install
 
-    def post(self, kind: str, text: str, buffers: list[memoryview]) -> None:
-        flat = [view.cast("B") if view.c_contiguous and view.nbytes else view.tobytes() for view in buffers]
+    def post(self, kind: str, text: str, buffers: list[Any]) -> None:
+        flat = [_flat(each) if isinstance(each, memoryview) else each for each in buffers]
         self._script.post(kind, text, to_js(flat))
 
     async def read(self, path: str) -> bytes:
         data: bytes = (await self._script.read(path)).to_bytes()
         return data
+
+
+def _flat(view: memoryview) -> memoryview | bytes:
+    return view.cast("B") if view.c_contiguous and view.nbytes else view.tobytes()
+
+
+class InBlob:
+    """The contents of a file, which stay with the browser until they are read."""
+
+    def __init__(self, blob: Any, script: Any) -> None:
+        self.blob, self.size, self._script = blob, int(blob.size), script
+
+    def __bytes__(self) -> bytes:
+        data: bytes = self._script.readBlob(self.blob).to_bytes()
+        return data
+
+    def __getitem__(self, part: slice) -> "InBlob":
+        kept = range(self.size)[part]
+        return InBlob(self.blob.slice(kept.start, kept.stop), self._script)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bytes, (bytes(self),)
 
 
 class LateModules:
@@ -131,13 +153,14 @@ async def start(script: Any) -> Callable[..., None]:
         shell.on(kind, partial(shell.send, kind))
     gc.freeze()  # Collection was off while the page was built; what that made need never be scanned.
     gc.enable()
-    return receiver(shell)
+    return receiver(shell, script)
 
 
-def receiver(shell: Shell) -> Callable[..., None]:
+def receiver(shell: Shell, script: Any) -> Callable[..., None]:
     """The function that the worker's script calls with each letter."""
 
     def receive(number: int, kind: str, text: str, buffers: Any, subject: str) -> None:
-        shell.receive(Letter(number, kind, text, [buffer.to_bytes() for buffer in buffers], subject))
+        contents = [each.to_bytes() if hasattr(each, "to_bytes") else InBlob(each, script) for each in buffers]
+        shell.receive(Letter(number, kind, text, contents, subject))
 
     return receive

@@ -7,10 +7,11 @@ import json
 import math
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from limner.arrays import Array, InputError
 
 MAX_UNPACKED_BYTES = 2**30
 _MAX_MANIFEST_BYTES = 2**25
-_MANIFEST = "limner.json"
+MANIFEST = "limner.json"
 _CHUNK = 2**22
 
 
@@ -68,14 +69,38 @@ def pack(kind: str, version: int, meta: Mapping[str, Any], arrays: Mapping[str, 
     >>> kind_of(pack("prior", 1, {}, {"counts": np.arange(3)}))
     'prior'
     """
-    manifest = json.dumps({"kind": kind, "version": version, "arrays": list(arrays), "meta": meta}, default=_plain)
-    members = {_MANIFEST: manifest.encode()}
+    members = {MANIFEST: manifest(kind, version, meta, arrays)}
     members |= {f"arrays/{index}.npy": _to_npy(array) for index, array in enumerate(arrays.values())}
     unpacked = sum(map(len, members.values()))
-    if unpacked > MAX_UNPACKED_BYTES or len(manifest) > _MAX_MANIFEST_BYTES:
+    if unpacked > MAX_UNPACKED_BYTES:
         raise InputError(f"This {kind} is too large to save: it holds {unpacked / 2**20:,.0f} MiB.")
     data = _zip(members, zipfile.ZIP_DEFLATED)
-    return data if unpacked <= _allowance(data) else _zip(members, zipfile.ZIP_STORED)
+    return data if unpacked <= _allowance(len(data)) else _zip(members, zipfile.ZIP_STORED)
+
+
+def manifest(kind: str, version: int, meta: Mapping[str, Any], arrays: Iterable[str]) -> bytes:
+    """The contents of an archive's member `MANIFEST`, given the names of its `arrays`."""
+    text = json.dumps({"kind": kind, "version": version, "arrays": list(arrays), "meta": meta}, default=_plain)
+    if len(text) > _MAX_MANIFEST_BYTES:
+        raise InputError(f"This {kind} is too large to save: it holds {len(text) / 2**20:,.0f} MiB.")
+    return text.encode()
+
+
+@contextmanager
+def opened(stream: IO[bytes], kind: str, newest_version: int) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """An archive's zip and its checked manifest. Whatever goes wrong within the block is damage to the file."""
+    if stream.read(2) != b"PK":
+        raise InputError(f"This is not a Limner {kind} file.")
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            _check_members(archive, kind, _allowance(stream.seek(0, io.SEEK_END)))
+            listed = json.loads(_read(archive, MANIFEST))
+            _check_manifest(listed, kind, newest_version)
+            yield archive, listed
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, zlib, json and NumPy's header parser raise a dozen types between them.
+        raise InputError(f"This {kind} file is damaged or incomplete; try another copy of it.") from error
 
 
 def unpack(data: bytes, kind: str, newest_version: int) -> tuple[int, dict[str, Any], dict[str, Array]]:
@@ -106,28 +131,18 @@ def unpack(data: bytes, kind: str, newest_version: int) -> tuple[int, dict[str, 
     >>> unpack(pack("prior", 1, {"name": "leaves"}, {}), "prior", 1)
     (1, {'name': 'leaves'}, {})
     """
-    if data[:2] != b"PK":
-        raise InputError(f"This is not a Limner {kind} file.")
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_members(archive, kind, _allowance(data))
-            manifest = json.loads(_read(archive, _MANIFEST))
-            _check_manifest(manifest, kind, newest_version)
-            names = enumerate(manifest["arrays"])
-            arrays = {name: from_npy(_read(archive, f"arrays/{index}.npy")) for index, name in names}
-    except InputError:
-        raise
-    except Exception as error:  # zipfile, zlib, json and NumPy's header parser raise a dozen types between them.
-        raise InputError(f"This {kind} file is damaged or incomplete; try another copy of it.") from error
-    return manifest["version"], manifest["meta"], arrays
+    with opened(io.BytesIO(data), kind, newest_version) as (archive, listed):
+        names = enumerate(listed["arrays"])
+        arrays = {name: from_npy(_read(archive, f"arrays/{index}.npy")) for index, name in names}
+    return listed["version"], listed["meta"], arrays
 
 
-def kind_of(data: bytes) -> str | None:
+def kind_of(data: bytes | IO[bytes]) -> str | None:
     """Tell what an archive holds, without decoding its arrays.
 
     Parameters
     ----------
-    data : bytes
+    data : bytes or stream
         The contents of any file.
 
     Returns
@@ -140,14 +155,15 @@ def kind_of(data: bytes) -> str | None:
     >>> kind_of(pack("basis", 1, {}, {})), kind_of(b"some text")
     ('basis', None)
     """
-    if data[:2] != b"PK":
+    stream = io.BytesIO(data) if isinstance(data, bytes | bytearray | memoryview) else data
+    if stream.read(2) != b"PK":
         return None
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if _MANIFEST not in archive.namelist():
+        with zipfile.ZipFile(stream) as archive:
+            if MANIFEST not in archive.namelist():
                 return None
-            _check_members(archive, "file", _allowance(data))
-            return str(json.loads(_read(archive, _MANIFEST))["kind"])
+            _check_members(archive, "file", _allowance(stream.seek(0, io.SEEK_END)))
+            return str(json.loads(_read(archive, MANIFEST))["kind"])
     except InputError:
         raise
     except Exception as error:
@@ -189,17 +205,17 @@ def _zip(members: Mapping[str, bytes], method: int) -> bytes:
     return stream.getvalue()
 
 
-def _allowance(data: bytes) -> int:
-    """The most bytes that `data` may unpack to. A blank image, which `pack` compresses 230 to 1, is within it."""
-    return min(MAX_UNPACKED_BYTES, 2**26 + 256 * len(data))
+def _allowance(size: int) -> int:
+    """The most bytes that a file of this `size` may unpack to. `pack` compresses a blank image 230 to 1."""
+    return max(size, min(MAX_UNPACKED_BYTES, 2**26 + 256 * size))
 
 
 def _check_members(archive: zipfile.ZipFile, kind: str, allowance: int) -> None:
     entries = archive.infolist()
-    if _MANIFEST not in archive.namelist():
+    if MANIFEST not in archive.namelist():
         raise InputError(f"This is a zip file, but not a Limner {kind}.")
     unpacked = sum(entry.file_size for entry in entries)
-    if unpacked > allowance or archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+    if unpacked > allowance or archive.getinfo(MANIFEST).file_size > _MAX_MANIFEST_BYTES:
         raise InputError(f"This file would unpack to {unpacked / 2**20:,.0f} MiB, too much for a {kind} of its size.")
     if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
         raise ValueError("only Deflate can be unpacked within a bound")

@@ -3,7 +3,8 @@
 import asyncio
 import inspect
 import io
-from contextlib import nullcontext
+import zipfile
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -51,16 +52,13 @@ class Desk:
         self.told.append(question)
         self.answers = answers
 
-    def keep(self, key, data, batch, total):
-        self.kept[key] = batch, data
+    def keep(self, image, key, data):
+        self.kept[image] = key, data
 
-    def recall(self, keys):
-        found = asyncio.Future()
-        found.set_result({key: self.kept[key][1] for key in keys if key in self.kept})
-        return found
-
-    def forget(self, batch):
-        self.kept = {key: each for key, each in self.kept.items() if each[0] != batch}
+    @contextmanager
+    def saving(self, name):
+        yield (stream := io.BytesIO())
+        self.saved[name] = stream.getvalue()
 
     def do(self, action, *arguments, **options):
         """Call `action` as a handler of the page would, and wait for all that it starts."""
@@ -78,9 +76,23 @@ class Desk:
         self.do(self.bench.open_sample, key)
 
     def open(self, *files, workspace=None):
-        self.do(self.bench.open, files)
+        """Begin a new project."""
+        self.do(self.bench.open, files, new=True)
         if workspace:
             self.do(self.session.show, workspace)
+
+    def add(self, *files):
+        self.do(self.bench.open, files)
+
+    def results(self):
+        """Each image's result by its name, once the background has finished."""
+        self.do(self.bench.study.finished)
+        return {result.name: result for result in self.bench.study.results}
+
+    def export_all(self, **options):
+        self.do(self.bench.export_all, **options)
+        with zipfile.ZipFile(io.BytesIO(self.saved.pop("limner-results.zip"))) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
 
     def set(self, key=None, **values):
         self.do(self.session.set, key or self.session.key, **values)
@@ -97,7 +109,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk():
+def desk(monkeypatch):
+    monkeypatch.setattr("limner_app.state.study.background.SECONDS_OF_CALM", 0)
     with asyncio.Runner() as runner:
         yield Desk(runner)
 

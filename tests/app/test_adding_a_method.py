@@ -1,9 +1,7 @@
 """The workspace that docs/architecture.md writes needs nothing else changed to work like the other four."""
 
-import io
 import re
 import sys
-import zipfile
 from pathlib import Path
 from types import ModuleType
 
@@ -38,8 +36,8 @@ def test_a_fifth_workspace_is_exported_saved_swept_chained_and_batched(desk, as_
     exec(exports.script(desk.bench.full_plan()).text, variables := {})
     np.testing.assert_array_equal(variables["mask"], expected)
 
-    desk.open(file, as_file("other.png", other))
-    made = zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])).read("other-mask.png")
+    desk.add(as_file("other.png", other))
+    made = desk.export_all()["other-mask.png"]
     np.testing.assert_array_equal(limner.read_labels(made), other > 1.2 * otsu(other))
 
     desk.do(desk.session.feed, "distance", "mask")

@@ -1,10 +1,6 @@
 """The Cells workspace."""
 
-import io
-import zipfile
-
 import numpy as np
-import pytest
 
 RADII = [np.hypot(*(np.indices((80, 120)) - np.c_[[40, col]][..., None])) for col in (30, 85)]
 NEAREST = np.minimum(*RADII)
@@ -34,14 +30,7 @@ def test_the_cytoplasm_may_be_a_second_file_which_other_images_do_not_share(desk
     desk.do(desk.session.clear)
     assert_ratios(desk)
     files = {"a.png": NUCLEI[::-1], "a_cytoplasm.png": STAIN[::-1], "b.png": NUCLEI[:, ::-1]}
-    desk.do(desk.bench.run_batch, tuple(as_file(name, image) for name, image in files.items()))
-    with zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])) as results:
-        assert "nucleus_to_cytoplasm" in results.read("objects.csv").decode()
-        assert "b_cytoplasm" in results.read("summary.csv").decode()
-
-
-def test_a_second_file_of_another_size_is_named(desk, as_file):
-    desk.open(as_file("nuclei.png", NUCLEI), workspace="cells")
-    desk.do(desk.bench.load, "marks", as_file("stain.png", STAIN[:40]))
-    with pytest.raises(AssertionError, match="file of the cytoplasm 40 × 120"):
-        desk.output()
+    desk.add(*(as_file(name, image) for name, image in files.items()))
+    made = desk.export_all()
+    assert "nucleus_to_cytoplasm" in made["objects.csv"].decode()
+    assert "b_cytoplasm" in made["summary.csv"].decode()

@@ -164,7 +164,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(on_disk, desk, tmp_path, m
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_the_work(on_disk, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(run.batch, "prepare", None)
+    monkeypatch.setattr(run, "Learner", None)
     assert on_disk(tmp_path / "in", "--out", tmp_path / "p.limner" / "out") == 2
     assert "cannot be written into" in capsys.readouterr().err
 

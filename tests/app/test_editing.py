@@ -11,6 +11,7 @@ from limner.strokes import Stroke, paint
 from limner_app.state.editing.display import Display
 from limner_app.state.project.document import Document, File
 from limner_app.state.project.history import History, Version
+from limner_app.state.project.project import Project
 
 
 def assert_fresh(desk, image):
@@ -52,7 +53,8 @@ def test_a_drag_of_a_slider_is_one_step_to_undo(seeded):
 
 def test_history_is_capped_in_bytes():
     def version(number):
-        return Version(Document((File("a", bytes([number]) * 10**6),), "seeds"), str(number))
+        document = Document((File("a", bytes([number]) * 10**6),), "seeds")
+        return Version(Project.of(document), document, str(number))
 
     history = History(version(0), max_bytes=3_500_000)
     for number in range(1, 9):

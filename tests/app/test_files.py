@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import zipfile
 
 import nibabel
 import numpy as np
@@ -67,6 +66,6 @@ def test_in_a_mixed_selection_each_file_keeps_its_name(desk, as_file, spots):
     desk.open(as_file("spots.png", image), workspace="distance")
     cut = File("cell_mask.png", write_picture(mask.astype(np.uint8))[:-20])
     desk.open(as_file("a.png", image), as_file("cell.png", image), cut, File("ct.dcm", dicom(image.astype(np.int16))))
-    with zipfile.ZipFile(io.BytesIO(desk.saved["limner-results.zip"])) as results:
-        assert {"a-objects.png", "ct-objects.png"} <= set(results.namelist())
-        assert "cell_mask.png: This PNG file is truncated" in results.read("summary.csv").decode()
+    made = desk.export_all()
+    assert {"a-objects.png", "ct-objects.png"} <= set(made)
+    assert "cell_mask.png: This PNG file is truncated" in made["summary.csv"].decode()

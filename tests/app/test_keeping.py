@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def test_a_project_reopens_to_the_same_result(worked):
     worked.do(worked.bench.save_project)
     worked.sample("coins")
     worked.open(File("renamed.zip", worked.saved["spots.limner"]))
-    assert worked.session.document == with_defaults(document)
+    assert with_defaults(worked.session.document) == with_defaults(document)
     np.testing.assert_array_equal(worked.output(), objects)
 
 
@@ -68,9 +69,12 @@ def test_a_version_1_project_opens_whole(desk):
 
 def test_a_damaged_or_newer_project_is_refused_and_the_work_stays(seeded):
     before, good = seeded.session.document, project_file.write_project(seeded.session.document).data
-    for data, cause in ((good[:-300], "damaged"), (archive.pack("project", 2, {}, {}), "newer")):
-        with pytest.raises(InputError, match=f"^a.limner: .*{cause}"):
+    for data, cause in ((good[:-300], "damaged"), (archive.pack("project", 3, {}, {}), "newer")):
+        try:
             seeded.open(File("a.limner", data))
+        except InputError as error:
+            seeded.tell(str(error))
+        assert re.match(f"a.limner: .*{cause}", seeded.told[-1])
     assert seeded.session.document is before
 
 

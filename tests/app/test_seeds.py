@@ -80,7 +80,8 @@ def test_classes_that_are_kept_segment_the_next_image(reduced, seeded, as_file, 
     file = seeded.session.document.step("seeds").files["colours"]
     assert limner.walker.Appearance.from_bytes(file.data).scale == 1
     image, mask = spots(1)
-    seeded.open(as_file("next.png", image[::-1]))
+    seeded.do(seeded.session.clear)
+    seeded.add(as_file("next.png", image[::-1]))
     figures = seeded.viewer.report.figures
     assert figures["Objects"] == 2
     assert figures["Area of object, px²"] == pytest.approx(mask.sum(), rel=0.15)

@@ -117,7 +117,7 @@ def test_each_class_has_a_mesh_in_the_files_own_coordinates(scanned, unit):
 
 
 def test_a_ball_that_was_scanned_at_a_tilt_is_round_in_lps(desk):
-    desk.do(desk.bench.open_image, tuple(File(f"{n}.dcm", data) for n, data in enumerate(tilted_ball()[0])))
+    desk.do(desk.bench.open, tuple(File(f"{n}.dcm", data) for n, data in enumerate(tilted_ball()[0])))
     desk.do(desk.session.show, "seeds")
     desk.do(desk.session.draw, Stroke(1, 5, [(18, 18)], plane=(0, 20)))
     desk.do(desk.session.draw, Stroke(2, 1, [(0, 0), (0, 35)], plane=(0, 20)))

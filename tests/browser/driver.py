@@ -97,7 +97,16 @@ class App:
             self.pick(name, *paths)
 
     def open(self, *paths):
+        """Begin a new project."""
+        self.load("New project…", *paths)
+
+    def add(self, *paths):
         self.load("Open", *paths)
+
+    def computed(self, count):
+        """Wait until the list has `count` images, each with its result, and give their tiles."""
+        self.page.locator(f'html[data-images="{count}"][data-waiting="0"]').wait_for(state="attached")
+        return self.page.locator("#tiles .tile")
 
     def sample(self, key):
         self.menu("Samples")

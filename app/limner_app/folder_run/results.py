@@ -9,11 +9,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from limner.arrays import InputError
-from limner_app.state.output.batch import TABLES, Outcome
-from limner_app.state.project.document import File, stem
+from limner_app.state.output.script import safe_name
+from limner_app.state.project.files import File, stem
+from limner_app.state.study.outcomes import TABLES, Outcome
 
 RECORDS = ".limner-run"
-_OF_TABLES = ""  # The name of the record of the batch's tables, which no image has.
+_OF_TABLES = ""  # The name of the record of the run's tables, which no image has.
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class ResultsFolder:
 
     def refuse_replacing(self, names: Collection[str], keys: Mapping[str, str]) -> None:
         """Refuse a run of the jobs called `names` that would lose anything. `keys` are of those that have a record."""
-        prefixes = tuple(f"{stem(name).lower()}-" for name in names)
+        prefixes = tuple(f"{safe_name(stem(name)).lower()}-" for name in names)
         for path in sorted(self._path.iterdir()):
             if record := self._written.get(path.name):
                 # Another image's results would stay, but drop out of the tables.
@@ -82,9 +83,9 @@ class ResultsFolder:
             if lost:
                 raise InputError(f"{path} is there already. Choose another --out, or pass --overwrite.")
 
-    def keep(self, outcome: Outcome, image: str, key: str) -> None:
+    def keep(self, name: str, outcome: Outcome, image: str, key: str) -> None:
         """Replace an image's results by those of `outcome`, which has none if it failed."""
-        record = Record(outcome.name, image, key, {file.name: file.digest for file in outcome.files})
+        record = Record(name, image, key, {file.name: file.digest for file in outcome.files})
         notes = [] if outcome.error else [File(f"{key}.outcome", replace(outcome, files=()).to_bytes())]
         self._replace(record, outcome.files, notes)
 

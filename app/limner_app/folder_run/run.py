@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from tqdm import tqdm
@@ -13,78 +13,132 @@ from tqdm import tqdm
 import limner
 import limner_app.state
 from limner.arrays import InputError
-from limner.io import check_file_size
 from limner.steps import drain
 from limner_app.folder_run.results import ResultsFolder, without_results
 from limner_app.folder_run.workers import in_parallel
-from limner_app.state.engine.graph import Results
-from limner_app.state.output import batch
-from limner_app.state.output.batch import Job, Outcome, Procedure
-from limner_app.state.output.project_file import read_project
+from limner_app.state.output import project_file
 from limner_app.state.pipeline.opening import naming, series_of
-from limner_app.state.project.document import File
+from limner_app.state.project.document import IMAGE, Document
+from limner_app.state.project.files import File, OnDisk
+from limner_app.state.project.ownership import PLANE, identity, is_marked
 from limner_app.state.project.pairing import is_clutter
+from limner_app.state.project.project import Entry, Project
+from limner_app.state.study.jobs import Job
+from limner_app.state.study.keys import Keys, key_of
+from limner_app.state.study.learning import Learner
+from limner_app.state.study.listing import list_images
+from limner_app.state.study.outcomes import ImageResult, Outcome, summary, tables
 
-_HEADER_BYTES = 2**20
 _KILLED = "Its process was killed, most likely for lack of memory. Try fewer --jobs."
 
 
-def run_on_files(project: Path, names: Sequence[str], out: Path, cores: int, overwrite: bool) -> bool:
+def run_on_files(saved: Path, names: Sequence[str], out: Path, cores: int, overwrite: bool) -> bool:
     """Write each image's results, and the tables, into `out`, and return whether every image was done.
 
-    A file that fails is reported, and the rest go on. After an interrupt the tables hold what is finished.
+    With no `names`, the images are the project's own. A file that fails is reported, and the rest go on. After an
+    interrupt the tables hold what is finished.
     """
-    with naming(project.name):
-        document = read_project(_load(project).data)
-    inputs = without_results(list(dict.fromkeys(_expand(names))), out)
-    if not (jobs := batch.pair(inputs, document, _series_of)):
+    with naming(saved.name):
+        project = drain(project_file.read(_on_disk(saved)))
+    inputs = without_results(list(dict.fromkeys(_expand(names, out))), out)
+    if not (entries := _entries(project, inputs) if names else project.images):
         raise InputError("There are no images to run it on.")
-    folder = ResultsFolder(out, inputs)
-    procedure = drain(batch.prepare(document, Results()))
-    outcomes, keys = {job.name: Outcome(job.name, error=batch.STOPPED) for job in jobs}, {}
-    for job in filter(lambda job: folder.has_record(job.name), jobs):
+    folder, listed = ResultsFolder(out, inputs), replace(project, images=tuple(entries))
+    models = drain(Learner().steps(Keys(project), entries))
+    jobs = {
+        entry.name: replace(
+            Job.of(project, entry, models, everything=True), lacking=listed.lacking(entry) or project.lacking(entry)
+        )
+        for entry in entries
+        if not entry.excluded
+    }
+    outcomes, keys = {}, {}
+    for name in filter(folder.has_record, jobs):
         with suppress(InputError, OSError):  # Its own job reports that.
-            keys[job.name] = _key(procedure, _loaded(job))
-            outcomes[job.name] = folder.recall(job.name, keys[job.name]) or outcomes[job.name]
+            keys[name] = _key(jobs[name])
+            outcomes[name] = folder.recall(name, keys[name])
     if not overwrite:
-        folder.refuse_replacing(outcomes, keys)
-    waiting = [job for job in jobs if outcomes[job.name].error]
+        folder.refuse_replacing(jobs, keys)
+    waiting = [job for name, job in jobs.items() if not outcomes.get(name)]
     try:
-        for outcome in _run(procedure, waiting, folder, cores):
-            outcomes[outcome.name] = outcome
+        for name, outcome in _run(waiting, folder, cores):
+            outcomes[name] = outcome
     finally:
-        listed = [replace(outcomes[job.name], source=job.source) for job in jobs]
-        if any(outcome.error != batch.STOPPED for outcome in listed):
-            folder.keep_tables(batch.tables(listed))
-            print(batch.summary(listed, len(jobs) - len(waiting)), *procedure.notices, f"The results are in {out}.")
-    return not any(outcome.error for outcome in listed)
+        results = [ImageResult(entry, listed.conditions[entry.id], outcomes.get(entry.name)) for entry in entries]
+        if any(outcomes.values()):
+            folder.keep_tables(tables(results))
+            print(summary(results, len(jobs) - len(waiting)), f"The results are in {out}.")
+    return not any(result.error for result in results)
 
 
-def _run(procedure: Procedure, jobs: Sequence[Job[Path]], folder: ResultsFolder, cores: int) -> Iterator[Outcome]:
-    """Each job's outcome, once its files are in the `folder`."""
-    work = partial(_process, procedure)
-    with closing(in_parallel(work, jobs, cores) if jobs[1:] else ((job, work(job)) for job in jobs)) as finished:
+def _entries(project: Project, paths: Sequence[Path]) -> list[Entry]:
+    """The images among `paths`. Channels merge if the project's did, and an image of the project keeps its work."""
+    merge = any(entry.own.channels for entry in project.images)
+    plane = {name: value for name, value in project.entry.own.step(IMAGE).parameters.items() if name in PLANE}
+    known: dict[frozenset[int], list[tuple[Sequence[File], Entry]]] = {}
+    for entry in project.images:
+        shown = _shown(project.document(entry))
+        known.setdefault(frozenset(file.size for file in shown), []).append((shown, entry))
+    entries, used = [], set()
+    for entry in list_images([*map(_on_disk, paths)], project.pipeline, merge=merge):
+        given, twin = entry.own, None
+        with suppress(InputError, OSError):  # Sizes tell most images apart without reading them.
+            alike = known.get(frozenset(file.size for file in given.image), ())
+            twins = [each for shown, each in alike if identity(shown) == identity(given.image)]
+            twin = min(twins, key=lambda each: (each.name != entry.name, each.folder != entry.folder), default=None)
+        if twin:
+            steps = {key: step for key, step in given.steps.items() if not is_marked(twin.own.step(key))}
+            own = replace(twin.own, image=given.image, name=given.name, channels=given.channels)
+            for key, step in steps.items():
+                own = own.with_entries(key, "files", step.files)
+            entry = replace(
+                twin,
+                own=replace(own, truth=own.truth or given.truth),
+                folder=entry.folder,
+                id=entry.id if twin.id in used else twin.id,
+            )
+            used.add(twin.id)
+        else:
+            entry = replace(entry, own=given.with_entries(IMAGE, "parameters", plane))
+        entries.append(entry)
+    return entries
+
+
+def _shown(document: Document) -> Sequence[File]:
+    """The files of the document's image, without the notes and the smaller DICOM series that were opened with it."""
+    by_series: dict[str, list[File]] = {}
+    for file in document.image:
+        if name := series_of(file):
+            by_series.setdefault(name, []).append(file)
+    if not by_series or document.channels or (len(by_series) > 1 and document.step(IMAGE).parameters.get("series")):
+        return document.image
+    return max((by_series[name] for name in sorted(by_series)), key=len)
+
+
+def _run(jobs: Sequence[Job], folder: ResultsFolder, cores: int) -> Iterator[tuple[str, Outcome]]:
+    """Each image's name and outcome, once its files are in the `folder`."""
+    with closing(in_parallel(_process, jobs, cores) if jobs[1:] else ((j, _process(j)) for j in jobs)) as finished:
         for job, result in tqdm(finished, total=len(jobs), unit="image", disable=None if jobs[1:] else True):
-            key, outcome = result or ("", Outcome(job.name, error=_KILLED))
+            (key, outcome), name = result or ("", Outcome(error=_KILLED)), job.document.title
             try:
-                folder.keep(outcome, job.image[0].name, key)
+                folder.keep(name, outcome, job.document.image[0].name, key)
             except (InputError, OSError) as error:
-                outcome = Outcome(job.name, error=f"Its results were not written. {error}")
+                outcome = Outcome(error=f"Its results were not written. {error}")
             if outcome.error:
-                tqdm.write(f"{job.name}: {outcome.error}", sys.stderr)
-            yield replace(outcome, files=())
+                tqdm.write(f"{name}: {outcome.error}", sys.stderr)
+            yield name, replace(outcome, files=())
 
 
-def _process(procedure: Procedure, job: Job[Path]) -> tuple[str, Outcome]:
+def _process(job: Job) -> tuple[str, Outcome]:
     try:
-        loaded = _loaded(job)
+        key = _key(job)
     except (InputError, OSError) as error:
-        return "", Outcome(job.name, error=str(error))
-    return _key(procedure, loaded), drain(procedure.process(loaded))
+        return "", Outcome(error=str(error))
+    return key, job()
 
 
-def _key(procedure: Procedure, job: Job[File]) -> str:
-    return f"{procedure.key(job)}-{_code()}"
+def _key(job: Job) -> str:
+    return f"{key_of(job)}-{_code()}"
 
 
 @cache
@@ -94,26 +148,24 @@ def _code() -> str:
     return File("", b"".join(path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))).digest[:8]
 
 
-def _expand(names: Sequence[str]) -> Iterator[Path]:
+def _expand(names: Sequence[str], out: Path) -> Iterator[Path]:
     """Files, the files in folders, and patterns that the shell left alone; but no clutter, and no projects."""
     for name in names:
         for path in map(Path, [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]):  # noqa: PTH207
-            found = sorted(p for p in path.iterdir() if p.is_file() and p.name[0] != ".") if path.is_dir() else [path]
+            found = _in_folder(path, out) if path.is_dir() else [path]
             yield from (each for each in found if not is_clutter(each.name) and each.suffix != ".limner")
 
 
-def _series_of(path: Path) -> str | None:
-    try:
-        with path.open("rb") as stream:
-            return series_of(File(path.name, stream.read(_HEADER_BYTES)))
-    except OSError:
-        return None  # Its own job reports that.
+def _in_folder(folder: Path, out: Path) -> list[Path]:
+    """A folder's files. If it has no image, but its folders have, as with one for each condition, then theirs."""
+    inside = sorted(path for path in folder.iterdir() if path.name[0] != ".")
+    files = [path for path in inside if path.is_file()]
+    if any(_on_disk(path).format for path in files):
+        return files
+    folders = (path for path in inside if path.is_dir() and not path.is_symlink() and path.resolve() != out.resolve())
+    deeper = [path for each in folders for path in _in_folder(each, out)]
+    return deeper if not files or any(_on_disk(path).format for path in deeper) else files
 
 
-def _loaded(job: Job[Path]) -> Job[File]:
-    return Job(job.name, tuple(map(_load, job.image)), {role: _load(path) for role, path in job.companions.items()})
-
-
-def _load(path: Path) -> File:
-    check_file_size(path.stat().st_size)
-    return File(path.name, path.read_bytes())
+def _on_disk(path: Path) -> File:
+    return File(path.name, OnDisk(path), "" if path.parent == Path() else path.parent.as_posix())

@@ -3,7 +3,6 @@
 from limner_app.bridge import Shell
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.output import exports, sharing
-from limner_app.state.output.batch import in_page
 from limner_app.state.project.document import File
 from limner_app.state.workspaces.seeds.accepted import ACCEPT
 from limner_app.views.messages import Handler, Message, picked
@@ -23,9 +22,6 @@ def file_commands(shell: Shell, bench: Workbench) -> dict[str, Handler]:
         shell.send("link", {"fragment": fragment, "leftOut": left_out})
 
     return {
-        "stack": lambda m: bench.open_image(picked(m)),
-        "batch": lambda m: bench.run_batch(picked(m)),
-        "batch-kept": lambda m: in_page.save_kept(m["kept"], bench.host),
         "sample": lambda m: bench.open_sample(m["value"]),
         "load": lambda m: bench.load(m["value"], picked(m)[0]),
         "unload": lambda m: bench.unload(m["value"]),

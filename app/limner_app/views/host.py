@@ -1,9 +1,9 @@
 """The page around the views: its downloads, its messages and its status line."""
 
-import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+import io
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import IO, Any
 
 from limner_app.bridge import Shell
 from limner_app.state.editing.workbench import Workbench
@@ -12,10 +12,15 @@ from limner_app.state.engine.pool import Message, WorkerPool
 from limner_app.state.project.document import File
 from limner_app.views.messages import listen
 
+_PIECE = 2**22
+
 
 class PageHost:
+    """`work` gives the name of the piece of work that results are kept with."""
+
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
+        self.work: Callable[[], str] = str
         self._answers: Mapping[str, Callable[[], object]] = {}
         listen(shell, {"answer": lambda m: self.answer(m["value"])})
         self._packages: set[str] = set()  # The pool's workers load the same ones.
@@ -43,6 +48,16 @@ class PageHost:
     def save(self, file: File) -> None:
         self._shell.send("download", {"name": file.name, "data": file.data})
 
+    @contextmanager
+    def saving(self, name: str) -> Iterator[IO[bytes]]:
+        download, ending = _Download(self._shell), {}
+        try:
+            with io.BufferedWriter(download, _PIECE) as stream:
+                yield stream
+            ending = {"name": name}
+        finally:
+            self._shell.send("download", {"number": id(download), **ending})
+
     def tell(self, text: str, *, error: bool = False) -> None:
         self._shell.send("tell", {"text": text, "error": error})
 
@@ -55,22 +70,22 @@ class PageHost:
         if chosen:
             chosen()
 
-    def keep(self, key: str, data: bytes, batch: str, total: int) -> None:
-        self._shell.send("batch-keep", {"key": key, "data": data, "batch": batch, "total": total})
+    def keep(self, image: str, key: str, data: bytes) -> None:
+        self._shell.send("keep", {"work": self.work(), "image": image, "key": key, "data": data})
 
-    def recall(self, keys: Sequence[str]) -> asyncio.Future[dict[str, bytes]]:
-        asked, found = list(keys), asyncio.get_running_loop().create_future()
 
-        def answer(message: dict[str, Any]) -> None:
-            if message["keys"] == asked and not found.done():  # It may answer a batch that was since cancelled.
-                found.set_result(message["kept"])
+class _Download(io.RawIOBase):
+    """Hands each piece that is written to the page, which gathers them."""
 
-        self._shell.on("batch-recalled", answer)
-        self._shell.send("batch-recall", {"keys": asked})
-        return found
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
 
-    def forget(self, batch: str) -> None:
-        self._shell.send("batch-forget", {"batch": batch})
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._shell.send("download", {"number": id(self), "data": bytes(data)})
+        return len(data)
 
 
 class StatusLine:

@@ -33,4 +33,5 @@ def listen(shell: Shell, handlers: Mapping[str, Handler]) -> None:
 
 
 def picked(message: Message) -> tuple[File, ...]:
-    return without_clutter(tuple(File(file["name"], file["data"]) for file in message.get("files", ())))
+    files = (File(each["name"], each["data"], each["folder"], each["digest"]) for each in message.get("files", ()))
+    return without_clutter(tuple(files))

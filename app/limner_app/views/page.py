@@ -13,6 +13,7 @@ from limner_app.state.engine.jobs import explain
 from limner_app.state.output import sharing
 from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import IMAGE
+from limner_app.state.project.project import Project
 from limner_app.state.teaching.lessons import lesson_files
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
@@ -22,6 +23,7 @@ from limner_app.views.classes import ClassBar
 from limner_app.views.commands import edit_commands, file_commands, result_commands
 from limner_app.views.controls import Controls
 from limner_app.views.host import PageHost, StatusLine
+from limner_app.views.images import ImageList, Scope
 from limner_app.views.lesson import LessonCard
 from limner_app.views.menus import Menus
 from limner_app.views.messages import Message, listen, picked
@@ -46,7 +48,9 @@ def build(shell: Shell) -> dict[str, Any]:
 
 class Page:
     def __init__(self, shell: Shell) -> None:
-        self.shell, self.bench = shell, Workbench(PageHost(shell))
+        host = PageHost(shell)
+        self.shell, self.bench = shell, Workbench(host)
+        host.work = lambda: self.bench.session.work
         bench, viewer = self.bench, self.bench.viewer
         self.display = Display(viewer)
         self.canvas, self.table = Canvas(shell, bench, self.display), ObjectTable(shell, viewer, self.display)
@@ -73,6 +77,7 @@ class Page:
             "tabs": sidebar.tabs,
             "variant": sidebar.variant,
             "hint": sidebar.hint,
+            "scope": Scope(shell, bench).layout,
             "controls": Controls(viewer).layout,
             "files": sidebar.files,
             "slide": SlidePanel(shell, bench).layout,
@@ -90,6 +95,7 @@ class Page:
             "next": results.next,
         }
         StatusLine(shell, bench)
+        ImageList(shell, bench)
         SurfacePane(shell, viewer)
         Planes(shell, viewer, self.display.crosshair)
         ClassBar(shell, viewer)
@@ -113,7 +119,7 @@ class Page:
         if lesson:
             await self.tutor.begin(lesson)
         else:
-            self.bench.open(files)
+            self.bench.open(files, new=message.get("value") == "new")
 
     async def follow(self, fragment: str) -> None:
         """Open what the fragment of a link names."""
@@ -138,7 +144,7 @@ class Page:
         await bench.tasks_finished()
         if not bench.session.document.image:
             first = await bench.samples.document(next(iter(bench.samples.entries)))
-            self.autosave.open(first, message.get("work"), message["strokes"])
+            self.autosave.open(Project.of(first), message.get("work"), message["strokes"])
             await bench.tasks_finished()
         self._warming = asyncio.ensure_future(self._import_methods())
 

@@ -35,7 +35,8 @@ class Sidebar:
 
     def _switch(self, published: bool) -> None:
         session = self._bench.session
-        session.edit(session.document.with_entries(session.key, "parameters", {"published": published}))
+        session.history.end_gesture()
+        session.set(session.key, published=published)
 
     def _update(self, *_: object) -> None:
         document, plan = self._bench.session.document, self._bench.viewer.plan
@@ -132,7 +133,7 @@ class ImageFacts:
         said = (
             tag("p", explain(plan.problem), class_="notice error") if plan.unread and plan.problem else tag("p", *facts)
         )
-        show(self._text, tag("p", tag("b", document.image[0].name)), said, credit and tag("p", credit))
+        show(self._text, tag("p", tag("b", document.title)), said, credit and tag("p", credit))
         limits = self._display.contrast or viewer.limits
         label = f"Contrast: {' to '.join(number(float(limit)) for limit in limits)}"
         self._contrast.update(value=tuple(np.interp(limits, self._range(), (0, 1)).tolist()), label=label)

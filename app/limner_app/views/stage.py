@@ -45,8 +45,11 @@ class Stage:
         self._received.add((work, name))
         before, last, self.last_stroke[work] = session.document, self.last_stroke.get(work), name
         try:
-            if work != session.work:
+            image = message.get("image", session.project.current)
+            if work != session.work or image not in session.project.by_id:
                 return  # It was drawn on an image that has since been closed.
+            session.turn_to(image)  # The next image may have opened while it was being drawn.
+            before = session.document
             stroke, key = Stroke(**message["stroke"]), message["workspace"]
             if message["correction"] == "region":
                 self._viewer.corrector.confine(stroke)
@@ -80,8 +83,9 @@ class Stage:
         editable = ["edit"] if plan.objects or plan.workspace.tools else []
         description = {
             "work": viewer.session.work,
+            "image": viewer.session.project.current,
             "workspace": plan.key,
-            "title": plan.document.image[0].name,
+            "title": plan.document.title,
             "shape": source.shown_shape,
             "steps": without(source.steps, source.plane),
             "plane": source.plane,

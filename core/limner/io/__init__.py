@@ -1,5 +1,6 @@
 """Reading and writing files. Each decoder package is imported on first use."""
 
+from limner.io.channels import group_channels, read_channels
 from limner.io.formats import Format, identify
 from limner.io.image import Image
 from limner.io.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
@@ -24,7 +25,9 @@ __all__ = [
     "Localisations",
     "check_file_size",
     "contrast_limits",
+    "group_channels",
     "identify",
+    "read_channels",
     "read_image",
     "read_label_image",
     "read_labels",

@@ -156,9 +156,9 @@ def _expand(file: File) -> list[File]:
         return [file]
     entries = file.content.glob("**/*" if (file.content / "DICOMDIR").exists() else "*")
     paths = (path for path in entries if path.is_file() and not path.name.startswith("."))
-    return [File(path, file.index) for path in sorted(paths, key=_natural)]
+    return [File(path, file.index) for path in sorted(paths, key=lambda path: natural(path.name))]
 
 
-def _natural(path: Path) -> str:
+def natural(name: str) -> str:
     """A key that puts slice2 before slice10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold())
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

@@ -6,7 +6,7 @@ let outbox = []; // Letters that Python has not yet begun to handle.
 let worker = null; // Set while letters may leave.
 let count = 0;
 
-/** Send JSON data to Python, now or as soon as it is ready. ArrayBuffers and typed arrays arrive as bytes. */
+/** Send JSON data to Python, now or as soon as it is ready. ArrayBuffers and typed arrays arrive as bytes, and Blobs unread. */
 export function send(kind, payload = {}) {
   enqueue(letter(kind, payload));
 }
@@ -35,6 +35,7 @@ export function letter(kind, payload, subject = "") {
   const buffers = [];
   const text = JSON.stringify(payload, (_, value) => {
     if (value instanceof ArrayBuffer) return { $bytes: buffers.push(new Uint8Array(value)) - 1 };
+    if (value instanceof Blob) return { $bytes: buffers.push(value) - 1 };
     if (!ArrayBuffer.isView(value)) return value;
     return { $bytes: buffers.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice()) - 1 };
   });

@@ -53,7 +53,8 @@ const script = {
   unpackRest: (bundle) => unpackOnce(REST, bundle),
   took: (number) => postMessage({ type: "took", number }),
   post: (kind, text, buffers) =>
-    postMessage({ type: "letter", kind, text, buffers }, buffers.map((bytes) => bytes.buffer)),
+    postMessage({ type: "letter", kind, text, buffers }, buffers.flatMap((bytes) => bytes.buffer ?? [])),
+  readBlob: (blob) => new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob)),
 };
 
 /** Hold a lock for life, so that the page can tell when that ends. A worker with no origin has no locks. */

@@ -3,13 +3,17 @@
 // Each opening of a document is a `work` with a name of its own, even if it comes from a record that was opened before.
 // It may write only over the revision that it read or wrote itself; if that has gone, an edit begins a new record.
 import { on, onDocument, send } from "../boot/bridge.js";
+import { version } from "../boot/parts.js";
 import { takeFragment } from "./dialogs.js";
-import { kept } from "./dom.js";
+import { $, kept, root } from "./dom.js";
+import { forPython } from "./files.js";
 import { notIn, readJournal, writeJournal } from "./journal.js";
 import { tell } from "./status.js";
-import { load, save } from "./storage.js";
+import { load, loadResults, save, saveResult, sizeOf } from "./storage.js";
 
 const FIRST_SCREEN = "first"; // The journal of the first sample, on which one can paint before there is any record.
+const MOST_AS_BYTES = 2 ** 27; // A private window may refuse Blobs. Work up to this size is then stored as bytes.
+const SLOW_TO_STORE = 2 ** 25;
 const newName = () => [...crypto.getRandomValues(new Uint32Array(3))].map((n) => n.toString(36)).join("");
 const thisTab = kept("sessionStorage", "work");
 const places = new Map(); // For each work: its record's `name` and `revision`, and the `strokes` and edits that it lacks.
@@ -19,6 +23,7 @@ let latest = null; // {record, files}, in memory, so that a restart needs no sto
 let link = null;
 let saving = Promise.resolve();
 let warned = false;
+let unstored = 0; // The bytes of new files that are on their way into storage.
 let persisting = null;
 
 export const startsOnFirstSample = thisTab.get() === null && !location.hash;
@@ -60,8 +65,18 @@ export function keepStroke(drawn) {
 
 on("refused", ({ work, id }) => note(placeOf(work), placeOf(work).strokes.filter((stroke) => stroke.id !== id)));
 
-/** What Python needs to go on with a work. */
-const resumption = ({ work, strokes }, { record, files }) => ({ work, record, files, strokes: notIn(record, strokes) });
+/** `files` with each of their contents changed, which may take a while. The text of an entry stays as it is. */
+async function converted(files, change) {
+  const changing = Object.entries(files).map(async ([digest, each]) => [digest, typeof each === "string" ? each : await change(each)]);
+  return Object.fromEntries(await Promise.all(changing));
+}
+
+/** What Python needs to go on with a work. Another release may compute otherwise, so its results are left out. */
+async function resumption({ work, name, strokes }, { record, files }) {
+  const current = (await loadResults(name).catch(() => [])).filter((result) => result.version === version.id);
+  const results = await converted(Object.fromEntries(current.map(({ key, data }) => [key, data])), forPython);
+  return { work, record, files: await converted(files, forPython), results, strokes: notIn(record, strokes) };
+}
 
 /** The resumption of the stored record of this name, or null. */
 export async function recall(name) {
@@ -74,7 +89,12 @@ export async function recall(name) {
 async function store(place, { record, files }, edited) {
   place.edited ||= edited;
   const revision = place.edited ? newName() : place.revision;
-  const attempt = () => save({ ...record, work: place.name, revision, time: Date.now() }, files, place.revision);
+  const write = (contents) => save({ ...record, work: place.name, revision, time: Date.now() }, contents, place.revision);
+  const attempt = () =>
+    write(files).catch(async (error) => {
+      if (error?.name === "QuotaExceededError" || sizeOf(files) > MOST_AS_BYTES) throw error;
+      return write(await converted(files, async (blob) => new Uint8Array(await blob.arrayBuffer())));
+    });
   if (place.name === FIRST_SCREEN) moveToNewRecord(place);
   if (!(await attempt()) && place.edited) {
     moveToNewRecord(place);
@@ -83,25 +103,44 @@ async function store(place, { record, files }, edited) {
   Object.assign(place, { revision, edited: false });
   note(place, notIn(record, place.strokes));
   thisTab.set(place.name);
-  warned = false;
+  [warned, $("#unkept").hidden] = [false, true];
   if (record.worth) persisting ??= navigator.storage?.persist?.().catch(() => {}); // Asks the browser not to evict it.
 }
 
-function warn(error) {
-  const cause = error?.name === "QuotaExceededError" ? "is full: clear some work under Recent" : "is not available";
-  if (!warned) tell(`Your work is not being kept, because this browser's storage ${cause}. Use Save to keep it in a file.`, true);
+async function warn(error) {
+  if (warned) return;
   warned = true;
+  $("#unkept").hidden = false;
+  const size = sizeOf(latest?.files ?? {});
+  const { quota = 0, usage = 0 } = (await navigator.storage?.estimate?.().catch(() => null)) ?? {};
+  const full = error?.name === "QuotaExceededError" || size > MOST_AS_BYTES || (quota > 0 && size > quota - usage);
+  const cause = full ? `is full: this project needs ${Math.ceil(size / 1e6)} MB. Clear other work under Recent, or use` : "is not available. Use";
+  tell(`Your work is open, but is not being kept, because this browser's storage ${cause} Save to keep it in a file.`, true);
 }
 
+addEventListener("beforeunload", (event) => (unstored > SLOW_TO_STORE || (warned && latest?.record.worth)) && event.preventDefault());
+
 on("autosave", ({ record, files, edited }) => {
-  const known = { ...latest?.files, ...files };
-  const version = { record, files: Object.fromEntries(record.digests.map((digest) => [digest, known[digest]])) };
-  latest = version;
-  saving = saving.then(() => store(placeOf(record.work), version, edited)).catch(warn);
+  const fresh = Object.entries(files).map(([digest, each]) => [digest, ArrayBuffer.isView(each) ? new Blob([each]) : each]);
+  const known = { ...latest?.files, ...Object.fromEntries(fresh) };
+  const next = { record, files: Object.fromEntries(record.digests.map((digest) => [digest, known[digest]])) };
+  const [place, size] = [placeOf(record.work), sizeOf(files)];
+  latest = next;
+  unstored += size;
+  root.dataset.storing = "";
+  saving = saving
+    .then(() => (latest !== next && latest.record.work === record.work ? (place.edited ||= edited) : store(place, next, edited)))
+    .catch(warn)
+    .finally(() => latest === next && ((unstored = 0), delete root.dataset.storing));
+});
+
+// A result that cannot be kept is only computed again.
+on("keep", ({ work, image, key, data }) => {
+  saving = saving.then(() => saveResult(placeOf(work).name, image, { key, data, version: version.id })).catch(() => {});
 });
 
 onDocument(async (_, { sendFirst }) => {
-  if (latest) return sendFirst("begin", { hash: "", saved: resumption(placeOf(latest.record.work), latest), strokes: [] });
+  if (latest) return sendFirst("begin", { hash: "", saved: await resumption(placeOf(latest.record.work), latest), strokes: [] });
   const saved = await recall(thisTab.get()).catch(warn);
   sendFirst("begin", { hash: (link ??= takeFragment()), saved, work: first.work, strokes: first.strokes });
 });

@@ -12,7 +12,7 @@ addEventListener("click", (event) => {
   const { send: kind, value, pick } = hit(event, "[data-send]")?.dataset ?? {};
   // An action changes the result and the buttons, so a double click's second half would act on something else.
   if (kind === "act" && event.detail > 1) return;
-  if (pick) pickFiles(kind, value, pick === "many");
+  if (pick) pickFiles(kind, value, pick);
   else if (kind) send(kind, { value });
 });
 

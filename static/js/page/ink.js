@@ -129,7 +129,7 @@ if (!startsOnFirstSample) {
 // Two frames pass first, so that Bokeh has drawn a stroke before it goes from here.
 on("stage", ({ drawn }) => {
   canvas.inert = false;
-  keep(ink.pending.filter(({ work }) => work === scene.work));
+  keep(ink.pending.filter(({ work, image = scene.image }) => work === scene.work && image === scene.image));
   requestAnimationFrame(() => requestAnimationFrame(() => keep(notIn({ stroke: drawn }, ink.pending))));
 });
 on("refused", (refused) => keep(ink.pending.filter(({ id }) => id !== refused.id)));

@@ -2,6 +2,7 @@
 import "./widgets.js";
 import "./buttons.js";
 import "./dock.js";
+import "./images.js";
 import "./files.js";
 import "./status.js";
 import "./pool.js";

@@ -1,7 +1,6 @@
 // The Recent menu: the work that this browser keeps, to reopen or to clear.
 import { send } from "../boot/bridge.js";
 import { recall, startsOnFirstSample, storedName } from "./autosave.js";
-import { batchRows, clearBatches } from "./batches.js";
 import { $, button, element } from "./dom.js";
 import { readJournal } from "./journal.js";
 import { tell } from "./status.js";
@@ -25,25 +24,25 @@ async function reopen(work) {
   if (found) send("reopen", found);
 }
 
-async function clear(records, question, andBatches = false) {
+async function clear(records, question) {
   if (!confirm(`${question} This cannot be undone.`)) return;
-  if (andBatches) await clearBatches();
   await remove(records.map(({ work }) => work));
   list();
 }
 
 function row(record) {
-  const { work, title, time, bytes } = record;
+  const { work, title, time, bytes, images = [] } = record;
+  const count = images.length > 1 ? ` · ${images.length} images` : "";
   const open = button(title, () => reopen(work));
-  open.append(element("small", {}, `${work === storedName() ? "Open now" : when.format(time)} · ${megabytes(bytes)}`));
+  open.append(element("small", {}, `${work === storedName() ? "Open now" : when.format(time)}${count} · ${megabytes(bytes)}`));
   const forget = () => clear([record], `Remove the stored work on ${title}?`);
   return element("div", { className: "formats" }, open, button("×", forget, { className: "cross", ariaLabel: `Remove ${title}` }));
 }
 
 async function list() {
   try {
-    const records = [...(await batchRows(list)), ...(await ownWork()).map(row)];
-    const clearAll = button("Clear all", async () => clear(await listRecords(), "Remove all the work that this browser keeps?", true));
+    const records = (await ownWork()).map(row);
+    const clearAll = button("Clear all", async () => clear(await listRecords(), "Remove all the work that this browser keeps?"));
     const foot = records.length ? [element("div", { className: "buttons" }, clearAll)] : [];
     const words = records.length ? "Kept in this browser, on this device only." : "Your work will be kept here as you go, on this device only.";
     $("#stored").replaceChildren(...records, hint(words), ...foot);

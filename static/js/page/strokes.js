@@ -25,7 +25,7 @@ export function beginStroke(event, pixel, { takesAway = event.altKey, shape = pe
   const [correction, label] = meaning(event, takesAway);
   const stroke = { label, size: shape === "brush" ? pen.size : 1, points: [pixel], tool: shape === "line" ? "brush" : shape, plane: scene.plane };
   const alone = !correction && !offers("labels") && shape !== "brush" && !event.shiftKey;
-  [ink.drawing, drawnWith] = [{ work: scene.work, workspace: scene.workspace, stroke, correction, alone }, pen.tool];
+  [ink.drawing, drawnWith] = [{ work: scene.work, image: scene.image, workspace: scene.workspace, stroke, correction, alone }, pen.tool];
 }
 
 export function extendStroke(pixel) {
@@ -73,5 +73,5 @@ export function finishStroke() {
 
 /** An open polygon belongs to the tool and the image that it was begun with. */
 onPen(() => {
-  if (isOpen() && (pen.tool !== drawnWith || ink.drawing.work !== scene.work)) ink.drawing = null;
+  if (isOpen() && (pen.tool !== drawnWith || ink.drawing.work !== scene.work || ink.drawing.image !== scene.image)) ink.drawing = null;
 });

@@ -83,14 +83,14 @@ $("#size").oninput = ({ target }) => {
 };
 
 // The tool stays in hand from one image of a project to the next.
-on("stage", ({ tools, marks, workspace, work, shape, region, undo, redo }) => {
+on("stage", ({ tools, marks, workspace, work, image, shape, region, undo, redo }) => {
   const [longest, newWork] = [Math.max(...shape), shown.work && work !== shown.work];
   offered = tools;
   $('[data-group="seeds"] summary span').textContent = marks;
   $('[data-group="region"]').classList.toggle("in-force", Boolean(region));
   if (newWork || workspace !== shown.workspace || !offers(pen.tool)) chooseTool(tools.find(buttonOf) ?? "inspect");
-  if ((newWork || !shown.work) && longest !== shown.longest) chooseSize(longest / 75);
-  shown = { workspace, work, longest };
+  if ((newWork || !shown.work || image !== shown.image) && longest !== shown.longest) chooseSize(longest / 75);
+  shown = { workspace, work, image, longest };
   [$("#undo").disabled, $("#redo").disabled, $("#whole-image").hidden] = [!undo, !redo, !region];
   draw();
 });

@@ -130,7 +130,7 @@ def test_a_correction_stored_without_an_extent_acts_and_gains_one(both):
     stored, made = to_json(both.session.document), both.session.document.corrections("seeds")
     del stored["steps"]["seeds"]["corrections"][""][0]["extent"]
     contents = {file.digest: file.data for file in both.session.document.files()}
-    both.do(both.bench.open_document, recover({"version": 1, "document": json.dumps(stored)}, contents))
+    both.do(both.bench.open_project, recover({"version": 1, "document": json.dumps(stored)}, contents))
     assert not assert_one_result(both)[20, 25]
     assert both.session.document.corrections("seeds") == made
 

@@ -1,6 +1,6 @@
-"""The document being edited: every change to it, with undo."""
+"""The project being edited: every change to it, with undo."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
@@ -9,26 +9,33 @@ import param
 
 from limner.objects import Correction
 from limner.strokes import Stroke
+from limner_app.state.pipeline.lending import Models, with_loans
 from limner_app.state.pipeline.planning import check, upstream
 from limner_app.state.project.document import IMAGE, Document, File
 from limner_app.state.project.history import History, Version
+from limner_app.state.project.ownership import Setting
+from limner_app.state.project.project import Project
 from limner_app.state.workspaces import WORKSPACES, workspace_of
 
 
 class Session(param.Parameterized):
-    """Watch `document`, which has no image until one is opened. `edited` names the pieces of work that have changed.
+    """Watch `project`, or `document`, which is its pipeline joined with the open image and has none at first.
 
-    `changes` counts the edits, undos and redos, and so tells them from changes of view.
-    Methods that take no workspace key act on the workspace that is showing.
+    `edited` names the pieces of work that have changed. `changes` counts the edits, undos and redos, and so tells
+    them from changes of view. Methods that take no workspace key act on the workspace that is showing.
     """
 
+    project: Any = param.Parameter()
     document: Any = param.Parameter()
+    only_here: Any = param.Boolean(False, doc="Whether a parameter that is set changes for the open image alone.")
 
     def __init__(self) -> None:
-        super().__init__(document=Document((), next(iter(WORKSPACES))))
-        self.history = History(Version(self.document, ""))
+        empty = Document((), next(iter(WORKSPACES)))
+        super().__init__(project=Project.of(empty), document=empty)
+        self.history = History(Version(self.project, empty, ""))
         self.edited: set[str] = set()
         self.changes = 0
+        self._models: Models = {}
 
     @property
     def work(self) -> str:
@@ -38,22 +45,51 @@ class Session(param.Parameterized):
     def key(self) -> str:
         return self.document.workspace
 
-    def open(self, document: Document, work: str | None = None) -> None:
+    def open(self, project: Project, work: str | None = None) -> None:
         """Begin another piece of work. Undo leads back to this one."""
-        version = Version(document, work or uuid4().hex)
+        version = Version(project, project.document(), work or uuid4().hex)
         if self.document.image:
             self.history.push(version)
         else:
             self.history = History(version)
         self._publish()
 
-    def edit(self, document: Document, gesture: Hashable = None, *, own: bool = True) -> None:
+    def edit(
+        self, document: Document, gesture: Hashable = None, *, own: bool = True, overriding: Collection[Setting] = ()
+    ) -> None:
         """Make `document` the present one. An edit that is not the user's `own` is not worth keeping in storage."""
         check(document)
         if document != self.document:
             self.edited |= {self.work} if own else set()
-            self.history.push(Version(document, self.work), gesture)
+            self.history.push(Version(self.project.with_document(document, overriding), document, self.work), gesture)
             self._publish(changed=True)
+
+    def change(self, project: Project) -> None:
+        """Make `project` the present one, as one step to undo."""
+        if project != self.project:
+            self.edited.add(self.work)
+            self.history.push(self._version(project))
+            self._publish(changed=True)
+
+    def turn_to(self, image: str) -> None:
+        """Open another of the project's images, by its id. That is no step to undo."""
+        if image != self.project.current:
+            self.history.present = self._version(replace(self.project, current=image))
+            self.history.end_gesture()
+            self._publish()
+
+    def teach(self, models: Models) -> None:
+        """Take note of what the strokes on the project's images have been found to teach."""
+        self._models = models
+        self._publish()
+
+    def end_override(self, key: str, name: str, *, share: bool = False) -> None:
+        """Give the open image the shared value of a parameter again. With `share`, that becomes this image's."""
+        project, values = self.project, dict(self.project.entry.own.step(key).parameters)
+        if name in values:
+            value, own = values.pop(name), project.entry.own.with_step(key, parameters=values)
+            pipeline = project.pipeline.with_entries(key, "parameters", {name: value} if share else {})
+            self.change(replace(project.with_changes([project.current], own=own), pipeline=pipeline))
 
     def undo(self) -> None:
         self.history.undo()
@@ -84,13 +120,17 @@ class Session(param.Parameterized):
         self.edit(document.with_corrections(self.key, ()))
 
     def set(self, key: str, **values: Any) -> None:
-        self.edit(self.document.with_entries(key, "parameters", values), gesture=(key, *values))
+        overriding = [(key, name) for name in values if self.only_here]
+        self.edit(self.document.with_entries(key, "parameters", values), (key, *values), overriding=overriding)
 
     def reset(self) -> None:
         """Return the parameters to their defaults, under the variant that is chosen."""
         parameters = self.document.step(self.key).parameters
         kept = {name: parameters[name] for name in ("published", "step_name") if name in parameters}
-        self.edit(self.document.with_step(self.key, parameters=kept))
+        if self.only_here:
+            own = self.project.entry.own.with_step(self.key, parameters={})
+            return self.change(self.project.with_changes([self.project.current], own=own))
+        return self.edit(self.document.with_step(self.key, parameters=kept))
 
     def store(self, key: str, role: str, file: File | None) -> None:
         self.edit(self.document.with_entries(key, "files", {role: file}))
@@ -127,10 +167,18 @@ class Session(param.Parameterized):
         """Make a change, such as one of view, that is stored but is no step to undo."""
         check(document)
         if document != self.document:
-            self.history.present = Version(document, self.work)
+            self.history.present = Version(self.project.with_document(document), document, self.work)
             self._publish()
 
+    def _version(self, project: Project) -> Version:
+        same = project.pipeline is self.project.pipeline and project.entry.own is self.project.entry.own
+        return Version(project, self.document if same else project.document(), self.work)
+
     def _publish(self, *, changed: bool = False) -> None:
-        if self.document is not self.history.present.document:
+        project, document = self.history.present.project, self.history.present.document
+        document = with_loans(document, project, project.entry, self._models)
+        self.history.present = replace(self.history.present, document=document)
+        news = {"project": project, "document": document}
+        if news := {name: value for name, value in news.items() if value is not getattr(self, name)}:
             self.changes += changed
-            self.document = self.history.present.document
+            self.param.update(**news, only_here=self.only_here and project.current == self.project.current)

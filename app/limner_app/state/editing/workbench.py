@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import param
@@ -10,20 +9,22 @@ import param
 from limner import archive
 from limner.arrays import InputError
 from limner.steps import Progress, Steps
+from limner_app.state.editing.images import Images
 from limner_app.state.editing.session import Session
 from limner_app.state.editing.viewer import Viewer
 from limner_app.state.engine.graph import Node, Results
 from limner_app.state.engine.host import Host
 from limner_app.state.engine.jobs import Status
 from limner_app.state.engine.scene import Focus
-from limner_app.state.engine.source import reading
 from limner_app.state.engine.tasks import TaskQueue
 from limner_app.state.output import exports, project_file
-from limner_app.state.output.batch import in_page
 from limner_app.state.pipeline import opening
 from limner_app.state.pipeline.planning import Plan, plan
 from limner_app.state.project.document import Document, File
+from limner_app.state.project.project import Project
 from limner_app.state.project.samples import Samples
+from limner_app.state.study.background import Study
+from limner_app.state.study.gathering import save_results
 from limner_app.state.workspaces import WORKSPACES, workspace_of
 from limner_app.state.workspaces.declaration import Action
 
@@ -32,7 +33,8 @@ class Workbench(param.Parameterized):
     """The live result is the `viewer`'s job, and everything else is a task.
 
     Tasks that end in a change of the document queue in `edits`. Those that only read it, as it was when they were
-    asked for, queue in `chores`, so that a long batch or export keeps nobody from opening the next image.
+    asked for, queue in `chores`, so that a long export keeps nobody from opening the next image.
+    The `study` computes the other images whenever none of these is at work.
     """
 
     status: Any = param.Parameter(Status(), doc="Of the task in progress; an edit comes before a chore.")
@@ -43,6 +45,9 @@ class Workbench(param.Parameterized):
         self.host, self.samples, self.session = host, Samples(host.fetch), Session()
         self.viewer = Viewer(self.session, host)
         self.edits, self.chores = TaskQueue(host, self._report), TaskQueue(host, self._report)
+        self.images = Images(self.session, self.viewer, self.edits, self.samples, host)
+        self.study = Study(host, self._is_busy, self.results, self.session.teach)
+        self.session.param.watch(lambda event: self.study.follow(event.new), "project")
         self._on_disk: set[str] = set()  # The digests of files that the user is known to have a copy of.
 
     def cancel(self) -> None:
@@ -53,6 +58,9 @@ class Workbench(param.Parameterized):
         while queue := self.edits or self.chores:
             await queue.finished()
 
+    def _is_busy(self) -> bool:
+        return bool(self.edits or self.chores) or self.viewer.status.state == "running"
+
     def _report(self) -> None:
         editing = self.edits.status.state == "running"
         self.param.update(
@@ -61,48 +69,48 @@ class Workbench(param.Parameterized):
 
     # Opening
 
-    def open(self, files: tuple[File, ...]) -> None:
-        """Open whatever `files` are: a project, a workspace's own file, an image, or many images for a batch."""
-        if len(files) > 1 and not opening.is_series(files):
-            return self.run_batch(files)
-        file = files[0]
-        with opening.naming(file.name):
-            kind = archive.kind_of(file.data)
-            if kind == project_file.KIND:
-                document = project_file.read_project(file.data)
-                self._on_disk |= {each.digest for each in document.files()}
-                return self.replacing_examples(lambda: self.open_document(document))
+    def open(self, files: tuple[File, ...], *, new: bool = False) -> None:
+        """Open whatever `files` are: a project, a workspace's own file, or images for the list or for a `new` one."""
+        file, kind = files[0], None
+        if len(files) == 1:
+            with opening.naming(file.name):
+                kind = archive.kind_of(file.open())
+        if kind == project_file.KIND:
+            return self._open_saved(file)
         for key, workspace in WORKSPACES.items():
             for role, stored in workspace.stored.items():
                 if kind and stored.kind == kind:
-                    self.session.show(key)
+                    self.session.show(self.session.key if workspace_of(self.session.key) is workspace else key)
                     return self.load(role, file)
-        return self.open_image(files)
+        return self.images.add(files, new=new)
 
-    def open_image(self, files: tuple[File, ...]) -> None:
-        """Begin new work on one image, or on a stack with one slice in each file."""
-
+    def _open_saved(self, file: File) -> None:
         def steps() -> Steps[None]:
-            results = Results()
-            document = yield from opening.with_image(files, self.session.document, self.samples.files(), results)
-            self._begin(document, results)
+            with opening.naming(file.name):
+                project = yield from project_file.read(file)
+            self._on_disk |= {each.digest for each in project.files()}
+            self.replacing_examples(lambda: self.open_project(project))
 
-        self.edits.add("Opening", steps, opening.decoders(files))
+        self.edits.add("Opening", steps)
 
-    def open_document(
-        self, document: Document, work: str | None = None, then: Callable[[], None] | None = None
-    ) -> None:
+    def open_project(self, project: Project, work: str | None = None, then: Callable[[], None] | None = None) -> None:
         def steps() -> Steps[None]:
             results = self.results()
-            try:
-                yield from results.steps(reading(document))
-            except (InputError, MemoryError):  # Work opens if a setting can mend it, and the viewer then says why.
-                yield from results.steps(reading(document.first_frame()))
-            self._begin(document, results, work)
+            yield from opening.read_somehow(project.document(), results)
+            self.viewer.results.known |= results.known
+            self.session.open(project, work)
             if then:
                 then()
 
-        self.edits.add("Opening", steps, opening.decoders(document.files()))
+        self.edits.add("Opening", steps, opening.decoders(project.files()))
+
+    def open_document(self, document: Document, then: Callable[[], None] | None = None) -> None:
+        """Begin a project of one image."""
+        self.open_project(Project.of(document), then=then)
+
+    def open_entry(self, image: str, then: Callable[[], object] | None = None) -> None:
+        """Turn to the project's image of this id."""
+        self.images.open(image, then)
 
     async def open_sample(self, key: str) -> None:
         document = await self.samples.document(key)
@@ -127,10 +135,6 @@ class Workbench(param.Parameterized):
             self.host.ask(question, {"Save and go on": save_first, "Go on": go_on})
         else:
             go_on()
-
-    def _begin(self, document: Document, results: Results, work: str | None = None) -> None:
-        self.viewer.results.known |= results.known
-        self.session.open(document, work)
 
     def load(self, role: str, file: File) -> None:
         """Load a "truth", a "clean" image, or a file in one of the roles of the workspace that is showing."""
@@ -159,8 +163,14 @@ class Workbench(param.Parameterized):
     # Saving
 
     def save_project(self) -> None:
-        self.host.save(project_file.write_project(self.session.document))
-        self._on_disk |= {file.digest for file in self.session.document.files()}
+        project = self.session.project
+
+        def steps() -> Steps[None]:
+            with self.host.saving(project_file.file_name(project)) as stream:
+                yield from project_file.write(project, stream)
+            self._on_disk |= {file.digest for file in project.files()}
+
+        self.chores.add("Saving", steps)
 
     def save_stored(self, *files: File) -> None:
         for file in files:
@@ -183,10 +193,13 @@ class Workbench(param.Parameterized):
 
         self.chores.add("Exporting", steps, offered[key].packages)
 
-    def run_batch(self, files: tuple[File, ...]) -> None:
-        """Apply the present steps to each image among `files`, and save one zip of the results."""
-        steps = partial(in_page.run, files, self.session.document, self.results(), self.host)
-        self.chores.add("Preparing", steps, {*opening.decoders(files), *in_page.PACKAGES})
+    def export_all(self, *, everything: bool = False) -> None:
+        """Save one zip of every image's labels and of the tables, and with `everything` of maps and previews."""
+
+        def steps() -> Steps[None]:
+            return save_results(self.session.project, self.study, self.host, everything=everything)
+
+        self.chores.add("Exporting", steps, self.study.packages())
 
     def full_plan(self, results: Results | None = None) -> Plan:
         return plan(self.session.document, (results or self.results()).value, Focus(full=True))
@@ -198,15 +211,16 @@ class Workbench(param.Parameterized):
         key = self.session.key
 
         def steps() -> Steps[None]:
-            results = self.results()
+            results, image = self.results(), self.session.project.current
             document = replace(self.session.document, workspace=key)
             planned = plan(document, results.value, replace(self.viewer.focus, full=True))
             action = next((each for each in planned.recipe.actions if each.label == label), None)
             if action:
                 made = action.make and (yield from self._watching(action, action.make(files), results))
-                if action.finishes:
+                if action.finishes and image in self.session.project.by_id:
+                    self.session.turn_to(image)
                     self.session.finish(key, action.role, made, planned.scene.used)
-                else:
+                elif not action.finishes:
                     self.session.store(key, action.role, made)
 
         self.edits.add(label.rstrip("…"), steps, opening.decoders(files))

@@ -1,9 +1,8 @@
 """What the state needs from its surroundings: the page, or a test."""
 
-from asyncio import Future
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import IO, Protocol
 
 from limner_app.state.engine.pool import WorkerPool
 from limner_app.state.project.document import File
@@ -27,17 +26,14 @@ class Host(Protocol):
     def save(self, file: File) -> None:
         """Hand a file to the user."""
 
+    def saving(self, name: str) -> AbstractContextManager[IO[bytes]]:
+        """A stream for a file of any size, which the user gets if the block ends well."""
+
     def tell(self, text: str, *, error: bool = False) -> None:
         """Show the user a sentence."""
 
     def ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
         """Offer `answers`, and call the one that the user chooses, if any."""
 
-    def keep(self, key: str, data: bytes, batch: str, total: int) -> None:
-        """Keep one finished image of a `batch` of `total`, where it survives a reload."""
-
-    def recall(self, keys: Sequence[str]) -> Future[dict[str, bytes]]:
-        """What is kept under any of `keys`."""
-
-    def forget(self, batch: str) -> None:
-        """Remove what is kept of a batch."""
+    def keep(self, image: str, key: str, data: bytes) -> None:
+        """Keep the result of the image of this id, where it survives a reload, in the place of its earlier one."""

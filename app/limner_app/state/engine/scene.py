@@ -44,6 +44,7 @@ class Scene:
     coverage : another workspace's probability that each pixel belongs to an object, if that is chained
     truth, clean : the references, where there are any and the grid is not reduced
     whole : the scene of the whole volume, if the workspace found the grid's region there by itself
+    lent : the files that stand in for strokes, if other images have strokes and something can stand in for them
     know : computes a cheap node at once, for a recipe whose shape depends on it
     classes : the project's names and colours
     table : the measurements after the step's gates, if it has any. What its filters drop is not among the `corrected`
@@ -63,6 +64,7 @@ class Scene:
     whole: "Scene | None" = None
     classes: Classes = field(default_factory=Classes)
     table: Node | None = None
+    lent: Mapping[str, File] | None = None
 
     @property
     def channel_axis(self) -> int | None:
@@ -96,7 +98,7 @@ class Scene:
 
     @property
     def files(self) -> Mapping[str, File]:
-        return self.step.files
+        return {**self.step.files, **(self.lent or {})}
 
     @property
     def probe(self) -> tuple[int, ...] | None:

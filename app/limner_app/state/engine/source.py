@@ -15,7 +15,8 @@ from limner_app.state.engine import tables
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import Plane, without
 from limner_app.state.engine.settings import choice, field, slider
-from limner_app.state.project.document import IMAGE, Document, File
+from limner_app.state.project.document import IMAGE, Document
+from limner_app.state.project.files import File, stem
 
 _STEP = (1e-9, 1e9)
 
@@ -189,11 +190,7 @@ class Source:
 
 def is_table(file: File) -> bool:
     """Whether `file`, which has been opened before, is a table of localisations rather than an image."""
-    try:
-        limner.io.identify(file.data)
-    except InputError:
-        return True
-    return False
+    return file.format is None
 
 
 def reading(document: Document) -> Node:
@@ -201,6 +198,9 @@ def reading(document: Document) -> Node:
     settings, first = ImageSettings.of(document.step(IMAGE).parameters), document.image[0]
     if is_table(first):
         return settings.raster(first)
+    if document.channels:
+        chosen = {"names": document.channels, "time": settings.time, "series": settings.series}
+        return call("file", limner.io.read_channels, document.image, **chosen)
     unjoined = {"unjoined": True} if settings.unjoined else {}
     files = first if len(document.image) == 1 else document.image
     cut = {"level": settings.resolution, "region": settings.part and tuple(map(int, settings.part.split(",")))}
@@ -229,7 +229,7 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
         plane = settings.axis, length // 2 if settings.slice is None else min(settings.slice, length - 1)
     spacing = facts.spacing if points else _spacing(settings, facts)  # A table is in nm, as its origin is.
     return Source(
-        name=document.image[0].stem,
+        name=stem(document.title),
         facts=facts,
         original=original,
         unspoiled=unspoiled,

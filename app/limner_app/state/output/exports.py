@@ -1,4 +1,4 @@
-"""What a plan can be saved as. The page's Export menu and batch runs both come here."""
+"""What a plan can be saved as. The page's Export menu and the work on every image both come here."""
 
 import io
 import re
@@ -87,7 +87,7 @@ def main_formats(plan: Plan) -> dict[str, str]:
 def script(plan: Plan) -> Script:
     """The Python that gives a plan's main result, its objects and their table, and saves them as a batch does."""
     wanted = {name: output.node for name, output in main_outputs(plan).items()}
-    saved = dict(_array_file(plan, name, format) for name, format in main_formats(plan).items())
+    saved = dict(array_file(plan, name, format) for name, format in main_formats(plan).items())
     if plan.table:
         wanted["table"] = plan.table
         saved[file_name(plan, "objects.csv")] = view(view(plan.table.dot("to_csv")).dot("encode"), "utf-8-sig")
@@ -119,7 +119,7 @@ def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
     return ("png", "tiff") if flat else ("nifti", "tiff", "nrrd")
 
 
-def _array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
+def array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
     """The name of an output's file, and the node that gives its bytes."""
     output, scene = plan.recipe.products.outputs[name], plan.scene
     path, source = file_name(plan, name + limner.io.SUFFIXES[format]), scene.source
@@ -134,7 +134,7 @@ def _array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
 
 
 def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
-    path, content = _array_file(plan, name, format)
+    path, content = array_file(plan, name, format)
     file = File(path, (yield from results.steps(content)))
     if format != "png":
         return (file,)
@@ -174,7 +174,7 @@ def _write_table(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
 
 def _write_figures(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
     row = {
-        "image": plan.document.image[0].name,
+        "image": plan.document.title,
         "method": plan.workspace.variant.heading,
         **plan.whereabouts(),
         **(yield from figures(plan, results)),

@@ -62,7 +62,7 @@ class _Writer:
             lines += ["", f"folder = pathlib.Path({_FOLDER!r})", "folder.mkdir(exist_ok=True)"]
             lines += [f"(folder / {name!r}).write_bytes({self._source(node)})" for name, node in saved.items()]
         imports = [f"import {module}" for module in sorted(self._modules)]
-        files = tuple(File(name, file.data) for file, name in self._files.items())
+        files = tuple(dataclasses.replace(file, name=name) for file, name in self._files.items())
         return Script("\n".join([*imports, "", *lines, ""]), files)
 
     def _source(self, value: Any) -> str:

@@ -39,7 +39,7 @@ async def read_fragment(fragment: str, samples: Samples) -> tuple[Document, str]
     try:
         packed = base64.urlsafe_b64decode(fragment.removeprefix(PREFIX) + "==")
         data = json.loads(zlib.decompressobj().decompress(packed, _MAX_BYTES))
-        contents = {file.name: file.data for file in (await samples.document(data["sample"])).files()}
+        contents = {file.name: file for file in (await samples.document(data["sample"])).files()}
         document = upgraded(from_json(data, lambda named: contents[named["name"]]))
         lacks = {what for what in _TITLES.values() if what in data.get("lacks", ())}
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError, zlib.error) as error:

@@ -1,6 +1,6 @@
-"""From picked files to a document. Nothing changes until they have been read in full."""
+"""Reading picked files into a document."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -16,26 +16,23 @@ from limner_app.state.engine.source import is_table, open_source, reading
 from limner_app.state.engine.tables import localisations
 from limner_app.state.project.document import IMAGE, Document, File, Step
 from limner_app.state.project.pairing import pair_name
+from limner_app.state.project.project import Project
 from limner_app.state.workspaces import WORKSPACES, workspace_of
 
+_HEADER_BYTES = 2**20
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xls", ".dat")
 
 
 def decoders(files: Iterable[File]) -> set[str]:
     """The packages that reading `files` needs."""
-    return {name for file in files if not is_table(file) for name in limner.io.identify(file.data).packages}
-
-
-def is_series(files: Sequence[File]) -> bool:
-    """Whether `files` make one image together: as DICOM slices, or as a header and its voxels."""
-    if len(files) == 2 and pair_name(files[0].name) and pair_name(files[0].name) == pair_name(files[1].name):
-        return True
-    return {limner.io.identify(file.data).name for file in files if not is_table(file)} == {"DICOM"}
+    return {name for file in files if file.format for name in file.format.packages}
 
 
 def series_of(file: File) -> str | None:
     """The name of the DICOM series, or of the header and voxels, that `file` is part of, if it is."""
-    return series_uid(file.data) if is_series([file]) else pair_name(file.name)
+    if file.format and file.format.name == "DICOM":
+        return series_uid(bytes(file.content[:_HEADER_BYTES]))
+    return pair_name(file.name)
 
 
 @contextmanager
@@ -49,23 +46,45 @@ def naming(name: str) -> Iterator[None]:
         raise FileError(name, str(error)) from error
 
 
-def with_image(
-    files: tuple[File, ...], previous: Document, bundled: Iterable[File], results: Results
-) -> Steps[Document]:
-    """New work on `files`. Of the `previous` work it keeps what the user taught the methods: priors and bases."""
-    bundled = set(bundled)
-    steps = {}
+def taught(document: Document, bundled: Iterable[File]) -> dict[str, Step]:
+    """Steps that hold only what the user has taught the methods in `document`: classes, priors and bases."""
+    bundled, steps = set(bundled), {}
     for key, workspace in WORKSPACES.items():
-        learned = {role: f for role, f in previous.step(key).files.items() if workspace.stored[role].kind}
+        learned = {role: f for role, f in document.step(key).files.items() if workspace.stored[role].kind}
         steps[key] = Step(files={role: file for role, file in learned.items() if file not in bundled})
-    files = tuple(sorted(files, key=is_table))  # A note that came with a series must not stand for it.
-    table = is_table(files[0])
-    document = Document(files, _taking_points() if table else previous.workspace, steps=steps)
-    with naming(files[0].name):
-        yield from read(document.first_frame(), results)  # What a table leaves open is asked for once it is open.
-    if table and len(channels := results.peek(localisations(files[0])).channels) > 1:
-        return document.with_entries(IMAGE, "parameters", {"table_channel": channels[0]})
-    return document
+    return steps
+
+
+def suited(project: Project, results: Results) -> Project:
+    """`project` with what its open image needs, which has just been added and read into `results`.
+
+    A table opens where points are counted. An image that lacks the project's time point takes its own first.
+    """
+    document, frame = project.document(), {}
+    if is_table(file := document.image[0]):
+        channels = results.peek(localisations(file)).channels
+        if not workspace_of(document.workspace).takes_points:
+            document = replace(document, workspace=_taking_points())
+        if document.step(IMAGE).parameters.get("table_channel") not in channels:
+            frame = {"table_channel": channels[0] if len(channels) > 1 else None}
+    elif not results.is_ready(reading(document)):
+        frame = {"time": 0, "series": 0}
+    frame = {
+        name: value for name, value in frame.items() if (value or None) != document.step(IMAGE).parameters.get(name)
+    }
+    alone = [(IMAGE, name) for name in frame if project.images[0].id != project.current]
+    return project.with_document(document.with_entries(IMAGE, "parameters", frame), alone)
+
+
+def read_somehow(document: Document, results: Results) -> Steps[None]:
+    """Read the image as it is set, or else its first frame. Work opens if a setting can mend it."""
+    with naming(document.title):
+        try:
+            yield from read(document, results)
+        except (InputError, MemoryError):
+            if document.frame == "" and not is_table(document.image[0]):
+                raise
+            yield from read(document.first_frame(), results)
 
 
 def read(document: Document, results: Results) -> Steps[None]:
@@ -74,7 +93,7 @@ def read(document: Document, results: Results) -> Steps[None]:
         yield from results.steps(reading(document))
     except InputError:
         if not document.image[0].name.lower().endswith(_TABLE_ENDINGS):
-            limner.io.identify(document.image[0].data)  # Its account of a file that is no table is the better one.
+            limner.io.identify(document.image[0].head)  # Its account of a file that is no table is the better one.
         raise
 
 

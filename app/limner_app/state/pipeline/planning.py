@@ -15,6 +15,7 @@ from limner_app.state.engine.scene import Focus, Scene
 from limner_app.state.engine.settings import Settings
 from limner_app.state.engine.source import ImageSettings, Source, open_source
 from limner_app.state.pipeline.gates import gated_node, with_classifications
+from limner_app.state.pipeline.lending import borrowing, calibrated_source
 from limner_app.state.pipeline.regions import found_region
 from limner_app.state.pipeline.scoring import object_table, with_objects
 from limner_app.state.project.document import IMAGE, Document
@@ -95,7 +96,7 @@ class Plan:
 def plan(document: Document, know: Callable[[Node], Any], focus: Focus | None = None) -> Plan:
     """The plan of the workspace that is showing. `know` computes the file's reading and other cheap nodes."""
     try:
-        source = open_source(document, know)
+        source = calibrated_source(document, know)
     except (InputError, MemoryError) as error:
         return _unread(document, know, error)
     return _plan(document, document.workspace, source, know, focus or Focus())
@@ -129,6 +130,7 @@ def _plan(
     try:
         grid = choose(document.region)
         bare = replace(bare, grid=grid, image=grid.image(source.image))
+        bare = borrowing(bare, workspace, document.lent.models.get(key))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
         if boxed and not (document.region or feeds) and (region := found_region(workspace, scene)):
             grid = choose(region)

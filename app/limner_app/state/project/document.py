@@ -1,18 +1,19 @@
 """Everything that the user has made, as plain immutable data. Results are never stored: they follow from it."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from limner.arrays import InputError
 from limner.objects import Classes, Correction, Extent, ObjectClass
 from limner.regions import Region
 from limner.strokes import Stroke
+from limner_app.state.project.files import File as File
 from limner_app.state.project.gates import Gate
 
-VERSION = 1
+OWN = {"own": True}  # Marks a field that belongs to one image. A project's images share the others.
+COSMETIC = {"cosmetic": True}  # Marks a field that changes no result.
+DAMAGED = "The saved work is damaged: part of it is missing or of the wrong kind."
 IMAGE = "image"
 MARKS = ("marks", "accepted")  # The roles of files that, like strokes, mean nothing on another image.
 _FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False}
@@ -20,25 +21,26 @@ _FRAME |= dict.fromkeys(("table_channel", "table_unit", "camera_pixel", "decimal
 _STAND_INS = {"camera_pixel": 100, "decimal": "."}  # With these, a table that leaves them open can be looked at.
 
 
-def stem(name: str) -> str:
-    """A file's name without its ending, which may be a double one such as ".nii.gz"."""
-    return name.removesuffix(".gz").rpartition(".")[0] or name
+@dataclass(frozen=True)
+class Model:
+    """What the strokes on one image teach, and that image's number of axes and of channels."""
+
+    file: File
+    layout: tuple[int, int]
 
 
 @dataclass(frozen=True)
-class File:
-    """A file as the user gave it, or as the app would save it."""
+class Lent:
+    """What an image has from the others of its project. It follows from them, so it is never stored.
 
-    name: str
-    data: bytes = field(repr=False)
+    Attributes
+    ----------
+    models : for each step in which it draws on the strokes of other images, what those teach
+    size : a pixel size that was typed for another image
+    """
 
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()[:32]
-
-    @property
-    def stem(self) -> str:
-        return stem(self.name)
+    models: Mapping[str, tuple[Model, ...]] = field(default_factory=dict)
+    size: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,8 @@ class Step:
     """
 
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    strokes: tuple[Stroke, ...] = ()
-    corrections: Mapping[str, tuple[Correction, ...]] = field(default_factory=dict)
+    strokes: tuple[Stroke, ...] = field(default=(), metadata=OWN)
+    corrections: Mapping[str, tuple[Correction, ...]] = field(default_factory=dict, metadata=OWN)
     files: Mapping[str, File] = field(default_factory=dict)
     sources: Mapping[str, str] = field(default_factory=dict)
     gates: tuple[Gate, ...] = ()
@@ -69,7 +71,7 @@ class Document:
 
     Attributes
     ----------
-    image : one file, or the slices of a series
+    image : one file, the slices of a series, or a file for each of `channels`
     workspace : the key of the workspace that is showing
     truth : a ground truth, as labels
     clean : the image without its noise
@@ -77,16 +79,25 @@ class Document:
     steps : by workspace key; the step `IMAGE` holds how the image is read, such as its channel
     classes : the names and colours of the kinds of object
     region : the part of the image that is analysed, if not all
+    name : what the image is called, if not as its first file
+    channels : their names, if the image's files are the channels of one field
     """
 
-    image: tuple[File, ...]
+    image: tuple[File, ...] = field(metadata=OWN)
     workspace: str
-    truth: File | None = None
-    clean: File | None = None
-    sample: str | None = None
+    truth: File | None = field(default=None, metadata=OWN)
+    clean: File | None = field(default=None, metadata=OWN)
+    sample: str | None = field(default=None, metadata=OWN)
     steps: Mapping[str, Step] = field(default_factory=dict)
     classes: Classes = field(default_factory=Classes)
-    region: Region | None = None
+    region: Region | None = field(default=None, metadata=OWN)
+    name: str = field(default="", metadata=OWN)
+    channels: tuple[str, ...] = field(default=(), metadata=OWN)
+    lent: Lent = field(default_factory=Lent)
+
+    @property
+    def title(self) -> str:
+        return self.name or self.image[0].name
 
     def step(self, key: str) -> Step:
         return self.steps.get(key, Step())
@@ -155,14 +166,15 @@ def to_json(document: Document) -> dict[str, Any]:
     }
     files = {"image": [*map(named, document.image)], "truth": named(document.truth), "clean": named(document.clean)}
     marked = {"classes": [*map(vars, document.classes.named)], "region": document.region and asdict(document.region)}
-    return {"workspace": document.workspace, "sample": document.sample, **files, "steps": steps, **marked}
+    names = {"sample": document.sample, "name": document.name, "channels": list(document.channels)}
+    return {"workspace": document.workspace, **names, **files, "steps": steps, **marked}
 
 
-def from_json(data: Any, content: Callable[[Mapping[str, str]], bytes]) -> Document:
-    """The inverse of `to_json`, where empty parts may be left out. `content` gives the bytes of a named file."""
+def from_json(data: Any, find: Callable[[Mapping[str, str]], File], *, imageless: bool = False) -> Document:
+    """The inverse of `to_json`, where empty parts may be left out. `find` gives the file of a name and a digest."""
 
     def file(named: Mapping[str, str]) -> File:
-        return File(_text(named["name"]), content(named))
+        return replace(find(named), name=_text(named["name"]))
 
     try:
         steps = {key: step_from_json(step, file) for key, step in data.get("steps", {}).items()}
@@ -171,11 +183,14 @@ def from_json(data: Any, content: Callable[[Mapping[str, str]], bytes]) -> Docum
         sample = None if data.get("sample") is None else _text(data["sample"])
         classes = Classes(tuple(ObjectClass(**each) for each in data.get("classes", ())))
         region = Region(**data["region"]) if data.get("region") else None
-        return Document((image[0], *image[1:]), _text(data["workspace"]), truth, clean, sample, steps, classes, region)
+        name, channels = _text(data.get("name", "")), tuple(map(_text, data.get("channels", ())))
+        if not (image or imageless) or len(channels) not in (0, len(image)):
+            raise ValueError("a file of the image is missing")
+        return Document(image, _text(data["workspace"]), truth, clean, sample, steps, classes, region, name, channels)
     except InputError:
         raise
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-        raise InputError("The saved work is damaged: part of it is missing or of the wrong kind.") from error
+        raise InputError(DAMAGED) from error
 
 
 def step_from_json(step: Any, file: Callable[[Any], File]) -> Step:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from limner_app.state.project.document import Document
+from limner_app.state.project.project import Project
 
 MAX_BYTES = 2**28
 _BYTES_A_STEP = 2**14
@@ -11,8 +12,9 @@ _BYTES_A_STEP = 2**14
 
 @dataclass(frozen=True)
 class Version:
-    """A document, and the name under which the browser stores this piece of work."""
+    """A project, the document of its open image, and the name under which the browser stores this piece of work."""
 
+    project: Project
     document: Document
     work: str
 
@@ -50,7 +52,8 @@ class History:
     def _forget_oldest(self) -> None:
         counted, total = {id(file) for file in self.present.document.files()}, 0
         for age, version in enumerate(reversed(self.past)):
-            files = {id(file): len(file.data) for file in version.document.files() if id(file) not in counted}
+            held = (file for file in version.document.files() if isinstance(file.content, bytes))
+            files = {id(file): file.size for file in held if id(file) not in counted}
             counted |= files.keys()
             total += _BYTES_A_STEP + sum(files.values())
             if total > self._max_bytes and age > 0:  # The last edit can be undone whatever it costs.

@@ -1,34 +1,24 @@
-"""What in a document belongs to its image, and what is a pipeline that other images can share."""
+"""What in a document belongs to its image, and what is a pipeline that other images can share.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+Each half is a document too. A field of `Document` or `Step` is the image's if it is declared with `OWN`.
+"""
 
-from limner.regions import Region
-from limner_app.state.project.document import IMAGE, MARKS, Document, File, Step
+from collections.abc import Collection, Iterable
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from limner_app.state.project.document import COSMETIC, IMAGE, MARKS, OWN, Document, File, Lent, Step
 
 CALIBRATION = ("width", "height", "depth")
-Identity = frozenset[str]
+PLANE = ("axis", "slice")
+_OWN_SETTINGS = {(IMAGE, name) for name in (*CALIBRATION, *PLANE, "noise", "level", "seed")}
+_NOTHING = Document((), "")
+Setting = tuple[str, str]
+"""A step's key, and the name of one of its parameters."""
+T = TypeVar("T", Document, Step)
 
 
-@dataclass(frozen=True)
-class OwnWork:
-    """What was done to one image, and means nothing on another.
-
-    Attributes
-    ----------
-    steps : by workspace key, the strokes, the corrections and the files of `MARKS`
-    calibration : the sizes of `CALIBRATION` that were typed
-    """
-
-    steps: Mapping[str, Step] = field(default_factory=dict)
-    calibration: Mapping[str, Any] = field(default_factory=dict)
-    truth: File | None = None
-    clean: File | None = None
-    region: Region | None = None
-
-
-def identity(image: Iterable[File]) -> Identity:
+def identity(image: Iterable[File]) -> frozenset[str]:
     """What an image is known by: its contents, whatever its files are called and in whatever order they come."""
     return frozenset(file.digest for file in image)
 
@@ -37,23 +27,48 @@ def is_marked(step: Step) -> bool:
     return bool(step.strokes) or any(role in step.files for role in MARKS)
 
 
-def split(document: Document) -> tuple[Document, OwnWork]:
-    """The pipeline, as a document with no image, and the image's own work. `join` is the inverse."""
-    pipeline, steps = replace(document, image=(), truth=None, clean=None, sample=None, region=None), {}
+def overrides(own: Document) -> dict[Setting, Any]:
+    """The shared parameters for which an image has values of its `own`."""
+    values = {(key, name): value for key, step in own.steps.items() for name, value in step.parameters.items()}
+    return {setting: value for setting, value in values.items() if setting not in _OWN_SETTINGS}
+
+
+def split(document: Document, overridden: Collection[Setting] = ()) -> tuple[Document, Document]:
+    """The pipeline, which has no image, and the image's own work, which has no workspace. `join` is the inverse."""
+    shared, own, private = {}, {}, {*_OWN_SETTINGS, *overridden}
     for key, step in document.steps.items():
-        pipeline = pipeline.without_marks(key).with_step(key, corrections={})
-        if is_marked(step) or step.corrections:
-            marks = {role: file for role, file in step.files.items() if role in MARKS}
-            steps[key] = Step(strokes=step.strokes, corrections=step.corrections, files=marks)
-    typed = {name: value for name, value in document.step(IMAGE).parameters.items() if name in CALIBRATION and value}
-    pipeline = pipeline.with_entries(IMAGE, "parameters", dict.fromkeys(CALIBRATION))
-    return pipeline, OwnWork(steps, typed, document.truth, document.clean, document.region)
+        values = {name: value for name, value in step.parameters.items() if (key, name) in private}
+        marks = {role: file for role, file in step.files.items() if role in MARKS}
+        shared[key] = replace(
+            _taking(step, Step(), OWN),
+            parameters={name: value for name, value in step.parameters.items() if name not in values},
+            files={role: file for role, file in step.files.items() if role not in marks},
+        )
+        if (mine := _taking(Step(parameters=values, files=marks), step, OWN)) != Step():
+            own[key] = mine
+    pipeline = replace(_taking(document, _NOTHING, OWN), steps=shared, lent=Lent())
+    return pipeline, replace(_taking(_NOTHING, document, OWN), steps=own)
 
 
-def join(pipeline: Document, image: tuple[File, ...], own: OwnWork) -> Document:
-    """The document of one `image` under a shared `pipeline`."""
-    document = replace(pipeline, image=image, truth=own.truth, clean=own.clean, region=own.region)
-    for key, step in own.steps.items():
-        document = document.with_step(key, strokes=step.strokes, corrections=step.corrections)
-        document = document.with_entries(key, "files", step.files)
-    return document.with_entries(IMAGE, "parameters", own.calibration)
+def join(pipeline: Document, own: Document) -> Document:
+    """The document of one image under a shared `pipeline`."""
+    steps = dict(pipeline.steps)
+    for key, mine in own.steps.items():
+        shared = pipeline.step(key)
+        both = replace(
+            shared, parameters={**shared.parameters, **mine.parameters}, files={**shared.files, **mine.files}
+        )
+        steps[key] = _taking(both, mine, OWN)
+    return replace(_taking(pipeline, own, OWN), steps=steps)
+
+
+def without_cosmetics(document: Document) -> Document:
+    """`document` without the fields that change no result."""
+    steps = {key: _taking(step, Step(), COSMETIC) for key, step in document.steps.items()}
+    return replace(_taking(document, _NOTHING, COSMETIC), steps=steps)
+
+
+def _taking(target: T, source: T, kind: dict[str, bool]) -> T:
+    """`target` with the fields of one `kind` from `source`."""
+    names = (each.name for each in fields(target) if kind.items() <= each.metadata.items())
+    return replace(target, **{name: getattr(source, name) for name in names})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from limner.arrays import InputError
-from limner_app.state.project.document import File, stem
+from limner_app.state.project.files import File, stem
 
 MASK_WORDS = ("mask", "masks", "label", "labels", "truth", "gt", "seg", "objects")
 _CLUTTER = ("thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store", ".localized", ".directory", "icon\r", "dicomdir")

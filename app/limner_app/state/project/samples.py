@@ -29,7 +29,7 @@ class Samples:
         data = self.entries[key]["document"] | {"sample": key}
         for name in set(_file_names(data)) - self._contents.keys():
             self._contents[name] = await self._fetch(f"samples/{name}")
-        return from_json(data, lambda named: self._contents[named["name"]])
+        return from_json(data, lambda named: File(named["name"], self._contents[named["name"]]))
 
 
 def _file_names(data: dict[str, Any]) -> Iterator[str]:

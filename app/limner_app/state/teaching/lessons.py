@@ -1,6 +1,5 @@
 """Lessons as data: a TOML file of steps, each with its words and a prepared scene. docs/lessons.md gives the format."""
 
-import io
 import re
 import tomllib
 import zipfile
@@ -57,10 +56,10 @@ def lesson_files(files: tuple[File, ...]) -> tuple[File, ...] | None:
     """The files of a lesson, if `files` are one, loose or in a zip."""
     if any(_is_script(file.name) for file in files):
         return files
-    if len(files) > 1 or files[0].data[:2] != b"PK":
+    if len(files) > 1 or files[0].head[:2] != b"PK":
         return None
     try:
-        with zipfile.ZipFile(io.BytesIO(files[0].data)) as archive:
+        with zipfile.ZipFile(files[0].open()) as archive:
             entries = {entry: PurePosixPath(entry.filename).name for entry in archive.infolist() if not entry.is_dir()}
             if not any(map(_is_script, entries.values())):
                 return None

@@ -15,7 +15,7 @@ from limner_app.state.display.pictures import Picture, Regions
 from limner_app.state.engine.graph import Node, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.engine.settings import Settings
-from limner_app.state.project.document import File
+from limner_app.state.project.document import File, Step
 
 OBJECTS = "Objects"  # The layer that every workspace with objects gets.
 HEAP_BYTES = 3e9  # What results may take of WebAssembly's 4 GiB. The rest is for files, pictures and fragmentation.
@@ -264,8 +264,8 @@ class Workspace(Settings):
         """Nodes that each give a `Region` or None, if a volume is so large that only their box should be computed."""
         return ()
 
-    def instead_of_strokes(self, scene: Scene) -> Mapping[str, Node] | None:
-        """For a batch: nodes that give the files, by role, with which another image needs no strokes, if any do."""
+    def train(self, scene: Scene, like: File | None) -> Node | None:
+        """A node that gives a `File` of what the strokes here teach, if anything, on the terms of a `like` one."""
         return None
 
     def loaded_marks(self, scene: Scene, file: File) -> Node:
@@ -279,3 +279,12 @@ class Workspace(Settings):
     def classes_in_use(self, scene: Scene) -> tuple[Classes, tuple[int, ...]]:
         """The classes as this workspace's strokes name them, and the numbers of those that it is using."""
         return scene.classes, ()
+
+    def instead_of_strokes(self, scene: Scene, models: tuple[File, ...]) -> Mapping[str, File] | None:
+        """The files, by role, with which an image needs no strokes, given other images' `models`; or else None."""
+        return None
+
+    @classmethod
+    def learns_everywhere(cls, step: Step) -> bool:
+        """Whether an image that has strokes still draws on the models of the others."""
+        return False

@@ -11,6 +11,7 @@ from limner_app.state.display.colours import LINE, MARK
 from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
+from limner_app.state.project.document import File
 from limner_app.state.workspaces.contour import report
 from limner_app.state.workspaces.contour.examples import example_actions, example_names, read_prior, stored_prior
 from limner_app.state.workspaces.contour.parameters import (
@@ -58,7 +59,7 @@ class Contour(ContourParameters):
         ),
     )
 
-    def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
+    def instead_of_strokes(self, scene: Scene, models: tuple[File, ...]) -> dict[str, File] | None:
         return {} if uses_prior(self, scene) else None  # With a prior, the contour needs no drawn start.
 
     def picture_of_marks(self, marks: Node, scene: Scene) -> Node:

@@ -82,7 +82,7 @@ class SeedsParameters(Workspace):
         "Find similar objects too",
         False,
         "A classifier learns the colour and texture of each class, and finds it everywhere.",
-        when=lambda settings, scene: uses_prior(settings, scene) and "colours" not in scene.files,
+        when=lambda settings, scene: uses_prior(settings, scene) and "colours" not in scene.step.files,
     )
     algorithm = choice(
         "Method",

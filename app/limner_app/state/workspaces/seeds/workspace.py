@@ -17,7 +17,8 @@ from limner_app.state.display.pictures import Map
 from limner_app.state.engine.graph import Node, call, contents, view
 from limner_app.state.engine.grid import without
 from limner_app.state.engine.scene import Scene
-from limner_app.state.project.document import File
+from limner_app.state.project.document import File, Step
+from limner_app.state.project.ownership import is_marked
 from limner_app.state.workspaces.declaration import (
     Action,
     Drawing,
@@ -30,7 +31,7 @@ from limner_app.state.workspaces.declaration import (
     Stored,
     Variant,
 )
-from limner_app.state.workspaces.seeds import report
+from limner_app.state.workspaces.seeds import pooling, report
 from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting, stored_objects
 from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, boxed_class, labelling_of, labels_in
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
@@ -226,22 +227,32 @@ class Seeds(SeedsParameters):
             help = "Lock what is outlined against later strokes, and begin the next object (Enter)."
             return (Action(ACCEPT, help, "accepted", lambda _: accepting(scene, objects, classes), finishes=True),)
         help = "Remember what these strokes teach. The images that you open next are then classified with no strokes."
-        return (Action("Keep classes for other images", help, "colours", lambda _: self._classes_file(scene)),) * bool(
-            scene.marks
+        keep = Action(
+            "Keep classes for other images", help, "colours", lambda _: self._classes_file(scene, self._taught(scene))
         )
+        return (keep,) if scene.marks else ()
 
-    def instead_of_strokes(self, scene: Scene) -> dict[str, Node] | None:
-        painted = scene.know(call("present", labels_in, scene.marks)) if scene.marks else ()
-        if not (uses_prior(self, scene) and len(painted) > (0 if self._taught(scene) else 1)):
+    def train(self, scene: Scene, like: File | None) -> Node | None:
+        if not (uses_prior(self, scene) and scene.marks and scene.know(scene.marks).any()):
             return None
-        return {"colours": self._classes_file(scene)}
+        like = scene.step.files.get("colours", like)
+        blank = view(view(pooling.blank_like, like).dot("rescaled"), 1 / _reduction(scene)) if like else None
+        return self._classes_file(scene, blank)
 
-    def _classes_file(self, scene: Scene) -> Node:
-        """What the strokes add to the classes that were taught before, in pixels of the whole image."""
-        learned = call("learned", self._walker(scene).dot("learn"), scene.marks, self._taught(scene))
-        return view(
-            File, "seeds.limner-classes", view(view(learned.dot("rescaled"), _reduction(scene)).dot("to_bytes"))
-        )
+    def instead_of_strokes(self, scene: Scene, models: tuple[File, ...]) -> dict[str, File] | None:
+        kept = filter(None, [scene.step.files.get("colours")])
+        fewest = 1 if is_marked(scene.step) else 2
+        classes = pooling.pooled((*kept, *models), fewest) if uses_prior(self, scene) else None
+        return {"colours": classes} if classes else None
+
+    @classmethod
+    def learns_everywhere(cls, step: Step) -> bool:
+        return bool(step.parameters.get("unseeded")) or "colours" in step.files
+
+    def _classes_file(self, scene: Scene, previous: Node | None) -> Node:
+        """What the strokes add to the `previous` classes, in pixels of the whole image."""
+        learned = call("learned", self._walker(scene).dot("learn"), scene.marks, previous)
+        return view(pooling.classes_file, view(learned.dot("rescaled"), _reduction(scene)))
 
     def _classifies(self, scene: Scene) -> bool:
         return uses_prior(self, scene) and (self.unseeded or "colours" in scene.files)
@@ -260,6 +271,11 @@ class Seeds(SeedsParameters):
         return f"Paint seeds of “{first}”, and then of “{background}”."
 
     def _hint(self, scene: Scene, labelling: Labelling) -> str:
+        if scene.lent and not self.learns_everywhere(scene.step):
+            return (
+                "This follows from the strokes on other images. Click or paint to outline objects here instead, "
+                "or tick “Find similar objects too” to correct it."
+            )
         if self.algorithm == "eigenvectors":
             return "The exact labels are left of the line. Raise K until the two sides agree."
         if self._classifies(scene):

@@ -1,0 +1,249 @@
+"""Keeps a result for every image of the project, computing whenever the user is not waiting for anything."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import param
+
+from limner.arrays import InputError
+from limner.steps import Progress, Steps
+from limner_app.state.engine.graph import Results
+from limner_app.state.engine.host import Host
+from limner_app.state.engine.jobs import counted, explain
+from limner_app.state.pipeline.lending import Models
+from limner_app.state.pipeline.opening import decoders, naming
+from limner_app.state.pipeline.planning import Plan
+from limner_app.state.project.files import File
+from limner_app.state.project.project import Entry, Project
+from limner_app.state.study.jobs import WRITERS, Job
+from limner_app.state.study.keys import Keys
+from limner_app.state.study.learning import Learner
+from limner_app.state.study.outcomes import ImageResult, Outcome
+from limner_app.state.study.outliers import outliers
+
+SECONDS_OF_CALM = 0.4  # After an edit another is likely, and would make the work useless.
+_SECONDS_BETWEEN_LOOKS = 0.03
+_SECONDS_BETWEEN_PAUSES = 0.01
+_SPARE_BYTES = 2**26  # Of results for other settings, which undo or a change of workspace may call for again.
+T = TypeVar("T")
+
+
+class Study(param.Parameterized):
+    """Watch `results`: an `ImageResult` for each image, in the order of the list.
+
+    Parameters
+    ----------
+    busy : whether the user is waiting for something, which then goes first
+    live : the results that are known of the open image
+    teach : hears what the strokes on the images teach
+
+    Attributes
+    ----------
+    execute : runs the job of an image that is not open; `width` of them run at a time
+    """
+
+    results: Any = param.Parameter(())
+    wanted: Any = param.Boolean(False, doc="Whether to keep a result even if the project has only one image.")
+
+    def __init__(
+        self, host: Host, busy: Callable[[], bool], live: Callable[[], Results], teach: Callable[[Models], object]
+    ) -> None:
+        super().__init__()
+        self.execute: Callable[[Job], Awaitable[Outcome]] = lambda job: self.in_background(job.steps(), job.packages)
+        self.width = 1
+        self._host, self._busy, self._live, self._teach = host, busy, live, teach
+        self._project: Project | None = None
+        self._keys: Keys | None = None
+        self._names: dict[str, str] = {}  # Each image's key, by its id.
+        self._outcomes: dict[str, Outcome] = {}
+        self._stored: dict[str, File] = {}
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._task: asyncio.Task[None] | None = None
+        self._learner, self._models = Learner(self._results_for), dict[Any, Any]()
+        self._calm = 0.0
+        self.param.watch(lambda _: self.follow(self._project) if self._project else None, "wanted")
+
+    def follow(self, project: Project) -> None:
+        """Work towards the results of `project` from now on."""
+        relisted = self._project is None or _listed(project) != _listed(self._project)
+        self._project, self._calm = project, time.monotonic() + SECONDS_OF_CALM
+        if self._task:
+            self._task.cancel()
+        self._task = asyncio.ensure_future(self._work(relisted))
+
+    def recall(self, stored: Mapping[str, File]) -> None:
+        """Take up the results that the browser kept, by their keys."""
+        self._stored = dict(stored)
+
+    async def finished(self) -> None:
+        """Wait until every image has its result."""
+        while self._task and not self._task.done():
+            await asyncio.wait([self._task])
+
+    # For tasks, which cover the whole project as it is when they begin
+
+    def packages(self) -> set[str]:
+        assert self._project
+        return {*WRITERS, *decoders(self._project.files())}
+
+    def complete(self) -> Steps[list[ImageResult]]:
+        """The result of every image that is not excluded. Those that are missing are computed now."""
+        keys = self._current_keys()
+        project, names = keys.project, self._names
+        entries = [entry for entry in project.images if not entry.excluded]
+        found, models = {}, None
+        for index, entry in enumerate(reversed(entries)):  # The background works from the other end.
+            if not (outcome := self._outcome(key := names[entry.id])):
+                models = (yield from self._learner.steps(keys, entries)) if models is None else models
+                steps = Job.of(project, entry, models).ungated().steps(self._results_for(entry))
+                outcome = yield from counted(steps, f"Image {index + 1} of {len(entries)}", index, len(entries))
+                self._keep(entry, key, outcome)
+            found[entry.id] = outcome
+        return [ImageResult(entry, project.conditions[entry.id], found[entry.id]) for entry in entries]
+
+    def each_job(self, visitor: Callable[[ImageResult, Job, Results], Steps[T]]) -> Steps[list[T]]:
+        """What `visitor` makes of the job of each image that is not excluded."""
+        keys = self._current_keys()
+        project, names, values = keys.project, self._names, []
+        entries = [entry for entry in project.images if not entry.excluded]
+        models = yield from self._learner.steps(keys, entries)
+        for index, entry in enumerate(entries):
+            result = ImageResult(entry, project.conditions[entry.id], self._outcome(names[entry.id]))
+            steps = visitor(result, Job.of(project, entry, models), self._results_for(entry))
+            values.append((yield from counted(steps, f"Image {index + 1} of {len(entries)}", index, len(entries))))
+        return values
+
+    def visit(self, visitor: Callable[[ImageResult, Plan, Results], Steps[T]]) -> Steps[list[T]]:
+        """What `visitor` makes of each image's plan, at full resolution. Excluded and failed images are left out."""
+
+        def planned(result: ImageResult, job: Job, results: Results) -> Steps[list[T]]:
+            try:
+                plan = yield from job.plan(results)
+            except InputError:
+                return []
+            with naming(result.name):
+                return [] if result.error else [(yield from visitor(result, plan, results))]
+
+        return [value for values in (yield from self.each_job(planned)) for value in values]
+
+    # In the background
+
+    async def in_background(self, steps: Steps[T], packages: Iterable[str] = (), *, first: bool = False) -> T:
+        """Run `steps` here, but only while the user is waiting for nothing else. Short work may go `first`."""
+        await self._host.require(*packages)
+        with closing(steps):
+            while True:
+                await self._turn()
+                due = time.perf_counter() + _SECONDS_BETWEEN_PAUSES * (10 if first else 1)
+                try:
+                    while time.perf_counter() < due:
+                        next(steps)
+                except StopIteration as finished:
+                    return finished.value
+
+    async def _turn(self, after: float = 0) -> None:
+        await self._host.pause()
+        while self._busy() or time.monotonic() < after:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    async def _work(self, relisted: bool) -> None:
+        await (self._host.pause() if relisted else self._turn())
+        assert self._project
+        if len(self._project.images) == 1 and not self.wanted:
+            self._names, self._keys = {}, None
+            self._drop_stale()
+            return self._publish()
+        keys = self._current_keys()
+        project, names = keys.project, self._names
+        self._drop_stale()
+        self._publish()
+        if self._stored.keys() & names.values():
+            await self.in_background(self._restoring())
+        await self._turn(self._calm)
+        models = await self.in_background(self._learner.steps(keys, project.images), self._teachers_packages())
+        if models != self._models:
+            self._models = dict(models)
+            self._teach(models)
+        first = [entry.id for entry in project.images].index(project.current)
+        for entry in sorted((*project.images[first:], *project.images[:first]), key=lambda entry: entry.excluded):
+            while (key := names[entry.id]) not in self._outcomes and key not in self._running:
+                if len(self._running) >= self.width:
+                    await asyncio.wait(self._running.values(), return_when=asyncio.FIRST_COMPLETED)
+                else:
+                    job = Job.of(project, entry, models).ungated()
+                    self._running[key] = asyncio.ensure_future(self._compute(entry, key, job))
+        while self._running:
+            await asyncio.wait(self._running.values())
+        return None
+
+    async def _compute(self, entry: Entry, key: str, job: Job) -> None:
+        try:
+            await self._turn()
+            if self._project and entry.id == self._project.current:  # Most of it has been computed for the screen.
+                outcome = await self.in_background(job.steps(self._live()), job.packages)
+            else:
+                outcome = await self.execute(job)
+        except Exception as error:
+            outcome = Outcome(error=explain(error))
+        del self._running[key]
+        self._keep(entry, key, outcome)
+
+    def _restoring(self) -> Steps[None]:
+        for key in self._names.values():
+            self._outcome(key)
+            yield Progress("Reading results", 0)
+        self._publish()
+
+    def _teachers_packages(self) -> set[str]:
+        assert self._project
+        return decoders(file for each in self._project.marked.values() for entry in each for file in entry.own.files())
+
+    def _results_for(self, entry: Entry) -> Results:
+        return self._live() if self._project and entry.id == self._project.current else Results()
+
+    def _current_keys(self) -> Keys:
+        assert self._project
+        if self._keys is None or self._keys.project is not self._project:
+            self._keys = Keys(self._project, self._keys)
+            self._names = {entry.id: self._keys.image(entry) for entry in self._project.images}
+        return self._keys
+
+    def _outcome(self, key: str) -> Outcome | None:
+        if file := self._stored.pop(key, None):
+            with suppress(InputError):
+                self._outcomes[key] = Outcome.from_bytes(file.data)
+        return self._outcomes.get(key)
+
+    def _keep(self, entry: Entry, key: str, outcome: Outcome) -> None:
+        self._outcomes[key] = outcome
+        if self._names.get(entry.id) == key:
+            if not outcome.error:
+                self._host.keep(entry.id, key, outcome.to_bytes())
+            self._publish()
+
+    def _drop_stale(self) -> None:
+        """Stop the jobs that nobody wants any more, and forget the oldest results that no image has."""
+        wanted, spare = set(self._names.values()), 0
+        for key in self._running.keys() - wanted:
+            self._running.pop(key).cancel()
+        for key in [key for key in reversed(self._outcomes) if key not in wanted]:
+            spare += self._outcomes[key].size
+            if spare > _SPARE_BYTES:
+                del self._outcomes[key]
+
+    def _publish(self) -> None:
+        project = self._keys.project if self._keys else self._project
+        assert project
+        outcomes = (self._outcomes.get(self._names.get(entry.id, "")) for entry in project.images)
+        results = list(map(ImageResult, project.images, project.conditions.values(), outcomes))
+        odd = outliers(results)
+        self.results = tuple(replace(each, outlier=odd[each.id]) if each.id in odd else each for each in results)
+
+
+def _listed(project: Project) -> list[tuple[object, ...]]:
+    """What the list shows of a project at once, without waiting for the live result."""
+    return [(e.id, e.condition, e.reviewed, e.excluded, e.id == project.current) for e in project.images]

@@ -1,0 +1,184 @@
+"""What was found for each image: as bytes to keep, as tables, and as sentences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+import limner
+from limner import archive
+from limner.arrays import Array
+from limner.table import Table
+from limner_app.state.output.exports import csv_file
+from limner_app.state.project.files import File
+from limner_app.state.project.project import Entry
+
+TABLES = ("summary.csv", "objects.csv")
+STOPPED = "The run was stopped before this image."
+_KIND, _VERSION = "image result", 1
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The results of one image, or the `error` that there are none for.
+
+    Attributes
+    ----------
+    whereabouts : which part of the file they are of, as `Plan.whereabouts`
+    needs_marks : whether the error is only that nothing has been drawn on the image yet
+    """
+
+    files: tuple[File, ...] = ()
+    whereabouts: Mapping[str, Any] = field(default_factory=dict)
+    figures: Mapping[str, float] = field(default_factory=dict)
+    table: Table | None = None
+    notices: tuple[str, ...] = ()
+    error: str = ""
+    needs_marks: bool = False
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes."""
+        columns = self.table.columns.values() if self.table is not None else ()
+        return 2**10 + sum(file.size for file in self.files) + sum(column.nbytes for column in columns)
+
+    @cached_property
+    def typical_size(self) -> float | None:
+        """The median number of pixels in an object."""
+        pixels = self.table.columns.get("pixels", ()) if self.table is not None else ()
+        return float(np.median(pixels)) if len(pixels) else None
+
+    def to_bytes(self) -> bytes:
+        files = {f"file {file.name}": np.frombuffer(file.data, np.uint8) for file in self.files}
+        columns = {} if self.table is None else self.table.columns
+        arrays = {
+            f"column {name}": each.astype(str) if each.dtype == object else each for name, each in columns.items()
+        }
+        meta = {"whereabouts": dict(self.whereabouts), "figures": dict(self.figures), "notices": self.notices}
+        return archive.pack(_KIND, _VERSION, meta, files | arrays)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Outcome":
+        _, meta, arrays = archive.unpack(data, _KIND, _VERSION)
+        files, columns = (
+            {name.removeprefix(kind): array for name, array in arrays.items() if name.startswith(kind)}
+            for kind in ("file ", "column ")
+        )
+        made = tuple(File(name, array.tobytes()) for name, array in files.items())
+        table = Table(columns) if columns else None
+        return cls(made, meta["whereabouts"], meta["figures"], table, tuple(meta["notices"]))
+
+
+_WAITING = Outcome()
+
+
+@dataclass(frozen=True, eq=False)
+class ImageResult:
+    """An image of a project, and its `outcome` once there is one.
+
+    Attributes
+    ----------
+    outlier : a sentence on how it differs from the images like it, if it does
+    """
+
+    entry: Entry
+    condition: str = ""
+    outcome: Outcome | None = None
+    outlier: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.entry.id
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def excluded(self) -> bool:
+        return self.entry.excluded
+
+    @property
+    def reviewed(self) -> bool:
+        return self.entry.reviewed
+
+    @property
+    def state(self) -> str:
+        """One of "waiting", "done" and "failed"."""
+        return "waiting" if self.outcome is None else "failed" if self.outcome.error else "done"
+
+    @property
+    def figures(self) -> Mapping[str, float]:
+        return (self.outcome or _WAITING).figures
+
+    @property
+    def table(self) -> Table | None:
+        return (self.outcome or _WAITING).table
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return (self.outcome or _WAITING).notices
+
+    @property
+    def error(self) -> str:
+        return (self.outcome or _WAITING).error
+
+    @property
+    def source(self) -> str:
+        """Where its files came from."""
+        own = self.entry.own
+        paths = [str(PurePath(self.entry.folder, file.name)) for file in own.image]
+        return " + ".join(paths) if own.channels or not paths[1:] else f"{paths[0]} and {len(paths) - 1} more"
+
+    def labels(self, output: str = "objects") -> Array | None:
+        """The label image of one of the main outputs, if there is such a one."""
+        files = (file for file in (self.outcome or _WAITING).files if file.stem.endswith(f"-{output}"))
+        return next((limner.read_labels(file.data) for file in files), None)
+
+
+def tables(results: Sequence[ImageResult]) -> list[File]:
+    """A row for each image and, if there are objects, one table of those of every image that is not excluded."""
+    measured = [(each, each.table) for each in results if each.table is not None and not each.excluded]
+    lengths = [len(table) for _, table in measured]
+    objects = {"image": np.repeat(np.array([each.name for each, _ in measured], object), lengths)}
+    if any(each.condition for each in results):
+        objects["condition"] = np.repeat(np.array([each.condition for each, _ in measured], object), lengths)
+    for name in dict.fromkeys(name for _, table in measured for name in table.columns):
+        parts = (table.columns.get(name, np.full(len(table), np.nan)) for _, table in measured)
+        objects[name] = np.concatenate([part.astype(object) for part in parts])  # A gap must not make floats.
+    images = csv_file(TABLES[0], Table.from_rows(map(_row, results)))
+    return [images, *([csv_file(TABLES[1], Table(objects))] if measured else [])]
+
+
+def _row(result: ImageResult) -> dict[str, Any]:
+    own, outcome = result.entry.own, _WAITING if result.excluded else result.outcome or Outcome(error=STOPPED)
+    drawn_on = any(step.strokes or step.corrections for step in own.steps.values())
+    ticks = {"reviewed": result.reviewed, "excluded": result.excluded, "own work": drawn_on}
+    return {
+        "image": result.name,
+        "source": result.source,
+        "condition": result.condition,
+        **{name: "yes" if ticked else "" for name, ticked in ticks.items()},
+        "truth": own.truth.name if own.truth else "",
+        "error": outcome.error,
+        "notices": " ".join(outcome.notices),
+        **outcome.whereabouts,
+        **outcome.figures,
+    }
+
+
+def summary(results: Sequence[ImageResult], resumed: int = 0) -> str:
+    """How a run went, of whose images `resumed` had been done by an earlier one."""
+    counted = [each for each in results if not each.excluded]
+    failed, noted = [each for each in counted if each.error], [each for each in counted if each.notices]
+    done, excluded = sum(each.state == "done" for each in counted), len(results) - len(counted)
+    sentences = [f"{done} of {len(counted)} images done" + (f", {resumed} by an earlier run." if resumed else ".")]
+    sentences += [f"{excluded} excluded."] if excluded else []
+    if any(each.state == "waiting" for each in counted):
+        sentences.append("The run was stopped; start it again to go on from there.")
+    sentences += [f"{each.name}: {each.error}" for each in failed[:1]]
+    sentences += [f"{len(noted)} had notices, such as {each.name}: {each.notices[0]}" for each in noted[:1]]
+    return " ".join([*sentences, f"{TABLES[0]} has them all."] if failed or noted else sentences)
