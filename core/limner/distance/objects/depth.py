@@ -17,7 +17,7 @@ from limner.steps import Progress, Steps, part, stepwise
 # These were set on 30 images of the Data Science Bowl.
 _BACKGROUND, _OBJECT = 0.15, 0.5  # A coverage below the first is certainly background, and above the second never.
 _SHARE = 0.67  # Of a hill's height, which a pass must reach to join it to another, at a `split` of 0.5.
-_FINEST = 12  # The depth is found with at most this many pixels to an object's diameter.
+_FINEST = 16  # The depth is found with at most this many pixels to an object's diameter.
 
 
 @stepwise
