@@ -54,7 +54,7 @@ class Page:
         bench, viewer = self.bench, self.bench.viewer
         self.display = Display(viewer)
         self.canvas, self.table = Canvas(shell, bench, self.display), ObjectTable(shell, viewer, self.display)
-        self.stage = Stage(shell, viewer, self.display)
+        self.stage = Stage(shell, bench, self.display)
         sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
         facts = ImageFacts(bench, self.display)

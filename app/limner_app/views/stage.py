@@ -7,6 +7,7 @@ from limner.strokes import Stroke
 from limner_app.bridge import Shell
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER, PINNED, Viewer
+from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.grid import without
 from limner_app.state.pipeline.planning import Plan
 from limner_app.views.messages import Message, listen
@@ -16,8 +17,9 @@ from limner_app.views.sidebar import variant_name
 class Stage:
     """`last_stroke` names the newest stroke that each piece of work has taken. One that is sent twice counts once."""
 
-    def __init__(self, shell: Shell, viewer: Viewer, display: Display) -> None:
-        self._shell, self._viewer, self._display = shell, viewer, display
+    def __init__(self, shell: Shell, bench: Workbench, display: Display) -> None:
+        viewer = bench.viewer
+        self._shell, self._bench, self._viewer, self._display = shell, bench, viewer, display
         self.last_stroke: dict[str, object] = {}
         self._received: set[tuple[str, object]] = set()
         session = viewer.session
@@ -57,7 +59,7 @@ class Stage:
                 self._viewer.corrector.correct(message["correction"], stroke, key)
                 self._viewer.show_correction(message["correction"])
             else:
-                self._viewer.corrector.draw(stroke, key, alone=message["alone"])
+                self._bench.draw(stroke, key, alone=message["alone"])
                 if not before.step(key).strokes:
                     self._display.crosshair.meet(stroke)
         finally:

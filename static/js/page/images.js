@@ -126,7 +126,7 @@ strip.addEventListener("wheel", ({ deltaX, deltaY }) => deltaX || (strip.scrollL
 const mark = (changes) => send("mark-images", { ids: [...selected], ...changes });
 for (const name of ["reviewed", "excluded"]) $(`#mark-${name}`).onclick = ({ currentTarget }) => mark({ [name]: currentTarget.ariaPressed !== "true" });
 condition.onchange = () => mark({ condition: condition.value.trim() });
-condition.onkeydown = ({ key }) => key === "Enter" && condition.blur();
+condition.addEventListener("keydown", ({ key }) => key === "Enter" && condition.blur());
 $("#remove-images").onclick = () => send("remove-images", { ids: [...selected] });
 filter.onchange = () => {
   refresh();

@@ -48,12 +48,47 @@ def test_a_click_of_each_class_needs_no_background_and_is_named_everywhere(desk,
     assert b"'=vessel" in desk.export("table.csv")
 
 
-def test_a_box_gives_an_object_of_the_chosen_class(desk, named):
-    desk.do(desk.session.draw, Stroke(2, 1, [(5, 10), (5, 40), (35, 40), (35, 10), (5, 10)], around=2))
-    assert np.unique(desk.output("labels")).tolist() == [0, 2]
+def box(number, top, left, bottom, right):
+    return Stroke(2, 1, [(top, left), (top, right), (bottom, right), (bottom, left), (top, left)], around=number)
 
 
-def test_removing_a_class_takes_its_work_with_it_in_one_step(desk, named):
+def test_each_box_gives_an_object_of_the_chosen_class_in_one_step(desk, named, spots):
+    desk.do(desk.bench.draw, box(1, 7, 12, 33, 38), "seeds")
+    desk.do(desk.bench.draw, box(2, 5, 10, 35, 40), "seeds")  # Another try.
+    first = desk.output("labels")
+    assert np.unique(first).tolist() == [0, 2] and "accepted" not in desk.session.document.step("seeds").files
+    desk.do(desk.bench.draw, box(1, 20, 46, 56, 82), "seeds")
+    assert (desk.output("labels") != spots()[1] * np.where(np.arange(90) < 45, 2, 1)).sum() < 25
+    desk.do(desk.session.undo)
+    np.testing.assert_array_equal(desk.output("labels"), first)
+
+
+def test_quick_boxes_all_count_even_if_the_next_image_opens(desk, named, as_file, spots):
+    first = desk.session.project.current
+    desk.add(as_file("second.png", spots(1)[0]))
+    second = desk.session.project.current
+
+    def hurry():
+        for each in (box(1, 5, 10, 35, 40), box(2, 20, 46, 56, 82), box(1, 40, 2, 58, 30)):
+            desk.bench.draw(each, "seeds")
+        desk.session.turn_to(first)
+
+    desk.do(hurry)
+    assert desk.session.project.current == first
+    desk.do(desk.session.turn_to, second)
+    assert desk.output("labels")[[20, 38], [25, 64]].tolist() == [1, 2]
+    assert len(desk.session.document.step("seeds").strokes) == 1
+
+
+def test_a_box_around_seeds_confines_their_object(desk, named):
+    seed(desk, 2, (20, 25))
+    desk.do(desk.bench.draw, box(2, 5, 10, 35, 40), "seeds")
+    assert len(desk.session.document.step("seeds").strokes) == 2
+
+
+def test_removing_a_class_takes_its_work_with_it_in_one_step(desk, named, as_file, spots):
+    seed(desk, 2, (20, 25))
+    desk.add(as_file("second.png", spots(1)[0]))
     seed(desk, 2, (38, 64))
     desk.do(desk.bench.act, "Accept object")
     seed(desk, 1, (20, 25))
@@ -63,6 +98,7 @@ def test_removing_a_class_takes_its_work_with_it_in_one_step(desk, named):
     desk.do(named.remove, 2)
     assert np.unique(desk.output("labels")).tolist() == [0, 1]
     assert [each.name for each in named.listed()[1]] == ["nucleus"]
+    assert not desk.session.project.images[0].own.step("seeds").strokes
     with pytest.raises(limner.InputError, match="always stay"):
         named.remove(1)
     desk.do(desk.session.undo)

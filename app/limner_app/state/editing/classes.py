@@ -32,27 +32,31 @@ class ClassList:
         """Add a class, and return its number."""
         before = self._named()
         after = before.added(name)
-        self._store(self._session.document, after)
+        self._store(after)
         return min({*after.numbers} - {*before.numbers})
 
     def change(self, number: int, *, name: str | None = None, colour: str | None = None) -> None:
         classes = self._named() if number else self.listed()[0]
-        self._store(self._session.document, classes.with_class(number, name=name, colour=colour))
+        self._store(classes.with_class(number, name=name, colour=colour))
 
     def remove(self, number: int) -> None:
-        """Remove a class, with its seeds, its accepted objects and the corrections that gave it."""
+        """Remove a class, with its seeds, its accepted objects and the corrections that gave it, in every image."""
         classes = self._named()
         if number not in classes.numbers or len(classes.numbers) == 1:
             raise InputError("The background and one class of object always stay.")
-        self._store(without_class(self._session.document, number, classes.label(number)), classes.without(number))
+        project, label = self._session.project, classes.label(number)
+        pipeline = replace(project.pipeline, classes=Classes(classes.without(number).named))
+        owns = (without_class(entry.own, number, label) for entry in project.images)
+        images = (e if own == e.own else replace(e, own=own) for e, own in zip(project.images, owns, strict=True))
+        self._session.change(replace(project, pipeline=pipeline, images=tuple(images)))
 
     def _named(self) -> Classes:
         """With every listed class named, so that none of them moves or goes when another changes."""
         classes, listed = self.listed()
         return replace(classes, named=tuple({*classes.named, *listed}))
 
-    def _store(self, document: Document, classes: Classes) -> None:
-        self._session.edit(replace(document, classes=Classes(classes.named)))
+    def _store(self, classes: Classes) -> None:
+        self._session.edit(replace(self._session.document, classes=Classes(classes.named)))
 
 
 def without_class(document: Document, number: int, label: int) -> Document:

@@ -143,7 +143,10 @@ class Images(param.Parameterized):
         if document.image and not (new or document.sample):
             return project
         taught = opening.taught(document, self._samples.files()) if document.sample else {}
-        return Project(Document((), document.workspace.partition("-")[0], steps=taught), (), "")
+        pipeline = Document((), document.workspace.partition("-")[0], steps=taught)
+        if "colours" in pipeline.step("seeds").files:  # Classes that were taught keep their names.
+            pipeline = replace(pipeline, classes=document.classes)
+        return Project(pipeline, (), "")
 
     def _adding(self, entries: Sequence[Entry], new: bool) -> Steps[None]:
         base = self._base(new)

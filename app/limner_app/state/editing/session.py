@@ -16,6 +16,7 @@ from limner_app.state.project.history import History, Version
 from limner_app.state.project.ownership import Setting
 from limner_app.state.project.project import Project
 from limner_app.state.workspaces import WORKSPACES, workspace_of
+from limner_app.state.workspaces.seeds.boxes import redraws
 
 
 class Session(param.Parameterized):
@@ -100,9 +101,13 @@ class Session(param.Parameterized):
         self._publish(changed=True)
 
     def draw(self, stroke: Stroke, key: str | None = None, *, alone: bool = False) -> None:
-        """Add a stroke. If it stands `alone`, it replaces the others on its slice."""
+        """Add a stroke. If it stands `alone`, it replaces the others on its slice, as a box does its first try."""
         key = key or self.key
-        kept = (old for old in self.document.step(key).strokes if not (alone and old.plane == stroke.plane))
+        kept = (
+            old
+            for old in self.document.step(key).strokes
+            if not (alone and old.plane == stroke.plane) and not redraws(stroke, old)
+        )
         self.edit(self.document.with_step(key, strokes=(*kept, stroke)))
 
     def correct(self, correction: Correction, key: str | None = None) -> None:
@@ -135,12 +140,12 @@ class Session(param.Parameterized):
     def store(self, key: str, role: str, file: File | None) -> None:
         self.edit(self.document.with_entries(key, "files", {role: file}))
 
-    def finish(self, key: str, role: str, file: File | None, used: tuple[Stroke | Correction, ...]) -> None:
-        """Put `file` in the place of the strokes and corrections that it `used`. Any others stay."""
+    def finished(self, key: str, role: str, file: File | None, used: tuple[Stroke | Correction, ...]) -> Document:
+        """The document with `file` in the place of the strokes and corrections that it `used`. Any others stay."""
         later = tuple(stroke for stroke in self.document.step(key).strokes if stroke not in used)
         document = self.document.without_marks(key).with_step(key, strokes=later)
         document = document.with_corrections(key, (edit for edit in document.corrections(key) if edit not in used))
-        self.edit(document.with_entries(key, "files", {role: file}))
+        return document.with_entries(key, "files", {role: file})
 
     def feed(self, target: str, role: str) -> None:
         """Make this workspace's result the `target`'s "image", "mask" or "coverage", and go there."""

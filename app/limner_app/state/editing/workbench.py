@@ -9,6 +9,8 @@ import param
 from limner import archive
 from limner.arrays import InputError
 from limner.steps import Progress, Steps
+from limner.strokes import Stroke
+from limner_app.state.editing.accepting import accept_before
 from limner_app.state.editing.images import Images
 from limner_app.state.editing.session import Session
 from limner_app.state.editing.viewer import Viewer
@@ -27,6 +29,8 @@ from limner_app.state.study.background import Study
 from limner_app.state.study.gathering import save_results
 from limner_app.state.workspaces import WORKSPACES, workspace_of
 from limner_app.state.workspaces.declaration import Action
+from limner_app.state.workspaces.seeds.accepted import ACCEPT
+from limner_app.state.workspaces.seeds.boxes import begins_object
 
 
 class Workbench(param.Parameterized):
@@ -206,6 +210,13 @@ class Workbench(param.Parameterized):
 
     # The workspaces' own buttons
 
+    def draw(self, stroke: Stroke, key: str, *, alone: bool = False) -> None:
+        """Add a stroke. A box around a new object also accepts what was outlined before it, in the same undo step."""
+        earlier, image, shown = self.session.document.step(key).strokes, self.session.project.current, self.results()
+        self.viewer.corrector.draw(stroke, key, alone=alone)
+        if earlier and begins_object(stroke, earlier):
+            self.edits.add(ACCEPT, lambda: accept_before(stroke, self.session, image, key, shown))
+
     def act(self, label: str, files: tuple[File, ...] = ()) -> None:
         """Carry out an `Action` of the workspace that is showing, after those before it."""
         key = self.session.key
@@ -219,7 +230,7 @@ class Workbench(param.Parameterized):
                 made = action.make and (yield from self._watching(action, action.make(files), results))
                 if action.finishes and image in self.session.project.by_id:
                     self.session.turn_to(image)
-                    self.session.finish(key, action.role, made, planned.scene.used)
+                    self.session.edit(self.session.finished(key, action.role, made, planned.scene.used))
                 elif not action.finishes:
                     self.session.store(key, action.role, made)
 
