@@ -206,7 +206,7 @@ def _measure_size(weights: Weights, channels: Array, steps: Array) -> Steps[tupl
             continue
         copy = resize(planes, (*planes.shape[:2], *sides))
         expected = _mode(sizes, votes)
-        hasty = reduction <= 2 and planes[0].size > 5 * _SAMPLE**2 and expected < _SAMPLE / 8 * reduction
+        hasty = reduction <= 2 and planes[0].size > 10 * _SAMPLE**2 and expected < _SAMPLE / 8 * reduction
         for side in (_SAMPLE // 2, _SAMPLE) if hasty else (_SAMPLE,):  # Smaller squares will do if they confirm it.
             sample = _corners(copy, side) if copy[0].size > 5 * side**2 else copy
             maps, seen, weight = yield from part(
