@@ -1,8 +1,12 @@
 """The line between the page and Python, tested on the small page in probe/."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import instruments
+import limner
 from browser.hosting import Host, Visitor
 
 SET_SLIDER = "value => [...bokehDocument.all_models].find(model => model.title === 'Level').value = value"
@@ -129,6 +133,32 @@ import imagecodecs, markdown_it, nibabel, pydicom, roifile, tifffile
 picture = imagecodecs.png_decode(imagecodecs.png_encode(np.eye(2, dtype=np.uint8)))
 result = [picture, markdown_it.MarkdownIt().render("*a*"), (await shell.fetch("samples/edition.txt")).decode()]"""
     assert python(page, code) == [[[1, 0], [0, 1]], "<p><em>a</em></p>\n", "A"]
+
+
+def test_each_format_reads_as_it_does_natively(page):
+    core = Path(limner.__file__).parent
+    sources = {
+        f"/core/{path.relative_to(core.parent).as_posix()}": path.read_text("utf-8") for path in core.rglob("*.py")
+    }
+    files = {name: make().hex() for name, make in instruments.SAMPLES.items()}
+    facts = "repr([i.data.tolist(), i.data.dtype.str, i.spacing, i.unit, i.channel_names, i.notices])"
+    code = f"""
+import pathlib, sys, traceback
+for name, text in payload["sources"].items():  # The probe has the page's libraries, but not the core.
+    pathlib.Path(name).parent.mkdir(parents=True, exist_ok=True)
+    pathlib.Path(name).write_text(text)
+sys.path.append("/core")
+result = {{}}
+for name, data in payload["files"].items():
+    try:
+        import limner
+        await shell.require(*limner.io.identify(bytes.fromhex(data)).packages)
+        i = limner.read_image(bytes.fromhex(data))
+        result[name] = {facts}
+    except Exception:
+        result[name] = traceback.format_exc()"""
+    found = page.evaluate("([code, more]) => python(code, more)", [code, {"sources": sources, "files": files}])
+    assert found == {name: eval(facts, {"i": limner.read_image(bytes.fromhex(data))}) for name, data in files.items()}
 
 
 def test_every_numpy_extension_in_the_saved_memory_computes_as_it_does_natively(page):

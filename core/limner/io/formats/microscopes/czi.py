@@ -59,7 +59,8 @@ def read_czi(data: bytes, selection: Selection) -> Stored:
         cut = choose_cut(levels, dtype.itemsize, selection, list(pyramid))
         index = cut.axes.index(selection.time, series, dtype)
         image = _join(list(pyramid.values())[cut.level], origin, cut, index, dtype)
-        image = _describe(image, ElementTree.fromstring(czi.metadata() or "<none/>"), origin[_LETTERS.index("C")])
+        xml = ElementTree.fromstring(czi.metadata() if czi.header.metadata_position else "<none/>")
+        image = _describe(image, xml, origin[_LETTERS.index("C")])
     others = [name for letter, name in _OTHER_AXES.items() if axes.lengths[_LETTERS.index(letter)] > 1]
     return Stored(cut.describe(image, levels, selection).noting(not_understood(others), series_count=count))
 
