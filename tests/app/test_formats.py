@@ -8,6 +8,7 @@ from limner import read_image
 from limner.io import read_label_image, write_labels
 from limner.objects import Classes, ObjectClass
 from limner.strokes import Stroke
+from limner_app.cli import main
 from limner_app.state.editing import slides
 from limner_app.state.output import exports
 from limner_app.state.project.document import IMAGE, File
@@ -81,3 +82,19 @@ def test_a_header_and_its_voxels_open_as_one_image(desk):
     head, voxels = instruments.detached(instruments.nrrd(volume), "scan.raw.gz")
     desk.open(File("scan.raw.gz", voxels), File("scan.nhdr", head))
     assert np.array_equal(facts(desk).data, volume) and desk.viewer.plan.scene.source.name == "scan"
+
+
+def test_the_command_runs_on_every_format_and_takes_no_slides_part_for_the_others(desk, top, tmp_path):
+    desk.open(File("slide.tif", instruments.slide(top)), workspace="distance")
+    desk.set(published=True)
+    desk.do(slides.choose, desk.bench, part="0,0,60,70")
+    desk.do(desk.bench.save_project)
+    (project := tmp_path / "p.limner").write_bytes(*desk.saved.values())
+    (folder := tmp_path / "in").mkdir()
+    files = {f"{name}.bin": make() for name, make in instruments.SAMPLES.items() if name != "CZI stack"}
+    files["pair.nhdr"], files["pair.raw"] = instruments.detached(instruments.nrrd(top, encoding="raw"), "pair.raw")
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    assert not main(["run", str(project), str(folder), "--out", str(tmp_path / "out"), "--jobs", "1"])
+    assert read_image(tmp_path / "out/pair-objects.png").shape == top.shape
+    assert len(list((tmp_path / "out").glob("*-objects.[pnt]*"))) == len(files) - 1
