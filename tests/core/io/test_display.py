@@ -7,6 +7,7 @@ import numpy as np
 import tifffile
 
 from limner import read_image
+from scans import dicom
 
 STACK = np.arange(2 * 6 * 8, dtype=np.uint16).reshape(2, 6, 8)
 
@@ -37,3 +38,9 @@ def test_a_nifti_window_counts_only_if_it_is_set():
     assert read_image(volume.to_bytes()).windows == ()
     volume.header["cal_min"], volume.header["cal_max"] = -5, 60
     assert read_image(volume.to_bytes()).windows == ((-5, 60),)
+
+
+def test_dicom_gives_its_first_window_and_its_modality():
+    image = read_image(dicom(STACK[0], WindowCenter=[40, -600], WindowWidth=[400, 1500], Modality="CT"))
+    assert (image.windows, image.modality) == (((-160, 240),), "CT")
+    assert read_image(dicom(STACK[0])).windows == ()
