@@ -23,7 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
     )
     files.required = False  # With "*" in place of "+", files could not follow an option.
     run.add_argument("--out", type=Path, required=True, help="the folder for the results")
-    run.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="files at a time (default: one a core)")
+    run.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="how many cores to use (default: all)")
     run.add_argument("--overwrite", action="store_true", help="replace results that are there already")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A file's name may not fit the encoding.

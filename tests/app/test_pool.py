@@ -115,3 +115,16 @@ def test_live_calls_pass_others_that_are_held_and_a_cancelled_call_is_dropped(de
 def test_with_no_worker_a_call_is_refused(desk):
     with pytest.raises(BrokenExecutor):
         desk.do(desk.pool.run, partial(abs, 1))
+
+
+@pytest.mark.parametrize("deaths", [(), range(2, 99)])
+def test_a_project_gives_the_same_files_from_the_pool_as_from_here(desk, as_file, spots, deaths):
+    def exported(**options):
+        desk.open(*(as_file(f"{n}.png", spots(n)[0]) for n in range(4)), workspace="distance")
+        return desk.export_all(**options)
+
+    here = exported(everything=True)
+    workers = Workers(desk, kills=deaths.__contains__)
+    assert [result.figures["Objects"] for result in desk.results().values()] == [2] * 4
+    assert exported(everything=True) == here
+    assert workers.calls and (deaths or workers.answers == [True] * 6)

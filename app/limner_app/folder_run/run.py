@@ -117,7 +117,7 @@ def _shown(document: Document) -> Sequence[File]:
 
 def _run(jobs: Sequence[Job], folder: ResultsFolder, cores: int) -> Iterator[tuple[str, Outcome]]:
     """Each image's name and outcome, once its files are in the `folder`."""
-    with closing(in_parallel(_process, jobs, cores) if jobs[1:] else ((j, _process(j)) for j in jobs)) as finished:
+    with closing(in_parallel(_process, jobs, cores)) as finished:
         for job, result in tqdm(finished, total=len(jobs), unit="image", disable=None if jobs[1:] else True):
             (key, outcome), name = result or ("", Outcome(error=_KILLED)), job.document.title
             try:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import BrokenExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 import param
 
 from limner.arrays import InputError
+from limner.parallel import spread
 from limner.steps import Progress, Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.host import Host
@@ -35,15 +37,13 @@ T = TypeVar("T")
 class Study(param.Parameterized):
     """Watch `results`: an `ImageResult` for each image, in the order of the list.
 
+    Images that are not open are computed in the host's pool, or here if it has no workers.
+
     Parameters
     ----------
     busy : whether the user is waiting for something, which then goes first
     live : the results that are known of the open image
     teach : hears what the strokes on the images teach
-
-    Attributes
-    ----------
-    execute : runs the job of an image that is not open; `width` of them run at a time
     """
 
     results: Any = param.Parameter(())
@@ -53,8 +53,6 @@ class Study(param.Parameterized):
         self, host: Host, busy: Callable[[], bool], live: Callable[[], Results], teach: Callable[[Models], object]
     ) -> None:
         super().__init__()
-        self.execute: Callable[[Job], Awaitable[Outcome]] = lambda job: self.in_background(job.steps(), job.packages)
-        self.width = 1
         self._host, self._busy, self._live, self._teach = host, busy, live, teach
         self._project: Project | None = None
         self._keys: Keys | None = None
@@ -64,7 +62,7 @@ class Study(param.Parameterized):
         self._running: dict[str, asyncio.Task[None]] = {}
         self._task: asyncio.Task[None] | None = None
         self._learner, self._models = Learner(self._results_for), dict[Any, Any]()
-        self._calm = 0.0
+        self._calm, self._here = 0.0, asyncio.Lock()
         self.param.watch(lambda _: self.follow(self._project) if self._project else None, "wanted")
 
     def follow(self, project: Project) -> None:
@@ -95,15 +93,35 @@ class Study(param.Parameterized):
         keys = self._current_keys()
         project, names = keys.project, self._names
         entries = [entry for entry in project.images if not entry.excluded]
-        found, models = {}, None
-        for index, entry in enumerate(reversed(entries)):  # The background works from the other end.
-            if not (outcome := self._outcome(key := names[entry.id])):
-                models = (yield from self._learner.steps(keys, entries)) if models is None else models
-                steps = Job.of(project, entry, models).ungated().steps(self._results_for(entry))
-                outcome = yield from counted(steps, f"Image {index + 1} of {len(entries)}", index, len(entries))
-                self._keep(entry, key, outcome)
+        found = {entry.id: self._outcome(names[entry.id]) for entry in entries}
+
+        def take(entry: Entry, outcome: Outcome) -> None:
             found[entry.id] = outcome
+            self._keep(entry, names[entry.id], outcome)
+
+        for skipped in (set(self._running), set()):  # What the background has begun may be done by the second round.
+            found = {id: outcome or self._outcome(names[id]) for id, outcome in found.items()}
+            if missing := [entry for entry in entries if not found[entry.id] and names[entry.id] not in skipped]:
+                yield from self._each_outcome(keys, missing, Job.ungated, take)
         return [ImageResult(entry, project.conditions[entry.id], found[entry.id]) for entry in entries]
+
+    def anew(self, take: Callable[[Entry, Outcome], object], *, everything: bool) -> Steps[None]:
+        """Give `take` the outcome of each image that is not excluded, in any order, under the gates. None is kept."""
+        keys = self._current_keys()
+        entries = [entry for entry in keys.project.images if not entry.excluded]
+        return self._each_outcome(keys, entries, lambda job: replace(job, everything=everything), take)
+
+    def _each_outcome(
+        self, keys: Keys, entries: list[Entry], adapt: Callable[[Job], Job], take: Callable[[Entry, Outcome], object]
+    ) -> Steps[None]:
+        project = keys.project
+        models = yield from self._learner.steps(keys, entries)
+        others = [entry for entry in entries if entry.id != project.current]
+        calls = [adapt(Job.of(project, entry, models)).steps for entry in others]
+        yield from spread(calls, "Computing the images", lambda index, outcome: take(others[index], outcome))
+        if len(others) < len(entries):  # Most of the open image has been computed for the screen.
+            job = adapt(Job.of(project, project.entry, models))
+            take(project.entry, (yield from job.steps(self._results_for(project.entry))))
 
     def each_job(self, visitor: Callable[[ImageResult, Job, Results], Steps[T]]) -> Steps[list[T]]:
         """What `visitor` makes of the job of each image that is not excluded."""
@@ -171,7 +189,7 @@ class Study(param.Parameterized):
         first = [entry.id for entry in project.images].index(project.current)
         for entry in sorted((*project.images[first:], *project.images[:first]), key=lambda entry: entry.excluded):
             while (key := names[entry.id]) not in self._outcomes and key not in self._running:
-                if len(self._running) >= self.width:
+                if len(self._running) >= max(self._host.pool.room(), 1):
                     await asyncio.wait(self._running.values(), return_when=asyncio.FIRST_COMPLETED)
                 else:
                     job = Job.of(project, entry, models).ungated()
@@ -191,6 +209,14 @@ class Study(param.Parameterized):
             outcome = Outcome(error=explain(error))
         del self._running[key]
         self._keep(entry, key, outcome)
+
+    async def execute(self, job: Job) -> Outcome:
+        """The outcome of an image that is not open."""
+        await self._host.require(*job.packages)
+        with suppress(BrokenExecutor):
+            return await self._host.pool.run(job.steps)
+        async with self._here:  # One at a time, to bound the memory.
+            return await self.in_background(job.steps())
 
     def _restoring(self) -> Steps[None]:
         for key in self._names.values():
