@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import accuracy, functions, page, scans, startup
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
-from browser.hosting import Host, Visitor, launch_chromium
+from browser.hosting import Host, Visitor, launch_chromium, machine
 from browser.memory import peak_megabytes
 from limner.io import write_picture
 from limner.table import Table
@@ -69,19 +69,53 @@ def scan_table(options):
         return scans.actions(visitor.open(f"{host.origin}/"), options.scratch)
 
 
+def target_table(options):
+    """The work that has a target, in Chromium on two cores, with and without the pool. Strokes are medians of five."""
+    found = {}
+    with Host({"/": options.site()}) as host, sync_playwright() as playwright:
+        for workers, gigabytes in ((2, 8), (0, 1)):
+            browser = launch_chromium(playwright)
+            with Visitor(browser) as visitor:
+                visitor.context.add_init_script(machine(cores=2, gigabytes=gigabytes))
+                targets = page.Targets(visitor.open(f"{host.origin}/"), workers, options.scratch, options.small)
+                found[workers] = targets.all(options.only)
+            browser.close()
+    return [
+        {"work": name, "with the pool, s": shared, "without, s": found[0][name], "gain": found[0][name] / shared}
+        for name, shared in found[2].items()
+    ]
+
+
+def cores_table(options):
+    """``limner run`` with one core and with two, start-up included."""
+    rng, rows, side = np.random.default_rng(7), [], 300 if options.small else 1000
+    field = page.scene("2048²")[:side, :side]
+    photo = (np.tile(field[..., None], (3, 4, 3)) + rng.normal(0, 10, (3 * side, 4 * side, 3))).clip(0, 255)
+    work = {
+        "Count 40 fields of 1 megapixel": [field] * 40,
+        "Edges of 12 megapixels of colour": [photo.astype(np.uint8)],
+    }
+    for (name, images), workspace in zip(work.items(), ("distance", "edges"), strict=True):
+        alone, shared = (command_seconds(options, images, workspace, "--jobs", str(cores)) for cores in (1, 2))
+        rows.append({"work": name, "two cores, s": shared, "one, s": alone, "gain": alone / shared})
+    return rows
+
+
+def command_seconds(options, images, workspace, *flags):
+    folder, files = Path(tempfile.mkdtemp(dir=options.scratch)), [write_picture(image) for image in images]
+    for number, data in enumerate(files):
+        (folder / f"{number}.png").write_bytes(data)
+    (folder / "p.limner").write_bytes(write_project(Document((File("a.png", files[0]),), workspace)).data)
+    command = [sys.executable, "-m", "limner_app.cli", "run", "p.limner", "*.png", "--out", "out", *flags]
+    start = time.perf_counter()
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
 def command_table(options):
     """``limner run`` of the Distance workspace on images of 512², start-up included."""
-    image, rows = write_picture(page.scene("512²")), []
-    for count in (1, 20):
-        folder = Path(tempfile.mkdtemp(dir=options.scratch))
-        (folder / "p.limner").write_bytes(write_project(Document((File("a.png", image),), "distance")).data)
-        for number in range(count):
-            (folder / f"{number}.png").write_bytes(image)
-        command = [sys.executable, "-m", "limner_app.cli", "run", "p.limner", "*.png", "--out", "out"]
-        start = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        rows.append({"files": count, "seconds": time.perf_counter() - start})
-    return rows
+    image = page.scene("512²")
+    return [{"files": count, "seconds": command_seconds(options, [image] * count, "distance")} for count in (1, 20)]
 
 
 def startup_table(options):
@@ -95,7 +129,9 @@ def main():
         "functions": function_table,
         "page": page_table,
         "scan": scan_table,
+        "targets": target_table,
         "command": command_table,
+        "cores": cores_table,
     }
     parser = argparse.ArgumentParser(prog="python build.py bench", description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)} (default: all), or accuracy alone")
@@ -103,9 +139,10 @@ def main():
         "--sizes", nargs="+", default=["128", "512", "2048", "96"], choices=["128", "512", "2048", "96"]
     )
     parser.add_argument(
-        "--only", default="", metavar="REGEX", help="only the functions, or accuracy tables, whose names match"
+        "--only", default="", metavar="REGEX", help="only the functions, targets or accuracy tables that match"
     )
     parser.add_argument("--native", action="store_true", help="do not time the functions in Chromium")
+    parser.add_argument("--small", action="store_true", help="run targets and cores on small inputs, as a check")
     options = parser.parse_args()
     if options.tables == ["accuracy"]:
         accuracy.print_tables(options.only)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import param
 
 from limner.arrays import InputError
-from limner.parallel import spread
+from limner.parallel import Call, spread
 from limner.steps import Progress, Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.host import Host
@@ -105,11 +105,11 @@ class Study(param.Parameterized):
                 yield from self._each_outcome(keys, missing, Job.ungated, take)
         return [ImageResult(entry, project.conditions[entry.id], found[entry.id]) for entry in entries]
 
-    def anew(self, take: Callable[[Entry, Outcome], object], *, everything: bool) -> Steps[None]:
-        """Give `take` the outcome of each image that is not excluded, in any order, under the gates. None is kept."""
+    def in_full(self, take: Callable[[Entry, Outcome], object]) -> Steps[None]:
+        """Give `take` every file of each image that is not excluded, in any order. They are too large to keep."""
         keys = self._current_keys()
         entries = [entry for entry in keys.project.images if not entry.excluded]
-        return self._each_outcome(keys, entries, lambda job: replace(job, everything=everything), take)
+        return self._each_outcome(keys, entries, lambda job: replace(job, everything=True), take)
 
     def _each_outcome(
         self, keys: Keys, entries: list[Entry], adapt: Callable[[Job], Job], take: Callable[[Entry, Outcome], object]
@@ -117,7 +117,7 @@ class Study(param.Parameterized):
         project = keys.project
         models = yield from self._learner.steps(keys, entries)
         others = [entry for entry in entries if entry.id != project.current]
-        calls = [adapt(Job.of(project, entry, models)).steps for entry in others]
+        calls: list[Call[Outcome]] = [adapt(Job.of(project, entry, models)).steps for entry in others]
         yield from spread(calls, "Computing the images", lambda index, outcome: take(others[index], outcome))
         if len(others) < len(entries):  # Most of the open image has been computed for the screen.
             job = adapt(Job.of(project, project.entry, models))

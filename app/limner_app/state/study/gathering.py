@@ -8,10 +8,10 @@ from limner.steps import Progress, Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.host import Host
 from limner_app.state.project.files import File
-from limner_app.state.project.project import Project
+from limner_app.state.project.project import Entry, Project
 from limner_app.state.study.background import Study
 from limner_app.state.study.jobs import Job
-from limner_app.state.study.outcomes import ImageResult, summary, tables
+from limner_app.state.study.outcomes import ImageResult, Outcome, summary, tables
 
 NAME = "limner-results.zip"
 
@@ -29,8 +29,16 @@ def save_results(project: Project, study: Study, host: Host, *, everything: bool
             write(outcome.files)
             return replace(result, outcome=replace(outcome, files=()))
 
-        anew = everything or project.pipeline.step(project.pipeline.workspace).gates
-        found = {each.id: each for each in (yield from study.each_job(in_full) if anew else study.complete())}
+        def take(entry: Entry, outcome: Outcome) -> None:
+            write(outcome.files)
+            found[entry.id] = ImageResult(entry, project.conditions[entry.id], replace(outcome, files=()))
+
+        found: dict[str, ImageResult] = {}
+        if everything:
+            yield from study.in_full(take)
+        else:
+            gated = project.pipeline.step(project.pipeline.workspace).gates
+            found = {each.id: each for each in (yield from study.each_job(in_full) if gated else study.complete())}
         for index, result in enumerate(found.values()):
             write(result.outcome.files if result.outcome else ())
             yield Progress("Exporting", index / len(found))
