@@ -75,12 +75,12 @@ class Run:
         self.pytest("core", "tests/core")
 
     def oldest(self):
-        """The readers, a call of every public function and a batch, with the lower bounds of pyproject.toml."""
+        """The readers, a call of every public function and a study, with the lower bounds of pyproject.toml."""
         if sys.version_info >= (3, 13):
             print("--- oldest: skipped, since the oldest NumPy has no wheel for this Python", flush=True)
             return
         every = "tests/core/test_every_function.py::test_a_read_only_view_with_gaps_gives_the_same_result"
-        self.pytest("oldest", "tests/core/io", every, "tests/app/test_batch.py", python=toolchain.environment("oldest"))
+        self.pytest("oldest", "tests/core/io", every, "tests/app/test_study.py", python=toolchain.environment("oldest"))
 
     def pyodide(self):
         self.core()  # It saves the reference arrays, which need SciPy.

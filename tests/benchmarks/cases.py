@@ -165,6 +165,10 @@ ANY_DIMENSION = {
     ),
     "identify": lambda a: io.identify(a.tiff),
     "check_file_size": lambda a: io.check_file_size(len(a.tiff)),
+    "read_channels": lambda a: io.read_channels([a.tiff, a.tiff]),
+    "group_channels": lambda a: io.group_channels(
+        f"field{n}_w{c}.tif" for n in range(len(a.tiff) // 1000) for c in "12"
+    ),
     "read_image, TIFF": lambda a: limner.read_image(a.tiff),
     "read_labels": lambda a: limner.read_labels(a.label_file),
     "read_label_image": lambda a: io.read_label_image(a.label_file),

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import accuracy, functions, page, scans, startup
+from benchmarks import accuracy, functions, page, scans, startup, study
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium, machine
@@ -112,6 +112,16 @@ def command_seconds(options, images, workspace, *flags):
     return time.perf_counter() - start
 
 
+def study_table(options):
+    """A project of 500 fields of 1 megapixel, in Chromium."""
+    with (
+        Host({"/": options.site()}) as host,
+        sync_playwright() as playwright,
+        Visitor(browser := launch_chromium(playwright)) as visitor,
+    ):
+        return study.actions(browser, visitor.open(f"{host.origin}/"), options.scratch)
+
+
 def command_table(options):
     """``limner run`` of the Distance workspace on images of 512², start-up included."""
     image = page.scene("512²")
@@ -130,6 +140,7 @@ def main():
         "page": page_table,
         "scan": scan_table,
         "targets": target_table,
+        "study": study_table,
         "command": command_table,
         "cores": cores_table,
     }

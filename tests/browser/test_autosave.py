@@ -26,7 +26,13 @@ IDBDatabase.prototype.transaction = function (...given) {
 if (navigator.storage) navigator.storage.persist = async () => (window.persisted = true);"""
 RECORDS = """() => new Promise((resolve) => {
   indexedDB.open(`limner:${location.pathname}:work`).onsuccess = ({ target: { result: database } }) => {
-    database.transaction("records").objectStore("records").getAll().onsuccess = ({ target }) => resolve(target.result);
+    const [reading, found] = [database.transaction(["records", "files"]), []];
+    const all = reading.objectStore("records").getAll();
+    all.onsuccess = () => all.result.forEach(({ work, title, document }) => {
+      const entry = reading.objectStore("files").get([work, JSON.parse(document).images[0]]);
+      entry.onsuccess = () => found.push({ title, own: JSON.parse(entry.result).own });
+    });
+    reading.oncomplete = () => resolve(found);
     database.close();
   };
 })"""
@@ -51,7 +57,7 @@ def wait_for_records(app, *expected):
     """Wait until the stored records are these, each as its title and its number of seed strokes."""
     for _ in range(300):
         records = app.page.evaluate(RECORDS)
-        steps = [json.loads(record["document"])["steps"].get("seeds", {}) for record in records]
+        steps = [record["own"]["steps"].get("seeds", {}) for record in records]
         found = [(record["title"], len(step.get("strokes", ()))) for record, step in zip(records, steps, strict=True)]
         if sorted(found) == sorted(expected):
             return

@@ -85,7 +85,7 @@ def test_two_exports_differ_and_labels_come_with_a_preview(app):
     np.testing.assert_allclose(lefts, [29, 101], atol=1)
 
 
-def test_a_project_reopens_and_a_batch_repeats_it(app):
+def test_a_project_reopens(app):
     app.open(upload("spots.png", spots()[0]))
     app.workspace("Distance")
     app.unfold("image")
@@ -96,13 +96,6 @@ def test_a_project_reopens_and_a_batch_repeats_it(app):
     app.sample("coins")
     app.open(upload("work.limner", saved))
     assert app.export("table.csv") == table
-
-    files = [upload(f"{seed}.png", spots(seed)[0]) for seed in (1, 2)] + [upload("bad.png", b"nothing")]
-    with app.telling() as told:
-        results = zipfile.ZipFile(io.BytesIO(app.download(lambda: app.pick("Open", *files))))
-    assert told[0].startswith("2 of 3 images done")
-    np.testing.assert_array_equal(limner.read_labels(results.read("2-objects.png")), limner.find_objects(spots(2)[0]))
-    assert len(results.read("objects.csv").splitlines()) == 5
 
 
 def test_a_channel_can_be_chosen_and_contrast_changes_the_display_only(app):

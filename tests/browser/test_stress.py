@@ -33,7 +33,7 @@ def test_random_actions_end_in_a_fresh_result(browser, page):
 
     def open_another():
         seed = int(rng.integers(9))
-        app.pick("Open", upload(f"{seed}.png", spots(seed)[0]))
+        app.pick("New project…", upload(f"{seed}.png", spots(seed)[0]))
 
     def reload():
         page.reload()

@@ -1,1 +1,1 @@
-"""``limner run``: a batch over files on disk, on several cores."""
+"""``limner run``: a project's pipeline over files on disk, on several cores."""

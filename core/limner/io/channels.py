@@ -29,7 +29,7 @@ _TAGS = (
     r"(?<![a-z])(?:channel|chan|ch)[ _-]?\d+",  # Leica, Opera, Keyence, InCell
     r"(?<![a-z])w\d(?:(?=[0-9a-f]{8}-[0-9a-f]{4}-)|[a-z][a-z0-9]*|(?!\d))",  # MetaMorph, ImageXpress
     rf"(?<![a-z0-9])(?:{_NUCLEAR}|{_OTHERS})(?![a-z0-9])",
-    r"(?<![a-z])c(?:\d|0\d+)(?!\d)",  # ImageJ's Split Channels, ZEN, Yokogawa
+    r"(?<![a-z])c\d(?!\d)",  # ImageJ's Split Channels, ZEN. With two digits it is more likely a well.
     r"(?<![a-z])d\d$",  # Cellomics, EVOS
 )
 _UNIQUE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)  # ImageXpress adds one.

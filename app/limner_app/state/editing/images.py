@@ -150,8 +150,12 @@ class Images(param.Parameterized):
 
     def _adding(self, entries: Sequence[Entry], new: bool) -> Steps[None]:
         base = self._base(new)
-        present = {(entry.own.image[0].name, identity(entry.own.image)): entry for entry in base.images}
-        twins = [present.get((entry.own.image[0].name, identity(entry.own.image))) for entry in entries]
+        present = {_known_by(entry): entry for entry in base.images}
+        twins = [present.get(_known_by(entry)) for entry in entries]
+        twins = [
+            twin if twin and (twin.folder == entry.folder or not (twin.folder and entry.folder)) else None
+            for entry, twin in zip(entries, twins, strict=True)
+        ]
         fresh = [entry for entry, twin in zip(entries, twins, strict=True) if not twin]
         first = yield from self._first_readable(base, fresh or list(filter(None, twins)))
         base = self._base(new)  # Strokes may have come meanwhile.
@@ -175,6 +179,10 @@ class Images(param.Parameterized):
                 self._viewer.results.known |= results.known
                 return entry
         raise refusals[0]
+
+
+def _known_by(entry: Entry) -> tuple[str, frozenset[str]]:
+    return entry.own.image[0].name, identity(entry.own.image)
 
 
 def _place(project: Project) -> int:

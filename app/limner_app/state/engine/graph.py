@@ -1,4 +1,4 @@
-"""Calls to `limner` as data. The page, the batch runner and "Copy as Python" all read the same graph of them."""
+"""Calls to `limner` as data. The page, each image's job and "Copy as Python" all read the same graph of them."""
 
 import copy
 import operator

@@ -1,1 +1,1 @@
-"""What leaves the app: exports, scripts, batches, project files and share links."""
+"""What leaves the app: exports, scripts, project files and share links."""

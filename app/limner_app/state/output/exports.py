@@ -85,7 +85,7 @@ def main_formats(plan: Plan) -> dict[str, str]:
 
 
 def script(plan: Plan) -> Script:
-    """The Python that gives a plan's main result, its objects and their table, and saves them as a batch does."""
+    """The Python that gives a plan's main result, its objects and their table, and saves them as `limner run` does."""
     wanted = {name: output.node for name, output in main_outputs(plan).items()}
     saved = dict(array_file(plan, name, format) for name, format in main_formats(plan).items())
     if plan.table:

@@ -68,7 +68,7 @@ def suited(project: Project, results: Results) -> Project:
         if document.step(IMAGE).parameters.get("table_channel") not in channels:
             frame = {"table_channel": channels[0] if len(channels) > 1 else None}
     elif not results.is_ready(reading(document)):
-        frame = {"time": 0, "series": 0, "resolution": None}
+        frame = {"time": 0, "series": 0}
     frame = {
         name: value for name, value in frame.items() if (value or None) != document.step(IMAGE).parameters.get(name)
     }

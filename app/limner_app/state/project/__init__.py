@@ -1,1 +1,1 @@
-"""The user's work as plain data: documents, their history, and the bundled samples."""
+"""The user's work as plain data: projects, documents, their history, and the bundled samples."""

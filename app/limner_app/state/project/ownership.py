@@ -11,7 +11,7 @@ from limner_app.state.project.document import COSMETIC, IMAGE, MARKS, OWN, Docum
 
 CALIBRATION = ("width", "height", "depth")
 PLANE = ("axis", "slice")
-_OWN_SETTINGS = {(IMAGE, name) for name in (*CALIBRATION, *PLANE, "part", "noise", "level", "seed")}
+_OWN_SETTINGS = {(IMAGE, name) for name in (*CALIBRATION, *PLANE, "resolution", "part", "noise", "level", "seed")}
 _NOTHING = Document((), "")
 Setting = tuple[str, str]
 """A step's key, and the name of one of its parameters."""

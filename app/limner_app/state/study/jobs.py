@@ -94,9 +94,9 @@ class Job:
 def _require_stand_in(planned: Plan) -> None:
     workspace = planned.workspace
     if planned.scene.lent is None and not planned.problem:
-        need = "strokes, and nothing here can stand in for them" if workspace.tools else "a second file"
+        need = "strokes, as nothing stands in for them. Draw on it, or" if workspace.tools else "a second file, so"
         name = f"{stem(planned.document.title)}_{workspace.marks}.png"
-        raise _NoMarksError(f"{planned.title} needs {need}. Give it some, or add a file named {name}.")
+        raise _NoMarksError(f"{planned.title} needs {need} open it with a file named {name}.")
 
 
 def learn(document: Document, key: str, like: Model | None, results: Results) -> Steps[Model | None]:

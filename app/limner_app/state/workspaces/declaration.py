@@ -1,4 +1,4 @@
-"""What a workspace declares. Its controls, layers, exports, project file, batch run and script all follow from this."""
+"""What a workspace declares. Its controls, layers, exports, project file, run on many images and script follow from this."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ def _together(*pictures: Picture) -> tuple[Picture, ...]:
 class Output:
     """An array that can be exported: integer "labels", a float "map", or an "image" with the input's channels.
 
-    Scripts and batches give a recipe's first output, its objects, and any other that is `main`.
+    Scripts and `limner run` give a recipe's first output, its objects, and any other that is `main`.
     """
 
     title: str
@@ -198,7 +198,7 @@ class Workspace(Settings):
     key, title, method : its name in files, on its tab, and in full
     variants : the Published method and the Enhanced one, between which `published` switches, if it has both
     tools : what the pointer can draw here, the usual one first; "labels" offers more than one label
-    marks : what the strokes are called in a script, and in the name of a file that stands in for them in a batch
+    marks : what the strokes are called in a script, and in the name of a file that stands in for them on another image
     volumes : whether it runs on a whole volume rather than on the current slice
     previewed : whether a large image gets a first result on a reduced copy, even if its full result `fits` in memory
     tiled : whether the previews of its work are finished tiles

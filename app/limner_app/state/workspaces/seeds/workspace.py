@@ -235,6 +235,9 @@ class Seeds(SeedsParameters):
     def train(self, scene: Scene, like: File | None) -> Node | None:
         if not (uses_prior(self, scene) and scene.marks and scene.know(scene.marks).any()):
             return None
+        pointed = all(stroke.around or len(stroke.points) == 1 for stroke in scene.step.strokes)
+        if pointed and not (self.learns_everywhere(scene.step) or "marks" in scene.files):
+            return None  # Clicks and boxes point out objects, and say little of what a class looks like.
         like = scene.step.files.get("colours", like)
         blank = view(view(pooling.blank_like, like).dot("rescaled"), 1 / _reduction(scene)) if like else None
         return self._classes_file(scene, blank)
