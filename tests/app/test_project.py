@@ -199,7 +199,8 @@ def test_the_page_the_command_and_the_script_agree_on_merged_channels(plate, tmp
     for file in (*script.files, File("run.py", script.text.encode())):
         (tmp_path / file.name).write_bytes(file.data)
     runpy.run_path("run.py")
-    assert (tmp_path / "limner-results/control-f1-objects.png").read_bytes() == made["control-f1-objects.png"]
+    (labels,) = (tmp_path / "limner-results").glob("control-f1-*objects.png")
+    assert labels.read_bytes() == made[labels.name]
 
 
 def test_the_script_of_an_image_with_no_strokes_holds_what_the_others_teach(

@@ -1,4 +1,4 @@
-"""What a workspace declares. Its controls, layers, exports, project file, run on many images and script follow from this."""
+"""What a workspace declares. Its controls, layers, exports, project file and script all follow from this."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -226,7 +226,7 @@ class Seeds(SeedsParameters):
                 return ()
             help = "Lock what is outlined against later strokes, and begin the next object (Enter)."
             return (Action(ACCEPT, help, "accepted", lambda _: accepting(scene, objects, classes), finishes=True),)
-        help = "Remember what these strokes teach. The images that you open next are then classified with no strokes."
+        help = "Remember what these strokes teach. Save classes then gives a file for other projects."
         keep = Action(
             "Keep classes for other images", help, "colours", lambda _: self._classes_file(scene, self._taught(scene))
         )
