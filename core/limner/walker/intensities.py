@@ -25,6 +25,7 @@ CENTRE_STEP = 0.5  # In widths.
 # Pixels at these distances join the other seeds, and stand in for missing ones.
 SURROUNDINGS = np.geomspace(8, 128, 64)
 OUTSIDE = 0.75  # This quantile of their differences is taken to lie outside the object.
+OUTSIDE_VOLUME = 0.5  # In a volume more of them do, and in a CT the furthest quarter are air.
 LIGHTNESS = 0.75  # L* counts for less than a* and b*, because shading changes it within an object.
 
 
@@ -92,8 +93,11 @@ class Window:
             box = tuple(slice(max(at.min() - MARGIN, 0), at.max() + MARGIN) for at in stroke)
             noise, around = noise_level(grey[box], mask=inside[box], count=256) / 2, _around(stroke, grey.shape)
             anchor, centre = float(np.median(grey[tuple(stroke)] * halve)), float(np.median(values[own]))
-            nearby = float(np.quantile(abs(grey[around] * halve - anchor) * inside[around], OUTSIDE))
-            apart = np.median(np.append(abs(values[~own] - centre), np.full(len(SURROUNDINGS), nearby)))
+            differences = abs(grey[around] * halve - anchor) * inside[around]
+            nearby, unseeded = np.quantile(
+                differences, [OUTSIDE, OUTSIDE_VOLUME if grey.ndim == 3 else OUTSIDE]
+            ).tolist()
+            apart = np.median(np.append(abs(values[~own] - centre), np.full(len(SURROUNDINGS), unseeded)))
             if width := float(max(apart, LEAST_WIDTH * np.median(abs(values[own] - centre)), noise)):
                 width = nearby * WIDTH_STEP ** round(log(width / nearby, WIDTH_STEP)) if nearby else width
                 centres.append(anchor + CENTRE_STEP * width * round((centre - anchor) / width / CENTRE_STEP))

@@ -27,6 +27,7 @@ from limner.walker.seeds import Seeds, as_seeds
 from limner.walker.window import SeededRegion, is_worth_a_box, narrow, placed
 
 MAX_PIXELS = 2048**2  # The largest image that is solved whole, for classes or with the slides' weights.
+SLOW_VOXELS = 400_000  # A browser takes over half a second to set up more than this.
 FEATURE_PIXELS = 1024**2  # In a larger image, the features are taken at coarser scales.
 
 
@@ -300,6 +301,9 @@ class Walker:
     def _prepare(self) -> Steps[None]:
         if not self._takes_window():
             yield from self._plain.survey() if self.options.prior else self._plain.graph()
+        elif self.options.prior and self._picture.inside.ndim == 3 and self._plain.picture.inside.size > SLOW_VOXELS:
+            yield from self._plain.survey()  # It gives the first stroke a preview while that window is set up.
+            self._surveyed = self._surveyed or self._plain
 
     def _takes_window(self) -> bool:
         return self.options.weights == "adaptive" and self._picture.is_grey

@@ -161,8 +161,8 @@ def _write_outlines(plan: Plan, results: Results) -> Steps[tuple[File, ...]]:
 def _write_meshes(plan: Plan, format: str, results: Results) -> Steps[tuple[File, ...]]:
     """Several classes come as one zip, since browsers ask before they save many files."""
     assert plan.classes is not None
-    labels = yield from results.steps(plan.scene.grid.placed(plan.classes, "labels"))
-    written = yield from meshes.mesh_files(labels, plan.scene.classes, plan.scene.source, format)
+    labels = yield from results.steps(plan.classes)
+    written = yield from meshes.mesh_files(labels, plan.scene, format)
     files = tuple(File(file_name(plan, ending), data) for ending, data in written.items())
     return (zipped(file_name(plan, f"surfaces-{format}.zip"), files),) if files[1:] else files
 

@@ -8,16 +8,16 @@ import numpy as np
 import limner
 from limner.arrays import Array, InputError
 from limner.io.units import convert
-from limner.objects import Classes
 from limner.steps import Steps
 from limner_app.state.engine.jobs import counted
-from limner_app.state.engine.source import Source
+from limner_app.state.engine.scene import Scene
 
 FORMATS = {"stl": "STL", "obj": "OBJ"}
 
 
-def mesh_files(labels: Array, classes: Classes, source: Source, format: str) -> Steps[dict[str, bytes]]:
-    """The content of each file, by the ending of its name."""
+def mesh_files(labels: Array, scene: Scene, format: str) -> Steps[dict[str, bytes]]:
+    """The content of each file, by the ending of its name. The classes' `labels` lie on the scene's grid."""
+    source, classes, region = scene.source, scene.classes, scene.grid.region
     geometry, spacing = source.facts.geometry, source.spacing
     if geometry and spacing:  # Its positions are in the file's own unit, whichever one is chosen for measuring.
         spacing = tuple(convert(step, source.unit, geometry.get("unit", "mm")) or step for step in spacing)
@@ -26,7 +26,8 @@ def mesh_files(labels: Array, classes: Classes, source: Source, format: str) -> 
         raise InputError("There are no objects, so there is no surface to save.")
     placed: dict[str, Any] = {"spacing": spacing, "origin": source.origin, "geometry": geometry}
     for done, number in enumerate(present):
-        meshing = limner.measure.surface_mesh.steps(labels == number, **placed)
+        mask = region.place(labels == number, source.shape) if region else labels == number
+        meshing = limner.measure.surface_mesh.steps(mask, **placed)
         mesh = yield from counted(meshing, "Meshing", done, len(present))
         named = present[1:] or number in classes.numbers
         name = re.sub(r"[^\w-]", "_", f"surface-{number}-{classes[number].name}") if named else "surface"
