@@ -16,6 +16,7 @@ from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
 from limner_app.state.editing.display import Display
 from limner_app.state.engine import grid
+from limner_app.state.output import exports
 from limner_app.state.pipeline import regions
 from limner_app.state.project.document import IMAGE, File
 from scans import dicom, tilted_ball
@@ -171,6 +172,16 @@ def test_a_large_volume_is_solved_in_the_region_that_its_seeds_find(large):
     np.testing.assert_array_equal(limner.read_labels(desk.export("labels.tiff")), first)
     triangles = corners(desk.export("surface.stl"))
     np.testing.assert_allclose(triangles.mean((0, 1)), (68, 20, 18), atol=0.05)
+
+
+def test_its_script_gives_the_same_labels(large, tmp_path, monkeypatch):
+    desk, first, _ = large
+    script, variables = exports.script(desk.viewer.plan), {}
+    monkeypatch.chdir(tmp_path)
+    for file in (*script.files, *desk.session.document.image):
+        (tmp_path / file.name).write_bytes(file.data)
+    exec(script.text, variables)
+    np.testing.assert_array_equal(variables["labels"], first)
 
 
 def test_that_region_leaves_out_no_accepted_object(large):

@@ -74,7 +74,7 @@ def surface_mesh(
     geometry : dict, optional
         The `Image.geometry` of the scan. The mesh then lies in the scan's coordinates, whatever the `origin`.
     space : {"RAS", "LPS"}, optional
-        The convention of those coordinates. Left out, it is RAS for a NIfTI file and otherwise DICOM's LPS.
+        The convention of those coordinates. Left out, it is LPS for DICOM, and RAS for NIfTI, NRRD and MGZ.
 
     Returns
     -------

@@ -14,7 +14,7 @@ MOST_VERTICES = 30_000  # More triangles than this gives would each be smaller t
 _MOST_VOXELS = 128**3
 _NORMAL_PASSES = 3  # Of averaging between neighbours, which hides the terraces between slices.
 _LIGHT = np.array([-0.3, -0.35, -0.887])  # Towards it: above the viewer, and to the left.
-_AMBIENT = 0.22
+_AMBIENT = 0.32
 _DEPTHS = 2**14  # A pixel's depth, label and brightness share one 32-bit integer, so that the least is the nearest.
 
 
