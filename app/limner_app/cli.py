@@ -23,6 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
     )
     files.required = False  # With "*" in place of "+", files could not follow an option.
     run.add_argument("--out", type=Path, required=True, help="the folder for the results")
+    run.add_argument("--step", help="the name of the step to run (default: the one that was showing)")
     run.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="how many cores to use (default: all)")
     run.add_argument("--overwrite", action="store_true", help="replace results that are there already")
     for stream in (sys.stdout, sys.stderr):
@@ -55,7 +56,8 @@ def _run(options: argparse.Namespace) -> int:
     from limner_app.folder_run.run import run_on_files
 
     try:
-        return 0 if run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite) else 1
+        done = run_on_files(options.project, options.files, options.out, options.jobs, options.overwrite, options.step)
+        return 0 if done else 1
     except (InputError, OSError) as error:
         return _fail(error)
 

@@ -28,7 +28,7 @@ def test_a_fifth_workspace_is_exported_saved_swept_chained_and_batched(desk, as_
     np.testing.assert_array_equal(limner.read_labels(desk.export("mask.png")), expected)
 
     saved = project_file.read_project(project_file.write_project(desk.session.document).data)
-    assert saved.step("threshold").parameters == {"published": False, "step_name": "", "factor": 1.2}
+    assert saved.step("threshold").parameters == {"published": False, "step_name": "", "channel": None, "factor": 1.2}
     assert len(drain(sweep(desk.session.document, "factor", desk.viewer.focus, desk.bench.results())).values) > 5
 
     monkeypatch.chdir(tmp_path)

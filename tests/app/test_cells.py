@@ -18,8 +18,11 @@ def assert_ratios(desk):
 
 def test_the_cytoplasm_may_be_another_channel_of_the_open_file(desk, as_file):
     desk.open(as_file("both.png", np.dstack([NUCLEI, 0 * NUCLEI, STAIN]).clip(0)), workspace="cells")
-    desk.set("image", channel=0)
-    desk.set(channel=2)
+    desk.set("distance", channel="red")
+    assert_ratios(desk)  # The empty green channel is passed over.
+    desk.set(channel="red")
+    assert "own channel" in desk.viewer.report.notices[0]
+    desk.set(channel="blue")
     assert_ratios(desk)
 
 

@@ -30,7 +30,7 @@ def test_published_runs_the_paper_and_offers_its_parameters(taught):
     workspace, scene = taught.viewer.plan.workspace, taught.viewer.plan.scene
     offered = {name for name in workspace.controls() if workspace.applies(name, scene)}
     main = {name for name in offered if not workspace.is_advanced(name)}
-    assert main == {"smoothness", "prior_weight", "k", "time_step", "mode"}
+    assert main == {"channel", "smoothness", "prior_weight", "k", "time_step", "mode"}
     assert not offered & {"edge_weight", "evidence_weight", "scheme"}
 
 

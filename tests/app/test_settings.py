@@ -35,7 +35,7 @@ def test_a_value_out_of_bounds_is_refused_in_plain_words(seeded):
         seeded.set(IMAGE, width=0.0)
 
 
-@pytest.mark.parametrize("setting", [{"pixel_size": 0.16}, {"series": 3}, {"time": 2}, {"channel": 7}], ids=str)
+@pytest.mark.parametrize("setting", [{"pixel_size": 0.16}, {"series": 3}, {"time": 2}], ids=str)
 def test_work_with_a_setting_that_cannot_be_read_opens_and_can_be_mended(desk, as_file, spots, setting):
     if "pixel_size" in setting:
         desk.sample("filaments")
@@ -46,7 +46,7 @@ def test_work_with_a_setting_that_cannot_be_read_opens_and_can_be_mended(desk, a
     desk.do(desk.bench.open_document, read_project(write_project(broken).data))
     assert desk.session.document.image == broken.image
     assert (desk.viewer.status.state, desk.viewer.plan.unread, desk.viewer.base) == ("failed", True, None)
-    desk.set(IMAGE, **{name: None if name in ("pixel_size", "channel") else 0 for name in setting})
+    desk.set(IMAGE, **{name: None if name == "pixel_size" else 0 for name in setting})
     assert desk.output().any() and desk.viewer.base
 
 
@@ -88,7 +88,7 @@ def test_a_dim_channel_shows_beside_a_bright_one(desk, spots):
     tifffile.imwrite(file, channels, imagej=True, metadata={"axes": "CYX"})
     desk.open(File("two.tif", file.getvalue()))
     shown = desk.viewer.base.render(display.look(1)).view(np.uint8).reshape(60, 90, 4)
-    assert shown[..., 0].max() == shown[..., 1].max() == 255
+    assert shown[..., 1].max() == shown[..., 2].max() == 255
 
 
 def test_every_label_has_a_colour_of_its_own():

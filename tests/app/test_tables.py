@@ -24,7 +24,7 @@ def table(header, rows):
 
 def asked(desk):
     settings = ImageSettings.of(desk.session.document.step(IMAGE).parameters)
-    return {name for name in settings.controls() if settings.applies(name, desk.viewer.plan.scene)}
+    return {name for name in settings.controls() if settings.applies(name, desk.viewer.plan.scene.source)}
 
 
 def centroids(desk):

@@ -59,7 +59,7 @@ def test_every_layer_draws_and_the_script_gives_the_result(key, values, seeded, 
         seeded.viewer.results.known.clear()  # So that it is drawn from previews too.
         seeded.do(lambda name=name: (seeded.viewer.param.update(layer=name), seeded.viewer.refresh()))
         assert seeded.viewer.status.state == "done", (name, seeded.viewer.status.text)
-        assert seeded.viewer.result.render(Look(1, (0, 255))).shape == (60, 90)
+        assert seeded.viewer.result.render(Look(1, ((0, 255),))).shape == (60, 90)
 
 
 @pytest.mark.parametrize("key", WORKSPACES)

@@ -175,6 +175,11 @@ ANY_DIMENSION = {
     "read_localisation_table": lambda a: io.read_localisation_table(a.table),
     "read_localisations": lambda a: io.read_localisations(a.table),
     "contrast_limits": (lambda a: io.contrast_limits(a.image), lambda a: np.percentile(a.image, (0.1, 99.9))),
+    "objects_within": lambda a: measure.objects_within(a.labels, a.inside),
+    "add_parents": lambda a: measure.add_parents(measure.measure_objects(a.labels), a.labels, a.inside),
+    "composite": lambda a: io.composite(io.Image(np.stack([a.image, a.blob], -1), channel_axis=-1)),
+    "default_channel": lambda a: io.default_channel(io.Image(np.stack([a.image, a.blob], -1), channel_axis=-1)),
+    "max_projection": lambda a: io.max_projection(io.Image(np.stack([a.image, a.blob], -1), channel_axis=-1)),
     "write_labels": lambda a: io.write_labels(a.labels, format="tiff"),
     "write_map": lambda a: io.write_map(a.image),
 }

@@ -1,5 +1,7 @@
 """Every control does something, and does what it says."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -81,14 +83,13 @@ def test_a_size_takes_a_decimal_comma_and_refuses_the_rest(app):
 
 
 def test_the_contrast_follows_the_image_and_an_error_does_not(app):
-    app.unfold("image")
     with app.telling():
         app.pick("Open", upload("broken.png", b"no picture"))
     app.open(upload("bright.npy", 30_000.0 + 100.0 * spots()[0]))
     expect(app.page.locator("#messages p")).to_have_count(0)
-    handles = app.page.locator('.noUi-handle[aria-label^="Contrast: 3"]')
-    expect(handles).to_have_count(2)
-    assert [float(handle.get_attribute("aria-valuenow")) for handle in handles.all()] == [0, 1]
+    app.menu("Contrast")
+    expect(app.page.get_by_role("textbox", name="Black")).to_have_value(re.compile(r"^3\d{4}$"), timeout=30_000)
+    app.page.keyboard.press("Escape")
 
 
 def test_each_drag_of_a_slider_is_one_step_to_undo(app):

@@ -98,19 +98,12 @@ def test_a_project_reopens(app):
     assert app.export("table.csv") == table
 
 
-def test_a_channel_can_be_chosen_and_contrast_changes_the_display_only(app):
+def test_a_channel_can_be_chosen_in_a_colour_picture(app):
     image, _ = spots()
     app.open(upload("channels.png", np.dstack([np.full(SHAPE, 9), image, image[::-1]])))
     app.workspace("Distance")
-    app.unfold("image")
-    app.choose("Channel", "2: green")
-    objects, stage = app.export("objects.png"), app.page.locator("#stage")
-    np.testing.assert_array_equal(limner.read_labels(objects), limner.find_objects(image))
-    before = stage.screenshot()
-    app.slider("Contrast").press("PageUp")
-    app.page.wait_for_timeout(300)
-    assert app.export("objects.png") == objects
-    assert stage.screenshot() != before
+    app.choose("Channel", "green")
+    np.testing.assert_array_equal(limner.read_labels(app.export("objects.png")), limner.find_objects(image))
 
 
 def test_every_shared_file_opens_as_python_reads_it(app, shared_data):

@@ -90,7 +90,7 @@ def poster():
     planned = plan(from_json(first["document"], lambda named: (FOLDER / named["name"]).read_bytes()), results.value)
     image, layer = results.value(planned.scene.image), next(iter(planned.recipe.drawing.layers.values()))
     sheets = (
-        ((Photo(image),), Look(1, limner.io.contrast_limits(image))),
+        ((Photo(image),), Look(1, (limner.io.contrast_limits(image),))),
         (results.value(layer.node), Look(layer.opacity)),
         ((Regions(results.value(planned.scene.marks), outline=0),), Look(0.9)),
     )

@@ -28,11 +28,14 @@ from limner_app.state.study.keys import Keys, key_of
 from limner_app.state.study.learning import Learner
 from limner_app.state.study.listing import list_images
 from limner_app.state.study.outcomes import ImageResult, Outcome, summary, tables
+from limner_app.state.workspaces import step_called
 
 _KILLED = "Its process was killed, most likely for lack of memory. Try fewer --jobs."
 
 
-def run_on_files(saved: Path, names: Sequence[str], out: Path, cores: int, overwrite: bool) -> bool:
+def run_on_files(
+    saved: Path, names: Sequence[str], out: Path, cores: int, overwrite: bool, step: str | None = None
+) -> bool:
     """Write each image's results, and the tables, into `out`, and return whether every image was done.
 
     With no `names`, the images are the project's own. A file that fails is reported, and the rest go on. After an
@@ -40,6 +43,8 @@ def run_on_files(saved: Path, names: Sequence[str], out: Path, cores: int, overw
     """
     with naming(saved.name):
         project = drain(project_file.read(_on_disk(saved)))
+    if step:
+        project = replace(project, pipeline=replace(project.pipeline, workspace=step_called(project.pipeline, step)))
     inputs = without_results(list(dict.fromkeys(_expand(names, out))), out)
     if not (entries := _entries(project, inputs) if names else project.images):
         raise InputError("There are no images to run it on.")

@@ -1,5 +1,6 @@
 """The bar under the image: layer, opacity and comparison."""
 
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
@@ -16,12 +17,12 @@ from limner_app.views.widgets import SLIDER, WIDE, Bound, helped
 class LayerBar:
     def __init__(self, viewer: Viewer, display: Display) -> None:
         self._viewer, self._display = viewer, display
-        self._layer = _select("Layer", "What is drawn over the image.", lambda name: viewer.param.update(layer=name))
-        self._opacity = _share(display, "opacity")
+        self._layer = _select("Layer", "What is drawn over the image.", display.choose_layer)
+        self._opacity = _share(display, "opacity", display.choose_opacity)
         self._compare = _select(
             "Compare with", "Shows something else left of a line that you can drag.", self._set_compare
         )
-        self._swipe = _share(display, "swipe")
+        self._swipe = _share(display, "swipe", lambda share: display.param.update(swipe=share))
         parts = (self._layer, self._opacity, self._compare, self._swipe)
         self.layout = pn.Row(*(part.widget for part in parts), css_classes=["bar"], **WIDE)
         self.legend = pane()
@@ -62,9 +63,9 @@ def _select(label: str, help: str, changed: Any) -> Bound:
     return Bound(pn.widgets.Select(label=label, **WIDE, **helped(help)), changed)
 
 
-def _share(display: Display, name: str) -> Bound:
+def _share(display: Display, name: str, changed: Callable[[float], object]) -> Bound:
     declared: Any = display.param[name]
     slider = pn.widgets.FloatSlider(
         label=declared.label, start=0, end=1, step=0.01, **SLIDER, **WIDE, **helped(declared.doc)
     )
-    return Bound(slider, lambda value: display.param.update(**{name: min(max(value, 0), 1)}))
+    return Bound(slider, lambda value: changed(min(max(value, 0), 1)))

@@ -43,7 +43,8 @@ class Canvas:
         self.slots: dict[str, Any] = {name: pn.Column(**_FILLING) for name in _SLOTS[1:]}
         self.slots[_SLOTS[0]] = self._panes[0].layout
         viewer.param.watch(self._update, ["plan", "base", "marks", "result", "compared"])
-        display.param.watch(self._update, ["opacity", "contrast", "swipe", "selection", "window"])
+        display.param.watch(self._update, ["opacity", "swipe", "selection", "window"])
+        display.contrast.param.watch(self._update, "settings")
         display.crosshair.param.watch(self._update, "position")
         listen(shell, {"export-view": self._export})
 
@@ -86,7 +87,7 @@ class Canvas:
                 return None
             # The whole base stays beneath its detail, so that panning never shows a gap.
             part = window if sheet.stride > 1 and name != "base" else None
-            return _Layer(sheet, plane, display.look(opacities.get(name, 1)), part, spans.get(name, (0, 1)))
+            return _Layer(sheet, plane, display.look(opacities.get(name, 1), sheet), part, spans.get(name, (0, 1)))
 
         return {name: layer(name) for name in _ORDER}
 

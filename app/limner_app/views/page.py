@@ -19,6 +19,7 @@ from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.autosave import Autosave
 from limner_app.views.bar import LayerBar
 from limner_app.views.canvas import Canvas
+from limner_app.views.channels import ChannelBar
 from limner_app.views.classes import ClassBar
 from limner_app.views.commands import edit_commands, file_commands, result_commands
 from limner_app.views.controls import Controls
@@ -33,6 +34,7 @@ from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
 from limner_app.views.slides import SlidePanel
 from limner_app.views.stage import Stage
+from limner_app.views.steps import StepList
 from limner_app.views.studies import ExperimentPanel, SweepPanel
 from limner_app.views.surface import SurfacePane
 from limner_app.views.timeline import Timeline
@@ -57,12 +59,13 @@ class Page:
         self.stage = Stage(shell, bench, self.display)
         sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
-        facts = ImageFacts(bench, self.display)
+        facts = ImageFacts(bench)
         self.tutor, self.sweep, self.experiment = Tutor(bench), SweepPanel(shell, bench), ExperimentPanel(shell, bench)
         self.foldable: dict[str, Any] = {
             "advanced": [advanced],
             "image": [facts, image],
             "sweep": [self.sweep],
+            "contrast": [ChannelBar(shell, viewer, self.display.contrast)],
             "images": [],
             "table": [],
             "plots": [],
@@ -75,6 +78,7 @@ class Page:
             "samples": menus.samples,
             "exports": menus.exports,
             "tabs": sidebar.tabs,
+            "steps": StepList(shell, bench).layout,
             "variant": sidebar.variant,
             "hint": sidebar.hint,
             "scope": Scope(shell, bench).layout,

@@ -98,8 +98,10 @@ def _next(plan: Plan, pinned: bool) -> Iterator[Markup]:
         button(f"{step_title(plan.document, key)} {name}", "feed", f"{key}:{role}")
         for role in plan.workspace.gives
         for key in step_keys(plan.document)
-        if key != plan.key and (name := workspace_of(key).input_name(role))
+        if key != plan.key and role != "within" and (name := workspace_of(key).input_name(role))
     ]
+    if "within" in plan.workspace.gives:
+        uses.append(button("Count within these", "count-within", title="Count only what lies in these objects."))
     if uses:
         yield tag("h3", "Use as input")
         yield tag("div", *uses, class_="buttons")

@@ -2,20 +2,18 @@
 
 from typing import Any
 
-import numpy as np
 import panel as pn
 from markupsafe import Markup
 
 from limner.arrays import describe_shape
 from limner_app.state.display.pictures import number
-from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan
-from limner_app.state.workspaces import WORKSPACES, step_title, workspace_of
+from limner_app.state.workspaces import WORKSPACES, step_keys, step_title, workspace_of
 from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
-from limner_app.views.widgets import SLIDER, WIDE, Bound, helped
+from limner_app.views.widgets import WIDE, Bound
 
 
 class Sidebar:
@@ -23,7 +21,8 @@ class Sidebar:
         self._bench, session = bench, bench.session
         tabs = {workspace.title: key for key, workspace in WORKSPACES.items()}
         group = pn.widgets.RadioButtonGroup(options=tabs, value=session.key, css_classes=["tabs"], **WIDE)
-        self._tabs = Bound(group, session.show)
+        self._tabs = Bound(group, lambda method: session.show(self._visited(method)))
+        self._last: dict[str, str] = {}
         variants = pn.widgets.RadioButtonGroup(
             options={variant_name(each): each for each in (True, False)}, value=False, css_classes=["tabs"], **WIDE
         )
@@ -32,6 +31,11 @@ class Sidebar:
         session.param.watch(self._update, "document")
         bench.viewer.param.watch(self._update, "plan")
         self._update()
+
+    def _visited(self, method: str) -> str:
+        """The step of a method that was showing last."""
+        key = self._last.get(method, method)
+        return key if key in step_keys(self._bench.session.document) else method
 
     def _switch(self, published: bool) -> None:
         session = self._bench.session
@@ -43,11 +47,12 @@ class Sidebar:
         step = document.step(document.workspace)
         workspace = workspace_of(document.workspace).of(step.parameters)
         recipe = plan.recipe if plan and plan.key == document.workspace else None
+        self._last[workspace.key] = document.workspace
         self._tabs.update(value=workspace.key)
         self._variant.update(value=workspace.published, visible=bool(workspace.variants))
         inputs = [
             chip(
-                f"{workspace.input_name(role)} from {step_title(document, source)}".capitalize(),
+                f"{str(workspace.input_name(role)).capitalize()} from {step_title(document, source)}",
                 cross("detach", role, "Detach this input"),
             )
             for role, source in step.sources.items()
@@ -100,30 +105,19 @@ def other_variant(plan: Plan) -> str:
 
 
 class ImageFacts:
-    """What is open, and the contrast that it is shown with."""
+    """What is open."""
 
-    def __init__(self, bench: Workbench, display: Display) -> None:
-        self._bench, self._display, self._text = bench, display, pane()
-        self._contrast: Bound | None = None
-        self.layout = pn.Column(self._text, css_classes=["controls"], **WIDE)
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, self._folded, self.layout = bench, True, pane()
+        bench.viewer.param.watch(self._update, "plan")
 
     def fold(self, folded: bool) -> None:
-        if not folded and self._contrast is None:
-            help = "The intensities that show as black and as white. It changes the display only."
-            # It runs over shares of the image's range, since BokehJS misplaces two handles when their range changes.
-            slider = pn.widgets.RangeSlider(
-                label="Contrast", start=0, end=1, step=0.002, **SLIDER, **WIDE, **helped(help)
-            )
-            self._contrast = Bound(slider, self._slid)
-            self.layout.append(slider)
-            self._bench.viewer.param.watch(self._update, "plan")
-            self._display.param.watch(self._update, "contrast")
-            self._update()
+        self._folded = folded
+        self._update()
 
     def _update(self, *_: object) -> None:
-        viewer = self._bench.viewer
-        plan: Plan | None = viewer.plan
-        if plan is None or self._contrast is None:
+        plan: Plan | None = self._bench.viewer.plan
+        if plan is None or self._folded:
             return
         document, source = plan.document, plan.scene.source
         facts: list[Any] = [f"{describe_shape(source.shape)} pixels, {source.facts.data.dtype.name}"]
@@ -133,15 +127,4 @@ class ImageFacts:
         said = (
             tag("p", explain(plan.problem), class_="notice error") if plan.unread and plan.problem else tag("p", *facts)
         )
-        show(self._text, tag("p", tag("b", document.title)), said, credit and tag("p", credit))
-        limits = self._display.contrast or viewer.limits
-        label = f"Contrast: {' to '.join(number(float(limit)) for limit in limits)}"
-        self._contrast.update(value=tuple(np.interp(limits, self._range(), (0, 1)).tolist()), label=label)
-
-    def _slid(self, shares: tuple[float, float]) -> None:
-        self._display.contrast = tuple(np.interp(shares, (0, 1), self._range()).tolist())
-
-    def _range(self) -> tuple[float, float]:
-        viewer = self._bench.viewer
-        ends = (*viewer.results.value(viewer.plan.scene.source.extremes), *viewer.limits)
-        return min(ends), max(ends)
+        show(self.layout, tag("p", tag("b", document.title)), said, credit and tag("p", credit))

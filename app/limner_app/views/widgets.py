@@ -17,7 +17,7 @@ from limner_app.views.markup import pane, show, tag
 
 WIDE: dict[str, Any] = {"margin": 0, "sizing_mode": "stretch_width"}
 SLIDER: dict[str, Any] = {"show_value": False, "tooltips": False}  # Its label shows the value, with the unit.
-_SECONDS_TO_ECHO = 0.05  # Panel drops a change that is made while it takes in the same widget's value.
+SECONDS_TO_ECHO = 0.05  # Panel drops a change that is made while it takes in the same widget's value.
 
 
 def helped(text: str) -> dict[str, Any]:
@@ -114,7 +114,7 @@ class ParameterWidget:
         except InputError as error:
             show(self._refusal, tag("p", str(error), class_="notice error", role="alert"))
         finally:  # The field shows the value that holds, also if the text was refused.
-            asyncio.get_running_loop().call_later(_SECONDS_TO_ECHO, lambda: self._main.update(value=self._shown))
+            asyncio.get_running_loop().call_later(SECONDS_TO_ECHO, lambda: self._main.update(value=self._shown))
 
     def _slid(self, position: float) -> None:
         self._changed(self._read(position))

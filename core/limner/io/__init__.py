@@ -6,6 +6,8 @@ from limner.io.image import Image
 from limner.io.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
 from limner.io.localisations import Localisations, read_localisation_table, read_localisations
 from limner.io.masks.labels import read_label_image, read_labels
+from limner.io.pixels.channels import default_channel, max_projection
+from limner.io.pixels.composite import composite
 from limner.io.pixels.contrast import contrast_limits
 from limner.io.reader import read_image
 from limner.io.writers.annotations import write_coco, write_geojson, write_yolo
@@ -24,9 +26,12 @@ __all__ = [
     "Image",
     "Localisations",
     "check_file_size",
+    "composite",
     "contrast_limits",
+    "default_channel",
     "group_channels",
     "identify",
+    "max_projection",
     "read_channels",
     "read_image",
     "read_label_image",

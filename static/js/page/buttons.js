@@ -8,7 +8,7 @@ export function closeMenus(except) {
 }
 
 addEventListener("click", (event) => {
-  closeMenus(hit(event, "button:not(.cross)") ? null : hit(event, ".menu"));
+  closeMenus(hit(event, "button:not(.cross)") && !hit(event, "[data-stays]") ? null : hit(event, ".menu"));
   const { send: kind, value, pick } = hit(event, "[data-send]")?.dataset ?? {};
   // An action changes the result and the buttons, so a double click's second half would act on something else.
   if (kind === "act" && event.detail > 1) return;

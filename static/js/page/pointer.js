@@ -1,6 +1,7 @@
 // Mouse, pen and touch on the image: drawing, moving, zooming, swiping, and the read-out under the pointer.
 import { on, onDocument, send } from "../boot/bridge.js";
 import { closeMenus } from "./buttons.js";
+import { beginWindowing } from "./channels.js";
 import { $ } from "./dom.js";
 import { ink, repaint, swipePosition } from "./ink.js";
 import { beginStroke, closes, extendStroke, finishStroke, isOpen } from "./strokes.js";
@@ -47,7 +48,7 @@ canvas.addEventListener("pointerdown", (event) => {
   pointers.set(event.pointerId, point);
   const moves = held.space || event.button === 1 || event.button === 2 || pen.tool === "inspect";
   if (pointers.size > 1) dropStroke();
-  const kind = pointers.size > 1 ? "pinch" : onSwipe(point) ? "swipe" : moves ? "move" : "draw";
+  const kind = pointers.size > 1 ? "pinch" : onSwipe(point) ? "swipe" : moves ? "move" : beginWindowing(event) ? "window" : "draw";
   gesture = { kind, start: point, type: event.pointerType, clicks: kind === "move" && event.button !== 1 && !held.space, button: event.button };
   if (kind === "draw") press(event, point);
   repaint();
@@ -72,7 +73,7 @@ canvas.addEventListener("pointermove", (event) => {
   }
   if (before) pointers.set(event.pointerId, point);
   const grabs = held.space || kind === "move";
-  canvas.style.cursor = kind === "swipe" || onSwipe(point) ? "ew-resize" : grabs ? "grab" : pen.tool === "inspect" ? "default" : "";
+  canvas.style.cursor = kind === "swipe" || onSwipe(point) ? "ew-resize" : grabs ? "grab" : pen.tool === "inspect" ? "default" : pen.tool === "contrast" ? "move" : "";
   ink.cursor = event.pointerType === "touch" || canvas.style.cursor ? null : point;
   hover(pixelAt(point));
   repaint();

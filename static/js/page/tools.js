@@ -5,7 +5,7 @@ import { on } from "../boot/bridge.js";
 import { $ } from "./dom.js";
 
 const LARGEST_BRUSH = 300;
-const CLASSLESS = ["eraser", "mask-eraser", "delete", "merge", "split", "region-box", "region-polygon", "inspect"];
+const CLASSLESS = ["eraser", "mask-eraser", "delete", "merge", "split", "region-box", "region-polygon", "inspect", "contrast"];
 const buttons = [...document.querySelectorAll("[data-tool]")];
 const groups = [...document.querySelectorAll("[data-group]")];
 const listeners = [];
@@ -23,7 +23,7 @@ const groupOf = (tool) => buttonOf(tool)?.closest("[data-group]");
 
 export function offers(name) {
   const group = groupOf(name)?.dataset.group;
-  return name === "inspect" || offered.includes(group === "edit" || group === "region" ? group : name);
+  return name === "inspect" || name === "contrast" || offered.includes(group === "edit" || group === "region" ? group : name);
 }
 
 /** Whether what the pen draws has a class. A contour's start has none. */

@@ -8,7 +8,7 @@ from limner.arrays import Array
 from limner.objects.classes import PALETTE
 
 LABELS = PALETTE
-HIGHLIGHT, MARK = "#ffffff", LABELS[0]
+HIGHLIGHT, MARK, OUTLINE = "#ffffff", LABELS[0], "#fff200"
 LINE = "#00d5ff"  # Rare in photographs and in stains, so a thin line of it shows on most images.
 
 # Evenly spaced stops. Viridis and magma are by van der Walt and Smith (CC0).

@@ -7,23 +7,30 @@ from typing import Self
 import numpy as np
 
 from limner.arrays import Array
+from limner.io.pixels.channels import WHITE
+from limner.io.pixels.composite import blend, shade
+from limner.io.pixels.contrast import Limits
 from limner_app.state.display import colours
 
-Limits = tuple[float, float]
 _BOLD_FROM = 256
+_BLACK, _CASING = colours.rgb("#000000"), 0.55
+_SCREEN = 1000  # About how many pixels of a screen an image gets across.
 
 
 @dataclass(frozen=True)
 class Look:
-    """What the user has set: the opacity of results, and the intensities that show as black and as white.
+    """What the user has set: the opacity of results, and how each of the image's channels shows.
 
-    Channels that are not a photograph's colours each have a contrast of their own, in `channels`. An image whose file
-    is `inverted` shows its lowest values as white.
+    Attributes
+    ----------
+    limits : for each channel, the intensities that show as black and as its full colour
+    colours : for each channel, a "#rrggbb", or None if it is hidden
+    inverted : whether the lowest values show as white, as the image's file may ask
     """
 
     opacity: float = 1
-    contrast: Limits = (0, 1)
-    channels: tuple[Limits, ...] = ()
+    limits: tuple[Limits, ...] = ((0, 1),)
+    colours: tuple[str | None, ...] = (WHITE,)
     inverted: bool = False
 
 
@@ -61,29 +68,31 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class Photo(Picture):
-    """Intensities under the user's contrast. With `channels`, they are on the last axis."""
+    """Intensities under the user's contrast: the image's channels on the last axis, or in grey just one `channel`."""
 
-    channels: bool = False
+    channel: int | None = None
 
     def paint(self, canvas: Array, look: Look) -> None:
-        if self.channels and len(look.channels) == self.array.shape[-1]:
-            levels = np.stack([_levels(self.array[..., n], limits) for n, limits in enumerate(look.channels)], -1)
+        if self.channel is None:
+            channels = np.moveaxis(np.atleast_3d(self.array), -1, 0)[: len(look.limits)]
+            blended = blend(list(channels), look.limits, look.colours, inverted=look.inverted)
         else:
-            levels = _levels(self.array, look.contrast)
-        levels = ~levels if look.inverted else levels
-        if not self.channels:
-            canvas[:] = colours.pack(np.broadcast_to(levels[..., None], (*levels.shape, 3)), look.opacity)
-        elif levels.shape[-1] == 3:
-            canvas[:] = colours.pack(levels, look.opacity)
-        else:
-            mixed = np.zeros((*canvas.shape, 3), np.uint8)
-            for channel in range(levels.shape[-1]):
-                tint = np.array(_TINTS[channel % len(_TINTS)], np.uint8)
-                np.maximum(mixed, levels[..., channel, None] * tint, out=mixed)
-            canvas[:] = colours.pack(mixed, look.opacity)
+            blended = blend([self.array], [look.limits[self.channel]], [WHITE], inverted=look.inverted)
+        np.bitwise_or(blended, colours.pack(_BLACK, look.opacity), out=canvas)
 
 
-_TINTS = ((0, 1, 0), (1, 0, 1), (0, 1, 1), (1, 1, 0), (1, 0, 0), (0, 0, 1))
+@dataclass(frozen=True, eq=False)
+class Projection(Photo):
+    """A volume, every slice of which shows the highest values along the line of sight."""
+
+    _along: dict[int, Array] = field(default_factory=dict)
+
+    def cut(self, index: tuple[int | slice, ...]) -> Self:
+        if isinstance(index[-1], slice):
+            return super().cut(index)
+        if (axis := len(index) - 1) not in self._along:
+            self._along[axis] = self.array.max(axis)
+        return replace(self, array=self._along[axis], _along={})
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +118,7 @@ class Map(Picture):
     def paint(self, canvas: Array, look: Look) -> None:
         assert self.limits is not None
         shades = colours.pack(colours.ramp(self.colours), look.opacity)
-        canvas[:] = shades.take(_levels(self.array, self.limits), mode="clip")
+        canvas[:] = shade(self.array, self.limits, shades)
         if self.isolines and (span := self.limits[1] - self.limits[0]) > 0:
             bands = np.floor(np.clip(self.array, *self.limits) / _round_step(span / self.isolines))
             lines = _changes(bands, both_sides=False)
@@ -135,6 +144,7 @@ class Regions(Picture):
     keys : what labels 1, 2, ... mean, for the legend and the read-out
     background : one more label that is left clear
     bold : whether the outline of a mask is three pixels wide, not one, where pixels are small enough for that
+    cased : whether the outline has a dark edge on both sides, with which it shows on any stain
     """
 
     palette: tuple[str, ...] = colours.LABELS
@@ -143,6 +153,7 @@ class Regions(Picture):
     keys: tuple[str, ...] = ()
     background: int = 0
     bold: bool = False
+    cased: bool = False
 
     def paint(self, canvas: Array, look: Look) -> None:
         labels = self.array.astype(np.intp)
@@ -155,6 +166,10 @@ class Regions(Picture):
             shown &= _changes(labels, both_sides=True)
             if self.bold and max(canvas.shape) >= _BOLD_FROM:
                 shown = _changes(shown, both_sides=True)
+            if self.cased:
+                if max(canvas.shape) > _SCREEN:  # Or it would break up when the image is fitted to the screen.
+                    shown |= _changes(shown, both_sides=True) & (labels > 0) & (labels != self.background)
+                canvas[_changes(shown, both_sides=True)] = colours.pack(_BLACK, _CASING * look.opacity)
             canvas[shown] = colours.pack(shades, self.outline * look.opacity).take(labels[shown])
 
     def legend(self) -> Legend | None:
@@ -193,20 +208,6 @@ def figure(value: float) -> str:
     """As `number`, but with its trailing zeros, so that a column of scores lines up."""
     keeps_zeros = isinstance(value, float | np.floating) and 0.1 <= abs(value) < 99.95
     return number(value) if not keeps_zeros else f"{value:.3f}" if abs(value) <= 1 else f"{value:#.3g}"
-
-
-def _levels(array: Array, limits: Limits) -> Array:
-    low, high = limits
-    if array.dtype == np.uint8 and (low, high) == (0, 255):
-        return array
-    scaled = array.astype(np.result_type(array, np.float32))
-    scaled -= low
-    scaled *= 255 / ((high - low) or 1)
-    scaled = scaled.astype(np.float32, copy=False)
-    scaled += 0.5
-    bits = scaled.view(np.int32)  # Whatever is NaN or infinite lands at one end.
-    np.clip(bits, 0, np.float32(255).view(np.int32), out=bits)
-    return scaled.astype(np.uint8)
 
 
 def _changes(array: Array, both_sides: bool) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner_app.state.display import colours
-from limner_app.state.display.pictures import Legend, Look, Map, Picture, Stencil
+from limner_app.state.display.pictures import Legend, Look, Map, Photo, Picture, Stencil
 from limner_app.state.engine.grid import Grid, Plane, without
 
 _MOST_PIXELS = 4_200_000  # A sheet with more is shown at a stride.
@@ -89,6 +89,10 @@ class Sheet:
 
     def legend(self) -> Legend | None:
         return next(filter(None, (picture.legend() for picture in self._layer)), None)
+
+    @property
+    def shows_intensities(self) -> bool:
+        return any(isinstance(picture, Photo) for picture in self._layer)
 
     @property
     def _layer(self) -> tuple[Picture, ...]:

@@ -111,7 +111,11 @@ class Corrector:
 
     def _showing(self, key: str) -> _Shown | None:
         now, then = self._session.document, self._shown and self._shown.plan.document
-        return self._shown if then and (then.image, then.frame, then.workspace) == (now.image, now.frame, key) else None
+        return (
+            self._shown
+            if then and (then.image, then.frame_of(key), then.workspace) == (now.image, now.frame_of(key), key)
+            else None
+        )
 
     @staticmethod
     def _under(shown: _Shown, stroke: Stroke | None) -> Array:

@@ -1,15 +1,18 @@
-"""How the result is drawn and pointed at. Nothing here is stored, and none of it computes anything again."""
+"""How the result is drawn and pointed at. None of it computes anything again."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import param
 
 from limner_app.state.display import colours
+from limner_app.state.display.looks import look_of
 from limner_app.state.display.orientation import share_across
 from limner_app.state.display.pictures import Look, Regions
 from limner_app.state.display.sheets import Sheet, stride_for
+from limner_app.state.editing.contrast import Contrast
 from limner_app.state.editing.crosshair import Crosshair
 from limner_app.state.editing.viewer import Viewer
 from limner_app.state.engine.grid import Plane, within, without
@@ -19,7 +22,6 @@ _MARGIN = 0.2  # Of the screen's size, on each side.
 
 class Display(param.Parameterized):
     opacity: Any = param.Magnitude(0.4, label="Opacity", doc="Lower it to see the image through the result.")
-    contrast: Any = param.Parameter(None, doc="The intensities that show as black and as white; None is automatic.")
     swipe: Any = param.Magnitude(0.5, label="Swipe", doc="What is compared shows left of the line.")
     selected: Any = param.Integer(0, doc="The number of the selected object, or 0.")
     selection: Any = param.Parameter(None, doc="The sheet that outlines it.")
@@ -28,9 +30,8 @@ class Display(param.Parameterized):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
         self._viewer, self.crosshair = viewer, Crosshair(viewer)
-        self._opacities: dict[object, float] = {}
-        self._layer: object = None
-        self._image: object = None
+        self.contrast = Contrast(viewer)
+        self._layer = ""
         self._objects: object = None
         viewer.param.watch(self._follow, ["plan", "report"], precedence=0)
         self.param.watch(self._outline, "selected")
@@ -40,14 +41,21 @@ class Display(param.Parameterized):
         """The slice of a volume that the pointer is over."""
         return self.crosshair.plane(self.crosshair.pointed)
 
-    def look(self, opacity: float) -> Look:
-        """The user's contrast, which moves each channel's own limits in proportion."""
-        viewer = self._viewer
-        (low, high), contrast = viewer.limits, self.contrast or viewer.limits
-        shares = [(limit - low) / (high - low) for limit in contrast]
-        automatic = viewer.results.value(viewer.plan.scene.source.channel_limits)
-        channels = tuple((a + shares[0] * (b - a), a + shares[1] * (b - a)) for a, b in automatic)
-        return Look(opacity, contrast, channels, viewer.plan.scene.source.facts.inverted)
+    def look(self, opacity: float, sheet: Sheet | None = None) -> Look:
+        """How to draw. For a `sheet` that shows no intensities, it stays the same while the contrast changes."""
+        if sheet and not sheet.shows_intensities:
+            return Look(opacity)
+        return look_of(self._viewer.plan.scene.source, self.contrast.settings, opacity)
+
+    def choose_layer(self, name: str) -> None:
+        """Show a layer, here and on the project's other images."""
+        session, settings = self._viewer.session, self.contrast.settings
+        session.restyle(replace(settings, layers={**settings.layers, session.key: name}))
+        self._viewer.layer = name
+
+    def choose_opacity(self, opacity: float) -> None:
+        self.opacity, settings = opacity, self.contrast.settings
+        self._viewer.session.restyle(replace(settings, opacities={**settings.opacities, self._layer: opacity}))
 
     def compared_opacity(self) -> float:
         viewer = self._viewer
@@ -118,17 +126,14 @@ class Display(param.Parameterized):
         return self._viewer.results.peek(node) if node and self._viewer.results.is_ready(node) else None
 
     def _follow(self, *_: object) -> None:
-        """Each layer keeps its own opacity. Another image resets the contrast, and other objects the selection."""
+        """Each layer keeps its own opacity. Other objects reset the selection."""
         viewer, changes = self._viewer, {}
         plan, name = viewer.plan, viewer.layer_name()
         if plan is None:
             return
-        self._opacities[self._layer] = self.opacity
-        self._layer = plan.key, name
+        self._layer, chosen = f"{plan.key} {name}", viewer.session.document.display.opacities
         if name:
-            changes["opacity"] = self._opacities.get(self._layer, plan.recipe.drawing.layers[name].opacity)
-        if self._image is not plan.scene.source.unspoiled:
-            self._image, changes["contrast"] = plan.scene.source.unspoiled, None
+            changes["opacity"] = chosen.get(self._layer, plan.recipe.drawing.layers[name].opacity)
         if self._objects is not plan.objects:
             self._objects, changes["selected"] = plan.objects, 0
         self.param.update(**changes)

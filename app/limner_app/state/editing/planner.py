@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from limner.steps import Steps
+from limner_app.state.display.looks import display_nodes
 from limner_app.state.engine.graph import Node, Results, ancestry
 from limner_app.state.engine.scene import Focus
 from limner_app.state.pipeline.planning import Plan, plan
@@ -91,7 +92,7 @@ class Planner:
             raise _NotReadyError
         only_if_known = False  # The scene keeps `know`, for the controls.
         source, grid = made.scene.source, made.scene.grid
-        nodes = [*made.nodes(), *asked, source.extremes, source.limits, source.channel_limits]
+        nodes = [*made.nodes(), *asked, source.limits, *display_nodes(source, document.display)]
         self._needs.pop((name, grid.reduced), None)  # So that it counts as the newest.
         self._needs[name, grid.reduced] = _Need(nodes, math.prod(grid.shape) * made.workspace.bytes_per_pixel)
         return made

@@ -1,6 +1,6 @@
 """The project being edited: every change to it, with undo."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
@@ -11,6 +11,7 @@ from limner.objects import Correction
 from limner.strokes import Stroke
 from limner_app.state.pipeline.lending import Models, with_loans
 from limner_app.state.pipeline.planning import check, upstream
+from limner_app.state.project.display import DisplaySettings
 from limner_app.state.project.document import IMAGE, Document, File
 from limner_app.state.project.history import History, Version
 from limner_app.state.project.ownership import Setting
@@ -93,12 +94,10 @@ class Session(param.Parameterized):
             self.change(replace(project.with_changes([project.current], own=own), pipeline=pipeline))
 
     def undo(self) -> None:
-        self.history.undo()
-        self._publish(changed=True)
+        self._travel(self.history.undo)
 
     def redo(self) -> None:
-        self.history.redo()
-        self._publish(changed=True)
+        self._travel(self.history.redo)
 
     def draw(self, stroke: Stroke, key: str | None = None, *, alone: bool = False) -> None:
         """Add a stroke. If it stands `alone`, it replaces the others on its slice, as a box does its first try."""
@@ -129,9 +128,9 @@ class Session(param.Parameterized):
         self.edit(self.document.with_entries(key, "parameters", values), (key, *values), overriding=overriding)
 
     def reset(self) -> None:
-        """Return the parameters to their defaults, under the variant that is chosen."""
+        """Return the parameters to their defaults, under the variant and in the channel that are chosen."""
         parameters = self.document.step(self.key).parameters
-        kept = {name: parameters[name] for name in ("published", "step_name") if name in parameters}
+        kept = {name: parameters[name] for name in ("published", "step_name", "channel") if name in parameters}
         if self.only_here:
             own = self.project.entry.own.with_step(self.key, parameters={})
             return self.change(self.project.with_changes([self.project.current], own=own))
@@ -155,7 +154,7 @@ class Session(param.Parameterized):
         for key in upstream(document, self.key):  # A chain cannot come back to its start.
             kept = {name: source for name, source in document.step(key).sources.items() if source != target}
             document = document.with_step(key, sources=kept)
-        replaced = {} if role == "image" else dict.fromkeys(("mask", "coverage"))
+        replaced = {} if role in ("image", "within") else dict.fromkeys(("mask", "coverage"))
         self.edit(replace(document.with_entries(target, "sources", replaced | {role: self.key}), workspace=target))
 
     def detach(self, role: str) -> None:
@@ -168,12 +167,25 @@ class Session(param.Parameterized):
         """Change the "axis" or the "slice" of a volume that is showing."""
         self.amend(self.document.with_entries(IMAGE, "parameters", plane))
 
+    def restyle(self, display: DisplaySettings) -> None:
+        self.amend(replace(self.document, display=display))
+
     def amend(self, document: Document) -> None:
         """Make a change, such as one of view, that is stored but is no step to undo."""
         check(document)
         if document != self.document:
             self.history.present = Version(self.project.with_document(document), document, self.work)
             self._publish()
+
+    def _travel(self, move: Callable[[], None]) -> None:
+        """Undo or redo. Within one piece of work, the display settings stay as they are."""
+        work, display = self.work, self.document.display
+        move()
+        project, document = self.history.present.project, self.history.present.document
+        if self.work == work and document.display != display:
+            project = replace(project, pipeline=replace(project.pipeline, display=display))
+            self.history.present = Version(project, replace(document, display=display), work)
+        self._publish(changed=True)
 
     def _version(self, project: Project) -> Version:
         same = project.pipeline is self.project.pipeline and project.entry.own is self.project.entry.own

@@ -13,22 +13,22 @@ from limner.arrays import InputError
 from limner.parallel import ATTENTION
 from limner.steps import Progress, Steps, drain, part
 from limner.table import Table
-from limner_app.state.display.pictures import Photo
+from limner_app.state.display.looks import picture_of
 from limner_app.state.display.sheets import Sheet
 from limner_app.state.editing.corrections import Corrector, problems
 from limner_app.state.editing.planner import Planner, layer_of
 from limner_app.state.editing.session import Session
-from limner_app.state.engine.graph import Partial, Results, ancestry, view
+from limner_app.state.engine.graph import Partial, Results, ancestry
 from limner_app.state.engine.grid import Grid
 from limner_app.state.engine.host import Host
 from limner_app.state.engine.jobs import Runner, Status
 from limner_app.state.engine.scene import Focus
-from limner_app.state.engine.source import reading
+from limner_app.state.engine.source import reading, with_usual_channel
 from limner_app.state.output.exports import figures, notices
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.pipeline.regions import is_too_wide
 from limner_app.state.project.document import IMAGE, Document
-from limner_app.state.workspaces.declaration import OBJECTS, Layer
+from limner_app.state.workspaces.declaration import OBJECTS, OUTLINES, Layer
 
 PLAIN, PINNED, OTHER = "Image", "Pinned", "Other variant"
 _SECONDS_BETWEEN_PREVIEWS = 0.08
@@ -86,7 +86,6 @@ class Viewer(param.Parameterized):
     visible: Any = param.Parameter(((0, 1), (0, 1)), doc="The rows and columns on the screen, in shares of them all.")
 
     plan: Any = param.Parameter(None)
-    limits: Any = param.Parameter(None, doc="The image's automatic contrast.")
     base: Any = param.Parameter(None, doc="The sheet of the image itself.")
     marks: Any = param.Parameter(None, doc="The sheet of what was drawn.")
     result: Any = param.Parameter(None, doc="The sheet of the chosen layer, or of a preview of it.")
@@ -125,18 +124,23 @@ class Viewer(param.Parameterized):
         """Turn to a layer that shows a correction, unless the one that is showing does. The first shows the mask."""
         classed = self.plan and self.plan.recipe.products.classes
         first_shows = kind not in ("merge", "split") and (classed or kind not in ("classify", "add"))
-        shows = self.layer_name() in (OBJECTS, "Errors") or (first_shows and self.layer is None)
+        shows = self.layer_name() in (OBJECTS, OUTLINES, "Errors") or (first_shows and self._wanted is None)
         if self.plan and self.plan.objects and not shows:
             self.layer = OBJECTS
 
     def layer_name(self) -> str | None:
         layers = self.plan.recipe.drawing.layers if self.plan else {}
-        return self.layer if self.layer in layers else next(iter(layers), None)
+        return self._wanted if self._wanted in layers else next(iter(layers), None)
+
+    @property
+    def _wanted(self) -> str | None:
+        """The `layer`, or else the one that the user last chose in this step."""
+        return self.layer or self.session.document.display.layers.get(self.session.key)
 
     def _follow(self, _: object) -> None:
         before, now = self._seen, self.session.document
         self._seen = now
-        if self._only_steps(before, now):
+        if self._only_steps(before, now) or _only_restyles(before, now):
             return
         changes: dict[str, Any] = {}
         if now.image != before.image:
@@ -167,7 +171,9 @@ class Viewer(param.Parameterized):
         try:
             with suppress(InputError, MemoryError):  # The plan meets it again, and can still offer the settings.
                 yield from self.results.steps(reading(document))
-            current = self._planner.first(document.workspace, document, self.focus, self.layer)
+                if (settled := with_usual_channel(document, self.results.value)) is not document:
+                    return self.session.amend(settled)  # That begins the next job.
+            current = self._planner.first(document.workspace, document, self.focus, self._wanted)
             yield from self._show(current)
             if current.scene.grid.reduced:
                 current = yield from self._replace_preview(current)
@@ -188,7 +194,7 @@ class Viewer(param.Parameterized):
                     why = _TOO_WIDE
                 elif full.workspace.fits(math.prod(full.scene.grid.shape)):
                     self._planner.forget((key, PINNED))
-                    if layer := layer_of(full, self.layer):
+                    if layer := layer_of(full, self._wanted):
                         yield from part(self._previewing(layer, full, behind=True), 0, 1, stage=_FULL)
                     yield from part(self._show(full), 1, 1, stage=_FULL)
                     return full
@@ -213,7 +219,7 @@ class Viewer(param.Parameterized):
         self._planner.forget((current.key, PINNED))
 
         whole = Grid(source.shape, None, (1,) * len(source.shape))
-        photo = Layer(view(Photo, source.image, "value", channels=source.channel_axis is not None))
+        photo = Layer(picture_of(source, current.document.display))
         self.results.value(photo.node)
         sheets = {"base": self._sheet(photo, whole, current), "marks": None}
         if self.plan and self.plan.scene.source.shape != source.shape:
@@ -229,7 +235,7 @@ class Viewer(param.Parameterized):
         )
         wanted = current.recipe.drawing.beside if self.compare is None else self.compare
         comparing = wanted if wanted in offered else ""
-        self._publish(plan=current, limits=self.results.value(source.limits), comparing=comparing, **sheets)
+        self._publish(plan=current, comparing=comparing, **sheets)
         if current.problem:
             raise current.problem
         return pinned
@@ -239,7 +245,7 @@ class Viewer(param.Parameterized):
         workspace = current.workspace
         if self.compare == OTHER and workspace.variants:
             other = current.document.with_entries(current.key, "parameters", {"published": not workspace.published})
-            focus, layer = replace(self.focus, frame=None), self.layer
+            focus, layer = replace(self.focus, frame=None), self._wanted
         elif self.pinned:
             other, focus, layer = _at_slice_of(current.document, self.pinned.document), Focus(), self.pinned.layer
         else:
@@ -326,6 +332,12 @@ class Viewer(param.Parameterized):
             return not (isinstance(value, Sheet) and isinstance(old, Sheet) and value.origin == old.origin)
 
         self.param.update(**{name: value for name, value in values.items() if is_new(name, value)})
+
+
+def _only_restyles(before: Document, now: Document) -> bool:
+    """Whether `now` differs only in display settings under which the sheets stay the same."""
+    restyled = now.display != before.display and now.display.projected == before.display.projected
+    return restyled and replace(before, display=now.display) == now
 
 
 def _plane(planned: Plan) -> tuple[int, int] | None:

@@ -42,6 +42,9 @@ class Scene:
     marks : what was drawn or loaded here, as labels, if there is anything
     mask : another workspace's result, if one is chained to this
     coverage : another workspace's probability that each pixel belongs to an object, if that is chained
+    within : another step's objects, if only what lies in them counts
+    channels : the names of those that the step can choose from
+    default_channel : the one of those that it takes unless another is chosen; None for all
     truth, clean : the references, where there are any and the grid is not reduced
     whole : the scene of the whole volume, if the workspace found the grid's region there by itself
     lent : the files that stand in for strokes, if other images have strokes and something can stand in for them
@@ -65,6 +68,9 @@ class Scene:
     classes: Classes = field(default_factory=Classes)
     table: Node | None = None
     lent: Mapping[str, File] | None = None
+    within: Node | None = None
+    channels: tuple[str, ...] = ()
+    default_channel: int | None = None
 
     @property
     def channel_axis(self) -> int | None:

@@ -11,22 +11,21 @@ import param
 
 from limner.arrays import InputError
 
-# These take a `Scene`, which is built from settings, so its type cannot be named here.
 When = Callable[[Any, Any], object]
 Offer = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
 class Control:
-    """How a parameter is offered.
+    """How a parameter is offered. Its subject is what its settings apply to: a `Source`, or a workspace's `Scene`.
 
     Attributes
     ----------
     unit : shown after the value. "px" and "px²" are pixels of the full image, and scale with a reduced copy
     advanced : whether it is folded away; or, given the settings, whether it is now
-    when : given the settings and the scene, whether it applies now
+    when : given the settings and the subject, whether it applies now
     log : whether its slider moves by ratios
-    offer : given the scene, the (low, high) of a slider or the {name: value} of a choice, where these vary
+    offer : given the subject, the (low, high) of a slider or the {name: value} of a choice, where these vary
     """
 
     kind: Literal["slider", "field", "choice", "switch"]
@@ -134,28 +133,10 @@ class Settings(param.Parameterized):
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.declared()}
 
-    def applies(self, name: str, scene: Any) -> bool:
+    def applies(self, name: str, subject: object) -> bool:
         when = self.controls()[name].when
-        return when is None or bool(when(self, scene))
+        return when is None or bool(when(self, subject))
 
     def is_advanced(self, name: str) -> bool:
         advanced = self.controls()[name].advanced
         return advanced(self) if callable(advanced) else advanced
-
-    def options(self, scene: Any, *names: str, **renamed: str) -> dict[str, Any]:
-        """Keyword arguments from those of the named parameters that apply. ``keyword="name"`` renames one."""
-        wanted = {**dict(zip(names, names, strict=True)), **renamed}
-        return {key: self._on_grid(name, scene) for key, name in wanted.items() if self.applies(name, scene)}
-
-    def grid_scale(self, name: str, scene: Any) -> float:
-        """How many of this parameter's units in the full image make one on the scene's grid."""
-        factors = scene.grid.factors
-        return {"px": math.prod(factors) ** (1 / len(factors)), "px²": math.prod(factors)}.get(
-            self.controls()[name].unit, 1
-        )
-
-    def _on_grid(self, name: str, scene: Any) -> Any:
-        value, scale = getattr(self, name), self.grid_scale(name, scene)
-        if value is None or scale == 1:
-            return value
-        return math.ceil(value / scale) if isinstance(self.param[name], param.Integer) else value / scale

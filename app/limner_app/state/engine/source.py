@@ -1,51 +1,39 @@
-"""From the document's files to the image that the workspaces see: its time point, channel, spacing and added noise."""
+"""From the document's files to the image that the workspaces see: its time point, spacing and added noise."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import param
 
 import limner
-from limner.arrays import Array, InputError
 from limner.io import Image
+from limner.io.pixels.channels import stained_channels
 from limner.io.units import convert
 from limner_app.state.engine import tables
-from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.channels import nuclear_channel
+from limner_app.state.engine.graph import Node, call
 from limner_app.state.engine.grid import Plane, without
-from limner_app.state.engine.settings import choice, field, slider
+from limner_app.state.engine.settings import choice, field, slider, switch
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.project.files import File, stem
 
 _STEP = (1e-9, 1e9)
 
 
-def _channels(scene: Any) -> dict[str, int | None]:
-    names = scene.source.facts.channel_names
-    return {"All": None} | {f"{index + 1}: {name}": index for index, name in enumerate(names)}
-
-
-def _from_pixels(_: Any, scene: Any) -> bool:
-    return scene.source.points is None
+def _from_pixels(_: object, source: "Source") -> bool:
+    return source.points is None
 
 
 class ImageSettings(tables.TableSettings):
-    channel = choice(
-        "Channel",
-        {"All": None},
-        "The channel to segment. Objects are still measured in every channel.",
-        offer=_channels,
-        when=lambda _, scene: scene.source.facts.channel_axis is not None,
-    )
     time = slider(
         "Time point",
         0,
         (0, None),
         "The frame of the time series, counted from 0.",
         step=1,
-        offer=lambda scene: (0, scene.source.facts.times - 1),
-        when=lambda _, scene: scene.source.facts.times > 1,
+        offer=lambda source: (0, source.facts.times - 1),
+        when=lambda _, source: source.facts.times > 1,
     )
     series = slider(
         "Series",
@@ -53,8 +41,14 @@ class ImageSettings(tables.TableSettings):
         (0, None),
         "Which of the file's separate images to use, counted from 0.",
         step=1,
-        offer=lambda scene: (0, scene.source.facts.series_count - 1),
-        when=lambda _, scene: scene.source.facts.series_count > 1,
+        offer=lambda source: (0, source.facts.series_count - 1),
+        when=lambda _, source: source.facts.series_count > 1,
+    )
+    projection = switch(
+        "Use the maximum projection",
+        False,
+        "Flatten the stack to each pixel's highest value. Every step then works on that, and measures it.",
+        when=lambda settings, source: source.points is None and (source.plane or settings.projection),
     )
     noise = choice(
         "Add noise",
@@ -81,7 +75,7 @@ class ImageSettings(tables.TableSettings):
         None,
         _STEP,
         "The distance between slices. Leave it empty to use the file's own.",
-        when=lambda _, scene: scene.source.plane is not None,
+        when=lambda _, source: source.plane is not None,
     )
     unit = choice(
         "Unit",
@@ -94,6 +88,17 @@ class ImageSettings(tables.TableSettings):
     unjoined = param.Boolean(default=False, doc="Whether a DICOM mosaic or tiled slide is taken as it is stored.")
     resolution = param.Integer(default=None, bounds=(0, None), doc="A pyramid's level; None is the finest that fits.")
     part = param.String(default=None, regex=r"^\d{1,9}(,\d{1,9}){3}$", doc="A slide's top,left,bottom,right to read.")
+    usual_channel: Any = param.String(default=None, doc="The default channel of the project's fluorescence, by name.")
+
+    def flattened(self, read: Node) -> Node:
+        return call("flat", limner.io.max_projection, read) if self.projection else read
+
+    def spoiled(self, image: Node) -> Node:
+        if not self.noise:
+            return image
+        from limner.scenes.noise import add_noise
+
+        return call("noisy", add_noise, image, kind=self.noise, level=self.level, rng=self.seed)
 
     @classmethod
     def upgraded(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -110,7 +115,8 @@ class Source:
     original : every channel, with no added noise
     unspoiled : the chosen channel, with no added noise
     image : what the workspaces segment, with its `channel_axis`
-    channel : the one channel that was chosen, if any
+    channel : the one channel that the step works on, if any
+    nuclear : the default channel, if the channels are separate stains
     points : the `Localisations`, if the file is a table of them
     origin : the position of the first pixel's outer corner, if the file has coordinates of its own
     plane : the slice that is showing, if the image is a volume
@@ -122,6 +128,8 @@ class Source:
     unspoiled: Node
     image: Node
     channel: int | None
+    nuclear: int | None
+    settings: ImageSettings
     channel_axis: int | None
     spacing: tuple[float, ...] | None
     unit: str | None
@@ -155,18 +163,24 @@ class Source:
 
     @property
     def limits(self) -> Node:
-        """The intensities that show as black and as white, unless the user says otherwise."""
+        """The range of the intensities, without stray ones."""
         return call("limits", limner.io.contrast_limits, self.unspoiled)
 
     @property
-    def channel_limits(self) -> Node:
-        """The same for each channel that is no photograph's colour, so that a dim stain shows beside a bright one."""
-        separate = self.channel_axis is not None and not self.facts.rgb
-        return call("limits", _limits_by_channel, self.unspoiled) if separate else view(tuple)
+    def stains(self) -> tuple[int, ...]:
+        """The channels that hold a stain."""
+        return self.know(call("stains", stained_channels, self.read))
 
-    @property
-    def extremes(self) -> Node:
-        return call("extremes", _extremes, self.image)
+    def for_step(self, channel: int | None, frame: str) -> "Source":
+        """As a step sees it: in one `channel`, or in all."""
+        unspoiled = self.original if channel is None else self.original.at(..., channel)
+        axis = self.facts.channel_axis if channel is None else None
+        image = self.settings.spoiled(unspoiled)
+        return replace(self, unspoiled=unspoiled, image=image, channel=channel, channel_axis=axis, frame=frame)
+
+    def companion(self, name: str, file: File) -> Node:
+        """The reading of another image of the same field, such as a second stain."""
+        return self.settings.flattened(call(name, limner.read_image, file, **self.matching(file)))
 
     def coordinates(self, position: tuple[int, ...]) -> tuple[str, ...]:
         """The centre of a pixel, in words, if the file has coordinates of its own."""
@@ -208,21 +222,12 @@ def reading(document: Document) -> Node:
 
 
 def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
+    """The image with all its channels. `Source.for_step` picks one."""
     settings, read = ImageSettings.of(document.step(IMAGE).parameters), reading(document)
     points = tables.localisations(document.image[0]) if is_table(document.image[0]) else None
+    read = read if points else settings.flattened(read)
     facts: Image = settings.as_image(know(points), know(read)) if points else know(read)
-    original = unspoiled = read.dot("counts" if points else "data")
-    channel_axis = facts.channel_axis
-    channel = None if channel_axis is None else settings.channel
-    if channel is not None:
-        if channel not in range(facts.data.shape[-1]):
-            raise InputError(f"The image has {facts.data.shape[-1]} channels, so the one that was chosen is missing.")
-        unspoiled, channel_axis = unspoiled.at(..., channel), None
-    image = unspoiled
-    if settings.noise:
-        from limner.scenes.noise import add_noise
-
-        image = call("noisy", add_noise, image, kind=settings.noise, level=settings.level, rng=settings.seed)
+    original = read.dot("counts" if points else "data")
     plane = None
     if len(facts.shape) == 3:
         length = facts.shape[settings.axis]
@@ -232,27 +237,28 @@ def open_source(document: Document, know: Callable[[Node], Any]) -> Source:
         name=stem(document.title),
         facts=facts,
         original=original,
-        unspoiled=unspoiled,
-        image=image,
-        channel=channel,
-        channel_axis=channel_axis,
+        unspoiled=original,
+        image=settings.spoiled(original),
+        channel=None,
+        nuclear=None if points else nuclear_channel(read, settings.usual_channel, know),
+        settings=settings,
+        channel_axis=facts.channel_axis,
         spacing=spacing,
         unit=facts.unit if points else (settings.unit or facts.unit) if spacing else None,
         points=points,
         origin=know(read).origin if points else None,
         plane=plane,
         read=read,
-        frame=document.frame,
+        frame=document.frame_of(IMAGE),
         know=know,
     )
 
 
-def _limits_by_channel(image: Array) -> tuple[tuple[float, float], ...]:
-    return tuple(map(limner.io.contrast_limits, np.moveaxis(image, -1, 0)))
-
-
-def _extremes(image: Array) -> tuple[float, float]:
-    return float(image.min()), float(image.max())
+def with_usual_channel(document: Document, know: Callable[[Node], Any]) -> Document:
+    """`document` with its image's default channel noted for the project's other images, unless one is noted already."""
+    if document.step(IMAGE).parameters.get("usual_channel") or (source := open_source(document, know)).nuclear is None:
+        return document
+    return document.with_entries(IMAGE, "parameters", {"usual_channel": source.facts.channel_names[source.nuclear]})
 
 
 def _spacing(settings: ImageSettings, facts: Image) -> tuple[float, ...] | None:

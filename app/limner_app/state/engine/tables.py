@@ -1,6 +1,7 @@
 """A table of localisations as an image: what the table may leave open, and the grid that its points are counted on."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import limner
 from limner.io import Image, Localisations
@@ -9,17 +10,25 @@ from limner_app.state.engine.settings import Settings, When, choice, field, swit
 from limner_app.state.project.document import File
 
 
+class _Opened(Protocol):
+    """What these settings need of a `Source`."""
+
+    points: Node | None
+    know: Callable[[Node], Any]
+
+
 def localisations(file: File) -> Node:
     return call("localisations", limner.io.read_localisation_table, file)
 
 
 def _when(asks: When) -> When:
     """A setting applies to a table for which ``asks(settings, table)`` holds."""
-    return lambda settings, scene: scene.source.points and asks(settings, scene.know(scene.source.points))
+    return lambda settings, source: source.points and asks(settings, source.know(source.points))
 
 
-def _channels(scene: Any) -> dict[str, str | None]:
-    return {"All, merged": None} | {name or "No name": name for name in scene.know(scene.source.points).channels}
+def _channels(source: _Opened) -> dict[str, str | None]:
+    assert source.points
+    return {"All, merged": None} | {name or "No name": name for name in source.know(source.points).channels}
 
 
 class TableSettings(Settings):

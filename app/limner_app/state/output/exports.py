@@ -11,6 +11,7 @@ import limner
 from limner.arrays import Array
 from limner.steps import Steps
 from limner.table import Table
+from limner_app.state.display.looks import look_of
 from limner_app.state.display.pictures import Look, Photo, Regions
 from limner_app.state.display.sheets import Sheet, flatten
 from limner_app.state.engine.graph import Node, Results, view
@@ -139,15 +140,15 @@ def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[
     if format != "png":
         return (file,)
     labels = results.peek(plan.recipe.products.outputs[name].node)
-    image = yield from results.steps(plan.scene.grid.uncropped().cut(plan.scene.source.image, "image"))
-    return file, File(file_name(plan, name + PREVIEW), _preview(plan, image, labels, results))
+    image = yield from results.steps(plan.scene.grid.uncropped().cut(plan.scene.source.original, "original"))
+    return file, File(file_name(plan, name + PREVIEW), _preview(plan, image, labels))
 
 
-def _preview(plan: Plan, image: Array, labels: Array, results: Results) -> bytes:
+def _preview(plan: Plan, image: Array, labels: Array) -> bytes:
     """Labels look black in a picture viewer, so they come with a picture of themselves over the image."""
-    photo = Sheet((Photo(image, channels=plan.scene.channel_axis is not None),), (1, 1))
+    photo = Sheet((Photo(image),), (1, 1))
     source = plan.scene.source
-    contrast = Look(1, limner.io.contrast_limits(image), results.value(source.channel_limits), source.facts.inverted)
+    contrast = look_of(source, plan.document.display)
     layers = ((photo, contrast), (Sheet((Regions(labels),), (1, 1)), Look(0.4)))
     shape = without(source.shape, plan.scene.grid.plane)
     return limner.io.write_picture(flatten(shape, photo.cell, [(s.render(look), s) for s, look in layers]))

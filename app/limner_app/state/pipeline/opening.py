@@ -82,7 +82,7 @@ def read_somehow(document: Document, results: Results) -> Steps[None]:
         try:
             yield from read(document, results)
         except (InputError, MemoryError):
-            if document.frame == "" and not is_table(document.image[0]):
+            if document.frame_of(IMAGE) == "" and not is_table(document.image[0]):
                 raise
             yield from read(document.first_frame(), results)
 

@@ -1,15 +1,15 @@
 """From a document to the graph of calls behind one workspace, through the chain of workspaces that feed it."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-import limner
 from limner.arrays import InputError
 from limner.strokes import paint
-from limner_app.state.engine.graph import Node, call
+from limner_app.state.engine.channels import position_of
+from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import Grid
 from limner_app.state.engine.scene import Focus, Scene
 from limner_app.state.engine.settings import Settings
@@ -17,10 +17,12 @@ from limner_app.state.engine.source import ImageSettings, Source, open_source
 from limner_app.state.pipeline.gates import gated_node, with_classifications
 from limner_app.state.pipeline.lending import borrowing, calibrated_source
 from limner_app.state.pipeline.regions import found_region
-from limner_app.state.pipeline.scoring import object_table, with_objects
-from limner_app.state.project.document import IMAGE, Document
-from limner_app.state.workspaces import is_step, step_keys, step_title, workspace_of
+from limner_app.state.pipeline.scoring import object_table, with_objects, with_outlines
+from limner_app.state.project.document import ALL, IMAGE, Document
+from limner_app.state.workspaces import WORKSPACES, is_step, step_keys, step_title, workspace_of
 from limner_app.state.workspaces.declaration import Recipe, Workspace
+
+_BLENDED = "The channels are blended into one image, which can hide objects or join them. Choose one under Channel."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Plan:
     drawn : its marks as they are shown, and the grid that they lie on
     problem : why it has an empty recipe. The controls can still be shown
     unread : whether that problem is with the image's own settings, so that the scene is not of the frame they name
+    feeds : by role, the plans of the steps that it takes its inputs from
     """
 
     document: Document
@@ -45,6 +48,7 @@ class Plan:
     drawn: tuple[Node, Grid] | None = None
     problem: Exception | None = None
     unread: bool = False
+    feeds: Mapping[str, "Plan"] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -72,6 +76,7 @@ class Plan:
         source, plane = self.scene.source, self.scene.grid.plane
         named = self.document.step(IMAGE).parameters.get("table_channel") if source.points else None
         parts = {
+            "step": None if self.title == self.workspace.title else self.title,
             "series": source.facts.series if source.facts.series_count > 1 else None,
             "time": source.facts.time if source.facts.times > 1 else None,
             "level": source.facts.level or None,
@@ -129,7 +134,9 @@ def _plan(
     bare = Scene(source, grid, step, focus, know, grid.image(source.image), classes=document.classes)
     try:
         grid = choose(document.region)
-        bare = replace(bare, grid=grid, image=grid.image(source.image))
+        bare = _offering_channels(replace(bare, grid=grid), workspace, feeds)
+        source = source.for_step(_channel(bare, workspace, feeds), document.frame_of(key))
+        bare = replace(bare, source=source, image=grid.image(source.image))
         bare = borrowing(bare, workspace, document.lent.models.get(key))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
         if boxed and not (document.region or feeds) and (region := found_region(workspace, scene)):
@@ -140,10 +147,38 @@ def _plan(
         if (measured := object_table(recipe.products, scene)) and step.gates:
             scene = replace(scene, table=gated_node(measured, step.gates))
             recipe = workspace.recipe(scene)  # Again, so that all that it draws and gives follows the filters.
-        recipe = with_classifications(with_objects(recipe, scene), scene)
+        recipe = _saying_blend(
+            with_outlines(with_classifications(with_objects(recipe, scene), scene)), scene, workspace
+        )
     except InputError as error:
-        return Plan(document, key, workspace, bare, Recipe(""), problem=error)
-    return Plan(document, key, workspace, scene, _in_frame(recipe, grid), measured, drawn)
+        return Plan(document, key, workspace, bare, Recipe(""), problem=error, feeds=feeds)
+    return Plan(document, key, workspace, scene, _in_frame(recipe, grid), measured, drawn, feeds=feeds)
+
+
+def _offering_channels(scene: Scene, workspace: Workspace, feeds: Mapping[str, Plan]) -> Scene:
+    """`scene` with the channels that its step can choose from. An image that is chained to it may have only one."""
+    feed = feeds.get(workspace.channel_from or "image")
+    if feed and (workspace.channel_from or feed.scene.channel_axis is None):
+        return scene
+    return replace(
+        scene, channels=scene.source.facts.channel_names, default_channel=workspace.default_channel(scene.source)
+    )
+
+
+def _channel(scene: Scene, workspace: Workspace, feeds: Mapping[str, Plan]) -> int | None:
+    if scene.channels:
+        return position_of(workspace.channel, scene.channels, scene.default_channel)
+    feed = feeds.get(workspace.channel_from or "image")
+    return feed.scene.source.channel if feed else None
+
+
+def _saying_blend(recipe: Recipe, scene: Scene, workspace: Workspace) -> Recipe:
+    """`recipe` with a notice if it makes one image of separate stains."""
+    blended = scene.source.nuclear is not None and scene.channel_axis is not None and workspace.reads_image(scene)
+    if not (blended and workspace.blends and scene.channels):
+        return recipe
+    notices = (view(tuple, (_BLENDED,)), *recipe.readings.notices)
+    return replace(recipe, readings=replace(recipe.readings, notices=notices))
 
 
 def _in_frame(recipe: Recipe, grid: Grid) -> Recipe:
@@ -160,9 +195,12 @@ def _in_frame(recipe: Recipe, grid: Grid) -> Recipe:
 def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Scene:
     source, grid = scene.source, scene.grid
     if feed := feeds.get("image"):
-        scene = replace(scene, image=_taken(feed, feed.recipe.products.image))
+        image, several = _taken(feed, feed.recipe.products.image), feed.scene.channel_axis is not None
+        scene = replace(scene, image=image.at(..., source.channel) if several and source.channel is not None else image)
     if feed := feeds.get("mask"):
         scene = replace(scene, mask=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.products.mask)))
+    if feed := feeds.get("within"):
+        scene = replace(scene, within=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.products.mask)))
     if feed := feeds.get("coverage"):
         scene = replace(scene, coverage=_taken(feed, feed.recipe.products.coverage))
     if grid.reduced:
@@ -200,11 +238,8 @@ def _taken(feed: Plan, node: Node | None) -> Node:
 def _clean(document: Document, source: Source) -> Node | None:
     if document.clean is None:
         return None if source.image is source.unspoiled else source.unspoiled
-    clean, channel = (
-        call("clean", limner.read_image, document.clean, **source.matching(document.clean)).dot("data"),
-        source.channel,
-    )
-    return clean if channel is None else clean.at(..., channel)
+    clean = source.companion("clean", document.clean).dot("data")
+    return clean if source.channel is None else clean.at(..., source.channel)
 
 
 def settings_class(key: str) -> type[Settings]:
@@ -239,8 +274,21 @@ def check(document: Document) -> None:
         list(upstream(document, key))
 
 
+def with_step_channels(document: Document) -> Document:
+    """Version 1 had one channel, among the image's settings, and None for all. Each of its steps gets that one."""
+    settings = dict(document.step(IMAGE).parameters)
+    if "channel" not in settings:
+        return document
+    channel = settings.pop("channel")
+    for key, workspace in WORKSPACES.items():
+        if not workspace.channel_from:
+            document = document.with_entries(key, "parameters", {"channel": ALL if channel is None else channel})
+    return document.with_step(IMAGE, parameters=settings)
+
+
 def upgraded(document: Document) -> Document:
     """A stored `document`, with the parameters of earlier releases in their present form, and checked."""
+    document = with_step_channels(document)
     for key, step in document.steps.items():
         document = document.with_step(key, parameters=settings_class(key).upgraded(step.parameters))
     check(document)

@@ -13,12 +13,13 @@ from limner.metrics.overlap import error_map, label_pairs, overlap_scores
 from limner.metrics.surface import surface_distances
 from limner.objects import Classes, add_classes, connected_objects
 from limner_app.state.display.classes import class_of_each, objects_by_class
+from limner_app.state.display.colours import OUTLINE
 from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import without
 from limner_app.state.engine.scene import Scene
 from limner_app.state.pipeline.volumes import volume_figures
-from limner_app.state.workspaces.declaration import OBJECTS, Layer, Output, Products, Recipe
+from limner_app.state.workspaces.declaration import OBJECTS, OUTLINES, Layer, Output, Products, Recipe
 
 _MOST_CLASSES = 12  # A truth with more values than this numbers its objects, not their classes.
 _ERRORS = {"found": "#009e73", "false alarm": "#d55e00", "missed": "#56b4e9"}
@@ -53,6 +54,17 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
         drawing=replace(drawing, layers=layers),
         readings=replace(readings, figures=figures, notices=notices),
     )
+
+
+def with_outlines(recipe: Recipe) -> Recipe:
+    """`recipe` with a layer of outlines alone, of its objects or else of its edges, unless it has one of its own."""
+    products, layers = recipe.products, recipe.drawing.layers
+    if OUTLINES in layers or not (products.mask and layers):
+        return recipe
+    picture = view(Regions, products.mask, "object" if products.found else "edge", (OUTLINE,), fill=0, cased=True)
+    first, *rest = layers.items()
+    layers = dict([first, (OUTLINES, Layer(picture, opacity=1)), *rest])
+    return replace(recipe, drawing=replace(recipe.drawing, layers=layers))
 
 
 def _scored(objects: Node, products: Products, truth: Node, scene: Scene) -> Iterator[Node]:
@@ -114,6 +126,8 @@ def object_table(products: Products, scene: Scene) -> Node | None:
     )
     if products.classes or scene.classes.numbers:
         table = call("table", add_classes, table, objects, classes, scene.classes)
+    if scene.within:
+        table = call("table", measure.add_parents, table, objects, scene.within)
     return grid.placed_table(table, scene.spacing if products.table else spacing)
 
 

@@ -8,6 +8,7 @@ from limner.arrays import InputError
 from limner.objects import Classes, Correction, Extent, ObjectClass
 from limner.regions import Region
 from limner.strokes import Stroke
+from limner_app.state.project.display import DisplaySettings
 from limner_app.state.project.files import File as File
 from limner_app.state.project.gates import Gate
 
@@ -15,8 +16,9 @@ OWN = {"own": True}  # Marks a field that belongs to one image. A project's imag
 COSMETIC = {"cosmetic": True}  # Marks a field that changes no result.
 DAMAGED = "The saved work is damaged: part of it is missing or of the wrong kind."
 IMAGE = "image"
+ALL = "*"  # As a step's "channel": all of them together.
 MARKS = ("marks", "accepted")  # The roles of files that, like strokes, mean nothing on another image.
-_FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False}
+_FRAME = {"series": 0, "time": 0, "channel": None, "pixel_size": None, "use_z": False, "projection": False}
 _FRAME |= dict.fromkeys(("table_channel", "table_unit", "camera_pixel", "decimal", "resolution", "part"))
 _STAND_INS = {"camera_pixel": 100, "decimal": "."}  # With these, a table that leaves them open can be looked at.
 
@@ -51,7 +53,7 @@ class Step:
     ----------
     parameters : values by name; one that is left out has its default
     strokes : what was drawn, in order
-    corrections : edits of the objects found, in order, under the `Document.frame` that they were made on
+    corrections : edits of the objects found, in order, under the `Document.frame_of` that they were made on
     files : by role, such as "marks" or "prior"
     sources : the workspace whose result stands in for the "image", or gives the "mask"
     gates : what filters and classifies the objects, once they are measured
@@ -76,11 +78,12 @@ class Document:
     truth : a ground truth, as labels
     clean : the image without its noise
     sample : the key of the bundled sample that it began as
-    steps : by workspace key; the step `IMAGE` holds how the image is read, such as its channel
+    steps : by workspace key; the step `IMAGE` holds how the image is read, such as its time point
     classes : the names and colours of the kinds of object
     region : the part of the image that is analysed, if not all
     name : what the image is called, if not as its first file
     channels : their names, if the image's files are the channels of one field
+    display : how images are shown
     """
 
     image: tuple[File, ...] = field(metadata=OWN)
@@ -93,6 +96,7 @@ class Document:
     region: Region | None = field(default=None, metadata=OWN)
     name: str = field(default="", metadata=OWN)
     channels: tuple[str, ...] = field(default=(), metadata=OWN)
+    display: DisplaySettings = field(default_factory=DisplaySettings, metadata=COSMETIC)
     lent: Lent = field(default_factory=Lent)
 
     @property
@@ -102,15 +106,15 @@ class Document:
     def step(self, key: str) -> Step:
         return self.steps.get(key, Step())
 
-    @property
-    def frame(self) -> str:
-        """Which picture of the file is in use, such as "time=2 channel=0". It is empty for the first, whole."""
-        chosen = self.step(IMAGE).parameters
+    def frame_of(self, key: str) -> str:
+        """Which picture of the file a step uses, such as "time=2 channel=DAPI". It is empty for the usual one."""
+        channel = self.step(key).parameters.get("channel")
+        chosen = {**self.step(IMAGE).parameters, "channel": None if channel == ALL else channel}
         unusual = {k: v for k, usual in _FRAME.items() if (v := chosen.get(k, usual)) not in (usual, None)}
         return " ".join(f"{k}={v}" if isinstance(v, str) else f"{k}={float(v):g}" for k, v in unusual.items())
 
     def first_frame(self) -> "Document":
-        """With every choice of `frame` back at its default, or at a stand-in where a file may have none."""
+        """With every choice of a frame back at its default, or at a stand-in where a file may have none."""
         kept = {k: v for k, v in self.step(IMAGE).parameters.items() if k not in _FRAME}
         return self.with_step(IMAGE, parameters=kept | _STAND_INS)
 
@@ -124,10 +128,10 @@ class Document:
 
     def corrections(self, key: str) -> tuple[Correction, ...]:
         """A step's corrections of the frame that is in use."""
-        return self.step(key).corrections.get(self.frame, ())
+        return self.step(key).corrections.get(self.frame_of(key), ())
 
     def with_corrections(self, key: str, edits: Iterable[Correction]) -> "Document":
-        by_frame = {**self.step(key).corrections, self.frame: tuple(edits)}
+        by_frame = {**self.step(key).corrections, self.frame_of(key): tuple(edits)}
         return self.with_step(key, corrections={frame: each for frame, each in by_frame.items() if each})
 
     def without_marks(self, key: str) -> "Document":
@@ -167,7 +171,14 @@ def to_json(document: Document) -> dict[str, Any]:
     files = {"image": [*map(named, document.image)], "truth": named(document.truth), "clean": named(document.clean)}
     marked = {"classes": [*map(vars, document.classes.named)], "region": document.region and asdict(document.region)}
     names = {"sample": document.sample, "name": document.name, "channels": list(document.channels)}
-    return {"workspace": document.workspace, **names, **files, "steps": steps, **marked}
+    return {
+        "workspace": document.workspace,
+        **names,
+        **files,
+        "steps": steps,
+        **marked,
+        "display": asdict(document.display),
+    }
 
 
 def from_json(data: Any, find: Callable[[Mapping[str, str]], File], *, imageless: bool = False) -> Document:
@@ -186,7 +197,8 @@ def from_json(data: Any, find: Callable[[Mapping[str, str]], File], *, imageless
         name, channels = _text(data.get("name", "")), tuple(map(_text, data.get("channels", ())))
         if not (image or imageless) or len(channels) not in (0, len(image)):
             raise ValueError("a file of the image is missing")
-        return Document(image, _text(data["workspace"]), truth, clean, sample, steps, classes, region, name, channels)
+        workspace, display = _text(data["workspace"]), DisplaySettings.from_json(data.get("display", {}))
+        return Document(image, workspace, truth, clean, sample, steps, classes, region, name, channels, display)
     except InputError:
         raise
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

@@ -11,7 +11,7 @@ from typing import Any
 from limner.arrays import InputError
 from limner.strokes import Stroke
 from limner_app.state.output.project_file import read_project
-from limner_app.state.pipeline.planning import check, settings_class
+from limner_app.state.pipeline.planning import check, settings_class, with_step_channels
 from limner_app.state.project.document import IMAGE, Document, File
 from limner_app.state.project.samples import Samples
 
@@ -128,7 +128,7 @@ def _setting(document: Document, changes: Mapping[str, Any], before: Setting | N
     added = (Stroke(**stroke) for stroke in changes.get("add_strokes", ()))
     document = replace(document, workspace=key).with_step(key, strokes=(*drawn, *added))
     document = document.with_entries(key, "parameters", settings_class(key).upgraded(changes.get("parameters", {})))
-    document = document.with_entries(IMAGE, "parameters", changes.get("image_settings", {}))
+    document = with_step_channels(document.with_entries(IMAGE, "parameters", changes.get("image_settings", {})))
     document = document.with_entries(key, "files", dict.fromkeys(changes.get("without", ())))
     check(document)
     view = {name: changes[name] for name in _VIEW if name in changes}

@@ -45,6 +45,15 @@ def step_title(document: Document, key: str) -> str:
     return document.step(key).parameters.get("step_name") or (title if number == 1 else f"{title} {number}")
 
 
+def step_called(document: Document, name: str) -> str:
+    """The key of the step that has this `name`, in any case, or this key."""
+    titles = {key: step_title(document, key) for key in step_keys(document)}
+    keys = {key: key for key in titles} | {title.casefold(): key for key, title in titles.items()}
+    if name.casefold() not in keys:
+        raise InputError(f"The project has no step called “{name}”. It has {', '.join(titles.values())}.")
+    return keys[name.casefold()]
+
+
 def _parts(key: str) -> tuple[str, int]:
     added = _ADDED.fullmatch(key)
     return (added[1], int(added[2])) if added else (key, 1)

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 import limner
-from limner.arrays import InputError, require_shape
+from limner.arrays import require_shape
 from limner.table import Table
 from limner_app.state.display.charts import Chart, histogram
 from limner_app.state.display.pictures import Map, Regions
+from limner_app.state.engine.channels import Choice, offered, position_of
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.engine.settings import choice, slider
@@ -34,27 +35,37 @@ def _read_image(data: bytes) -> Any:
 def _stain_file(scene: Scene) -> Node:
     """The reading of the file that holds the cytoplasm: a second one if it was loaded, and else the open one."""
     file = scene.files.get("marks")
-    return call("second", limner.read_image, file, **scene.source.matching(file)) if file else scene.source.read
+    return scene.source.companion("second", file) if file else scene.source.read
 
 
-def _channels(scene: Scene) -> dict[str, int | None]:
-    names = scene.know(_stain_file(scene)).channel_names if scene.source.points is None else ()
-    return {"First that is not the nuclei's": None} | {f"{n + 1}: {name}": n for n, name in enumerate(names)}
+def _names(scene: Scene) -> tuple[str, ...]:
+    return scene.know(_stain_file(scene)).channel_names if scene.source.points is None else ()
+
+
+def _default_channel(scene: Scene) -> int:
+    """The first stain that is not the nuclei's."""
+    source = scene.source
+    return 0 if "marks" in scene.files else next((n for n in source.stains if n != source.channel), source.channel or 0)
+
+
+def _channels(scene: Scene) -> dict[str, Choice]:
+    return offered(scene.step, _names(scene), _default_channel(scene), None)
 
 
 class Cells(Workspace):
     key, title, method = "cells", "Cells", "Cells from nuclei"
     volumes, has_lesson, bytes_per_pixel = True, False, 260
-    marks, takes_mask, gives = "cytoplasm", "nuclei", ()
+    marks, takes_mask, gives = "cytoplasm", "nuclei", ("within",)
+    channel_from = "mask"
     usual_sources: ClassVar = {"mask": "distance"}
     stored: ClassVar = {"marks": Stored("Cytoplasm", read=_read_image)}
 
     channel = choice(
         "Channel of the cytoplasm",
-        {"First that is not the nuclei's": None},
+        {"Default": None},
         "The channel that cells are grown through and measured in.",
         offer=_channels,
-        when=lambda _, scene: len(_channels(scene)) > 1,
+        when=lambda _, scene: _names(scene),
     )
     level = slider(
         "Cell threshold",
@@ -99,10 +110,13 @@ class Cells(Workspace):
         shown = view(Map, stain, "cytoplasm", "grey", call("limits", limner.io.contrast_limits, stain))
         outputs = {"objects": Output("Objects", cells), "nuclei": Output("Nuclei", kept, main=True)}
         measured = () if scene.grid.reduced else (scene.table or table,)
+        layers = {"Cells": Layer(*outlines, opacity=1), "Cells on cytoplasm": Layer(shown, *outlines, opacity=1)}
+        if "marks" in scene.files:  # The image itself does not show the cytoplasm.
+            layers = dict(reversed(layers.items()))
         return Recipe(
             "The random walker grows each nucleus through the cytoplasm. Set the threshold so that the outlines fit.",
             Products(outputs, found=found, table=table),
-            Drawing({"Cells on cytoplasm": Layer(shown, *outlines, opacity=1), "Cells": Layer(*outlines, opacity=1)}),
+            Drawing(layers),
             Readings(
                 tuple(view(_typical_ratio, each) for each in measured),
                 tuple(view(_ratio_chart, each) for each in measured),
@@ -119,11 +133,8 @@ class Cells(Workspace):
         require_shape(np.broadcast_to(0, facts.shape), source.shape, "file of the cytoplasm")
         if facts.channel_axis is None:
             return scene.grid.image(stain, "stain"), False
-        nuclear = None if second else source.channel
-        channel = int(nuclear == 0) if self.channel is None else self.channel
-        if channel not in range(facts.data.shape[-1]):
-            raise InputError(f"There are {facts.data.shape[-1]} channels, so the one of the cytoplasm is missing.")
-        return scene.grid.image(stain.at(..., channel), "stain"), channel == nuclear
+        channel = position_of(self.channel, facts.channel_names, _default_channel(scene)) or 0
+        return scene.grid.image(stain.at(..., channel), "stain"), not second and channel == source.channel
 
 
 def _ratios(table: Table) -> Any:

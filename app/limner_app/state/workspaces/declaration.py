@@ -1,5 +1,6 @@
 """What a workspace declares. Its controls, layers, exports, project file and script all follow from this."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -12,12 +13,15 @@ from limner.steps import Steps
 from limner.table import Table
 from limner_app.state.display.charts import Chart, Tile
 from limner_app.state.display.pictures import Picture, Regions
+from limner_app.state.engine.channels import Choice, offered
 from limner_app.state.engine.graph import Node, view
 from limner_app.state.engine.scene import Scene
-from limner_app.state.engine.settings import Settings
+from limner_app.state.engine.settings import Settings, choice
+from limner_app.state.engine.source import Source
 from limner_app.state.project.document import File, Step
 
 OBJECTS = "Objects"  # The layer that every workspace with objects gets.
+OUTLINES = "Outlines"  # The layer that every workspace gets.
 HEAP_BYTES = 3e9  # What results may take of WebAssembly's 4 GiB. The rest is for files, pictures and fragmentation.
 
 
@@ -190,6 +194,15 @@ class Variant:
     about: str
 
 
+def _channels(scene: Scene) -> dict[str, Choice]:
+    return offered(
+        scene.step,
+        scene.channels,
+        scene.default_channel,
+        "All colours" if scene.source.nuclear is None else "All channels",
+    )
+
+
 class Workspace(Settings):
     """A method: its parameters, declared with `limner_app.state.engine.settings`, and its `recipe`.
 
@@ -206,8 +219,11 @@ class Workspace(Settings):
     takes_mask : what another workspace's mask is to it, if it can take one
     takes_points : whether a table of localisations opens here
     takes_coverage : whether it can take the probability that each pixel belongs to an object
+    takes_within : whether it can count only what lies in another step's objects
+    blends : whether it would make one image of several stains. If not, it takes them all unless one is chosen
+    channel_from : the role of the input whose channel the scene is in, if its own `channel` is of something else
     usual_sources : by role, the workspace that feeds it until another is chosen
-    gives : which of "mask", "image" and "coverage" other workspaces can take from it
+    gives : which of "mask", "within", "image" and "coverage" other workspaces can take from it
     stored : its files by role; the role "marks" lies under the strokes, or with no `tools` is the image's second file
     reference : whether its scores need a "truth" of labels or the "clean" image
     """
@@ -226,15 +242,25 @@ class Workspace(Settings):
     takes_mask: ClassVar[str | None] = None
     takes_points: ClassVar[bool] = False
     takes_coverage: ClassVar[bool] = False
+    takes_within: ClassVar[bool] = False
+    blends: ClassVar[bool] = True
+    channel_from: ClassVar[str | None] = None
     usual_sources: ClassVar[Mapping[str, str]] = {}
     has_lesson: ClassVar[bool] = True
-    gives: ClassVar[tuple[str, ...]] = ("mask",)
+    gives: ClassVar[tuple[str, ...]] = ("mask", "within")
     stored: ClassVar[Mapping[str, Stored]] = {}
     reference: ClassVar[Literal["truth", "clean"]] = "truth"
     experiments: ClassVar[tuple[Experiment, ...]] = ()
 
     published: Any = param.Boolean(default=False, label="Published", doc="Whether to run the paper's own method.")
     step_name: Any = param.String(default="", label="Name", doc="What the user calls this step, if not by its method.")
+    channel = choice(
+        "Channel",
+        {"Default": None},
+        "What this step works on, whatever is showing. Objects are measured in every channel.",
+        offer=_channels,
+        when=lambda workspace, scene: scene.channels and workspace.reads_image(scene),
+    )
 
     @property
     def variant(self) -> Variant:
@@ -248,9 +274,32 @@ class Workspace(Settings):
     @classmethod
     def input_name(cls, role: str) -> str | None:
         """What another workspace's result in this `role` is to it, if it can take one."""
-        return {"image": "image", "mask": cls.takes_mask, "coverage": "coverage" if cls.takes_coverage else None}.get(
-            role
-        )
+        coverage, within = "coverage" if cls.takes_coverage else None, "area to count in" if cls.takes_within else None
+        return {"image": "image", "mask": cls.takes_mask, "coverage": coverage, "within": within}.get(role)
+
+    @classmethod
+    def default_channel(cls, source: Source) -> int | None:
+        return source.nuclear if cls.blends else None
+
+    def reads_image(self, scene: Scene) -> bool:
+        """Whether its result depends on the image, and not on its inputs alone."""
+        return True
+
+    def options(self, scene: Scene, *names: str, **renamed: str) -> dict[str, Any]:
+        """Keyword arguments from those of the named parameters that apply. ``keyword="name"`` renames one."""
+        wanted = {**dict(zip(names, names, strict=True)), **renamed}
+        return {key: self._on_grid(name, scene) for key, name in wanted.items() if self.applies(name, scene)}
+
+    def grid_scale(self, name: str, scene: Scene) -> float:
+        """How many of this parameter's units in the full image make one on the scene's grid."""
+        factors, unit = scene.grid.factors, self.controls()[name].unit
+        return {"px": math.prod(factors) ** (1 / len(factors)), "px²": math.prod(factors)}.get(unit, 1)
+
+    def _on_grid(self, name: str, scene: Scene) -> Any:
+        value, scale = getattr(self, name), self.grid_scale(name, scene)
+        if value is None or scale == 1:
+            return value
+        return math.ceil(value / scale) if isinstance(self.param[name], param.Integer) else value / scale
 
     @classmethod
     def draws_on_mask(cls) -> bool:

@@ -1,5 +1,6 @@
 """The examples that teach the contour: the stored prior, and the buttons that change it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -43,17 +44,21 @@ def example_actions(scene: Scene, prior: Node | None, mask: Node) -> tuple[Actio
     if scene.mask:
         actions.append(Action("Add the input as example", "Teach it with the chained mask.", "prior", add(scene.mask)))
     help_files = "Pick images and their masks together, such as cell.png and cell_mask.png."
-    return (*actions, Action("Add files…", help_files, "prior", partial(_adding_files, prior), picks=True))
+    return (
+        *actions,
+        Action("Add files…", help_files, "prior", partial(_adding_files, prior, scene.source.channel), picks=True),
+    )
 
 
 def _removing(prior: Node, index: int, _: tuple[File, ...]) -> Node:
     return call("examples", _as_file, view(prior.dot("remove"), index))
 
 
-def _adding_files(prior: Node | None, files: tuple[File, ...]) -> Node:
+def _adding_files(prior: Node | None, channel: int | None, files: tuple[File, ...]) -> Node:
     for image, mask in pair_with_masks(files):
         read = call("example", limner.read_image, image)
         labels = call("outline", limner.read_labels, mask, like=read)
+        read = view(_in_channel, read, channel)
         prior = call(
             "prior",
             _with_example,
@@ -65,6 +70,13 @@ def _adding_files(prior: Node | None, files: tuple[File, ...]) -> Node:
             image.stem,
         )
     return call("examples", _as_file, prior)
+
+
+def _in_channel(image: Any, channel: int | None) -> Any:
+    """An example in the step's `channel`, if it has that one."""
+    if channel not in range(len(image.channel_names)):
+        return image
+    return replace(image, data=image.data[..., channel], channel_axis=None)
 
 
 def _with_example(prior: Any, image: Array, mask: Array, channel_axis: int | None, spacing: Any, name: str) -> Any:

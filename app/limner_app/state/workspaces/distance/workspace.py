@@ -52,7 +52,7 @@ class Distance(DistanceParameters):
             "Counting with learned coverage", "A small network gives the coverage; the SDT and a watershed do the rest."
         ),
     )
-    volumes = takes_points = takes_coverage = True
+    volumes = takes_points = takes_coverage = takes_within = True
     previewed, bytes_per_pixel = False, 100  # A reduced copy loses small objects, so tiles show as they finish.
     takes_mask = "mask"
     experiments = (
@@ -91,6 +91,9 @@ class Distance(DistanceParameters):
         ),
     )
 
+    def reads_image(self, scene: Scene) -> bool:
+        return not (scene.mask or scene.coverage)
+
     def recipe(self, scene: Scene) -> Recipe:
         methods, source = limner.distance, evidence(self, scene)
         found = self._by_network(scene) if source == "network" else self._by_mask(scene, source)
@@ -99,6 +102,8 @@ class Distance(DistanceParameters):
             smallest = 0
         filters = self.options(scene, "max_size", "keep_border") | {"min_size": smallest, "within": scene.grid.inside}
         objects = call("kept", methods.filter_objects, found.pieces, **filters)
+        if scene.within:
+            objects = call("inside", limner.measure.objects_within, objects, scene.within)
         if source == "network":  # The distances are to the objects that are shown, and not to those that were dropped.
             mask = call("mask", np.greater, scene.corrected(objects), 0)
             coverage = call("covered", np.multiply, found.coverage, view(dilate, mask, 1.5))
@@ -263,7 +268,7 @@ def _probabilities(scene: Scene) -> Node:
     if scene.coverage:
         return scene.coverage
     if scene.channel_axis is not None:
-        raise limner.InputError("A probability map has one channel. Choose it under Image.")
+        raise limner.InputError("A probability map has one channel. Choose it under Channel.")
     data = scene.source.facts.data
     peak = int(np.iinfo(data.dtype).max) if data.dtype.kind in "iu" and data.max() > 1 else 1
     return call("coverage", np.divide, scene.image, peak)

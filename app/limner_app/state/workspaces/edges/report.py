@@ -11,10 +11,10 @@ from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.state.display.pictures import Map, Photo
 
 
-def photo(cleaned: Any, channel_axis: int | None) -> Photo:
+def photo(cleaned: Any, channel: int | None) -> Photo:
     """The denoised image. While it is being made, `cleaned` is the image so far."""
     image = cleaned if isinstance(cleaned, np.ndarray) else cleaned.image
-    return Photo(image, "denoised", channel_axis is not None)
+    return Photo(image, "denoised", channel)
 
 
 def removed_noise(noisy: Array, denoised: Array, channel_axis: int | None) -> Map:

@@ -99,7 +99,7 @@ class Edges(EdgesParameters):
         cleaned = self._denoise(scene, self.denoiser_in_use, basis)
         found = self._find(scene, cleaned, self.detector, self.options(scene, "smoothing", "low", "high"))
         image, edges = cleaned.dot("image"), found.dot("edges")
-        photo = view(report.photo, cleaned, scene.channel_axis)
+        photo = view(report.photo, cleaned, scene.source.channel)
         baselines = {"Plain Canny": (self.denoiser_in_use, "canny")} if self._weighs(self.detector) else {}
         baselines |= limner.edges.BASELINES
         layers = {
@@ -112,7 +112,7 @@ class Edges(EdgesParameters):
         for name, (denoiser, detector) in baselines.items():
             theirs = self._denoise(scene, denoiser, basis)
             lines = self._find(scene, theirs, detector, {}).dot("edges")
-            under = view(report.photo, theirs, scene.channel_axis)
+            under = view(report.photo, theirs, scene.source.channel)
             layers[name] = Layer(under, _lines(lines), opacity=1, figures=self._figures(scene, theirs, lines, detector))
         outputs = {"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")}
         chosen = {"sigma": cleaned.dot("sigma"), **{name: found.dot(name) for name in ("smoothing", "low", "high")}}

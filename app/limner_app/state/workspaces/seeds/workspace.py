@@ -51,7 +51,8 @@ class Seeds(SeedsParameters):
         Variant("Random walker with a prior", "Adds weights that adapt, and a prior learned from the seeds."),
     )
     tools = ("labels", "brush", "box", "polygon", "eraser")
-    volumes, gives, actions_title = True, ("mask", "coverage"), "Keep and load"
+    volumes, gives, actions_title = True, ("mask", "within", "coverage"), "Keep and load"
+    blends = False
     marks, takes_mask, bytes_per_pixel = "seeds", "mask", 36
     stored: ClassVar = {
         "marks": Stored("Seeds"),
@@ -91,7 +92,7 @@ class Seeds(SeedsParameters):
         classes = scene.classified(found, found_classes)
         products = Products({"labels": Output("Labels", classes)}, found=found, classes=found_classes)
         picture = _by_class(scene.corrected(found, found_classes), classes, labelling)
-        layers = {"Labels": Layer(picture()), "Outlines": Layer(picture(fill=0), opacity=1)}
+        layers = {"Labels": Layer(picture()), "Outlines": Layer(picture(fill=0, cased=True), opacity=1)}
         return Recipe(hint, products, Drawing(layers), ahead=ahead)
 
     def loaded_marks(self, scene: Scene, file: File) -> Node:
@@ -213,7 +214,7 @@ class Seeds(SeedsParameters):
             "Labels": Layer(
                 picture(outline=3 * (max(scene.grid.shape) >= _OUTLINED_FROM or bool(scene.corrections))), follows=live
             ),
-            "Outlines": Layer(picture(fill=0), opacity=1, follows=live),
+            "Outlines": Layer(picture(fill=0, cased=True), opacity=1, follows=live),
             **{f"Probability of {name}": _unit_map(node, "probability", live) for name, node in probabilities.items()},
             "Voltage, or heat": Layer(potential, opacity=0.65),
             "Uncertainty": _unit_map(result.dot("uncertainty"), "uncertainty", live, "magma"),
