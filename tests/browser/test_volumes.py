@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from browser.driver import App, upload
 
 # In RAS, and in millimetres. The scan is stored as sagittal slices, so two of its planes are transposed on the screen.
-CENTRE, RADIUS, SIDES = np.array([20, 14, 10]), 12, np.array([96, 80, 64])
+CENTRE, RADIUS, SIDES = np.array([19.5, 15, 7]), 12, np.array([96, 80, 64])
 AFFINE = np.array([[0, 0, 3, -46.5], [-2, 0, 0, 39], [0, 2, 0, -31], [0, 0, 0, 1]])
 BALL = np.linalg.norm(np.moveaxis(np.indices((40, 32, 32)), 0, -1) @ AFFINE[:3, :3].T + AFFINE[:3, 3] - CENTRE, axis=-1)
 BALL = BALL < RADIUS
@@ -38,6 +38,10 @@ def pane(app, name):
     return app.page.locator(f"[data-plane={name}]")
 
 
+def wait_for_slice(app, name, index):
+    app.page.locator(f'[data-plane={name}][data-slice="{index}"]').wait_for()
+
+
 def screen(app, name, place, shown=tuple(DOWN_AND_ACROSS)):
     """Where radiologists expect a `place` in RAS: each axis runs against the screen's."""
     box, (down, across) = pane(app, name).bounding_box(), DOWN_AND_ACROSS[name]
@@ -51,7 +55,7 @@ def test_a_scan_goes_from_strokes_in_three_planes_to_millilitres_and_a_mesh(app)
         mouse.click(*screen(app, "Axial", CENTRE))  # The middle slice passes through the ball's lower end.
     mouse.move(*screen(app, "Coronal", CENTRE))
     for name, index in (("Sagittal", 9), ("Coronal", 12)):  # The first stroke has brought them there.
-        expect(pane(app, name)).to_have_attribute("data-slice", str(index))
+        wait_for_slice(app, name, index)
     for name in ("Coronal", "Sagittal"):
         with app.settling():
             mouse.click(*screen(app, name, CENTRE))
@@ -76,15 +80,15 @@ def test_the_wheel_keys_and_shift_move_the_planes_and_compute_nothing(app):
     page, settled = app.page, app.page.get_attribute("html", "data-settled")
     page.mouse.move(*screen(app, "Coronal", (0, 0, 0)))
     page.mouse.wheel(0, -100)
-    expect(pane(app, "Coronal")).to_have_attribute("data-slice", "21")
+    wait_for_slice(app, "Coronal", 21)
     for _ in range(5):
         page.keyboard.press("ArrowDown")
-    expect(pane(app, "Coronal")).to_have_attribute("data-slice", "16")
+    wait_for_slice(app, "Coronal", 16)
     page.keyboard.down("Shift")
     page.mouse.move(*screen(app, "Axial", (19.5, 15, 0)))
     page.keyboard.up("Shift")
-    expect(pane(app, "Sagittal")).to_have_attribute("data-slice", "9")
-    expect(pane(app, "Coronal")).to_have_attribute("data-slice", "12")
+    wait_for_slice(app, "Sagittal", 9)
+    wait_for_slice(app, "Coronal", 12)
     assert page.get_attribute("html", "data-settled") == settled
 
 
