@@ -5,7 +5,6 @@ This is the only module that touches private parts of Panel and Bokeh, whose ver
 
 import asyncio
 import gc
-import gzip
 import importlib
 import random
 import sys
@@ -76,8 +75,7 @@ class LateModules:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in self._names:
             if not self._script.hasRest():
-                print(f"{name} is needed early. Add it to LAZY_IN_LIBRARIES in site/guest/warm_up.py.")
-                self._script.unpackRest(to_js(gzip.decompress(self._script.restNow().to_bytes())))
+                self._script.installRestNow()
             self._names.clear()
             importlib.invalidate_caches()
 

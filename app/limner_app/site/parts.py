@@ -1,4 +1,7 @@
-"""The parts that the page loads, each gzipped, so that no host needs to compress anything."""
+"""The parts that the page loads, each compressed, so that no host needs to compress anything.
+
+Python and its libraries take Zstandard, which makes them a quarter smaller than gzip does. The rest is gzipped.
+"""
 
 import gzip
 import json
@@ -8,7 +11,7 @@ from zipfile import ZipFile
 
 from . import bytecode, snapshot
 from .bytecode import Files, bundle
-from .toolchain import HERE, STATIC, browser_packages, cached, digest, node_modules
+from .toolchain import HERE, STATIC, browser_packages, cached, digest, in_pyodide, node_modules, run
 
 OPTIONAL = {
     "imagecodecs": ("imagecodecs",),
@@ -28,6 +31,8 @@ BOKEH_SCRIPTS = (
     "panel/dist/panel.min.js",
 )
 READ_ON_IMPORT = ("site-packages/bokeh/_sri/", "site-packages/pyviz_comms/", "site-packages/panel/package")
+WEIGHTS = "site-packages/limner/networks/weights/"  # The first screen needs none, so they come with the rest.
+_PACKING = (HERE / "parts.py", HERE / "guest/compress.py")
 _ALWAYS = ("pyodide.js", "pyodide.wasm", "python/start", "python/project", "bokehjs")
 START = {"resumed": (*_ALWAYS, "python/memory"), "ordinary": (*_ALWAYS, "python/imported", "python/rest")}
 
@@ -69,7 +74,8 @@ def divide(libraries: Files, imported: set[str]) -> tuple[Files, Files, Files]:
 def _save(parts: Files, folder: Path) -> None:
     (folder / "python").mkdir()
     for name, data in parts.items():
-        (folder / name).write_bytes(compress(data))
+        (folder / name).write_bytes(data)
+    run(*in_pyodide("compress.py", mounts={"/job": folder}))
 
 
 def _fixed(libraries: Path) -> Files:
@@ -83,21 +89,22 @@ def _fixed(libraries: Path) -> Files:
         }
         parts["pyodide.js"] = snapshot.loader(as_function=True)
         parts["pyodide.wasm"] = (node_modules() / "pyodide/pyodide.asm.wasm").read_bytes()
-        parts["bokehjs"] = b"\n;".join((browser_packages() / name).read_bytes() for name in BOKEH_SCRIPTS)
         _save(parts, folder)
+        scripts = b"\n;".join((browser_packages() / name).read_bytes() for name in BOKEH_SCRIPTS)
+        (folder / "bokehjs").write_bytes(compress(scripts))
 
-    key = digest(libraries.parent.name, HERE / "parts.py", HERE / "snapshot.py")
+    key = digest(libraries.parent.name, *_PACKING, HERE / "snapshot.py")
     return bytecode.read_folder(cached("parts", key, make))
 
 
-def _python(libraries: Path, wanted: set[str]) -> Files:
+def _python(libraries: Path, wanted: set[str], weights: Files) -> Files:
     """The parts that also change when the project imports another outside module."""
 
     def make(folder: Path) -> None:
         files = {name: data for name, data in bytecode.read_zip(libraries).items() if not _optional_bundle(name)}
         with TemporaryDirectory() as job:
             taken = snapshot.take(files, imports, Path(job))
-        start, in_memory, rest = divide(files, taken.imported)
+        start, in_memory, rest = divide(files | weights, taken.imported)
         start["links.json"] = json.dumps(taken.links).encode()
         in_memory["warm_up.py"] = snapshot.warm_up(imports)
         bundles = {"python/start": bundle(start), "python/imported": bundle(in_memory), "python/rest": bundle(rest)}
@@ -105,15 +112,19 @@ def _python(libraries: Path, wanted: set[str]) -> Files:
 
     with ZipFile(libraries) as archive:
         imports = sorted(wanted & {_module_name(name) for name in archive.namelist() if not _optional_bundle(name)})
-    key = digest(libraries.parent.name, HERE / "parts.py", *snapshot.INPUTS, *imports)
+    key = digest(libraries.parent.name, *_PACKING, *snapshot.INPUTS, *imports, *weights, *weights.values())
     return bytecode.read_folder(cached("snapshot", key, make, "Saving Python's memory with the libraries loaded"))
 
 
 def collect(licences: bytes) -> Files:
     """Every part by name, compressed."""
     libraries, sources = bytecode.libraries(), bytecode.project_sources()
-    own = {"python/project": bundle(bytecode.project(sources)), "licences": licences}
+    project = bytecode.project(sources)
+    weights = {name: project.pop(name) for name in list(project) if name.startswith(WEIGHTS)}
+    own = {"python/project": bundle(project), "licences": licences}
     for folder in ("samples", "lessons"):
         own |= bytecode.read_folder(STATIC / folder, f"{folder}/")
     imports = snapshot.imports_of({name: data for name, data in sources.items() if not name.endswith("/cli.py")})
-    return _fixed(libraries) | _python(libraries, imports) | {name: compress(data) for name, data in own.items()}
+    return (
+        _fixed(libraries) | _python(libraries, imports, weights) | {name: compress(data) for name, data in own.items()}
+    )

@@ -16,7 +16,7 @@ Weights = Mapping[str, Array]
 @cache
 def load_weights(network: str) -> Weights:
     """The float32 arrays of a shipped `network`, by name. All callers share them: never write to them."""
-    with (resources.files("limner.networks") / "weights" / f"{network}.npz").open("rb") as file, np.load(file) as saved:
+    with (resources.files("limner.networks.weights") / f"{network}.npz").open("rb") as file, np.load(file) as saved:
         return {name: saved[name].astype(np.float32) for name in saved.files}
 
 

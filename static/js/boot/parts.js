@@ -1,4 +1,4 @@
-// The files of this version, each gzipped: from the offline store, from the site, or from the single file's own text.
+// The files of this version, each compressed: from the offline store, from the site, or from the single file's own text.
 
 export const describeVersion = (page) => JSON.parse(page.getElementById("limner-version").textContent);
 export const version = describeVersion(document);

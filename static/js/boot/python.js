@@ -1,13 +1,12 @@
-// Starts Pyodide from Limner's parts. `part(name)` gives one gzipped, and `read(name)` its contents.
+// Starts Pyodide from Limner's parts. `read(name)` gives the contents of one.
 import { loadPyodide } from "pyodide";
-import { inflate } from "./inflate.js";
 import { EMPTY_ZIP, LIBRARY, unpack } from "./unpack.mjs";
 
 /** The function that makes Pyodide's Emscripten module, and its compiled WebAssembly. */
-export function loadRuntime(part) {
+export function loadRuntime(read) {
   return Promise.all([
-    part("pyodide.js").then(async (packed) => new Function(`"use strict";${await inflate(packed).text()}`)()),
-    part("pyodide.wasm").then((packed) => WebAssembly.compileStreaming(inflate(packed, "application/wasm"))),
+    read("pyodide.js").then((bytes) => new Function(`"use strict";${new TextDecoder().decode(bytes)}`)()),
+    read("pyodide.wasm").then((bytes) => WebAssembly.compile(bytes)),
   ]);
 }
 
@@ -32,9 +31,9 @@ export async function load(wasm, lockInfo, options, adapt = (instance) => instan
 }
 
 /** Start a fresh interpreter and import the libraries, as the build did before it saved the memory. */
-export async function startOrdinarily({ part, read, lockInfo }) {
+export async function startOrdinarily({ read, lockInfo }) {
   const reading = ["python/start", "python/imported", "python/rest"].map(read);
-  const [[createPyodideModule, wasm], ...bundles] = await Promise.all([loadRuntime(part), ...reading]);
+  const [[createPyodideModule, wasm], ...bundles] = await Promise.all([loadRuntime(read), ...reading]);
   const pyodide = await load(wasm, lockInfo, {
     createPyodideModule,
     env: { PYTHONPATH: LIBRARY, LANG: "C.UTF-8" },

@@ -27,8 +27,8 @@ function withTableFunctions(exports) {
   return Object.fromEntries(Object.entries(exports).map(([name, value]) => [name, own(value)]));
 }
 
-export async function resume({ part, read, lockInfo }) {
-  const [[createModule, wasm], start, memory] = await Promise.all([loadRuntime(part), read("python/start"), read("python/memory")]);
+export async function resume({ read, lockInfo }) {
+  const [[createModule, wasm], start, memory] = await Promise.all([loadRuntime(read), read("python/start"), read("python/memory")]);
   const placed = new Map();
   let installTrampoline;
   const hooks = { placeLibrary: (path) => placed.get(path), deferTrampoline: (install) => (installTrampoline = install) };

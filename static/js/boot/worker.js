@@ -1,5 +1,5 @@
 // The worker: starts Python from the parts that the page hands it, then passes letters both ways.
-import { inflate } from "./inflate.js";
+import { decompress, unzstd } from "./decompress.js";
 import { startOrdinarily } from "./python.js";
 import { resume } from "./resume.js";
 import { unpack } from "./unpack.mjs";
@@ -20,7 +20,7 @@ function part(name) {
   return asked.get(name).promise;
 }
 
-const read = async (name) => new Uint8Array(await inflate(await part(name)).arrayBuffer());
+const read = async (name) => decompress(await part(name));
 
 function unpackOnce(name, bundle) {
   if (!installed.has(name)) unpack(files, bundle);
@@ -47,10 +47,9 @@ function restNow() {
 
 const script = {
   read,
-  restNow,
   install: (name) => Promise.all([install(REST), install(`python/${name}`)]),
   hasRest: () => installed.has(REST),
-  unpackRest: (bundle) => unpackOnce(REST, bundle),
+  installRestNow: () => unpackOnce(REST, unzstd(restNow())),
   took: (number) => postMessage({ type: "took", number }),
   post: (kind, text, buffers) =>
     postMessage({ type: "letter", kind, text, buffers }, buffers.flatMap((bytes) => bytes.buffer ?? [])),
@@ -66,7 +65,7 @@ function showSignOfLife() {
 async function boot({ module, way, lockInfo, restUrl, restIsLocal }) {
   showSignOfLife();
   const [pyodide, project, bytes] = await Promise.all([
-    (way === "resumed" ? resume : startOrdinarily)({ part, read, lockInfo }),
+    (way === "resumed" ? resume : startOrdinarily)({ read, lockInfo }),
     read("python/project"),
     restIsLocal ? part(REST) : null,
   ]);

@@ -9,11 +9,11 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-LAZY_IN_LIBRARIES = ("numpy.fft", "numpy.ma", "numpy.random", "encodings.cp437", "encodings.ascii", "gzip")
+LAZY_IN_LIBRARIES = ("numpy.fft", "numpy.ma", "numpy.random", "encodings.cp437", "encodings.ascii")
 UNUSED_IN_PANEL = {
     "panel": "template",
-    "panel.pane": "deckgl echarts equation media perspective streamz textual vega vizzu vtk",
-    "panel.widgets": "codeeditor debugger player speech_to_text terminal text_to_speech texteditor",
+    "panel.pane": "deckgl echarts equation holoviews media perspective plotly streamz textual vega vizzu vtk",
+    "panel.widgets": "codeeditor debugger file_selector misc player speech_to_text terminal text_to_speech texteditor",
 }
 
 
@@ -36,12 +36,18 @@ class Deferred(types.ModuleType):
 
 def defer_unused() -> None:
     """Panel and Bokeh import these without using them. Each would add to the download."""
-    for name in ("yaml", "panel.chat", "panel.pipeline", "panel.custom"):
+    for name in ("yaml", "panel.chat", "panel.pipeline", "numpy._core._add_newdocs"):
         Deferred(name)
     Deferred("unittest", mock=Deferred("unittest.mock", Mock=type("Mock", (), {})))
-    # Bokeh asks Narwhals whether each column is a series, but the page has no library of data frames.
-    never = types.SimpleNamespace(is_into_series=lambda value: False, is_into_dataframe=lambda value: False)
-    Deferred("narwhals", stable=Deferred("narwhals.stable", v1=Deferred("narwhals.stable.v1", dependencies=never)))
+    # Both ask Narwhals whether each value is a series or a frame, but the page has no library of data frames.
+    never = dict.fromkeys(("is_into_series", "is_into_dataframe"), lambda value: False)
+    versions = {
+        name: Deferred(
+            f"narwhals.stable.{name}", dependencies=Deferred(f"narwhals.stable.{name}.dependencies", **never)
+        )
+        for name in ("v1", "v2")
+    }
+    Deferred("narwhals", stable=Deferred("narwhals.stable", **versions))
 
 
 def import_panel() -> None:
@@ -72,9 +78,10 @@ def import_panel() -> None:
 
 def exercise(pn: Any, bokeh: Any, np: Any) -> None:
     """Render a throwaway page, for the imports and class caches that a first render sets off."""
-    plot = import_module("bokeh.plotting").figure()
-    plot.image_rgba([np.zeros((1, 1), np.uint32)], x=0, y=0, dw=1, dh=1)
-    plot.line([0], [0])
+    models = import_module("bokeh.models")
+    plot, source = models.Plot(), models.ColumnDataSource({"image": [np.zeros((1, 1), np.uint32)], "x": [0]})
+    plot.add_glyph(source, models.ImageRGBA(image="image", x="x", y=0, dw=1, dh=1))
+    plot.add_glyph(source, models.Line(x="x", y="x"))
     kinds = ("Button", "Checkbox", "FloatInput", "FloatSlider", "IntSlider", "MenuButton", "RadioButtonGroup", "Select")
     page = pn.Column(pn.Row(*(getattr(pn.widgets, kind)() for kind in kinds)), pn.pane.HTML(""), pn.pane.Bokeh(plot))
     document = bokeh.document.Document()

@@ -1,0 +1,1 @@
+"""The shipped weights. The page fetches them after start-up, or as soon as this package is imported."""
