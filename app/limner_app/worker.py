@@ -75,6 +75,7 @@ class LateModules:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in self._names:
             if not self._script.hasRest():
+                print(f"{name} is needed early. If it is at every start, add it to LAZY_IN_LIBRARIES in warm_up.py.")
                 self._script.installRestNow()
             self._names.clear()
             importlib.invalidate_caches()

@@ -63,7 +63,7 @@ def version_of(site_folder):
     )
 
 
-def test_one_small_file_gives_the_first_screen_and_ready_needs_under_20_mb(visitor, site_folder):
+def test_one_small_file_gives_the_first_screen_and_ready_needs_under_16_mb(visitor, site_folder):
     # The offline store fills after ready, and would be counted too.
     visitor.context.add_init_script("delete Navigator.prototype.serviceWorker")
     with Host({"/": site_folder}) as host:
@@ -75,7 +75,7 @@ def test_one_small_file_gives_the_first_screen_and_ready_needs_under_20_mb(visit
         page.close()
     sizes = {entry["name"]: entry["encodedBodySize"] for entry in entries if entry["startTime"] < ready}
     assert sizes[f"{host.origin}/"] < 400_000
-    assert 10e6 < sum(sizes.values()) < 20e6, sizes
+    assert 10e6 < sum(sizes.values()) < 16e6, sizes
 
 
 def test_the_layout_the_sample_and_the_progress_show_before_any_part_has_come(visitor, site_url):

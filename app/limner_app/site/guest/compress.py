@@ -1,7 +1,8 @@
 """Under Pyodide: compress each file below /job with Zstandard, which the host's Python may be too old to have."""
 
-from compression import zstd
 from pathlib import Path
+
+from compression import zstd
 
 # Level 16 is the first with the optimal parser. Those after it gain little, and make the first build much slower.
 OPTIONS = {
