@@ -74,7 +74,18 @@ def test_no_imports_run_in_a_circle(root):
 
 
 def test_each_folder_of_the_state_builds_on_those_before_it():
-    order = ["project", "engine", "display", "workspaces", "pipeline", "output", "study", "editing", "teaching"]
+    order = [
+        "project",
+        "engine",
+        "display",
+        "workspaces",
+        "pipeline",
+        "output",
+        "study",
+        "editing",
+        "answers",
+        "teaching",
+    ]
     for module, source in sources("app").items():
         if match := re.match(r"limner_app\.state\.(\w+)\.", module):
             later = [f"limner_app.state.{name}" for name in order[order.index(match[1]) + 1 :]]

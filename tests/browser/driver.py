@@ -215,6 +215,9 @@ class App:
         """The file under a key of the Export menu, such as "labels.png"."""
         self.menu("Export")
         entry = self.page.locator(f'[data-send=export][data-value="{key}"]')
+        entry.wait_for(state="attached")
+        if not entry.is_visible():
+            self.page.get_by_text("Maps and metrics").click()
         with self.settling():
             return self.download(entry.click, lambda name: "preview" not in name)
 

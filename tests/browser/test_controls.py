@@ -117,14 +117,6 @@ def test_the_stage_keeps_its_size_when_a_result_arrives(app):
     assert app.page.locator("#stage").bounding_box() == before
 
 
-def test_sorting_keeps_the_table_where_it_was_scrolled(app):
-    open_seeded(app)
-    table = app.page.get_by_role("region", name="Objects")
-    table.get_by_role("button", name="minor axis").click()
-    expect(table.locator("th[aria-sort]")).to_have_text("minor axis", timeout=30_000)
-    assert table.evaluate("(table) => table.scrollLeft") > 100
-
-
 def test_a_correction_is_listed_and_taken_back(app):
     open_seeded(app)
     count = app.figure("Objects")

@@ -31,8 +31,11 @@ def test_the_first_screen_has_a_sample_and_its_result(app):
     assert app.figure("Objects") > 0
     expect(app.page.locator("#poster")).to_have_count(0)
     app.menu("Export")
-    view = limner.read_image(app.download(app.button("The view as PNG").click)).data
-    assert view.shape == (303, 384, 3)
+    app.button("A figure of this image").click()
+    app.page.get_by_role("spinbutton", name="Width").fill("384")
+    app.page.get_by_label("Tint inside them").check()
+    view = limner.read_image(app.download(app.button("Save as PNG").click)).data.astype(int)
+    assert view.shape[:2] == (303, 384)
     assert view[25, 335, 0] > view[25, 335, 2] + 50  # A coin under label 1 is orange.
 
 

@@ -11,6 +11,11 @@ from limner.strokes import paint
 
 SHAPE = (120, 180)
 
+OUTLINED = """([row, col]) => {
+    const [image] = Bokeh.documents[0].get_model_by_name("canvas").renderers.at(-1).data_source.data.image;
+    return image[row * image.shape[1] + col] > 0;
+}"""
+
 
 @pytest.fixture(scope="module")
 def app(module_page):
@@ -108,14 +113,17 @@ def test_draw_erase_undo_equals_a_fresh_run(app):
 def test_objects_are_selected_both_ways_and_corrected_by_hand(app):
     app.open(upload("spots.png", spots()[0]))
     app.workspace("Distance")
+    app.page.locator("[data-dock=table]").click()
+    numbers, selected = (app.page.locator(f".slick-cell.l2{state}") for state in ("", ".selected"))
+    expect(numbers).to_have_count(2, timeout=30_000)
     app.drag(SHAPE, (76, 128))
-    expect(app.page.locator("tr.selected td").nth(1)).to_have_text(str(np.sum(limner.find_objects(spots()[0]) == 2)))
+    expect(selected).to_have_text("2", timeout=30_000)
     app.wait()
-    app.button("Select object 1").click()
-    expect(app.page.locator("tr.selected td").first).to_have_text("1")
-    assert abs(np.subtract(white_pixel(app), app.screen(SHAPE, (40, 50)))).max() < 8
-    app.button("area").click()
-    expect(app.page.locator("tbody td").first).to_have_text("2")
+    numbers.filter(has_text="1").click()
+    wanted = app.screen(SHAPE, (40, 50))
+    app.page.wait_for_function(OUTLINED, arg=[40, 50])
+    assert abs(np.subtract(white_pixel(app), wanted)).max() < 8
+    app.page.locator("[data-dock=table]").click()
     for tool, path, count in (
         ("Split an object", [(40, 128), (112, 128)], 3),
         ("Merge objects", [(40, 50), (76, 115)], 2),

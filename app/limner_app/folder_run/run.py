@@ -71,7 +71,7 @@ def run_on_files(
     finally:
         results = [ImageResult(entry, listed.conditions[entry.id], outcomes.get(entry.name)) for entry in entries]
         if any(outcomes.values()):
-            folder.keep_tables(tables(results))
+            folder.keep_tables(tables(results, project.pipeline))
             print(summary(results, len(jobs) - len(waiting)), f"The results are in {out}.")
     return not any(result.error for result in results)
 

@@ -9,26 +9,19 @@ from bokeh.models import ColumnDataSource, ImageRGBA, Plot
 from bokeh.models.annotations.dimensional import Metric
 from bokeh.models.annotations.legends import ScaleBar
 
-import limner
-from limner.arrays import Array, InputError
-from limner.steps import Progress, Steps
-from limner_app.bridge import Shell
+from limner.arrays import Array
 from limner_app.state.display.orientation import Orientation, orientations
 from limner_app.state.display.pictures import Look
-from limner_app.state.display.sheets import Sheet, Window, flatten
+from limner_app.state.display.sheets import Sheet, Window
 from limner_app.state.editing.display import Display
-from limner_app.state.editing.workbench import Workbench
-from limner_app.state.engine.grid import Plane, without
+from limner_app.state.editing.viewer import Viewer
+from limner_app.state.engine.grid import Plane
 from limner_app.state.engine.source import Source
-from limner_app.state.output import exports
-from limner_app.state.project.document import File
 from limner_app.views.charts import bare_plot
-from limner_app.views.messages import Message, listen
 
 _ORDER = ("base", "detail", "compared", "result", "marks", "selected")
 _SLOTS = ("canvas", "canvas-1", "canvas-2")
 _FILLING: dict[str, Any] = {"margin": 0, "sizing_mode": "stretch_both"}
-_MOST_STRETCH = 32  # Of an exported plane, so that a mistyped spacing cannot fill the memory.
 _METRIC = ("nm", "µm", "mm", "cm", "m")
 _BLANK = np.zeros((1, 1), np.uint32)
 
@@ -36,9 +29,8 @@ _BLANK = np.zeros((1, 1), np.uint32)
 class Canvas:
     """A flat image takes the first of the `slots`. A volume takes one for the plane across each axis."""
 
-    def __init__(self, shell: Shell, bench: Workbench, display: Display) -> None:
-        viewer = bench.viewer
-        self._bench, self._viewer, self._display = bench, viewer, display
+    def __init__(self, viewer: Viewer, display: Display) -> None:
+        self._viewer, self._display = viewer, display
         self._panes = {0: _Pane(_SLOTS[0])}  # The others are made when a volume first needs them.
         self.slots: dict[str, Any] = {name: pn.Column(**_FILLING) for name in _SLOTS[1:]}
         self.slots[_SLOTS[0]] = self._panes[0].layout
@@ -46,32 +38,6 @@ class Canvas:
         display.param.watch(self._update, ["opacity", "swipe", "selection", "window"])
         display.contrast.param.watch(self._update, "settings")
         display.crosshair.param.watch(self._update, "position")
-        listen(shell, {"export-view": self._export})
-
-    def _export(self, _: Message) -> None:
-        name, picture = exports.file_name(self._viewer.plan, "view.png"), self.picture()
-
-        def steps() -> Steps[None]:
-            yield Progress("Exporting", 0)
-            self._bench.host.save(File(name, limner.io.write_picture(picture)))
-
-        self._bench.chores.add("Exporting", steps, ["imagecodecs"])
-
-    def picture(self) -> Array:
-        """The whole image, or the main plane of a volume as it is shown, and what lies over it, as RGB bytes."""
-        if self._viewer.base is None:
-            raise InputError("There is no image to export.")
-        source, crosshair = self._viewer.plan.scene.source, self._display.crosshair
-        view = next(view for view in orientations(source.facts) if view.axis in (None, crosshair.axis))
-        plane, layers = crosshair.plane(view.axis), []
-        for name, layer in self._layers(view).items():
-            if layer and name != "detail" and (sheet := layer.sheet.across(plane)):
-                pixels = sheet.render(layer.look)
-                turned, shown = view.turn(pixels), _columns(sheet, layer.span, view, source)
-                turned[:, : shown.start] = turned[:, shown.stop :] = 0
-                layers.append((pixels, sheet))
-        flat = view.turn(flatten(without(source.shape, plane), layers[0][1].cell, layers))
-        return flat if plane is None else _with_square_pixels(flat, [source.steps[axis] for axis in view.axes])
 
     def _layers(self, view: Orientation) -> "dict[str, _Layer | None]":
         viewer, display = self._viewer, self._display
@@ -164,14 +130,6 @@ def _columns(part: Sheet, span: tuple[float, float], view: Orientation, source: 
     left, cell = max(_corner(part, view, source)[1], 0), part.cell[view.order][1]
     width = -(-source.shape[view.axes[1]] // cell)
     return slice(*(max(round(share * width) - left // cell, 0) for share in span))
-
-
-def _with_square_pixels(picture: Array, steps: list[float]) -> Array:
-    """`picture` with rows or columns repeated, so that it has its true aspect."""
-    for axis, step in enumerate(steps):
-        stretch = min(step / min(steps), _MOST_STRETCH)
-        picture = picture.take((np.arange(round(picture.shape[axis] * stretch)) / stretch).astype(np.intp), axis)
-    return picture
 
 
 def _data(pixels: Array, corner: tuple[float, float], cell: tuple[float, ...]) -> dict[str, Any]:

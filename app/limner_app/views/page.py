@@ -7,6 +7,7 @@ from typing import Any
 import limner
 from limner.arrays import InputError
 from limner_app.bridge import Shell
+from limner_app.state.answers.findings import Answers
 from limner_app.state.editing.display import Display
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
@@ -16,6 +17,10 @@ from limner_app.state.project.document import IMAGE
 from limner_app.state.project.project import Project
 from limner_app.state.teaching.lessons import lesson_files
 from limner_app.state.teaching.tutor import Tutor
+from limner_app.views.answers.gates import GatePanel
+from limner_app.views.answers.plots import SummaryPlot
+from limner_app.views.answers.saving import saving_commands
+from limner_app.views.answers.table import ObjectTable
 from limner_app.views.autosave import Autosave
 from limner_app.views.bar import LayerBar
 from limner_app.views.canvas import Canvas
@@ -28,7 +33,6 @@ from limner_app.views.images import ImageList, Scope
 from limner_app.views.lesson import LessonCard
 from limner_app.views.menus import Menus
 from limner_app.views.messages import Message, listen, picked
-from limner_app.views.objects import ObjectTable
 from limner_app.views.planes import Planes
 from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
@@ -54,8 +58,9 @@ class Page:
         self.shell, self.bench = shell, Workbench(host)
         host.work = lambda: self.bench.session.work
         bench, viewer = self.bench, self.bench.viewer
-        self.display = Display(viewer)
-        self.canvas, self.table = Canvas(shell, bench, self.display), ObjectTable(shell, viewer, self.display)
+        self.display, answers = Display(viewer), Answers(bench)
+        self.canvas, self.table = Canvas(viewer, self.display), ObjectTable(shell, answers, self.display)
+        plot = SummaryPlot(shell, answers, self.display)
         self.stage = Stage(shell, bench, self.display)
         sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
@@ -67,8 +72,8 @@ class Page:
             "sweep": [self.sweep],
             "contrast": [ChannelBar(shell, viewer, self.display.contrast)],
             "images": [],
-            "table": [],
-            "plots": [],
+            "table": [self.table],
+            "plots": [plot],
         }
         self.slots = {
             "learn": menus.learn,
@@ -95,7 +100,11 @@ class Page:
             "figures": results.figures,
             "corrections": results.corrections,
             "charts": results.charts,
-            "objects": self.table.layout,
+            "gates": GatePanel(shell, answers).layout,
+            "table": self.table.layout,
+            "table-bar": self.table.bar,
+            "table-columns": self.table.chooser,
+            "plots": plot.layout,
             "next": results.next,
         }
         StatusLine(shell, bench)
@@ -105,6 +114,7 @@ class Page:
         ClassBar(shell, viewer)
         self.autosave = Autosave(shell, bench, self.stage)
         shell.on_error(lambda error: bench.host.tell(explain(error), error=True))
+        listen(shell, saving_commands(shell, answers, self.display))
         listen(shell, file_commands(shell, bench) | edit_commands(bench) | result_commands(bench))
         listen(
             shell,

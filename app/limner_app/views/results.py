@@ -1,4 +1,4 @@
-"""The right side: figures, notices, charts, the table of objects, and where to take the result next."""
+"""The right side: figures, notices, charts, and where to take the result next."""
 
 import re
 from collections.abc import Iterator

@@ -16,13 +16,17 @@ from limner.table import Table
 IMAGE, CONDITION, OBJECTS = "image", "condition", "objects"
 STATISTICS = {"mean": np.mean, "median": np.median, "total": np.sum}
 CONFIDENCE = 0.95
-_NUMBERS = ("label", "object", "painted_label", "time", "series")
+_NUMBERS = ("label", "object", "painted_label")
 _PLACES = tuple(f"{kind}_{axis}" for kind in ("centroid", "min", "max") for axis in ("plane", "row", "col"))
 
 
 def measurements(table: Table) -> list[str]:
     """The columns that hold quantities, and not names or numberings."""
     return [name for name, values in table.columns.items() if values.dtype.kind in "biuf" and name not in _NUMBERS]
+
+
+def is_place(name: str) -> bool:
+    return name.startswith(_PLACES)
 
 
 def percent_name(name: str) -> str:
@@ -109,7 +113,7 @@ def summarise_images(
         columns[f"{OBJECTS}: {name}"] = np.array([np.count_nonzero(classes_of(table) == name) for table in each])
     columns |= {percent_name(name): np.array([percent(table[name]) for table in each]) for name in named}
     for name in dict.fromkeys(name for table in each for name in measurements(table)):
-        if name not in named and not name.startswith(_PLACES):
+        if name not in named and not is_place(name):
             values = (_statistic(statistic, table[name]) if name in table.columns else math.nan for table in each)
             columns[f"{statistic} of {name}"] = np.fromiter(values, float)
     return Table(columns)

@@ -80,11 +80,12 @@ addEventListener("paste", (event) => sendFiles("open", null, listed(event.clipbo
 
 // A large file comes in parts, under a number, and the last has its name. One that was given up has neither name nor data.
 const parts = new Map();
-on("download", ({ number, name, data }) => {
+export function download({ number, name, data }) {
   const whole = [...(parts.get(number) ?? []), new Blob([data ?? ""])];
   parts.delete(number);
   if (!name) return data && parts.set(number, whole);
   const href = URL.createObjectURL(new Blob(whole, { type: "application/octet-stream" }));
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-});
+}
+on("download", download);

@@ -2,6 +2,7 @@
 import "./widgets.js";
 import "./buttons.js";
 import "./dock.js";
+import "./answers.js";
 import "./images.js";
 import "./files.js";
 import "./status.js";

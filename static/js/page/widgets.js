@@ -6,7 +6,6 @@ const sheet = new CSSStyleSheet();
 sheet.replaceSync([...document.styleSheets].flatMap(({ cssRules }) => [...cssRules].map((rule) => rule.cssText)).join(""));
 
 let focused = null; // The button that had the focus, in case its pane is drawn again.
-const scrolled = new WeakMap(); // How far each pane's table was scrolled sideways, for the same case.
 
 const observer = new MutationObserver((changes) => {
   for (const tree of new Set(changes.map(({ target }) => target.getRootNode()))) {
@@ -19,7 +18,6 @@ const observer = new MutationObserver((changes) => {
       box.ariaLabel = box.nextElementSibling.textContent;
       box.nextElementSibling.onclick = () => box.click();
     }
-    for (const scroller of tree.querySelectorAll(".scroller")) scroller.scrollLeft = scrolled.get(tree) ?? 0;
     if (focused?.tree === tree && !focused.button.isConnected && document.activeElement === document.body) {
       const { send: kind, value } = focused.button.dataset;
       const twins = [...tree.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.send === kind);
@@ -36,7 +34,6 @@ Element.prototype.attachShadow = function (options) {
   tree.addEventListener("focusin", ({ target }) => {
     if (target.dataset.send && "keyboard" in root.dataset) focused = { tree, button: target };
   });
-  tree.addEventListener("scroll", ({ target }) => target.isConnected && scrolled.set(tree, target.scrollLeft), true);
   return tree;
 };
 

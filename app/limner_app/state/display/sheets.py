@@ -118,8 +118,13 @@ def flatten(shape: tuple[int, ...], cell: tuple[int, ...], sheets: list[tuple[Ar
     """RGB bytes of renderings, each with its sheet, laid over each other on pixels of `cell` in `shape`."""
     flat = np.zeros((*(-(-n // c) for n, c in zip(shape, cell, strict=True)), 3), np.uint16)
     for packed, sheet in sheets:
-        axes = zip(shape, cell, sheet.corner, sheet.cell, strict=True)
-        rows, cols = ((np.arange(0, n, c) - corner) // own + 1 for n, c, corner, own in axes)
-        rgba = colours.unpack(np.pad(packed, 1).take(rows, 0, mode="clip").take(cols, 1, mode="clip")).astype(np.uint16)
+        rgba = colours.unpack(sampled(packed, sheet, shape, cell)).astype(np.uint16)
         flat = (rgba[..., :3] * rgba[..., 3:] + flat * (255 - rgba[..., 3:])) // 255
     return flat.astype(np.uint8)
+
+
+def sampled(array: Array, sheet: Sheet, shape: tuple[int, ...], cell: tuple[int, ...]) -> Array:
+    """An `array` that lies as a rendering of `sheet` does, on pixels of `cell` in `shape`. It is 0 beyond the sheet."""
+    axes = zip(shape, cell, sheet.corner, sheet.cell, strict=True)
+    rows, cols = ((np.arange(0, n, c) - corner) // own + 1 for n, c, corner, own in axes)
+    return np.pad(array, 1).take(rows, 0, mode="clip").take(cols, 1, mode="clip")

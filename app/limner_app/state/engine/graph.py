@@ -135,7 +135,7 @@ class Results:
             return target.data if isinstance(target, File) else target
         if partial is not None and target is partial.node:
             return partial.value
-        if target.name is not None:
+        if target.name is not None or target in self.known:
             return self.known[target]
         function, arguments, options = self.peek((target.function, target.arguments, target.options), partial)
         return function(*arguments, **dict(options))

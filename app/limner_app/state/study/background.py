@@ -103,7 +103,7 @@ class Study(param.Parameterized):
             found = {id: outcome or self._outcome(names[id]) for id, outcome in found.items()}
             if missing := [entry for entry in entries if not found[entry.id] and names[entry.id] not in skipped]:
                 yield from self._each_outcome(keys, missing, Job.ungated, take)
-        return [ImageResult(entry, project.conditions[entry.id], found[entry.id]) for entry in entries]
+        return [_result(project, entry, found[entry.id]) for entry in entries]
 
     def in_full(self, take: Callable[[Entry, Outcome], object]) -> Steps[None]:
         """Give `take` every file of each image that is not excluded, in any order. They are too large to keep."""
@@ -130,7 +130,7 @@ class Study(param.Parameterized):
         entries = [entry for entry in project.images if not entry.excluded]
         models = yield from self._learner.steps(keys, entries)
         for index, entry in enumerate(entries):
-            result = ImageResult(entry, project.conditions[entry.id], self._outcome(names[entry.id]))
+            result = _result(project, entry, self._outcome(names[entry.id]))
             steps = visitor(result, Job.of(project, entry, models), self._results_for(entry))
             values.append((yield from counted(steps, f"Image {index + 1} of {len(entries)}", index, len(entries))))
         return values
@@ -265,9 +265,14 @@ class Study(param.Parameterized):
         project = self._keys.project if self._keys else self._project
         assert project
         outcomes = (self._outcomes.get(self._names.get(entry.id, "")) for entry in project.images)
-        results = list(map(ImageResult, project.images, project.conditions.values(), outcomes))
+        results = [_result(project, *pair) for pair in zip(project.images, outcomes, strict=True)]
         odd = outliers(results)
         self.results = tuple(replace(each, outlier=odd[each.id]) if each.id in odd else each for each in results)
+
+
+def _result(project: Project, entry: Entry, outcome: Outcome | None) -> ImageResult:
+    gates = project.pipeline.step(project.pipeline.workspace).gates
+    return ImageResult(entry, project.conditions[entry.id], outcome, gates=gates)
 
 
 def _listed(project: Project) -> list[tuple[object, ...]]:

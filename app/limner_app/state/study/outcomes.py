@@ -1,7 +1,7 @@
 """What was found for each image: as bytes to keep, as tables, and as sentences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any
@@ -10,14 +10,19 @@ import numpy as np
 
 import limner
 from limner import archive
-from limner.arrays import Array
+from limner.arrays import Array, InputError
+from limner.measure import keep_objects, summarise_conditions, summarise_images
 from limner.table import Table
 from limner_app.state.output.exports import csv_file
+from limner_app.state.pipeline.gates import gate_figures, gated
+from limner_app.state.project.document import Document
 from limner_app.state.project.files import File
+from limner_app.state.project.gates import Gate, rules_of
 from limner_app.state.project.project import Entry
 
-TABLES = ("summary.csv", "objects.csv")
+TABLES = ("summary.csv", "objects.csv", "by-image.csv", "by-condition.csv")
 STOPPED = "The run was stopped before this image."
+_GATINGS = 2  # That an outcome remembers: the step's own, and those behind a histogram.
 _KIND, _VERSION = "image result", 1
 
 
@@ -51,6 +56,26 @@ class Outcome:
         pixels = self.table.columns.get("pixels", ()) if self.table is not None else ()
         return float(np.median(pixels)) if len(pixels) else None
 
+    def under(self, gates: tuple[Gate, ...]) -> "Outcome":
+        """With its table and its counts after `gates`. Its files and other figures stay those of all the objects."""
+        if not gates or self.table is None:
+            return self
+        if gates not in self._gated:
+            for old in [*self._gated][: 1 - _GATINGS]:
+                del self._gated[old]
+            try:
+                table, figures = gated(self.table, gates), dict[str, float]()
+                for name, value in self.figures.items():
+                    figures |= {name: len(table), **gate_figures(table, gates)} if name == "Objects" else {name: value}
+                self._gated[gates] = replace(self, table=table, figures=figures)
+            except InputError as error:
+                self._gated[gates] = Outcome(error=str(error))
+        return self._gated[gates]
+
+    @cached_property
+    def _gated(self) -> dict[tuple[Gate, ...], "Outcome"]:
+        return {}
+
     def to_bytes(self) -> bytes:
         files = {f"file {file.name}": np.frombuffer(file.data, np.uint8) for file in self.files}
         columns = {} if self.table is None else self.table.columns
@@ -82,12 +107,23 @@ class ImageResult:
     Attributes
     ----------
     outlier : a sentence on how it differs from the images like it, if it does
+    gates : those that have yet to act on the outcome. The properties here give what they leave
     """
 
     entry: Entry
     condition: str = ""
     outcome: Outcome | None = None
     outlier: str = ""
+    gates: tuple[Gate, ...] = ()
+
+    @property
+    def _gated(self) -> Outcome:
+        return (self.outcome or _WAITING).under(self.gates)
+
+    @property
+    def measured(self) -> Table | None:
+        """The table before the gates."""
+        return (self.outcome or _WAITING).table
 
     @property
     def id(self) -> str:
@@ -108,23 +144,23 @@ class ImageResult:
     @property
     def state(self) -> str:
         """One of "waiting", "done" and "failed"."""
-        return "waiting" if self.outcome is None else "failed" if self.outcome.error else "done"
+        return "waiting" if self.outcome is None else "failed" if self.error else "done"
 
     @property
     def figures(self) -> Mapping[str, float]:
-        return (self.outcome or _WAITING).figures
+        return self._gated.figures
 
     @property
     def table(self) -> Table | None:
-        return (self.outcome or _WAITING).table
+        return self._gated.table
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return (self.outcome or _WAITING).notices
+        return self._gated.notices
 
     @property
     def error(self) -> str:
-        return (self.outcome or _WAITING).error
+        return self._gated.error
 
     @property
     def source(self) -> str:
@@ -136,11 +172,18 @@ class ImageResult:
     def labels(self, output: str = "objects") -> Array | None:
         """The label image of one of the main outputs, if there is such a one."""
         files = (file for file in (self.outcome or _WAITING).files if file.stem.endswith(f"-{output}"))
-        return next((limner.read_labels(file.data) for file in files), None)
+        labels = next((limner.read_labels(file.data) for file in files), None)
+        if labels is None or self.table is None or self.measured is None or len(self.table) == len(self.measured):
+            return labels
+        objects = keep_objects(labels, self.table) if output == "objects" else self.labels()
+        return None if objects is None else labels * (objects > 0)
 
 
-def tables(results: Sequence[ImageResult]) -> list[File]:
-    """A row for each image and, if there are objects, one table of those of every image that is not excluded."""
+def tables(results: Sequence[ImageResult], pipeline: Document) -> list[File]:
+    """A row for each image and, if there are objects, one table of those of every image that is not excluded.
+
+    Where they have conditions, the summaries by image and by condition follow.
+    """
     measured = [(each, each.table) for each in results if each.table is not None and not each.excluded]
     lengths = [len(table) for _, table in measured]
     objects = {"image": np.repeat(np.array([each.name for each, _ in measured], object), lengths)}
@@ -150,7 +193,12 @@ def tables(results: Sequence[ImageResult]) -> list[File]:
         parts = (table.columns.get(name, np.full(len(table), np.nan)) for _, table in measured)
         objects[name] = np.concatenate([part.astype(object) for part in parts])  # A gap must not make floats.
     images = csv_file(TABLES[0], Table.from_rows(map(_row, results)))
-    return [images, *([csv_file(TABLES[1], Table(objects))] if measured else [])]
+    files = [images, *([csv_file(TABLES[1], Table(objects))] if measured else [])]
+    if any((conditions := {each.name: each.condition for each, _ in measured}).values()):
+        rules = rules_of(pipeline.step(pipeline.workspace).gates)
+        by_image = summarise_images({each.name: table for each, table in measured}, conditions=conditions, rules=rules)
+        files += [csv_file(TABLES[2], by_image), csv_file(TABLES[3], summarise_conditions(by_image))]
+    return files
 
 
 def _row(result: ImageResult) -> dict[str, Any]:

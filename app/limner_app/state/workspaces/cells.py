@@ -142,7 +142,7 @@ def _ratios(table: Table) -> Any:
 
 
 def _typical_ratio(table: Table) -> Mapping[str, float]:
-    return {"Median nucleus to cytoplasm": float(np.median(ratios))} if len(ratios := _ratios(table)) else {}
+    return {"Median nucleus to cytoplasm": float(np.median(ratios)) if len(ratios := _ratios(table)) else np.nan}
 
 
 def _ratio_chart(table: Table) -> Chart | None:

@@ -1,0 +1,126 @@
+"""What the objects of the whole project can be saved as."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from posixpath import commonpath
+from typing import Any
+
+import limner
+from limner.arrays import InputError
+from limner.io.writers.annotations import Annotated
+from limner.measure import summarise_conditions
+from limner.measure.rules import classes_of
+from limner.steps import Progress, Steps
+from limner_app.state.answers.findings import Answers, Findings
+from limner_app.state.output.exports import csv_file, zipped
+from limner_app.state.output.script import safe_name
+from limner_app.state.pipeline.gates import class_colours
+from limner_app.state.project.document import Document
+from limner_app.state.project.files import File, stem
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """The findings, and the choices that held when an export was asked for."""
+
+    findings: Findings
+    document: Document
+    plotted: str | None
+    statistic: str
+
+    @property
+    def colours(self) -> dict[str, str]:
+        met = {name for table in self.findings.tables.values() for name in classes_of(table).tolist()}
+        return class_colours(self.document.classes, self.findings.gates, met)
+
+
+def _objects(asked: _Asked) -> Steps[File]:
+    yield Progress("Exporting", 0)
+    return csv_file("objects.csv", asked.findings.objects())
+
+
+def _images(asked: _Asked) -> Steps[File]:
+    yield Progress("Summarising", 0)
+    return csv_file("by-image.csv", asked.findings.images(asked.statistic))
+
+
+def _conditions(asked: _Asked) -> Steps[File]:
+    yield Progress("Summarising", 0)
+    return csv_file("by-condition.csv", summarise_conditions(asked.findings.images(asked.statistic)))
+
+
+def _plot(asked: _Asked) -> Steps[File]:
+    yield Progress("Plotting", 0)
+    images, column, objects = asked.findings.plot(asked.findings.chosen(asked.plotted), asked.statistic)
+    return File("plot.svg", limner.io.write_plot(images, column, objects))
+
+
+def _coco(asked: _Asked) -> Steps[File]:
+    return File("coco.json", (yield from _counting(limner.io.write_coco, asked)))
+
+
+def _yolo(asked: _Asked) -> Steps[File]:
+    return File("yolo.zip", (yield from _counting(limner.io.write_yolo, asked)))
+
+
+def _geojson(asked: _Asked) -> Steps[File]:
+    """QuPath takes one file for each image."""
+    files, colours, results = list[File](), asked.colours, asked.findings.results
+    for result, (_, labels, table) in zip(results, _annotated(asked.findings), strict=True):
+        yield Progress("Outlining", len(files) / len(results))
+        name = safe_name(f"{stem(result.name)}.geojson")
+        files.append(File(name, limner.io.write_geojson(labels, table, colours=colours)))
+    return zipped("geojson.zip", files) if files[1:] else files[0]
+
+
+def _counting(writer: Any, asked: _Asked) -> Steps[bytes]:
+    """A writer takes its images one by one, and does not know how many there are."""
+    steps, done = writer.steps(_annotated(asked.findings), classes=[*asked.colours]), 0
+    while True:
+        try:
+            yield Progress(next(steps).stage, done / len(asked.findings.results))
+        except StopIteration as finished:
+            return finished.value
+        done += 1
+
+
+def _annotated(findings: Findings) -> Iterator[Annotated]:
+    """Each image under its file's path from the folder that holds them all, or where that is not its own, its name."""
+    root = commonpath([each.entry.folder for each in findings.results])
+    paths = [
+        str(PurePosixPath(each.entry.folder, each.entry.own.image[0].name).relative_to(root))
+        for each in findings.results
+    ]
+    for result, path in zip(findings.results, paths, strict=True):
+        labels = result.labels()
+        assert labels is not None
+        yield (path if paths.count(path) == 1 else result.name), labels, result.table
+
+
+WRITERS: dict[str, Callable[[_Asked], Steps[File]]] = {
+    "objects": _objects,
+    "images": _images,
+    "conditions": _conditions,
+    "plot": _plot,
+    "coco": _coco,
+    "yolo": _yolo,
+    "geojson": _geojson,
+}
+
+
+def export(answers: Answers, key: str, save: Callable[[File], object] | None = None) -> None:
+    """Compute the images that are missing, and `save` one of the `WRITERS`' files, by default as a download."""
+    bench, choices = answers.bench, (answers.plotted, answers.statistic)
+
+    def steps() -> Steps[None]:
+        document, gates = bench.session.document, answers.gates
+        findings = Findings((yield from bench.study.complete()), gates)
+        if not findings.results:
+            raise InputError("There are no objects to export: every image is excluded or has no result.")
+        (save or bench.host.save)((yield from WRITERS[key](_Asked(findings, document, *choices))))
+        if missing := sum(findings.left_out.values()):
+            subject = "1 image has no result, and is" if missing == 1 else f"{missing} images have no result, and are"
+            bench.host.tell(f"{subject} left out. The list of images says why.", error=True)
+
+    bench.chores.add("Exporting", steps, bench.study.packages())
