@@ -1,12 +1,14 @@
 // Makes a worker for Python, hands it the parts that it asks for, and notices its death.
 import { part, version } from "./parts.js";
 
+const SOURCE = WORKER_SOURCE; // The build writes the whole script wherever this name stands.
+
 /** `died(error)` may be called more than once. Messages that are not about parts or death go to `receive`. */
 export function spawn(name, receive, died) {
   // A worker from a blob or data address inherits the page's content security policy; one from a file would not.
   const address = version.single
-    ? `data:text/javascript,${encodeURIComponent(WORKER_SOURCE)}`
-    : URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+    ? `data:text/javascript,${encodeURIComponent(SOURCE)}`
+    : URL.createObjectURL(new Blob([SOURCE], { type: "text/javascript" }));
   const worker = new Worker(address, { type: "module", name });
 
   // In WebKit the single file's worker, which has no origin, cannot read a Blob.
