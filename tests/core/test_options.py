@@ -1,7 +1,6 @@
 """Every option of every public function refuses nonsense by name."""
 
 import inspect
-import re
 from functools import partial, update_wrapper
 from itertools import product
 
@@ -79,11 +78,30 @@ def test_a_negative_number_is_refused_by_name(function):
 
 
 @pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
-def test_numpy_numbers_are_used_and_any_refusal_of_one_names_its_option(function):
+def test_numpy_numbers_are_used(function):
     usual = {name: np.array(value)[()] for name, value in options(function).items() if isinstance(value, int | float)}
     assert function(*CALLS[function], **usual | QUICK.get(function, {})) is not None
-    for name, value in product(options(function).keys() - {"channel_axis"}, (0, 1.5, np.float32(2))):
-        try:
+
+
+ZERO, FRACTION, TWO = 0, 1.5, np.float32(2)
+# Which of the three each option takes. One that is not named takes no number. A function's own entry comes first.
+TAKEN = {
+    (ZERO, FRACTION, TWO): """beta constraint_weight distance evidence_weight flatten high level low max_size min_size
+        noise prior prior_weight removed_noise sigma smoothing smoothness width
+        edge_scores.tolerance find_objects.threshold rival_distance.radius""",
+    (FRACTION, TWO): "beta_squared d_max data_range min_count pixel_size radius spacing steepness tolerance",
+    (TWO,): "count diameter iterations k levels max_iterations samples stride",
+    (ZERO, TWO): "max_steps active_contour.k",
+    (ZERO,): "adaptive colour crossover edge_weight p_min pepper rho rng salt sensitivity slice_axis split",
+}
+TAKEN_BY = {name: values for values, names in TAKEN.items() for name in names.split()}
+
+
+@pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
+def test_each_option_takes_the_numbers_in_its_range_and_refuses_the_others_by_name(function):
+    for name, value in product(options(function).keys() - {"channel_axis"}, (ZERO, FRACTION, TWO)):
+        if value in TAKEN_BY.get(f"{function.__name__}.{name}", TAKEN_BY.get(name, ())):
             assert call(function, **{name: value}) is not None
-        except InputError as error:
-            assert re.search(f"(?i){name}|ignored", str(error))
+        else:
+            with pytest.raises(InputError, match=f"(?i){name}"):
+                call(function, **{name: value})

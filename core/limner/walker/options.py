@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from limner.arrays import InputError
-from limner.options import number, optional_number, require_choice
+from limner.options import number, optional_number, require_choice, whole_number
 
 WEIGHTS = ("adaptive", "gaussian", "reciprocal")
 CONNECTIVITIES = {2: (4, 8), 3: (6, 10, 26)}
@@ -34,8 +34,9 @@ class Options:
         require_choice(self.weights, WEIGHTS, "weights")
         for name, low in {"beta": 0, "smoothing": 0, "max_pixels": 16}.items():
             optional_number(getattr(self, name), name, low)
-        for name, least in {"prior": 0, "tolerance": 1e-12, "max_iterations": 1}.items():
+        for name, least in {"prior": 0, "tolerance": 1e-12}.items():
             number(getattr(self, name), name, least)
+        whole_number(self.max_iterations, "max_iterations", 1)
         if self.unseeded and self.published:
             raise InputError("With published=True, a prior above 0 finds objects with no seed; leave out unseeded.")
         if self.unseeded and not self.prior:
