@@ -24,6 +24,7 @@ ALLOWED = {
     "limner_app.worker": (*VIEWS, "pyodide"),
     "limner_app.pool_worker": (*STATE, "limner_app.bridge", "limner_app.worker"),
     "limner_app.bridge": (),
+    "limner_app.site.guest": ("compression",),  # It is in the standard library of the browser's Python.
     "limner_app.site": ("limner_app.site",),
     "limner_app": ("limner_app", *STATE, "tqdm"),
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 from compression import zstd
 
 # Level 16 is the first with the optimal parser. Those after it gain little, and make the first build much slower.
-OPTIONS = {
+OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 16,
     zstd.CompressionParameter.window_log: 24,
     zstd.CompressionParameter.checksum_flag: 1,
