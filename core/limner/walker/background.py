@@ -58,16 +58,16 @@ def with_background(seeds: Seeds) -> Seeds:
     return seeds.among(np.union1d(seeds.values, [BACKGROUND]).astype(seeds.values.dtype))
 
 
-def with_second_label(picture: Picture, seeds: Seeds) -> Seeds:
+def with_second_label(picture: Picture, seeds: Seeds, marked: Array) -> Seeds:
     """Complete the seeds of one label. An object gains a background with no seeds, for which the frame will stand.
 
-    A background that encloses an area gains an object's seeds there: deep inside, in a colour unlike its own.
+    A background that encloses an area gains an object's seeds there: deep inside, in a colour unlike its own. It is
+    `marked` outside the mask too, so that a box is still closed where it crosses the mask.
     """
     if seeds.values[0] != BACKGROUND:
         return with_background(seeds)
-    marked = seeds.indicators(picture.inside.size).reshape(picture.shape)
     window, inner = enclosure(marked)
-    ring, index = marked[window], np.arange(marked.size).reshape(marked.shape)[window]
+    ring, index = (marked & picture.inside)[window], np.arange(marked.size).reshape(marked.shape)[window]
     depth = distance_to(~inner) * picture.inside[window]
     if not depth.any():
         raise InputError("Only label 2, the background, has seeds; paint the object with label 1, or surround it.")

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array, InputError, as_array, as_channels, as_real, as_spacing, describe_shape, require_shape
 from limner.grid.resample import LARGEST_UNREDUCED, REDUCED_PIXELS, reduction
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
-from limner.walker.background import Frame, find_frame, with_background, with_second_label
+from limner.walker.background import BACKGROUND, Frame, find_frame, with_background, with_second_label
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.intensities import Window
 from limner.walker.options import PUBLISHED_BETA, Options
@@ -326,7 +326,7 @@ class Walker:
         if appearance is not None:
             painted = painted.among(np.union1d(appearance.labels, painted.values).astype(np.int64))
         elif outlining and len(painted.values) == 1 and len(painted.pixels) < np.count_nonzero(picture.inside):
-            painted = with_second_label(picture, painted)
+            painted = with_second_label(picture, painted, np.asarray(seeds) == BACKGROUND)
         elif outlining and framed:
             painted = with_background(painted)
         marks = painted.reduced(picture.shape, self._factors)

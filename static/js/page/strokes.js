@@ -54,9 +54,10 @@ export function dropCorner() {
   repaint();
 }
 
-/** Among seeds, a box is a line of background around an object of the chosen class. */
+/** Among seeds, a box is a line of background around an object of the chosen class. It stays within what is analysed. */
 function surround({ points }) {
-  const [[r0, c0], [r1, c1]] = [points[0], points.at(-1)].map((corner) => corner.map((x, axis) => Math.min(Math.max(x, 0), scene.shape[axis] - 1)));
+  const [start, stop] = scene.region ? [scene.region.start, scene.region.stop].map((corner) => corner.filter((_, axis) => axis !== scene.plane?.[0])) : [[0, 0], scene.shape];
+  const [[r0, c0], [r1, c1]] = [points[0], points.at(-1)].map((corner) => corner.map((x, axis) => Math.min(Math.max(x, start[axis]), stop[axis] - 1)));
   return { label: classOf(0).label, around: pen.number, size: Math.ceil(pen.size / 3), tool: "brush", points: [[r0, c0], [r0, c1], [r1, c1], [r1, c0], [r0, c0]] };
 }
 

@@ -80,6 +80,21 @@ def test_quick_boxes_all_count_even_if_the_next_image_opens(desk, named, as_file
     assert len(desk.session.document.step("seeds").strokes) == 1
 
 
+def test_a_box_may_cross_an_accepted_object_and_a_click_outside_it_is_the_next(desk, named, spots):
+    desk.do(desk.bench.draw, box(1, 5, 10, 35, 40), "seeds")
+    desk.do(desk.bench.draw, box(2, 20, 30, 56, 82), "seeds")
+    assert (desk.output("labels") != spots()[1] * np.where(np.arange(90) < 45, 1, 2)).sum() < 25
+    desk.do(desk.bench.draw, Stroke(1, 3, [(5, 85)]), "seeds")
+    assert desk.viewer.report.table["class"].tolist() == ["nucleus", "stroma", "nucleus"]
+
+
+def test_the_pieces_in_one_box_are_one_object(desk, named):
+    desk.do(desk.bench.draw, box(1, 3, 5, 57, 85), "seeds")
+    for pixel in ((20, 25), (38, 64)):
+        desk.do(desk.bench.draw, Stroke(1, 3, [pixel]), "seeds")
+    assert desk.output("objects")[[20, 29, 38], [25, 43, 64]].tolist() == [1, 0, 1]
+
+
 def test_a_box_around_seeds_confines_their_object(desk, named):
     seed(desk, 2, (20, 25))
     desk.do(desk.bench.draw, box(2, 5, 10, 35, 40), "seeds")

@@ -211,10 +211,10 @@ class Workbench(param.Parameterized):
     # The workspaces' own buttons
 
     def draw(self, stroke: Stroke, key: str, *, alone: bool = False) -> None:
-        """Add a stroke. A box around a new object also accepts what was outlined before it, in the same undo step."""
+        """Add a stroke. One that begins a new object accepts what was outlined before it, in the same undo step."""
         earlier, image, shown = self.session.document.step(key).strokes, self.session.project.current, self.results()
         self.viewer.corrector.draw(stroke, key, alone=alone)
-        if earlier and begins_object(stroke, earlier):
+        if begins_object(stroke, earlier):
             self.edits.add(ACCEPT, lambda: accept_before(stroke, self.session, image, key, shown))
 
     def act(self, label: str, files: tuple[File, ...] = ()) -> None:

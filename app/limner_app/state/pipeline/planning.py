@@ -222,7 +222,7 @@ def _with_marks(scene: Scene, workspace: Workspace) -> tuple[Scene, tuple[Node, 
     name, over = workspace.marks, scene.mask if workspace.draws_on_mask() else None
     if file:
         over = grid.labels(workspace.loaded_marks(scene, file), f"loaded_{name}")
-    painted = grid.confined(call(name, paint, grid.shape, strokes, over=over), name)
+    painted = call(name, paint, grid.shape, strokes, over=over)
     if file:
         scene.know(painted)  # So that a file that no longer fits is this plan's problem.
     return replace(scene, marks=painted if grid == scene.grid else scene.grid.reduce(painted, name)), (painted, grid)

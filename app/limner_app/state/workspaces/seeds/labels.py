@@ -73,10 +73,5 @@ def labelling_of(scene: Scene, marks: Node | None, background: int | None) -> La
     return Labelling(classes, painted, {}).with_labels(*painted)
 
 
-def boxed_class(scene: Scene) -> int:
-    """The class that was chosen when the last box was drawn around an object."""
-    return next((stroke.around for stroke in scene.step.strokes[::-1] if stroke.around), scene.classes.first)
-
-
 def labels_in(seeds: Array) -> tuple[int, ...]:
     return tuple(np.flatnonzero(np.bincount(seeds[seeds > 0])).tolist())

@@ -33,7 +33,8 @@ from limner_app.state.workspaces.declaration import (
 )
 from limner_app.state.workspaces.seeds import pooling, report
 from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting, stored_objects
-from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, boxed_class, labelling_of, labels_in
+from limner_app.state.workspaces.seeds.boxes import boxed_class, is_boxed
+from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, labelling_of, labels_in
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
 
 _OUTLINED_FROM = 128  # In a smaller image, an outline would hide the very edge that it follows.
@@ -130,7 +131,7 @@ class Seeds(SeedsParameters):
 
     def _labelling(self, scene: Scene) -> Labelling:
         """The labels of the result: those that are painted or taught, and the one that a click or a box implies."""
-        marks, locked = scene.marks, accepted(scene)
+        marks, locked = scene.marks and scene.grid.confined(scene.marks, "seeds"), accepted(scene)
         if marks and locked:
             marks = view(np.where, locked[0], 0, marks)
         labelling = labelling_of(scene, marks, self.background)
@@ -139,7 +140,8 @@ class Seeds(SeedsParameters):
         if not (marks and labelling.painted and self._outlines(scene)):
             return labelling
         if labelling.painted == (USUAL_BACKGROUND,):
-            closed = scene.know(call("closed", limner.walker.background.enclosure, marks))[1].any()
+            ring = view(np.equal, scene.marks, USUAL_BACKGROUND)
+            closed = scene.know(call("closed", limner.walker.background.enclosure, ring))[1].any()
             boxed = {1: boxed_class(scene)} if self.background is None else {1: labelling.classes.number(1)}
             return replace(labelling, numbers={**boxed, **labelling.numbers}) if closed else labelling
         implied = len(labelling.painted) == 1 or (scene.classes.numbers and self.background is None)
@@ -151,6 +153,8 @@ class Seeds(SeedsParameters):
         guessed = self.background is None and USUAL_BACKGROUND not in present and not scene.classes.numbers
         background = view(background_label, labels) if guessed else labelling.classes.background_label
         found, notices = call("found", connected_objects, labels, background=background), result.dot("notices")
+        if len(present) == 2 and self._outlines(scene) and is_boxed(scene):  # It is one object, even in pieces.
+            found = call("found", np.sign, found)
         numbers = labelling.renumbered(labels)
         if locked := accepted(scene):
             found, numbers = call("found", add_objects, locked[0], found), view(np.maximum, locked[1], numbers)
