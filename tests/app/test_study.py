@@ -81,6 +81,18 @@ def test_kept_results_are_taken_up_unless_the_settings_differ(three):
     assert len(three.results()["c.png"].table) == 1
 
 
+def test_an_image_shows_its_kept_objects_at_once_and_undo_stores_its_result_again(three):
+    shown, kept = [], dict(three.kept)
+    three.viewer.param.watch(lambda event: event.new and shown.append(event.new), "result")
+    go_to(three, "c.png")
+    assert shown[0].origin is None and shown[-1].origin
+    np.testing.assert_array_equal(shown[0].pictures[0].array, three.output("objects"))
+    three.set(min_size=450)
+    assert three.results() and three.kept != kept
+    three.do(three.session.undo)
+    assert three.results() and three.kept == kept
+
+
 def test_the_background_waits_for_the_live_result_and_drops_stale_work(three):
     async def edit_twice():
         three.session.set("distance", min_size=450)

@@ -120,6 +120,16 @@ async function warn(error) {
 
 addEventListener("beforeunload", (event) => (unstored > SLOW_TO_STORE || (warned && latest?.record.worth)) && event.preventDefault());
 
+/** Write after all that was asked for before. */
+function inTurn(write) {
+  root.dataset.storing = "";
+  const turn = (saving = saving.then(write).then(() => {
+    if (saving !== turn) return;
+    unstored = 0;
+    delete root.dataset.storing;
+  }));
+}
+
 on("autosave", ({ record, files, edited }) => {
   const fresh = Object.entries(files).map(([digest, each]) => [digest, ArrayBuffer.isView(each) ? new Blob([each]) : each]);
   const known = { ...latest?.files, ...Object.fromEntries(fresh) };
@@ -127,16 +137,12 @@ on("autosave", ({ record, files, edited }) => {
   const [place, size] = [placeOf(record.work), sizeOf(files)];
   latest = next;
   unstored += size;
-  root.dataset.storing = "";
-  saving = saving
-    .then(() => (latest !== next && latest.record.work === record.work ? (place.edited ||= edited) : store(place, next, edited)))
-    .catch(warn)
-    .finally(() => latest === next && ((unstored = 0), delete root.dataset.storing));
+  inTurn(() => (latest !== next && latest.record.work === record.work ? (place.edited ||= edited) : store(place, next, edited).catch(warn)));
 });
 
 // A result that cannot be kept is only computed again.
 on("keep", ({ work, image, key, data }) => {
-  saving = saving.then(() => saveResult(placeOf(work).name, image, { key, data, version: version.id })).catch(() => {});
+  inTurn(() => saveResult(placeOf(work).name, image, { key, data, version: version.id }).catch(() => {}));
 });
 
 onDocument(async (_, { sendFirst }) => {

@@ -2,18 +2,19 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import param
 
-from limner.arrays import InputError
+from limner.arrays import Array, InputError
 from limner.parallel import ATTENTION
 from limner.steps import Progress, Steps, drain, part
 from limner.table import Table
 from limner_app.state.display.looks import picture_of
+from limner_app.state.display.pictures import Regions
 from limner_app.state.display.sheets import Sheet
 from limner_app.state.editing.corrections import Corrector, problems
 from limner_app.state.editing.planner import Planner, layer_of
@@ -102,6 +103,7 @@ class Viewer(param.Parameterized):
         self._planner = Planner(self.results)
         self._ran_out: set[tuple[str, Grid]] = set()  # The steps and previews whose full result did not fit in memory.
         self._seen: Document = session.document
+        self.kept_objects: Callable[[], Array | None] = lambda: None
         self.corrector = Corrector(session, self.results.value)
         session.param.watch(self._follow, "document")
         self.param.watch(self.refresh, ["focus", "layer", "compare", "pinned"])
@@ -270,7 +272,7 @@ class Viewer(param.Parameterized):
             self._publish(marks=(yield from self._marks(current)))
         layer = drawing.layers.get(self.layer_name() or "")
         if layer:
-            yield from self._previewing(layer, current)
+            yield from self.results.steps(layer.node) if self._show_kept(current) else self._previewing(layer, current)
         self._publish(result=layer and self._sheet(layer, grid, current))
         yield from self.corrector.watch(current, self.results)
 
@@ -296,6 +298,15 @@ class Viewer(param.Parameterized):
             problems(current, self.results),
         )
         self.param.update(charts=tuple(filter(None, peek(readings.charts))), report=report)
+
+    def _show_kept(self, current: Plan) -> bool:
+        """Show the objects that the background found in an image, while all else about it is computed again."""
+        objects = self.kept_objects() if self.result is None else None
+        if objects is None or objects.shape != current.scene.source.shape:
+            return False
+        whole = Grid(objects.shape, None, (1,) * objects.ndim)
+        self.result = Sheet.cut((Regions(objects, "object"),), whole, current.scene.source.plane)
+        return True
 
     def _previewing(self, layer: Layer, current: Plan, *, behind: bool = False) -> Steps[None]:
         """Compute `layer`, and meanwhile show the previews that it follows, as often as that stays cheap.

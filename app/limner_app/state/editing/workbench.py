@@ -51,6 +51,7 @@ class Workbench(param.Parameterized):
         self.edits, self.chores = TaskQueue(host, self._report), TaskQueue(host, self._report)
         self.images = Images(self.session, self.viewer, self.edits, self.samples, host)
         self.study = Study(host, self._is_busy, self.results, self.session.teach)
+        self.viewer.kept_objects = self.study.objects_of_open_image
         self.session.param.watch(lambda event: self.study.follow(event.new), "project")
         self._on_disk: set[str] = set()  # The digests of files that the user is known to have a copy of.
 

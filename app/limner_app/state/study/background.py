@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import param
 
-from limner.arrays import InputError
+from limner.arrays import Array, InputError
 from limner.parallel import Call, spread
 from limner.steps import Progress, Steps
 from limner_app.state.engine.graph import Results
@@ -59,6 +59,7 @@ class Study(param.Parameterized):
         self._names: dict[str, str] = {}  # Each image's key, by its id.
         self._outcomes: dict[str, Outcome] = {}
         self._stored: dict[str, File] = {}
+        self._in_storage: dict[str, str] = {}  # The key of the result that the browser has of each image.
         self._running: dict[str, asyncio.Task[None]] = {}
         self._task: asyncio.Task[None] | None = None
         self._learner, self._models = Learner(self._results_for), dict[Any, Any]()
@@ -68,7 +69,7 @@ class Study(param.Parameterized):
     def follow(self, project: Project) -> None:
         """Work towards the results of `project` from now on."""
         relisted = self._project is None or _listed(project) != _listed(self._project)
-        self._project, self._calm = project, time.monotonic() + SECONDS_OF_CALM
+        self._project, self._calm = project, self._calm if relisted else time.monotonic() + SECONDS_OF_CALM
         if self._task:
             self._task.cancel()
         self._task = asyncio.ensure_future(self._work(relisted))
@@ -76,6 +77,14 @@ class Study(param.Parameterized):
     def recall(self, stored: Mapping[str, File]) -> None:
         """Take up the results that the browser kept, by their keys."""
         self._stored = dict(stored)
+
+    def objects_of_open_image(self) -> Array | None:
+        """Its objects, if they have been computed for the project as it is."""
+        if self._project is None or len(self._project.images) == 1:
+            return None
+        image = self._current_keys().project.current
+        outcome = self._outcomes.get(self._names[image])
+        return next((each.labels() for each in self.results if each.id == image and each.outcome is outcome), None)
 
     async def finished(self) -> None:
         """Wait until every image has its result."""
@@ -171,6 +180,7 @@ class Study(param.Parameterized):
     async def _work(self, relisted: bool) -> None:
         await (self._host.pause() if relisted else self._turn())
         assert self._project
+        self._in_storage = {image: key for image, key in self._in_storage.items() if image in self._project.by_id}
         if len(self._project.images) == 1 and not self.wanted:
             self._names, self._keys = {}, None
             self._drop_stale()
@@ -182,6 +192,7 @@ class Study(param.Parameterized):
         if self._stored.keys() & names.values():
             await self.in_background(self._restoring())
         await self._turn(self._calm)
+        await self.in_background(self._storing())
         models = await self.in_background(self._learner.steps(keys, project.images), self._teachers_packages())
         if models != self._models:
             self._models = dict(models)
@@ -219,10 +230,25 @@ class Study(param.Parameterized):
             return await self.in_background(job.steps())
 
     def _restoring(self) -> Steps[None]:
-        for key in self._names.values():
-            self._outcome(key)
+        for image, key in self._names.items():
+            if key in self._stored and self._outcome(key):
+                self._in_storage[image] = key
             yield Progress("Reading results", 0)
         self._publish()
+
+    def _storing(self) -> Steps[None]:
+        """Undo brings back results that the browser has replaced or removed since."""
+        for image, key in self._names.items():
+            if self._store(image, key):
+                yield Progress("Keeping results", 0)
+
+    def _store(self, image: str, key: str) -> bool:
+        outcome = self._outcomes.get(key)
+        if outcome is None or outcome.error or self._in_storage.get(image) == key:
+            return False
+        self._in_storage[image] = key
+        self._host.keep(image, key, outcome.to_bytes())
+        return True
 
     def _teachers_packages(self) -> set[str]:
         assert self._project
@@ -247,8 +273,7 @@ class Study(param.Parameterized):
     def _keep(self, entry: Entry, key: str, outcome: Outcome) -> None:
         self._outcomes[key] = outcome
         if self._names.get(entry.id) == key:
-            if not outcome.error:
-                self._host.keep(entry.id, key, outcome.to_bytes())
+            self._store(entry.id, key)
             self._publish()
 
     def _drop_stale(self) -> None:
