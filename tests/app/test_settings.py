@@ -59,7 +59,7 @@ def test_version_1_work_on_a_dicom_mosaic_still_opens(desk, spots):
     assert "mosaic, with its slices" in desk.told[0] and not desk.session.document.image
     steps = {IMAGE: {"parameters": {"series": 0}}}
     stored = {"image": [{"name": "mosaic.dcm", "digest": "0"}], "workspace": "contour", "steps": steps}
-    desk.do(desk.bench.open_document, recover({"version": 1, "document": json.dumps(stored)}, {"0": stream.getvalue()}))
+    desk.do(desk.bench.open_project, recover({"version": 1, "document": json.dumps(stored)}, {"0": stream.getvalue()}))
     assert desk.output().shape == (60, 90) and "mosaic" in desk.viewer.report.notices[0]
 
 

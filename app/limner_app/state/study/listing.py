@@ -1,5 +1,6 @@
 """From a selection of files to a project's images: which are images, which are channels, and which go with one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -78,7 +79,7 @@ def stack_entry(files: Sequence[File], taken: Iterable[str]) -> Entry:
 
 def _free_name(wanted: str, used: set[str]) -> str:
     """`wanted`, behind a number if its exports would have the names of an image's in `used`."""
-    wanted = wanted if wanted.isprintable() else safe_name(wanted)
+    wanted = re.sub("[\ud800-\udfff]", "_", wanted)  # Bytes of a name on disk that are not text.
     candidates = (f"{number}-{wanted}" if number > 1 else wanted for number in count(1))
     return next(name for name in candidates if _as_exported(name) not in used)
 
