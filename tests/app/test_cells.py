@@ -20,6 +20,7 @@ def test_the_cytoplasm_may_be_another_channel_of_the_open_file(desk, as_file):
     desk.open(as_file("both.png", np.dstack([NUCLEI, 0 * NUCLEI, STAIN]).clip(0)), workspace="cells")
     desk.set("distance", channel="red")
     assert_ratios(desk)  # The empty green channel is passed over.
+    assert desk.viewer.report.table["nucleus_mean_red"].min() > 180
     desk.set(channel="red")
     assert "own channel" in desk.viewer.report.notices[0]
     desk.set(channel="blue")

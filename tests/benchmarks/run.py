@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import accuracy, functions, page, scans, startup, study
+from benchmarks import accuracy, answers, functions, page, scans, startup, study
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium, machine
@@ -122,6 +122,16 @@ def study_table(options):
         return study.actions(browser, visitor.open(f"{host.origin}/"), options.scratch)
 
 
+def answer_table(options):
+    """The table, a threshold and the plot with 300,304 objects, in Chromium."""
+    with (
+        Host({"/": options.site()}) as host,
+        sync_playwright() as playwright,
+        Visitor(launch_chromium(playwright)) as visitor,
+    ):
+        return answers.actions(visitor.open(f"{host.origin}/"))
+
+
 def command_table(options):
     """``limner run`` of the Distance workspace on images of 512², start-up included."""
     image = page.scene("512²")
@@ -141,6 +151,7 @@ def main():
         "scan": scan_table,
         "targets": target_table,
         "study": study_table,
+        "answers": answer_table,
         "command": command_table,
         "cores": cores_table,
     }

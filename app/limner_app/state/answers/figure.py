@@ -50,14 +50,15 @@ def figure(viewer: Viewer, display: Display, options: FigureOptions) -> File:
     if options.strokes and marks:
         layers.append((marks.render(display.look(_STROKES)), marks))
     shows = result and (options.outlines or options.fill or not all(map(_is_outlined, result.pictures)))
-    legends = (sheet.legend() for sheet in (base, result if shows else None) if sheet and options.legend)
+    channels = [each for each in display.contrast.channels if each.index is not None and not each.hidden]
+    legend = {each.name: each.colour for each in channels if each.colour} | _entries(result.legend() if shows else None)
     data = limner.io.write_figure(
         view.turn(flatten(shape, cell, layers)),
         [(view.turn(labels), palette) for labels, palette in outlines],
         width=options.width,
         spacing=np.multiply(without(source.steps, plane), cell)[view.order],
         unit=viewer.plan.scene.unit if options.scale_bar else None,
-        legend={name: key for legend in legends if legend for name, key in _entries(legend).items()},
+        legend=legend if options.legend else None,
     )
     return File(file_name(viewer.plan, "figure.svg"), data)
 
@@ -81,5 +82,6 @@ def _outlines(sheet: Sheet, shape: tuple[int, ...], cell: tuple[int, ...]) -> It
             yield sampled(labels * (labels != picture.background), sheet, shape, cell), picture.palette
 
 
-def _entries(legend: Legend) -> dict[str, str | ColourBar]:
+def _entries(legend: Legend | None) -> dict[str, str | ColourBar]:
+    legend = legend or Legend()
     return {legend.title: ColourBar(legend.ramp, *legend.limits)} if legend.ramp else dict(legend.keys)

@@ -26,7 +26,7 @@ def label_colour(label: int) -> str:
 
 def rgb(*colours: str) -> Array:
     """One row of bytes for each "#rrggbb"."""
-    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours], np.uint8).reshape(-1, 3)
+    return np.frombuffer(bytearray.fromhex("".join(colours).replace("#", "")), np.uint8).reshape(-1, 3)
 
 
 @cache

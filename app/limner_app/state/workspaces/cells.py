@@ -95,7 +95,8 @@ class Cells(Workspace):
 
     def recipe(self, scene: Scene) -> Recipe:
         assert scene.mask
-        (stain, is_own), nuclei, options = self._stain(scene), scene.mask, self.options(scene, "reach", "smoothing")
+        (stain, channel), nuclei, options = self._stain(scene), scene.mask, self.options(scene, "reach", "smoothing")
+        is_own = "marks" not in scene.files and (channel is None or channel == scene.source.channel)
         area = call("area", limner.measure.stained_area, nuclei, stain, level=self.level) if self.level else None
         distance = options.pop("reach") * min(scene.spacing or (1,))
         found = call(
@@ -103,9 +104,8 @@ class Cells(Workspace):
         )
         cells = scene.corrected(found)
         kept = call("nuclei", np.multiply, cells, view(np.greater, nuclei, 0))
-        table = call(
-            "table", limner.measure.measure_cells, kept, cells, stain, spacing=scene.spacing, unit=scene.source.unit
-        )
+        measures = {"spacing": scene.spacing, "unit": scene.source.unit, **_other_channels(scene, channel)}
+        table = call("table", limner.measure.measure_cells, kept, cells, stain, **measures)
         outlines = view(Regions, cells, "cell", fill=0), view(Regions, kept, fill=0.3, outline=0)
         shown = view(Map, stain, "cytoplasm", "grey", call("limits", limner.io.contrast_limits, stain))
         outputs = {"objects": Output("Objects", cells), "nuclei": Output("Nuclei", kept, main=True)}
@@ -124,17 +124,27 @@ class Cells(Workspace):
             ),
         )
 
-    def _stain(self, scene: Scene) -> tuple[Node, bool]:
-        """The cytoplasm's channel on the scene's grid, and whether it is the one that the nuclei were found in."""
+    def _stain(self, scene: Scene) -> tuple[Node, int | None]:
+        """The cytoplasm's channel on the scene's grid, and its place if it is one of the open image's channels."""
         source, second = scene.source, "marks" in scene.files
         if not second and source.facts.channel_axis is None:
-            return scene.image, True
+            return scene.image, None
         facts, stain = scene.know(read := _stain_file(scene)), read.dot("data")
         require_shape(np.broadcast_to(0, facts.shape), source.shape, "file of the cytoplasm")
         if facts.channel_axis is None:
-            return scene.grid.image(stain, "stain"), False
+            return scene.grid.image(stain, "stain"), None
         channel = position_of(self.channel, facts.channel_names, _default_channel(scene)) or 0
-        return scene.grid.image(stain.at(..., channel), "stain"), not second and channel == source.channel
+        return scene.grid.image(stain.at(..., channel), "stain"), None if second else channel
+
+
+def _other_channels(scene: Scene, stain: int | None) -> dict[str, Any]:
+    """The options with which the image's channels are measured, but for that of the cytoplasm."""
+    source = scene.source
+    others = {place: name for place, name in enumerate(source.facts.channel_names) if place != stain}
+    if source.facts.channel_axis is None or not others:
+        return {}
+    channels = call("channels", np.take, scene.grid.cut(source.original, "original"), tuple(others), axis=-1)
+    return {"channels": channels, "channel_names": tuple(others.values())}
 
 
 def _ratios(table: Table) -> Any:

@@ -75,7 +75,7 @@ class ObjectTable(DockPanel):
             tag(
                 "label",
                 tag("input", type="checkbox", checked="" if on else None, data_send="table-column", data_value=name),
-                name,
+                name.replace("_", " "),
             )
             for name, on in offered.items()
         )
