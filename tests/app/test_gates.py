@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import limner
+from limner.strokes import Stroke
 from limner_app.state.output import exports
 from limner_app.state.project.document import File
 from limner_app.state.project.gates import CLASSIFY, FILTER, Gate
@@ -61,6 +62,18 @@ def test_gates_are_stored_and_undone_and_measure_nothing_again(gated):
     set_gates(gated, ())
     gated.open(File(*gated.saved.popitem()))
     assert gated.session.document.step("distance").gates == GATES
+
+
+@pytest.mark.parametrize("key", ["seeds", "contour", "distance", "cells"])
+def test_what_a_filter_drops_leaves_the_overlay_and_the_labels(seeded, key):
+    seeded.do(seeded.session.draw, Stroke(1, 3, [(38, 64)]))
+    seeded.do(seeded.session.show, key)
+    for col in (25, 64) if key == "contour" else ():
+        seeded.do(seeded.session.draw, Stroke(1, 1, [(8, col - 16), (54, col + 16)], "ellipse"))
+    assert seeded.viewer.result.read(20, 25)
+    set_gates(seeded, (Gate(FILTER, "centroid_col", threshold=45),))
+    assert [bool(seeded.viewer.result.read(*pixel)) for pixel in ((20, 25), (38, 64))] == [False, True]
+    assert (seeded.output()[[20, 38], [25, 64]] > 0).tolist() == [False, True]
 
 
 def test_a_filter_decides_what_the_next_step_is_given(gated):

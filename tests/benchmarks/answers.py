@@ -39,8 +39,8 @@ def actions(page):
     timed("show the table", page.locator("[data-dock=table]").click, row("1"))
     scroller = page.locator(".slick-viewport").first
     timed("scroll to its end", lambda: scroller.evaluate("(part) => (part.scrollTop = 1e9)"), row(str(SIDE**2)))
-    timed("find a row's object", row(str(SIDE**2)).click, page.locator(".slick-cell.selected"))
-    timed("sort it", app.button("mean").click, page.locator(".slick-row").last.get_by_text("150", exact=True))
+    scroller.evaluate("(part) => (part.scrollTop = 0)")
+    timed("sort it", app.button("mean").click, page.locator('.slick-row[data-row="8"]').get_by_text("255", exact=True))
     timed("classify", app.button("+ Classify").click, page.locator(".slick-cell", has_text="negative"))
     page.get_by_label("Value").fill("0")
     timed("move the threshold", lambda: page.keyboard.press("Enter"), page.locator(".slick-cell", has_text="positive"))

@@ -122,6 +122,11 @@ class Scene:
         made = self.step.corrections.get(self.source.frame, ())
         return (*filter(self.grid.stroke, self.step.strokes), *filter(self.grid.correction, made))
 
+    @property
+    def alters(self) -> bool:
+        """Whether corrections or filters come between what a method finds and its `corrected` objects."""
+        return bool(self.corrections) or self._filters()
+
     def correcting(self, found: Node, classes: Node | None = None) -> Node | None:
         """The `Corrected` objects, if there are any corrections. `classes` are those of the objects as `found`."""
         return self._correcting(found, classes) if self.corrections else None

@@ -87,7 +87,7 @@ class Contour(ContourParameters):
             if (objects := scene.corrected(found)) is not found
             else result.dot("mask")
         )
-        shown = mask if scene.corrections and scene.focus.frame is None else frame.dot("mask")
+        shown = mask if scene.alters and scene.focus.frame is None else frame.dot("mask")
         layers = {
             "Outline": Layer(view(Regions, shown, "inside", (LINE,), fill=0.5, bold=True), opacity=0.4, follows=result),
             "Start": Layer(view(Regions, result.dot("start"), "start", (MARK,))),

@@ -163,7 +163,7 @@ class Seeds(SeedsParameters):
         found_classes = call("labels", label_objects, found, numbers)
         objects, classes = scene.corrected(found, found_classes), scene.classified(found, found_classes)
         picture: Callable[..., Node] = partial(view, labels_by_class, labels, pairs, background=background)
-        if locked or scene.corrections:
+        if locked or scene.alters:
             picture = _by_class(objects, classes, labelling)
         shown = {label: view(report.probability_of, result, label) for label in present[: report.MOST_LABELS_SHOWN]}
         layers = self._layers(scene, result, picture, {labelling.name(label): node for label, node in shown.items()})
@@ -188,7 +188,7 @@ class Seeds(SeedsParameters):
         assumed = [view(report.say_background, background, labelling.classes)] * guessed
         chosen = {"beta": result.dot("beta"), "smoothing": result.dot("smoothing"), "background": view(int, background)}
         coverage = call("coverage", result.dot("coverage"), background)
-        if locked or scene.corrections:  # What was accepted or painted is certain, and what was deleted is gone.
+        if locked or scene.alters:  # What was accepted or painted is certain, and what was deleted is gone.
             now = view(np.greater, objects, 0)
             unchanged = view(np.equal, view(np.greater, found, 0), now)
             coverage = call("coverage", np.where, unchanged, coverage, now)
@@ -216,7 +216,7 @@ class Seeds(SeedsParameters):
         potential = view(Map, next(iter(probabilities.values())), "potential", "magma", (0, 1), isolines=10)
         return {
             "Labels": Layer(
-                picture(outline=3 * (max(scene.grid.shape) >= _OUTLINED_FROM or bool(scene.corrections))), follows=live
+                picture(outline=3 * (max(scene.grid.shape) >= _OUTLINED_FROM or scene.alters)), follows=live
             ),
             "Outlines": Layer(picture(fill=0, cased=True), opacity=1, follows=live),
             **{f"Probability of {name}": _unit_map(node, "probability", live) for name, node in probabilities.items()},
