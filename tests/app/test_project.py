@@ -18,6 +18,7 @@ from limner.strokes import Stroke
 from limner_app.cli import main
 from limner_app.state.output import exports, project_file
 from limner_app.state.project.conditions import guess_conditions
+from limner_app.state.project.display import DisplaySettings
 from limner_app.state.project.document import IMAGE, Document, File, Step
 from limner_app.state.project.gates import FILTER, Gate
 from limner_app.state.project.ownership import join, split
@@ -52,6 +53,7 @@ def test_no_field_is_dropped_by_splitting_or_saving():
         region=Region((1, 2), (8, 9)),
         name="field.tif",
         channels=("DAPI", "GFP"),
+        display=DisplaySettings(projected=True),
     )
     pipeline, own = split(document)
     entry = Entry(own, "plate/drug", "10 µM", True, True)
@@ -175,7 +177,7 @@ def test_a_pairing_waits_for_a_word_and_can_be_declined(plate):
 
 def test_the_page_the_command_and_the_script_agree_on_merged_channels(plate, tmp_path, monkeypatch, spots):
     plate.do(plate.bench.images.settle, True)
-    plate.set(IMAGE, channel=0)
+    plate.set(channel="DAPI")
     plate.do(plate.viewer.corrector.correct, "delete", Stroke(1, 1, [(20, 25)]), "distance")
     plate.do(plate.bench.images.mark, [plate.session.project.images[1].id], condition="=vehicle")
     results = plate.results()
