@@ -58,19 +58,30 @@ def with_background(seeds: Seeds) -> Seeds:
     return seeds.among(np.union1d(seeds.values, [BACKGROUND]).astype(seeds.values.dtype))
 
 
-def with_second_label(picture: Picture, seeds: Seeds, marked: Array) -> Seeds:
-    """Complete the seeds of one label. An object gains a background with no seeds, for which the frame will stand.
-
-    A background that encloses an area gains an object's seeds there: deep inside, in a colour unlike its own. It is
-    `marked` outside the mask too, so that a box is still closed where it crosses the mask.
-    """
+def with_second_label(picture: Picture, seeds: Seeds, drawn: Array) -> Seeds:
+    """Complete the seeds of one label. An object gains a background with no seeds, for which the frame will stand."""
     if seeds.values[0] != BACKGROUND:
         return with_background(seeds)
-    window, inner = enclosure(marked)
-    ring, index = (marked & picture.inside)[window], np.arange(marked.size).reshape(marked.shape)[window]
-    depth = distance_to(~inner) * picture.inside[window]
-    if not depth.any():
+    completed = with_enclosed(picture, seeds.among(np.array([OBJECT, BACKGROUND], seeds.values.dtype)), drawn)
+    if len(completed.pixels) == len(seeds.pixels):
         raise InputError("Only label 2, the background, has seeds; paint the object with label 1, or surround it.")
+    return completed
+
+
+def with_enclosed(picture: Picture, seeds: Seeds, drawn: Array) -> Seeds:
+    """The seeds of an object and the background, with more of the object's in whatever area they enclose.
+
+    Those lie deep inside, in a colour unlike the background's. `drawn` has the seeds outside the mask too, so that a
+    box is still closed where it crosses the mask.
+    """
+    window, inner = enclosure(drawn)
+    ring, index = (
+        (drawn[window] == BACKGROUND) & picture.inside[window],
+        np.arange(drawn.size).reshape(drawn.shape)[window],
+    )
+    depth = distance_to(~inner) * picture.inside[window]
+    if not (depth.any() and ring.any()):
+        return seeds
     values = np.array([channel[window] for channel in picture.channels]).astype(float)
     colours = gaussian(values / (abs(values).max() or 1), (0, *[float(depth.max()) / 20] * 2)).reshape(len(values), -1)
     within = _some(np.flatnonzero(depth), 4 * POINTS)
@@ -78,8 +89,8 @@ def with_second_label(picture: Picture, seeds: Seeds, marked: Array) -> Seeds:
     unlike = np.quantile(apart, 0.25, axis=1)  # Not the least: the box may cut through something like the object.
     score = (unlike + 1e-9) * depth.flat[within]
     best = index.flat[within[score >= np.quantile(score, 1 - SEEDED)]]
-    seeds = seeds.among(np.array([OBJECT, BACKGROUND], seeds.values.dtype))
-    return replace(seeds, pixels=np.append(seeds.pixels, best), labels=np.append(seeds.labels, 0 * best))
+    labels = np.full(len(best), int(seeds.values[0] == BACKGROUND))
+    return replace(seeds, pixels=np.append(seeds.pixels, best), labels=np.append(seeds.labels, labels))
 
 
 def enclosure(marks: Array) -> tuple[tuple[slice | int, ...], Array]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array, InputError, as_array, as_channels, as_real, as_spacing, describe_shape, require_shape
 from limner.grid.resample import LARGEST_UNREDUCED, REDUCED_PIXELS, reduction
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
-from limner.walker.background import BACKGROUND, Frame, find_frame, with_background, with_second_label
+from limner.walker.background import BACKGROUND, Frame, find_frame, with_background, with_enclosed, with_second_label
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.intensities import Window
 from limner.walker.options import PUBLISHED_BETA, Options
@@ -285,10 +285,12 @@ class Walker:
 
     @property
     def solve(self) -> Stepwise[..., WalkerResult]:
-        """``solve(seeds, appearance=None, prior=None, unseeded=None, framed=False)``; its previews are results too.
+        """``solve(seeds, appearance=None, prior=None, unseeded=None, framed=False, boxed=False)`` segments the image.
 
+        Its previews are results too.
         `prior` and `unseeded` replace those options for one call, with no new set-up unless `prior` moves to or from 0.
         If `framed`, the frame stands for a background of label 2 however many other labels have seeds.
+        If `boxed`, what label 2 surrounds keeps the seeds that it would get alone, so an object's own seeds add to it.
         Whether a large image is reduced was settled when the walker was made.
         """
         return stepwise(self._solve)
@@ -316,6 +318,7 @@ class Walker:
         prior: float | None = None,
         unseeded: bool | None = None,
         framed: bool = False,
+        boxed: bool = False,
     ) -> Steps[WalkerResult]:
         changes: dict[str, Any] = {"prior": prior, "unseeded": unseeded}
         options, picture = replace(self.options, **{k: v for k, v in changes.items() if v is not None}), self._picture
@@ -326,7 +329,9 @@ class Walker:
         if appearance is not None:
             painted = painted.among(np.union1d(appearance.labels, painted.values).astype(np.int64))
         elif outlining and len(painted.values) == 1 and len(painted.pixels) < np.count_nonzero(picture.inside):
-            painted = with_second_label(picture, painted, np.asarray(seeds) == BACKGROUND)
+            painted = with_second_label(picture, painted, np.asarray(seeds))
+        elif outlining and boxed and len(painted.values) == 2 and BACKGROUND in painted.values:
+            painted = with_enclosed(picture, painted, np.asarray(seeds))
         elif outlining and framed:
             painted = with_background(painted)
         marks = painted.reduced(picture.shape, self._factors)

@@ -95,6 +95,12 @@ def test_the_pieces_in_one_box_are_one_object(desk, named):
     assert desk.output("objects")[[20, 29, 38], [25, 43, 64]].tolist() == [1, 0, 1]
 
 
+def test_a_click_in_a_box_adds_to_what_the_box_found(desk, named):
+    desk.do(desk.bench.draw, box(2, 20, 38, 58, 84), "seeds")
+    desk.do(desk.bench.draw, Stroke(255, 3, [(54, 42)]), "seeds")
+    assert desk.output("labels")[[38, 54], [64, 42]].tolist() == [2, 2]
+
+
 def test_a_box_around_seeds_confines_their_object(desk, named):
     seed(desk, 2, (20, 25))
     desk.do(desk.bench.draw, box(2, 5, 10, 35, 40), "seeds")

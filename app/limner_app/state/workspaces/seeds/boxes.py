@@ -39,6 +39,12 @@ def is_boxed(scene: Scene) -> bool:
     return any(stroke.around and scene.grid.stroke(stroke) for stroke in scene.step.strokes)
 
 
+def began_with_box(scene: Scene) -> bool:
+    """Whether a box came before any of the object's seeds, which then add to what it found."""
+    telling = (each for each in scene.step.strokes if (each.around or _is_seed(each)) and scene.grid.stroke(each))
+    return next((bool(each.around) for each in telling), False)
+
+
 def boxed_class(scene: Scene) -> int:
     """The class that was chosen when the last box was drawn around an object."""
     return next((stroke.around for stroke in scene.step.strokes[::-1] if stroke.around), scene.classes.first)

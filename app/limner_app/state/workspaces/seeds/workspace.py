@@ -33,7 +33,7 @@ from limner_app.state.workspaces.declaration import (
 )
 from limner_app.state.workspaces.seeds import pooling, report
 from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting, stored_objects
-from limner_app.state.workspaces.seeds.boxes import boxed_class, is_boxed
+from limner_app.state.workspaces.seeds.boxes import began_with_box, boxed_class, is_boxed
 from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, labelling_of, labels_in
 from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
 
@@ -324,6 +324,8 @@ class Seeds(SeedsParameters):
             own = self.options(scene, "prior", "unseeded") | self.options(scene, prior="published_prior")
             if len(labelling.painted) > 1 and not learned and labelling.present != labelling.painted:
                 own["framed"] = True
+            if len(labelling.painted) == 2 and self._outlines(scene) and began_with_box(scene):
+                own["boxed"] = True
             return call("result", self._walker(scene).dot("solve"), seeds, **learned, **own), recipe
         if self.algorithm != "eigenvectors":
             method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
