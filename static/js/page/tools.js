@@ -76,7 +76,11 @@ export function chooseSize(size) {
 }
 
 for (const button of buttons) button.onclick = () => chooseTool(button.dataset.tool);
-for (const group of groups) group.querySelector("summary").onclick = () => chooseTool(group.dataset.last);
+for (const group of groups) {
+  let inHand = pen.tool; // A menu that was opened only for one of its commands gives this tool back.
+  group.querySelector("summary").onclick = () => ((inHand = pen.tool), chooseTool(group.dataset.last));
+  for (const command of group.querySelectorAll("[data-send]")) command.onclick = () => chooseTool(inHand);
+}
 $("#size").oninput = ({ target }) => {
   pen.size = Math.round(LARGEST_BRUSH ** target.value);
   draw();

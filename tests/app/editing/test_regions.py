@@ -8,8 +8,10 @@ import pytest
 import limner
 from limner.regions import Region
 from limner.strokes import Stroke
+from limner_app.cli import main
 from limner_app.state.engine import grid
 from limner_app.state.output import exports
+from limner_app.state.output.project_file import write_project
 from limner_app.state.project.document import File
 
 BOX = Stroke(1, 1, [(14, 42), (57, 86)], "box")
@@ -43,13 +45,13 @@ def test_nothing_outside_the_region_has_a_say(desk, as_file, spots, rng, key, st
     np.testing.assert_equal(
         (again, dict(other.figures), dict(other.chosen)), (outputs, dict(report.figures), dict(report.chosen))
     )
-    main = next(iter(outputs.values()))
-    assert main.shape == image.shape and main[inside].any() and not main[~inside].any()
+    chief = next(iter(outputs.values()))
+    assert chief.shape == image.shape and chief[inside].any() and not chief[~inside].any()
     if key == "edges":
-        assert report.figures["Edge pixels, %"] == pytest.approx(100 * main[inside].mean())
+        assert report.figures["Edge pixels, %"] == pytest.approx(100 * chief[inside].mean())
     else:
         assert report.figures["Objects"] == 1
-        found, truth = main > 0, mask & inside
+        found, truth = chief > 0, mask & inside
         assert report.figures["Dice"] == pytest.approx(2 * (found & truth).sum() / (found.sum() + truth.sum()))
         assert (report.table["centroid_row"][0], report.table["centroid_col"][0]) == pytest.approx((38, 64), abs=1)
 
@@ -57,7 +59,7 @@ def test_nothing_outside_the_region_has_a_say(desk, as_file, spots, rng, key, st
     for file in (*script.files, File("run.py", script.text.encode())):
         (tmp_path / file.name).write_bytes(file.data)
     monkeypatch.chdir(tmp_path)
-    np.testing.assert_array_equal(runpy.run_path("run.py")[next(iter(outputs))], main)
+    np.testing.assert_array_equal(runpy.run_path("run.py")[next(iter(outputs))], chief)
 
 
 def test_a_box_gives_what_the_cropped_image_gives_and_at_full_resolution(desk, as_file, spots, monkeypatch):
@@ -75,6 +77,19 @@ def test_a_box_gives_what_the_cropped_image_gives_and_at_full_resolution(desk, a
     assert confine(desk, Stroke(1, 1, [(-5, -5), (99, 99)], "box")) is None
     with pytest.raises(limner.InputError, match="larger"):
         confine(desk, Stroke(1, 1, [(5, 5), (7, 50)], "box"))
+
+
+def test_the_command_gives_each_image_its_own_region(desk, as_file, spots, tmp_path):
+    files = [as_file(f"{name}.png", spots(seed)[0]) for seed, name in enumerate(("first", "second"))]
+    desk.open(files[0], workspace="distance")
+    confine(desk, POLYGON)
+    for file in (*files, File("p.limner", write_project(desk.session.project).data)):
+        (tmp_path / file.name).write_bytes(file.data)
+    paths = [str(tmp_path / name) for name in ("p.limner", "first.png", "second.png")]
+    main(["run", *paths, "--out", str(tmp_path / "out"), "--jobs", "1"])
+    first, second = (limner.read_labels(next(tmp_path.rglob(f"{file.stem}-objects.png"))) for file in files)
+    np.testing.assert_array_equal(first, desk.output("objects"))
+    assert (first.max(), second.max()) == (1, 2)
 
 
 def test_objects_that_a_polygon_cuts_count_as_on_the_border(desk, as_file, spots):

@@ -1,1 +1,1 @@
-"""The Seeds workspace: its `parameters`, the recipe in `workspace`, its seeds' `labels`, and its `report`."""
+"""The Seeds workspace: its `parameters`, the calls for `solving`, and the recipe in `workspace`, with its parts."""

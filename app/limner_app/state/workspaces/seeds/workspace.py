@@ -1,6 +1,5 @@
 """The Seeds workspace: Grady's random walker, and the methods that it is compared with."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,8 +13,7 @@ from limner.regions import Region
 from limner.strokes import paint
 from limner_app.state.display.classes import class_of_each, labels_by_class, objects_by_class
 from limner_app.state.display.pictures import Map
-from limner_app.state.engine.graph import Node, call, contents, view
-from limner_app.state.engine.grid import without
+from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
 from limner_app.state.project.document import File, Step
 from limner_app.state.project.ownership import is_marked
@@ -33,9 +31,10 @@ from limner_app.state.workspaces.declaration import (
 )
 from limner_app.state.workspaces.seeds import pooling, report
 from limner_app.state.workspaces.seeds.accepted import ACCEPT, accepted, accepting, stored_objects
-from limner_app.state.workspaces.seeds.boxes import began_with_box, boxed_class, is_boxed
+from limner_app.state.workspaces.seeds.boxes import boxed_class, is_boxed
 from limner_app.state.workspaces.seeds.labels import USUAL_BACKGROUND, Labelling, labelling_of, labels_in
-from limner_app.state.workspaces.seeds.parameters import SeedsParameters, uses_prior
+from limner_app.state.workspaces.seeds.parameters import uses_prior
+from limner_app.state.workspaces.seeds.solving import SeedsSolver, is_large, reduction
 
 _OUTLINED_FROM = 128  # In a smaller image, an outline would hide the very edge that it follows.
 _RELATIVES = {"cut": "Minimum cut", "paths": "Shortest paths", "eigenvectors": "Eigenvector approximation"}
@@ -45,7 +44,7 @@ def _read_classes(data: bytes) -> Any:
     return limner.walker.Appearance.from_bytes(data)
 
 
-class Seeds(SeedsParameters):
+class Seeds(SeedsSolver):
     key, title, method = "seeds", "Seeds", "Random walker"
     variants = (
         Variant("Random walker", "Grady's method: Gaussian weights, and one linear system for each label."),
@@ -84,7 +83,7 @@ class Seeds(SeedsParameters):
         labelling = self._labelling(scene)
         if len(labelling.present) > 1:
             return self._segmented(scene, labelling)
-        prepares = self.algorithm == "walker" and not _is_large(scene)
+        prepares = self.algorithm == "walker" and not is_large(scene)
         ahead = call("prepared", self._walker(scene).dot("prepare")) if prepares else None
         hint, locked = self._first_hint(scene, labelling), accepted(scene)
         if not (locked or scene.corrections):
@@ -100,7 +99,7 @@ class Seeds(SeedsParameters):
         return labelling_of(scene, None, self.background).of_file(super().loaded_marks(scene, file), file, scene)
 
     def regions(self, scene: Scene) -> tuple[Node, ...]:
-        if not (_is_large(scene) and self._outlines(scene) and self.background in (None, USUAL_BACKGROUND)):
+        if not (is_large(scene) and self._outlines(scene) and self.background in (None, USUAL_BACKGROUND)):
             return ()
         locked = (call("box", Region.around, whole),) if (whole := stored_objects(scene)) else ()
         present = self._labelling(replace(scene, step=replace(scene.step, files={}))).present
@@ -113,13 +112,6 @@ class Seeds(SeedsParameters):
     def _narrowed(self, scene: Scene) -> Node:
         options = self.options(scene, "weights", "beta", "prior") | {"channel_axis": scene.channel_axis}
         return call("narrowed", limner.walker.find_region, scene.image, scene.marks, spacing=scene.spacing, **options)
-
-    def _seeds(self, scene: Scene) -> Node | None:
-        """The marks, and with them the guide that comes with a region that was found. It knows of no mask."""
-        if not scene.whole or _layout(scene)["mask"]:
-            return scene.marks
-        found = self._narrowed(scene.whole)
-        return scene.grid.cut(view(found.dot("region").dot("place"), found.dot("seeds"), scene.grid.whole), "guided")
 
     def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
         return view(labels_by_class, marks, labelling_of(scene, marks, self.background).pairs, outline=0)
@@ -244,7 +236,7 @@ class Seeds(SeedsParameters):
         if pointed and not (self.learns_everywhere(scene.step) or "marks" in scene.files):
             return None  # Clicks and boxes point out objects, and say little of what a class looks like.
         like = scene.step.files.get("colours", like)
-        blank = view(view(pooling.blank_like, like).dot("rescaled"), 1 / _reduction(scene)) if like else None
+        blank = view(view(pooling.blank_like, like).dot("rescaled"), 1 / reduction(scene)) if like else None
         return self._classes_file(scene, blank)
 
     def instead_of_strokes(self, scene: Scene, models: tuple[File, ...]) -> dict[str, File] | None:
@@ -260,13 +252,7 @@ class Seeds(SeedsParameters):
     def _classes_file(self, scene: Scene, previous: Node | None) -> Node:
         """What the strokes add to the `previous` classes, in pixels of the whole image."""
         learned = call("learned", self._walker(scene).dot("learn"), scene.marks, previous)
-        return view(pooling.classes_file, view(learned.dot("rescaled"), _reduction(scene)))
-
-    def _classifies(self, scene: Scene) -> bool:
-        return uses_prior(self, scene) and (self.unseeded or "colours" in scene.files)
-
-    def _outlines(self, scene: Scene) -> bool:
-        return uses_prior(self, scene) and not self._classifies(scene)
+        return view(pooling.classes_file, view(learned.dot("rescaled"), reduction(scene)))
 
     def _first_hint(self, scene: Scene, labelling: Labelling) -> str:
         first, background = (labelling.classes[number].name for number in (scene.classes.first, 0))
@@ -293,71 +279,6 @@ class Seeds(SeedsParameters):
         if self._outlines(scene):
             return f"Click or paint to add. Right-click, or paint with “{labelling.classes[0].name}”, to take away."
         return "Paint on another object, or where an outline is wrong."
-
-    def _options(self, scene: Scene) -> dict[str, Any]:
-        """How the image becomes a graph, for the walker and its relatives alike."""
-        options = self.options(scene, "weights", "beta", "smoothing")
-        options |= self.options(scene, weights="published_weights", beta="published_beta")
-        if self.connectivity in limner.walker.CONNECTIVITIES[scene.ndim]:
-            options["connectivity"] = self.connectivity
-        return options | _layout(scene)
-
-    def _walker(self, scene: Scene) -> Node:
-        options = self._options(scene)
-        if self._classifies(scene) and not self.published:  # A large image is then solved whole for longer.
-            options["unseeded"] = True
-        return call("walker", limner.walker.Walker, scene.image, published=self.published, **options)
-
-    def _taught(self, scene: Scene) -> Node | None:
-        """What each label looks like, if that was learned from other images and can be used."""
-        if not (uses_prior(self, scene) and (file := scene.files.get("colours"))):
-            return None
-        taught = call("classes", limner.walker.Appearance.from_bytes, contents(file))
-        return call("classes", taught.dot("rescaled"), 1 / _reduction(scene)) if scene.grid.reduced else taught
-
-    def _solve(self, scene: Scene, labelling: Labelling) -> tuple[Node, Recipe]:
-        """The node of the chosen method's result, and what only that method shows."""
-        options, seeds = self._options(scene), self._seeds(scene)
-        recipe = Recipe("")
-        if self.algorithm == "walker":
-            learned = {"appearance": colours} if (colours := self._taught(scene)) else {}
-            own = self.options(scene, "prior", "unseeded") | self.options(scene, prior="published_prior")
-            if len(labelling.painted) > 1 and not learned and labelling.present != labelling.painted:
-                own["framed"] = True
-            if len(labelling.painted) == 2 and self._outlines(scene) and began_with_box(scene):
-                own["boxed"] = True
-            return call("result", self._walker(scene).dot("solve"), seeds, **learned, **own), recipe
-        if self.algorithm != "eigenvectors":
-            method = limner.walker.minimum_cut if self.algorithm == "cut" else limner.walker.shortest_paths
-            return call("result", method, scene.image, seeds, **options), recipe
-        basis = call("basis", limner.walker.precompute_eigenvectors, scene.image, **options)
-        both = call("result", basis.dot("solve"), seeds, count=self.eigenvectors)
-        exact = both.dot("exact").dot("labels")
-        background = labelling.classes.background_label
-        layers = {
-            "Exact labels": Layer(view(labels_by_class, exact, labelling.pairs, background=background)),
-            "Eigenvector K": Layer(view(report.eigenvector, basis, both), opacity=0.9),
-        }
-        drawing, readings = Drawing(layers, "Exact labels"), Readings((view(report.agreement, both),))
-        return both.dot("approximate"), Recipe("", drawing=drawing, readings=readings)
-
-
-def _is_large(scene: Scene) -> bool:
-    return scene.ndim == 3 and math.prod(scene.grid.shape) > limner.walker.window.LARGEST_WHOLE
-
-
-def _layout(scene: Scene) -> dict[str, Any]:
-    file = scene.files.get("mask")
-    mask = scene.grid.labels(scene.source.labels("mask", file), "mask") if file else scene.mask
-    mask = scene.grid.inside if mask is None else mask
-    if locked := accepted(scene):
-        mask = call("free", np.where, locked[0], 0, 1 if mask is None else mask)
-    return {"channel_axis": scene.channel_axis, "spacing": scene.spacing, "mask": mask}
-
-
-def _reduction(scene: Scene) -> float:
-    """How many times wider the grid's pixels are than the image's, along their finest axes."""
-    return min(scene.spacing) / min(without(scene.source.steps, scene.grid.plane)) if scene.spacing else 1
 
 
 def _by_class(objects: Node, classes: Node, labelling: Labelling) -> Callable[..., Node]:
