@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks import accuracy, answers, functions, page, scans, startup, study
+from benchmarks import accuracy, answers, contrast, functions, page, scans, startup, study
 from benchmarks.chromium import times_in_chromium
 from benchmarks.inputs import SHAPES
 from browser.hosting import Host, Visitor, launch_chromium, machine
@@ -67,6 +67,16 @@ def scan_table(options):
         Visitor(launch_chromium(playwright)) as visitor,
     ):
         return scans.actions(visitor.open(f"{host.origin}/"), options.scratch)
+
+
+def contrast_table(options):
+    """Dragging the window and level, in Chromium."""
+    with (
+        Host({"/": options.site()}) as host,
+        sync_playwright() as playwright,
+        Visitor(launch_chromium(playwright)) as visitor,
+    ):
+        return contrast.actions(visitor.open(f"{host.origin}/"))
 
 
 def target_table(options):
@@ -149,6 +159,7 @@ def main():
         "functions": function_table,
         "page": page_table,
         "scan": scan_table,
+        "contrast": contrast_table,
         "targets": target_table,
         "study": study_table,
         "answers": answer_table,

@@ -1,6 +1,7 @@
 """The image and what lies over it, as Bokeh plots. The page's script moves their ranges; nothing here does."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class Canvas:
         self.slots[_SLOTS[0]] = self._panes[0].layout
         viewer.param.watch(self._update, ["plan", "base", "marks", "result", "compared"])
         display.param.watch(self._update, ["opacity", "swipe", "selection", "window"])
-        display.contrast.param.watch(self._update, "settings")
+        display.contrast.param.watch(self._update, ["settings", "dragging"])
         display.crosshair.param.watch(self._update, "position")
 
     def _layers(self, view: Orientation) -> "dict[str, _Layer | None]":
@@ -53,6 +54,8 @@ class Canvas:
                 return None
             # The whole base stays beneath its detail, so that panning never shows a gap.
             part = window if sheet.stride > 1 and name != "base" else None
+            if display.contrast.dragging and sheet.shows_intensities:
+                sheet = replace(sheet, draft=True)
             return _Layer(sheet, plane, display.look(opacities.get(name, 1), sheet), part, spans.get(name, (0, 1)))
 
         return {name: layer(name) for name in _ORDER}

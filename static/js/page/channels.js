@@ -65,7 +65,9 @@ popover.addEventListener("keydown", ({ key }) => key === "Escape" && ($("#contra
 
 $("#bar").addEventListener("click", (event) => {
   const channel = hit(event, "[data-channel]")?.dataset.channel;
-  if (channel) send("toggle-channel", { value: channel, alone: event.shiftKey });
+  if (!channel) return;
+  event.stopPropagation(); // So that the popover stays open.
+  send("toggle-channel", { value: channel, alone: event.shiftKey });
 });
 
 // With the tool in hand, a drag sets the window and the level.

@@ -11,6 +11,7 @@ from limner_app.state.display.pictures import Legend, Look, Map, Photo, Picture,
 from limner_app.state.engine.grid import Grid, Plane, without
 
 _MOST_PIXELS = 4_200_000  # A sheet with more is shown at a stride.
+_MOST_IN_DRAFT = 600_000  # About as many as the stage has.
 
 Window = tuple[range, ...]  # Rows and columns of the image.
 
@@ -20,7 +21,7 @@ class Sheet:
     """2-D `pictures`, each pixel of which covers `factors` pixels of the image. `origin` says what they show.
 
     A part of a sheet begins at the pixel `corner` of the image. A sheet of a volume lies on a `plane`, and keeps the
-    `stack` that it was cut from, if that fills the volume.
+    `stack` that it was cut from, if that fills the volume. A `draft` has fewer pixels, to keep up with a drag.
     """
 
     pictures: tuple[Picture, ...]
@@ -29,6 +30,7 @@ class Sheet:
     corner: tuple[int, ...] = (0, 0)
     plane: Plane | None = None
     stack: tuple[tuple[Picture, ...], Grid] | None = None
+    draft: bool = False
 
     @classmethod
     def cut(cls, pictures: tuple[Picture, ...], grid: Grid, plane: Plane | None, origin: object = None) -> "Sheet":
@@ -52,7 +54,7 @@ class Sheet:
 
     @property
     def stride(self) -> int:
-        return stride_for(math.prod(self.pictures[0].array.shape[:2]))
+        return stride_for(math.prod(self.pictures[0].array.shape[:2]), _MOST_IN_DRAFT if self.draft else None)
 
     def within(self, window: Window | None) -> "Sheet":
         """The part in `window`, if the whole is too large to show every pixel."""
@@ -110,8 +112,8 @@ class Sheet:
         return list(filter(None, (picture.read(pixel) for picture in self.pictures)))
 
 
-def stride_for(pixels: int) -> int:
-    return math.ceil(math.sqrt(pixels / _MOST_PIXELS))
+def stride_for(pixels: int, most: int | None = None) -> int:
+    return math.ceil(math.sqrt(pixels / (most or _MOST_PIXELS)))
 
 
 def flatten(shape: tuple[int, ...], cell: tuple[int, ...], sheets: list[tuple[Array, Sheet]]) -> Array:

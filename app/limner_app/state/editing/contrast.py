@@ -20,9 +20,10 @@ _WINDOWS = 2  # How many widths the level moves in a drag down the whole stage.
 
 
 class Contrast(param.Parameterized):
-    """Watch `settings`: the project's, or those of the drag in progress."""
+    """Watch `settings`: the project's, or while `dragging` those of the drag."""
 
     settings: Any = param.Parameter()
+    dragging: Any = param.Boolean(False)
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(settings=viewer.session.document.display)
@@ -145,8 +146,8 @@ class Contrast(param.Parameterized):
     def _apply(self, settings: DisplaySettings, lasting: bool) -> None:
         if lasting:
             self._session.restyle(settings)
-        self._show(settings)
+        self._show(settings, dragging=not lasting)
 
-    def _show(self, settings: DisplaySettings) -> None:
-        if settings != self.settings:
-            self.settings = settings
+    def _show(self, settings: DisplaySettings, *, dragging: bool = False) -> None:
+        if (settings, dragging) != (self.settings, self.dragging):
+            self.param.update(settings=settings, dragging=dragging)
