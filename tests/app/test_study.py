@@ -117,6 +117,9 @@ def test_an_image_may_override_a_parameter(three):
     three.do(session.end_override, "distance", "min_size")
     assert three.viewer.report.figures["Objects"] == 0
     three.do(session.undo)
+    three.do(session.reset)
+    assert session.document.step("distance") == session.project.document().step("distance")
+    three.do(session.undo)
     three.do(session.end_override, "distance", "min_size", share=True)
     assert [result.figures["Objects"] for result in three.results().values()] == [1, 1, 1]
 

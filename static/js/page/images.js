@@ -130,6 +130,8 @@ condition.addEventListener("keydown", ({ key }) => key === "Enter" && condition.
 $("#remove-images").onclick = () => send("remove-images", { ids: [...selected] });
 filter.onchange = () => {
   refresh();
+  const first = order.find((id) => FILTERS[filter.value](images.get(id).row));
+  if (first && !FILTERS[filter.value](images.get(current).row)) send("image", { value: first });
   filter.blur(); // The arrow keys then go through the images.
 };
 
@@ -151,7 +153,8 @@ $("#next-image").onclick = KEYS.arrowright;
 
 addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
-  if (order.length < 2 || event.defaultPrevented || event.altKey || hit(event, "dialog, textarea, input, select, [role=slider], #dock-table")) return;
+  if (order.length < 2 || event.defaultPrevented || event.altKey || hit(event, 'dialog, textarea, select, input:not([type="checkbox"])')) return;
+  if (key?.startsWith("arrow") && hit(event, "[role=slider], #dock-table")) return;
   if (event.ctrlKey || event.metaKey) {
     if (key !== "a" || docked() !== "images") return;
     selected = new Set(listed());
@@ -173,4 +176,7 @@ on("pairing", ({ channels, rows: fields, files, fields: count, others }) => {
   pairing.returnValue = "";
   pairing.showModal();
 });
-pairing.onclose = () => send("pairing", { value: pairing.returnValue });
+pairing.onclose = () => {
+  send("pairing", { value: pairing.returnValue });
+  if (pairing.returnValue) document.activeElement.blur(); // Or Enter would ask for files again.
+};

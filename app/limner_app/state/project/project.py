@@ -104,7 +104,7 @@ class Project:
         overridden = {*overrides(self.entry.own), *overriding}
         pipeline, own = split(document, overridden)
         for key, name in overridden:
-            if key in pipeline.steps and name in (shared := self.pipeline.step(key).parameters):
+            if name in own.step(key).parameters and name in (shared := self.pipeline.step(key).parameters):
                 pipeline = pipeline.with_entries(key, "parameters", {name: shared[name]})
         changed = replace(self, pipeline=self.pipeline if pipeline == self.pipeline else pipeline)
         if gone := self.pipeline.steps.keys() - pipeline.steps.keys():
