@@ -4,6 +4,7 @@ import { $, element, root } from "./dom.js";
 import { tell } from "./status.js";
 
 const MAX_BYTES = 2 ** 30; // As limner.io.MAX_FILE_BYTES, but checked before a file is copied. A project may be larger.
+const SMALL_BYTES = 2 ** 24; // Files up to this size are copied several at a time.
 const MAX_FILES = 20_000;
 const picker = $("#picker");
 const order = new Intl.Collator(undefined, { numeric: true });
@@ -35,9 +36,10 @@ function sendFiles(kind, value, finding) {
       if (large) return tell(`${large.name} holds ${(large.size / 2 ** 30).toFixed(1)} GiB; the page takes files of up to 1 GiB.`, true);
       if (found.length > MAX_FILES) return tell(`These are ${found.length} files; the page takes ${MAX_FILES} at a time.`, true);
       const files = [];
-      for (const each of found) {
+      const together = found.some(({ file }) => file.size > SMALL_BYTES) ? 1 : 16;
+      while (files.length < found.length) {
         if (found.length > 1) $("#status span").textContent = `Reading file ${files.length + 1} of ${found.length}`;
-        files.push(await copy(each));
+        files.push(...(await Promise.all(found.slice(files.length, files.length + together).map(copy))));
       }
       if (files.length) send(kind, { value, files });
     } catch (error) {
