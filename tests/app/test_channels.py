@@ -76,11 +76,14 @@ def test_a_blend_of_stains_is_never_silent(assay):
     assert assay.viewer.plan.scene.channel_axis == -1  # The walker weighs each channel apart.
 
 
-def test_the_first_images_default_holds_for_the_others(desk):
-    desk.open(field(a=CYTOPLASM, b=NUCLEI), workspace="distance")
-    odd = field(a=NUCLEI, b=NOISE[0].astype(np.uint8))
+def test_the_first_images_default_holds_for_the_others_and_display_settings_compute_none_again(desk):
+    odd = field("odd.ome.tif", a=NUCLEI, b=discs(30, (48, 64)) * CYTOPLASM)
     assert limner.io.default_channel(limner.read_image(odd.data)) == 0
-    assert plan(replace(desk.session.document, image=(odd,)), Results().value).scene.source.channel == 1
+    desk.open(field(a=CYTOPLASM, b=NUCLEI), odd, workspace="distance")
+    before = desk.results()
+    assert [result.outcome.whereabouts["channel"] for result in before.values()] == [2, 2]
+    desk.do(desk.session.restyle, desk.session.document.display.with_channel("a uint8", limits=(0, 9)))
+    assert all(result.outcome is before[name].outcome for name, result in desk.results().items())
 
 
 def test_a_channel_is_found_by_name_and_a_missing_one_is_named(assay):

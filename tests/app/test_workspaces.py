@@ -162,7 +162,7 @@ def test_examples_are_added_from_files_and_outlive_the_image(desk, as_file):
     desk.do(desk.bench.act, "Add files…", tuple(files))
     assert desk.told[-1].startswith("1.png has no partner")
     desk.do(desk.bench.act, "Add files…", (*files, as_file("mask-1.png", scenes[1].mask)))
-    desk.open(as_file("second.png", scenes[2].image))
+    desk.add(as_file("second.png", scenes[2].image))
     assert [action.item for action in desk.viewer.plan.recipe.actions if action.item] == ["0", "1"]
     assert (desk.output() != scenes[2].mask).mean() < 0.02
 

@@ -14,5 +14,5 @@ def test_objects_are_kept_and_assigned_by_most_of_their_pixels(shape, rng):
     np.testing.assert_array_equal(objects_within(objects, parents), expected)
     table = add_parents(measure_objects(objects), objects, parents)
     for n, parent in zip(table.first, table["parent"], strict=True):
-        shares = np.bincount(parents[objects == n], minlength=5)
+        shares = np.bincount(parents[objects == n].astype(np.intp), minlength=5)
         assert shares[parent] == shares[1:].max() if shares[1:].any() else parent == 0
