@@ -8,21 +8,19 @@ from typing import Any
 
 from limner.arrays import InputError
 from limner.strokes import paint
-from limner_app.state.engine.channels import position_of
-from limner_app.state.engine.graph import Node, call, view
+from limner_app.state.engine.graph import Node, call
 from limner_app.state.engine.grid import Grid
 from limner_app.state.engine.scene import Focus, Scene
 from limner_app.state.engine.settings import Settings
 from limner_app.state.engine.source import ImageSettings, Source, open_source
+from limner_app.state.pipeline.channels import channel_of, offering_channels, saying_blend, with_step_channels
 from limner_app.state.pipeline.gates import gated_node, with_classifications
 from limner_app.state.pipeline.lending import borrowing, calibrated_source
 from limner_app.state.pipeline.regions import found_region
 from limner_app.state.pipeline.scoring import object_table, with_objects, with_outlines
-from limner_app.state.project.document import ALL, IMAGE, Document
-from limner_app.state.workspaces import WORKSPACES, is_step, step_keys, step_title, workspace_of
+from limner_app.state.project.document import IMAGE, Document
+from limner_app.state.workspaces import is_step, step_keys, step_title, workspace_of
 from limner_app.state.workspaces.declaration import Recipe, Workspace
-
-_BLENDED = "The channels are blended into one image, which can hide objects or join them. Choose one under Channel."
 
 
 @dataclass(frozen=True)
@@ -134,8 +132,9 @@ def _plan(
     bare = Scene(source, grid, step, focus, know, grid.image(source.image), classes=document.classes)
     try:
         grid = choose(document.region)
-        bare = _offering_channels(replace(bare, grid=grid), workspace, feeds)
-        source = source.for_step(_channel(bare, workspace, feeds), document.frame_of(key))
+        feed = feeds.get(workspace.channel_from or "image")
+        bare = offering_channels(replace(bare, grid=grid), workspace, feed and feed.scene)
+        source = source.for_step(channel_of(bare, workspace, feed and feed.scene), document.frame_of(key))
         bare = replace(bare, source=source, image=grid.image(source.image))
         bare = borrowing(bare, workspace, document.lent.models.get(key))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
@@ -147,38 +146,10 @@ def _plan(
         if (measured := object_table(recipe.products, scene)) and step.gates:
             scene = replace(scene, table=gated_node(measured, step.gates))
             recipe = workspace.recipe(scene)  # Again, so that all that it draws and gives follows the filters.
-        recipe = _saying_blend(
-            with_outlines(with_classifications(with_objects(recipe, scene), scene)), scene, workspace
-        )
+        recipe = saying_blend(with_outlines(with_classifications(with_objects(recipe, scene), scene)), scene, workspace)
     except InputError as error:
         return Plan(document, key, workspace, bare, Recipe(""), problem=error, feeds=feeds)
     return Plan(document, key, workspace, scene, _in_frame(recipe, grid), measured, drawn, feeds=feeds)
-
-
-def _offering_channels(scene: Scene, workspace: Workspace, feeds: Mapping[str, Plan]) -> Scene:
-    """`scene` with the channels that its step can choose from. An image that is chained to it may have only one."""
-    feed = feeds.get(workspace.channel_from or "image")
-    if feed and (workspace.channel_from or feed.scene.channel_axis is None):
-        return scene
-    return replace(
-        scene, channels=scene.source.facts.channel_names, default_channel=workspace.default_channel(scene.source)
-    )
-
-
-def _channel(scene: Scene, workspace: Workspace, feeds: Mapping[str, Plan]) -> int | None:
-    if scene.channels:
-        return position_of(workspace.channel, scene.channels, scene.default_channel)
-    feed = feeds.get(workspace.channel_from or "image")
-    return feed.scene.source.channel if feed else None
-
-
-def _saying_blend(recipe: Recipe, scene: Scene, workspace: Workspace) -> Recipe:
-    """`recipe` with a notice if it makes one image of separate stains."""
-    blended = scene.source.nuclear is not None and scene.channel_axis is not None and workspace.reads_image(scene)
-    if not (blended and workspace.blends and scene.channels):
-        return recipe
-    notices = (view(tuple, (_BLENDED,)), *recipe.readings.notices)
-    return replace(recipe, readings=replace(recipe.readings, notices=notices))
 
 
 def _in_frame(recipe: Recipe, grid: Grid) -> Recipe:
@@ -272,18 +243,6 @@ def check(document: Document) -> None:
         if unknown := step.files.keys() - (taker.stored if taker else ()):
             raise InputError(f"The workspace {key!r} has no use for a file of {min(unknown)!r}.")
         list(upstream(document, key))
-
-
-def with_step_channels(document: Document) -> Document:
-    """Version 1 had one channel, among the image's settings, and None for all. Each of its steps gets that one."""
-    settings = dict(document.step(IMAGE).parameters)
-    if "channel" not in settings:
-        return document
-    channel = settings.pop("channel")
-    for key, workspace in WORKSPACES.items():
-        if not workspace.channel_from:
-            document = document.with_entries(key, "parameters", {"channel": ALL if channel is None else channel})
-    return document.with_step(IMAGE, parameters=settings)
 
 
 def upgraded(document: Document) -> Document:

@@ -11,7 +11,8 @@ from typing import Any
 from limner.arrays import InputError
 from limner.strokes import Stroke
 from limner_app.state.output.project_file import read_project
-from limner_app.state.pipeline.planning import check, settings_class, with_step_channels
+from limner_app.state.pipeline.channels import with_step_channels
+from limner_app.state.pipeline.planning import check, settings_class
 from limner_app.state.project.document import IMAGE, Document, File
 from limner_app.state.project.samples import Samples
 
