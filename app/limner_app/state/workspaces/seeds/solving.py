@@ -53,6 +53,10 @@ class SeedsSolver(SeedsParameters):
         taught = call("classes", limner.walker.Appearance.from_bytes, contents(file))
         return call("classes", taught.dot("rescaled"), 1 / reduction(scene)) if scene.grid.reduced else taught
 
+    def _narrowed(self, scene: Scene) -> Node:
+        options = self.options(scene, "weights", "beta", "prior") | {"channel_axis": scene.channel_axis}
+        return call("narrowed", limner.walker.find_region, scene.image, scene.marks, spacing=scene.spacing, **options)
+
     def _seeds(self, scene: Scene) -> Node | None:
         """The marks, and with them the guide that comes with a region that was found. It knows of no mask."""
         if not scene.whole or _layout(scene)["mask"]:

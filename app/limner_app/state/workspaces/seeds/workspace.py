@@ -109,10 +109,6 @@ class Seeds(SeedsSolver):
             return ()
         return self._narrowed(scene).dot("region"), *locked
 
-    def _narrowed(self, scene: Scene) -> Node:
-        options = self.options(scene, "weights", "beta", "prior") | {"channel_axis": scene.channel_axis}
-        return call("narrowed", limner.walker.find_region, scene.image, scene.marks, spacing=scene.spacing, **options)
-
     def picture_of_marks(self, marks: Node, scene: Scene) -> Node:
         return view(labels_by_class, marks, labelling_of(scene, marks, self.background).pairs, outline=0)
 
