@@ -132,9 +132,9 @@ def _plan(
     bare = Scene(source, grid, step, focus, know, grid.image(source.image), classes=document.classes)
     try:
         grid = choose(document.region)
-        feed = feeds.get(workspace.channel_from or "image")
-        bare = offering_channels(replace(bare, grid=grid), workspace, feed and feed.scene)
-        source = source.for_step(channel_of(bare, workspace, feed and feed.scene), document.frame_of(key))
+        feed = feeds[role].scene if (role := workspace.channel_from or "image") in feeds else None
+        bare = offering_channels(replace(bare, grid=grid), workspace, feed)
+        source = source.for_step(channel_of(bare, workspace, feed), document.frame_of(key))
         bare = replace(bare, source=source, image=grid.image(source.image))
         bare = borrowing(bare, workspace, document.lent.models.get(key))
         scene, drawn = _with_marks(_with_inputs(bare, document, feeds), workspace)
