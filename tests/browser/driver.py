@@ -3,8 +3,10 @@
 import io
 import re
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import expect
 
 from limner.io import write_picture
 from limner_app.state.output.project_file import read_project
@@ -35,6 +37,10 @@ def assert_same_labels(labels, expected):
     """`labels` are the walker's `expected` result with 2 as 0, but where its two best probabilities all but tie."""
     second, best = np.sort(expected.probabilities, axis=0)[-2:]
     assert (best - second)[labels != expected.labels * (expected.labels != 2)].max(initial=0) <= 2e-3
+
+
+def _is_folder(path):
+    return isinstance(path, Path) and path.is_dir()
 
 
 class App:
@@ -113,9 +119,29 @@ class App:
         with self.settling():
             self.page.locator(f"[data-send=sample][data-value={key}]").click()
 
+    def task(self, key, *paths, on=None):
+        """Begin a task of tasks.toml: on its sample, on files, on one folder, or with ``on="here"`` on what is open."""
+        page = self.page
+        if not page.locator("#task-chooser").is_visible():
+            self.button("Tasks").click()
+        on = on or ("sample" if not paths else "folder" if _is_folder(paths[0]) else "many")
+        page.locator(f"[name=task-source][value={on}]").check()
+        with self.settling():
+            if paths:
+                with page.expect_file_chooser() as chooser:
+                    page.locator(f"[data-begin={key}]").click()
+                chooser.value.set_files(list(paths))
+            else:
+                page.locator(f"[data-begin={key}]").click()
+        return page.locator(f".task[data-task={key}]")
+
+    def steps_done(self, count):
+        """Wait until so many of the task's steps are ticked off."""
+        expect(self.page.locator(".task li[data-done]")).to_have_count(count, timeout=TIMEOUT)
+
     def workspace(self, title):
-        tab = self.page.locator("[data-slot=tabs]").get_by_role("button", name=title)
-        if "bk-active" not in tab.get_attribute("class"):
+        tab = self.page.locator("[data-slot=tabs]").get_by_role("button", name=re.compile(f"^{title}"))
+        if tab.get_attribute("aria-pressed") != "true":
             with self.settling():
                 tab.click()
 

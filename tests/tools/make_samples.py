@@ -1,7 +1,8 @@
-"""Writes the photographs and synthetic scenes in static/samples, and the poster that shows while Python loads.
+"""Writes the files in static/samples, and the poster that shows while Python loads.
 
-Run it in the test environment: ``python tests/tools/make_samples.py``. The nuclei and tissue images are not remade:
-they come unchanged from the 2018 Data Science Bowl.
+Run it in the test environment: ``python tests/tools/make_samples.py [NAME...]``, where a name is one of `MAKERS`.
+The photographs are scikit-image's. The images of the 2018 Data Science Bowl are copied from ../shared/data/nuclei,
+and are left as they are if that is absent.
 """
 
 import json
@@ -11,6 +12,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 import skimage.data
+from scipy import ndimage
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "core"), str(ROOT / "app")]
@@ -26,6 +28,7 @@ from limner_app.state.pipeline.planning import plan  # noqa: E402
 from limner_app.state.project.document import from_json  # noqa: E402
 
 FOLDER = ROOT / "static" / "samples"
+BOWL = ROOT.parent / "shared" / "data" / "nuclei"
 
 
 def as_bytes(image):
@@ -36,6 +39,48 @@ def photographs():
     np.save(FOLDER / "coins.npy", skimage.data.coins())  # The first screen needs no decoder.
     for name in ("coffee", "camera", "chelsea"):
         yield f"{name}.png", imagecodecs.png_encode(getattr(skimage.data, name)(), level=9)
+
+
+def for_tasks():
+    yield "rocket.jpg", (Path(skimage.data.data_dir) / "rocket.jpg").read_bytes()
+    for name, image in (("astronaut", skimage.data.astronaut()), ("glands", skimage.data.immunohistochemistry())):
+        yield f"{name}.jpg", imagecodecs.jpeg8_encode(image, level=92, subsampling="444")
+    for seed, (condition, ratio) in enumerate([("nuclear", 1.9)] * 3 + [("cytoplasmic", 0.6)] * 3):
+        for channel, image in zip(("nuclei", "marker"), assay_field(np.random.default_rng(seed), ratio), strict=True):
+            yield f"{condition}-{seed % 3 + 1}-{channel}.png", write_picture(image)
+
+
+def assay_field(rng, ratio, shape=(240, 320)):
+    """Two channels: nuclei, and a marker that is about `ratio` times as bright in them as in the cytoplasm."""
+
+    def texture(scale):
+        noise = ndimage.gaussian_filter(rng.normal(size=shape), scale)
+        return noise / noise.std()
+
+    def exposed(light):
+        return (8 + ndimage.gaussian_filter(light, 1) + rng.normal(0, 1.5, shape)).clip(0, 255).round().astype(np.uint8)
+
+    labels = nuclei.nuclei(rng, shape, count=int(rng.integers(22, 30)), radius=9)[1]
+    distance, nearest = ndimage.distance_transform_edt(labels == 0, return_indices=True)
+    cell, count = labels[tuple(nearest)], labels.max() + 1
+    body = 1 / (1 + np.exp(np.minimum(distance - 13 - 3.5 * texture(8), 50)))
+    seams = ndimage.gaussian_filter(1.0 * (ndimage.morphological_gradient(cell, 3) > 0), 1.2)
+    amounts, ratios = rng.uniform(60, 95, count), ratio * np.exp(rng.normal(0, 0.08) + rng.normal(0, 0.15, count))
+    marker = amounts[cell] * np.where(labels, ratios[cell], body * (1 - 0.7 * seams)) * (1 + 0.07 * texture(1.5))
+    return exposed((labels > 0) * rng.uniform(130, 200, count)[cell] * (1 + 0.08 * texture(1.5))), exposed(marker)
+
+
+def bowl():
+    if not BOWL.is_dir():
+        print(f"{BOWL} is absent, so the images of the Data Science Bowl are left as they are.")
+        return
+    for name, origin in (("nuclei", "u2os_4ee5850b"), ("tissue", "histo_0e21d7b3")):
+        yield f"{name}.png", (BOWL / "images" / f"{origin}.png").read_bytes()
+        yield f"{name}-truth.png", (BOWL / "masks" / f"{origin}.png").read_bytes()
+    fields = {"crowded": ("04acab76", "1f9e429c", "094afe36"), "sparse": ("1b6044e4", "10328b82", "05a8f65e")}
+    for condition, origins in fields.items():
+        for number, origin in enumerate(origins, 1):
+            yield f"{condition}-{number}.png", (BOWL / "images" / f"fluo_{origin}.png").read_bytes()
 
 
 def for_seeds():
@@ -63,7 +108,8 @@ def for_contour():
     for name, seed, season in (("autumn-leaf", 3, 0.8), ("summer-leaf", 5, 0.1)):
         scene = leaves.leaf_scene(seed, size=384, season=season)
         yield f"{name}.png", write_picture(scene.image)
-        yield f"{name}-truth.png", write_labels(scene.mask)
+        pieces = ndimage.label(scene.mask)[0]  # The tips of some teeth touch the leaf only at a corner.
+        yield f"{name}-truth.png", write_labels(pieces == np.bincount(pieces[scene.mask]).argmax())
 
 
 def for_distance():
@@ -98,7 +144,9 @@ def poster():
     yield "poster.jpg", imagecodecs.jpeg8_encode(flat, level=85)
 
 
+MAKERS = {make.__name__: make for make in (photographs, for_tasks, bowl, for_seeds, for_contour, for_distance, poster)}
+
 if __name__ == "__main__":
-    for make in (photographs, for_seeds, for_contour, for_distance, poster):
-        for name, data in make():
+    for maker in sys.argv[1:] or MAKERS:
+        for name, data in MAKERS[maker]():
             (FOLDER / name).write_bytes(data)

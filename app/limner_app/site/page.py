@@ -3,13 +3,15 @@
 import hashlib
 import json
 import re
+import tomllib
 from base64 import b64encode
+from html import escape
 from typing import Any
 
 from .bytecode import Files
 from .toolchain import HERE, STATIC, BuildError, node_and_npm, node_modules, run
 
-HEAD, SCRIPTS = "<!-- limner:head -->", "<!-- limner:scripts -->"
+HEAD, SCRIPTS, TASKS = "<!-- limner:head -->", "<!-- limner:scripts -->", "<!-- limner:tasks -->"
 PICTURES = {"jpg": "image/jpeg", "png": "image/png", "svg": "image/svg+xml", "webp": "image/webp"}
 
 
@@ -40,12 +42,26 @@ def data_address(name: str) -> str:
     return f"data:{kind};base64,{b64encode((STATIC / name).read_bytes()).decode()}"
 
 
+def task_buttons() -> str:
+    """The choice of a task, which shows before Python has loaded."""
+    tasks = tomllib.loads((HERE.parent / "state/project/tasks.toml").read_text(encoding="utf-8"))
+    template = (
+        '<button type="button" data-begin="{key}" data-menu="{menu}"><svg viewBox="0 0 20 20" aria-hidden="true">'
+        '<path d="{icon}"/></svg><b>{title}</b> <small>{about}</small></button>'
+    )
+    return "".join(
+        template.format(key=key, **{name: escape(task.get(name, "")) for name in ("menu", "icon", "title", "about")})
+        for key, task in tasks.items()
+    )
+
+
 def fill(bundled: dict[str, str], version: dict[str, Any], embedded: Files | None = None) -> bytes:
     """The site's index.html or, given the parts to embed, the single file."""
     shell = (STATIC / "index.html").read_text(encoding="utf-8")
     if shell.count(HEAD) != 1 or shell.count(SCRIPTS) != 1:
         raise BuildError(f"index.html must hold {HEAD} and {SCRIPTS}, once each.")
     shell = re.sub(r'(<img\b[^>]*?\ssrc=")([^":]+)"', lambda match: f'{match[1]}{data_address(match[2])}"', shell)
+    shell = re.sub(TASKS, lambda _: task_buttons(), shell)
     single, scripts = embedded is not None, [bundled["check"], bundled["page"]]
     head = [
         f'<meta http-equiv="Content-Security-Policy" content="{policy(scripts, single=single)}">',

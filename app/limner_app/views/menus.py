@@ -80,5 +80,6 @@ def _of_project(plan: Plan, count: int) -> Iterator[Markup]:
         yield _row("One zip", *(button(name, "export-all", key, title=about) for key, (name, about) in _ZIPS.items()))
     if plan.objects or count > 1:
         yield answer_row("CSV", {"objects": "Objects", **SUMMARIES})
+        yield answer_row("Each image's figures", {"figures": "CSV"})
         if plan.scene.ndim == 2:
             yield answer_row("Annotations", {"coco": "COCO", "yolo": "YOLO", "geojson": "QuPath"})

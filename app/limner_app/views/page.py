@@ -41,6 +41,7 @@ from limner_app.views.stage import Stage
 from limner_app.views.steps import StepList
 from limner_app.views.studies import ExperimentPanel, SweepPanel
 from limner_app.views.surface import SurfacePane
+from limner_app.views.task import DockWatcher, TaskCard
 from limner_app.views.timeline import Timeline
 
 _LESSON = "#lesson="
@@ -62,9 +63,10 @@ class Page:
         self.canvas, self.table = Canvas(viewer, self.display), ObjectTable(shell, answers, self.display)
         plot = SummaryPlot(shell, answers, self.display)
         self.stage = Stage(shell, bench, self.display)
-        sidebar, results, menus, bar = Sidebar(bench), ResultPanel(bench), Menus(bench), LayerBar(viewer, self.display)
+        sidebar, results, menus = Sidebar(shell, bench), ResultPanel(bench), Menus(bench)
+        bar = LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
-        facts = ImageFacts(bench)
+        facts, task = ImageFacts(bench), TaskCard(shell, bench)
         self.tutor, self.sweep, self.experiment = Tutor(bench), SweepPanel(shell, bench), ExperimentPanel(shell, bench)
         self.foldable: dict[str, Any] = {
             "advanced": [advanced],
@@ -73,13 +75,14 @@ class Page:
             "contrast": [ChannelBar(shell, viewer, self.display.contrast)],
             "images": [],
             "table": [self.table],
-            "plots": [plot],
+            "plots": [plot, DockWatcher(task.guide, "plots")],
         }
         self.slots = {
             "learn": menus.learn,
             "lesson": LessonCard(shell, self.tutor, viewer).layout,
             "sweep": self.sweep.layout,
             "experiment": self.experiment.layout,
+            "task": task.layout,
             "samples": menus.samples,
             "exports": menus.exports,
             "tabs": sidebar.tabs,

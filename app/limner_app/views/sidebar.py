@@ -6,28 +6,28 @@ import panel as pn
 from markupsafe import Markup
 
 from limner.arrays import describe_shape
+from limner_app.bridge import Shell
 from limner_app.state.display.pictures import number
 from limner_app.state.editing.viewer import OTHER
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES, step_keys, step_title, workspace_of
-from limner_app.views.markup import button, chip, cross, pane, picker, show, tag
+from limner_app.views.markup import button, chip, cross, join, pane, picker, show, tag
+from limner_app.views.messages import listen
 from limner_app.views.widgets import WIDE, Bound
 
 
 class Sidebar:
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, shell: Shell, bench: Workbench) -> None:
         self._bench, session = bench, bench.session
-        tabs = {workspace.title: key for key, workspace in WORKSPACES.items()}
-        group = pn.widgets.RadioButtonGroup(options=tabs, value=session.key, css_classes=["tabs"], **WIDE)
-        self._tabs = Bound(group, lambda method: session.show(self._visited(method)))
+        listen(shell, {"workspace": lambda m: session.show(self._visited(m["value"]))})
         self._last: dict[str, str] = {}
         variants = pn.widgets.RadioButtonGroup(
             options={variant_name(each): each for each in (True, False)}, value=False, css_classes=["tabs"], **WIDE
         )
         self._variant = Bound(variants, self._switch)
-        self.tabs, self.variant, self.hint, self.files = group, variants, pane(), pane()
+        self.tabs, self.variant, self.hint, self.files = pane(), variants, pane(), pane()
         session.param.watch(self._update, "document")
         bench.viewer.param.watch(self._update, "plan")
         self._update()
@@ -48,7 +48,7 @@ class Sidebar:
         workspace = workspace_of(document.workspace).of(step.parameters)
         recipe = plan.recipe if plan and plan.key == document.workspace else None
         self._last[workspace.key] = document.workspace
-        self._tabs.update(value=workspace.key)
+        show(self.tabs, _tabs(workspace.key))
         self._variant.update(value=workspace.published, visible=bool(workspace.variants))
         inputs = [
             chip(
@@ -94,6 +94,15 @@ class Sidebar:
             return button("Stop comparing", "compare", "", class_="link")
         help = "Shows it left of a line that you can drag, with both sets of scores."
         return button(f"Compare with {other_variant(plan)}", "compare", OTHER, title=help, class_="link")
+
+
+def _tabs(chosen: str) -> Markup:
+    tabs = (
+        button(join([each.title, " ", tag("small", each.purpose)]), "workspace", key, aria_pressed=pressed)
+        for key, each in WORKSPACES.items()
+        for pressed in [str(key == chosen).lower()]
+    )
+    return tag("div", *tabs, class_="workspaces", role="group", aria_label="Workspaces")
 
 
 def variant_name(published: bool) -> str:

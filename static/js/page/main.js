@@ -14,3 +14,4 @@ import "./surface.js";
 import "./keys.js";
 import "./autosave.js";
 import "./recent.js";
+import "./tasks.js";

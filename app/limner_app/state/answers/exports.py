@@ -12,6 +12,7 @@ from limner.io.writers.annotations import Annotated
 from limner.measure import summarise_conditions
 from limner.measure.rules import classes_of
 from limner.steps import Progress, Steps
+from limner.table import Table
 from limner_app.state.answers.findings import Answers, Findings
 from limner_app.state.output.exports import csv_file, zipped
 from limner_app.state.output.script import safe_name
@@ -43,6 +44,13 @@ def _objects(asked: _Asked) -> Steps[File]:
 def _images(asked: _Asked) -> Steps[File]:
     yield Progress("Summarising", 0)
     return csv_file("by-image.csv", asked.findings.images(asked.statistic))
+
+
+def _figures(asked: _Asked) -> Steps[File]:
+    """What stands beside each image, such as the share of each class or the volume."""
+    yield Progress("Summarising", 0)
+    rows = ({"image": each.name, "condition": each.condition, **each.figures} for each in asked.findings.results)
+    return csv_file("figures.csv", Table.from_rows(rows))
 
 
 def _conditions(asked: _Asked) -> Steps[File]:
@@ -102,6 +110,7 @@ WRITERS: dict[str, Callable[[_Asked], Steps[File]]] = {
     "objects": _objects,
     "images": _images,
     "conditions": _conditions,
+    "figures": _figures,
     "plot": _plot,
     "coco": _coco,
     "yolo": _yolo,

@@ -19,6 +19,7 @@ from limner_app.state.project.files import File
 from limner_app.state.project.ownership import identity
 from limner_app.state.project.project import Entry, Project
 from limner_app.state.project.samples import Samples
+from limner_app.state.project.tasks import TASKS, Task
 from limner_app.state.study.listing import list_images, stack_entry, without_notes
 
 
@@ -40,22 +41,25 @@ class Images(param.Parameterized):
         self._session, self._viewer, self._edits, self._samples, self._host = session, viewer, edits, samples, host
         self._strides: list[int] | None = None  # Steps through the list that the last task in the queue will take.
 
-    def add(self, files: Sequence[File], *, new: bool = False, merge: bool | None = None) -> None:
+    def add(
+        self, files: Sequence[File], *, new: bool = False, merge: bool | None = None, task: Task | None = None
+    ) -> None:
         """Add the images among `files`, and open the first. They begin a `new` project if asked, or after a sample.
 
-        Unless `merge` says whether to merge channels, files that seem to be such wait in `pairing`.
+        Unless `merge` says whether to merge channels, files that seem to be such wait in `pairing`. A new project is
+        set up for the `task`, if there is one.
         """
 
         def steps() -> Steps[None]:
             yield Progress("Opening", 0)
-            wanted, base = without_notes(files), self._base(new)
+            wanted, base = without_notes(files), self._base(new, task)
             taken = [entry.name for entry in base.images]
             entries = list_images(wanted, base.pipeline, merge=merge is not False, taken=taken)
             if merge is None and any(entry.own.channels for entry in entries):
                 fields = Project(base.pipeline, tuple(entries), entries[0].id)
-                self.pairing = Pairing(fields, lambda merge: self.add(files, new=new, merge=merge))
+                self.pairing = Pairing(fields, lambda merge: self.add(files, new=new, merge=merge, task=task))
                 return
-            yield from self._adding(entries, new)
+            yield from self._adding(entries, new, task)
             if left := sorted({file.name for file in files} - {file.name for file in wanted}):
                 more = f" and {len(left) - 1} more are" if left[1:] else " is"
                 self._host.tell(f"{left[0]}{more} left out, as Limner reads no image there.")
@@ -137,19 +141,20 @@ class Images(param.Parameterized):
     def _queue(self, steps: Callable[[], Steps[None]]) -> None:
         self._edits.add("Opening", steps, opening.decoders(self._session.project.files()))
 
-    def _base(self, new: bool) -> Project:
-        """The project that images are added to. A sample leaves only its workspace, and what the user has taught."""
+    def _base(self, new: bool, task: Task | None = None) -> Project:
+        """The project that images are added to. A sample leaves only its workspace or task, and what was taught."""
         project, document = self._session.project, self._session.document
         if document.image and not (new or document.sample):
             return project
-        taught = opening.taught(document, self._samples.files()) if document.sample else {}
+        taught = opening.taught(document, self._samples.files()) if document.sample and not task else {}
+        task = task or (TASKS.get(document.task) if document.sample else None)
         pipeline = Document((), document.workspace.partition("-")[0], steps=taught)
         if "colours" in pipeline.step("seeds").files:  # Classes that were taught keep their names.
             pipeline = replace(pipeline, classes=document.classes)
-        return Project(pipeline, (), "")
+        return Project(task.applied(pipeline) if task else pipeline, (), "")
 
-    def _adding(self, entries: Sequence[Entry], new: bool) -> Steps[None]:
-        base = self._base(new)
+    def _adding(self, entries: Sequence[Entry], new: bool, task: Task | None = None) -> Steps[None]:
+        base = self._base(new, task)
         present = {_known_by(entry): entry for entry in base.images}
         twins = [present.get(_known_by(entry)) for entry in entries]
         twins = [
@@ -158,7 +163,7 @@ class Images(param.Parameterized):
         ]
         fresh = [entry for entry, twin in zip(entries, twins, strict=True) if not twin]
         first = yield from self._first_readable(base, fresh or list(filter(None, twins)))
-        base = self._base(new)  # Strokes may have come meanwhile.
+        base = self._base(new, task)  # Strokes may have come meanwhile.
         if not fresh:
             self._session.turn_to(first.id)
             return self._host.tell(f"{first.name if len(entries) == 1 else 'Each of these'} is in the list already.")

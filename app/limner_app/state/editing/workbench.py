@@ -118,8 +118,8 @@ class Workbench(param.Parameterized):
         self.images.open(image, then)
 
     async def open_sample(self, key: str) -> None:
-        document = await self.samples.document(key)
-        self.replacing_examples(lambda: self.open_document(document))
+        project = await self.samples.project(key)
+        self.replacing_examples(lambda: self.open_project(project))
 
     def replacing_examples(self, go_on: Callable[[], object], role: str | None = None) -> None:
         """Ask before `go_on` leaves behind what the user has taught, in one `role` or in any, if that is not saved."""

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 import limner
 from limner.arrays import Array
 from limner.steps import Steps
@@ -116,7 +118,10 @@ def file_name(plan: Plan, ending: str) -> str:
 def _formats(plan: Plan, output: Output) -> tuple[str, ...]:
     flat = plan.scene.ndim == 2
     if output.kind != "labels":
-        return ("tiff",)
+        data = plan.scene.source.facts.data
+        channels = 1 if plan.scene.channel_axis is None else data.shape[-1]
+        is_picture = output.kind == "image" and flat and data.dtype == np.uint8 and channels in (1, 3)
+        return ("png", "tiff") if is_picture else ("tiff",)
     return ("png", "tiff") if flat else ("nifti", "tiff", "nrrd")
 
 
@@ -126,6 +131,8 @@ def array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
     path, source = file_name(plan, name + limner.io.SUFFIXES[format]), scene.source
     geometry = source.read.dot("geometry") if source.facts.geometry and scene.grid.plane is None else None
     placed = {"spacing": scene.spacing, "unit": source.unit, "origin": scene.origin, "geometry": geometry}
+    if (output.kind, format) == ("image", "png"):
+        return path, view(_as_picture, output.node)
     if output.kind != "labels":
         channel_axis = scene.channel_axis if output.kind == "image" else None
         return path, view(limner.io.write_map, output.node, channel_axis=channel_axis, **placed)
@@ -134,10 +141,14 @@ def array_file(plan: Plan, name: str, format: str) -> tuple[str, Node]:
     return path, view(limner.io.write_labels, output.node, format=format, **({} if format == "png" else placed))
 
 
+def _as_picture(image: Array) -> bytes:
+    return limner.io.write_picture(image.round().clip(0, 255).astype(np.uint8))
+
+
 def _write_array(plan: Plan, name: str, format: str, results: Results) -> Steps[tuple[File, ...]]:
     path, content = array_file(plan, name, format)
     file = File(path, (yield from results.steps(content)))
-    if format != "png":
+    if format != "png" or plan.recipe.products.outputs[name].kind != "labels":
         return (file,)
     labels = results.peek(plan.recipe.products.outputs[name].node)
     image = yield from results.steps(plan.scene.grid.uncropped().cut(plan.scene.source.original, "original"))

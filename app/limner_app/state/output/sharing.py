@@ -24,7 +24,7 @@ async def write_fragment(document: Document, samples: Samples) -> tuple[str, lis
     if document.sample is None:
         raise InputError("A link never carries your own image, so only work on a sample can be shared as one. "
                          "Save a project file and send that instead.")  # fmt: skip
-    bundled = set((await samples.document(document.sample)).files())
+    bundled = set((await samples.project(document.sample)).files())
     left_out = [file.name for file in document.files() if file not in bundled]
     lacks = sorted({role for role, file in _roles(document) if file not in bundled})  # A name is the user's own too.
     for key, step in document.steps.items():
@@ -39,7 +39,7 @@ async def read_fragment(fragment: str, samples: Samples) -> tuple[Document, str]
     try:
         packed = base64.urlsafe_b64decode(fragment.removeprefix(PREFIX) + "==")
         data = json.loads(zlib.decompressobj().decompress(packed, _MAX_BYTES))
-        contents = {file.name: file for file in (await samples.document(data["sample"])).files()}
+        contents = {file.name: file for file in (await samples.project(data["sample"])).files()}
         document = upgraded(from_json(data, lambda named: contents[named["name"]]))
         lacks = {what for what in _TITLES.values() if what in data.get("lacks", ())}
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError, zlib.error) as error:

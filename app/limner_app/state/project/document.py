@@ -84,6 +84,7 @@ class Document:
     name : what the image is called, if not as its first file
     channels : their names, if the image's files are the channels of one field
     display : how images are shown
+    task : the key of the task whose steps are showing, if any
     """
 
     image: tuple[File, ...] = field(metadata=OWN)
@@ -97,6 +98,7 @@ class Document:
     name: str = field(default="", metadata=OWN)
     channels: tuple[str, ...] = field(default=(), metadata=OWN)
     display: DisplaySettings = field(default_factory=DisplaySettings, metadata=COSMETIC)
+    task: str = field(default="", metadata=COSMETIC)
     lent: Lent = field(default_factory=Lent)
 
     @property
@@ -178,6 +180,7 @@ def to_json(document: Document) -> dict[str, Any]:
         "steps": steps,
         **marked,
         "display": asdict(document.display),
+        "task": document.task,
     }
 
 
@@ -198,7 +201,8 @@ def from_json(data: Any, find: Callable[[Mapping[str, str]], File], *, imageless
         if not (image or imageless) or len(channels) not in (0, len(image)):
             raise ValueError("a file of the image is missing")
         workspace, display = _text(data["workspace"]), DisplaySettings.from_json(data.get("display", {}))
-        return Document(image, workspace, truth, clean, sample, steps, classes, region, name, channels, display)
+        task = _text(data.get("task", ""))
+        return Document(image, workspace, truth, clean, sample, steps, classes, region, name, channels, display, task)
     except InputError:
         raise
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

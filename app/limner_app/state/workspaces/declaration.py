@@ -209,6 +209,7 @@ class Workspace(Settings):
     Attributes
     ----------
     key, title, method : its name in files, on its tab, and in full
+    purpose : two or three words for its tab, on what it is for
     variants : the Published method and the Enhanced one, between which `published` switches, if it has both
     tools : what the pointer can draw here, the usual one first; "labels" offers more than one label
     marks : what the strokes are called in a script, and in the name of a file that stands in for them on another image
@@ -231,6 +232,7 @@ class Workspace(Settings):
     key: ClassVar[str]
     title: ClassVar[str]
     method: ClassVar[str]
+    purpose: ClassVar[str] = ""
     variants: ClassVar[tuple[Variant, Variant] | None] = None
     actions_title: ClassVar[str] = ""
     tools: ClassVar[tuple[str, ...]] = ()

@@ -36,6 +36,7 @@ from limner_app.state.workspaces.declaration import (
 
 class Contour(ContourParameters):
     key, title, method = "contour", "Contour", "Active contour with a distribution prior"
+    purpose = "find look-alikes"
     variants = (
         Variant("Active contour with a distribution prior", "Dai, Zhou and Guo's method, as published."),
         Variant(

@@ -46,6 +46,7 @@ class _Found:
 
 class Distance(DistanceParameters):
     key, title, method = "distance", "Distance", "Stochastic distance transform"
+    purpose = "count objects"
     variants = (
         Variant("Stochastic distance transform", "Öfverstedt, Lindblad and Sladoje's method, as published."),
         Variant(

@@ -35,6 +35,7 @@ def _read_basis(source: bytes) -> Any:
 
 class Edges(EdgesParameters):
     key, title, method = "edges", "Edges", "ICA edge detection"
+    purpose = "denoise, find edges"
     variants = (
         Variant("ICA edge detection", "Mendhurwar and colleagues' method, as published."),
         Variant("Edges after learned denoising", "Adds two passes of small networks to the sparse code shrinkage."),

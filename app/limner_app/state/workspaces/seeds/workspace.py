@@ -46,6 +46,7 @@ def _read_classes(data: bytes) -> Any:
 
 class Seeds(SeedsSolver):
     key, title, method = "seeds", "Seeds", "Random walker"
+    purpose = "outline, label"
     variants = (
         Variant("Random walker", "Grady's method: Gaussian weights, and one linear system for each label."),
         Variant("Random walker with a prior", "Adds weights that adapt, and a prior learned from the seeds."),

@@ -1,0 +1,80 @@
+// The choice of a task. It works before Python has loaded, and makes way once the user has gone on to anything.
+import { on, send } from "../boot/bridge.js";
+import { startsOnFirstSample } from "./autosave.js";
+import { dock } from "./dock.js";
+import { $, hit, root } from "./dom.js";
+import { pickFiles } from "./files.js";
+import { chooseClass, chooseTool } from "./tools.js";
+
+const [panel, chooser, toggle, awaited] = ["#tasks", "#task-chooser", "#show-tasks", "#task-awaited"].map($);
+const source = (value) => chooser.querySelector(value ? `[value="${value}"]` : ":checked");
+let shown = null; // The work and the workspace that are on the stage.
+let wanted = null; // The tool that a task begins with, until its work is on the stage.
+
+function offer(open) {
+  chooser.hidden = !open;
+  toggle.ariaExpanded = String(open);
+}
+
+offer(startsOnFirstSample);
+$("#hide-tasks").onclick = () => (offer(false), toggle.focus());
+toggle.onclick = () => {
+  offer(chooser.hidden);
+  if (chooser.hidden) return;
+  chooser.scrollIntoView({ block: "start" });
+  if ("keyboard" in root.dataset) source().focus();
+};
+
+// On a phone the results come last, so the tasks go under the image.
+const phone = matchMedia("(max-width: 640px)");
+(phone.onchange = () => (phone.matches ? $("#stage").after(panel) : $("#results").prepend(panel)))();
+
+function begin(key, title, from) {
+  if (from === "many" || from === "folder") return pickFiles("task", key, from);
+  send(from === "here" ? "task-here" : "task", { value: key });
+  if (root.dataset.state !== "ready") Object.assign(awaited, { hidden: false, textContent: `${title} begins as soon as Python has loaded.` });
+  offer(false);
+}
+
+addEventListener("click", (event) => {
+  const { showDock } = hit(event, "[data-show-dock]")?.dataset ?? {};
+  if (showDock) dock(showDock), $("#dock").scrollIntoView({ block: "nearest" });
+  const choice = hit(event, "[data-begin]");
+  if (!choice) return;
+  const { begin: key, menu } = choice.dataset;
+  if (!menu) return begin(key, choice.querySelector("b").textContent, source().value);
+  $(`#${menu}`).open = true;
+  $(`#${menu} summary`).focus();
+});
+
+on("task", ({ key, own }) => {
+  if (key) [root.dataset.task, awaited.hidden] = [key, true];
+  else delete root.dataset.task;
+  const label = source("here").parentElement;
+  if (label.hidden === own) source(own ? "here" : "sample").checked = true;
+  label.hidden = !own;
+});
+on("lesson", ({ open }) => open && offer(false));
+on("tell", () => (awaited.hidden = true));
+
+function takeTool() {
+  if (wanted && wanted.work === shown?.work) chooseTool(wanted.tool);
+}
+
+on("arrange", ({ work, tool, dock: part }) => {
+  offer(false);
+  dock(part);
+  wanted = tool && { work, tool };
+  takeTool();
+  $("#results").scrollTop = 0;
+});
+on("pen", ({ number }) => chooseClass(number));
+
+on("stage", ({ work, workspace }) => {
+  if (shown && (work !== shown.work || workspace !== shown.workspace)) offer(false);
+  shown = { work, workspace };
+  takeTool();
+  if (wanted?.work === work) wanted = null;
+});
+
+on("download", ({ name }) => name && root.dataset.task && send("downloaded", { value: name }));
