@@ -72,7 +72,7 @@ def test_an_area_is_taught_by_two_strokes_and_saved_with_its_share(desk, guide, 
     desk.do(desk.session.draw, Stroke(2, 3, [(54, 4), (50, 42), (4, 46), (4, 85)]))
     (row,) = answer(desk, guide, "figures")
     assert ticks(guide) == "xx-x"
-    assert float(row["Share of area, %"]) == pytest.approx(100 * mask.mean(), abs=1.5)
+    assert float(row["Share of target, %"]) == pytest.approx(100 * mask.mean(), abs=1.5)
 
 
 def test_the_organ_begins_unpainted_and_a_flat_image_is_no_scan(desk, guide, as_file, spots):
@@ -84,7 +84,7 @@ def test_the_organ_begins_unpainted_and_a_flat_image_is_no_scan(desk, guide, as_
 
 def test_boxes_become_a_coco_file(desk, guide, as_file, spots):
     desk.do(guide.begin_on_files, "label", (as_file("a.png", spots()[0]), as_file("b.png", spots(1)[0])))
-    desk.do(desk.bench.draw, Stroke(2, 1, [(5, 10), (35, 40)], "box", around=1), "seeds")
+    desk.do(desk.bench.draw, Stroke(2, 1, [(5, 10), (5, 40), (35, 40), (35, 10), (5, 10)], around=1), "seeds")
     assert ticks(guide) == "-x--"
     assert len(answer(desk, guide, "coco")["annotations"]) == 1
     assert ticks(guide) == "-x-x"

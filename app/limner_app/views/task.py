@@ -81,7 +81,8 @@ class TaskCard:
             picker("files…", "task", task.key, many=True, class_="link", aria_label="Use your own files"),
             button("folder…", "task", task.key, data_pick="folder", class_="link", aria_label="Use your own folder"),
         )
-        foot = sample and tag("p", f"{sample.get('note', 'This is a sample.')} Use your own ", own[0], " or ", own[1])
+        invitation = tag("span", "Use your own ", own[0], " or ", own[1])
+        foot = sample and tag("p", sample.get("note", "This is a sample."), " ", invitation)
         return tag("section", head, steps, foot, class_="task", aria_label="Steps of the task", data_task=task.key)
 
     def _step(self, checklist: Checklist, place: int) -> Markup:

@@ -38,7 +38,9 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
         if len(scene.classes.numbers) > 1:
             class_of = call("class_of", class_of_each, objects, classes)
             layers[OBJECTS] = Layer(view(objects_by_class, objects, class_of, scene.classes))
-    figures = (call("count", _count, objects), *readings.figures)
+    count, figures = call("count", _count, objects), readings.figures
+    # Where classes are taught, their shares are the answer, and the number of their pieces is not.
+    figures = (figures[0], count, *figures[1:]) if figures and figures[0].name == "shares" else (count, *figures)
     if truth := products.truth or scene.truth:
         figures = (*_scored(objects, products, truth, scene), *figures)
         errors = call("errors", error_map, objects, truth)

@@ -87,7 +87,7 @@ def _read() -> dict[str, Task]:
     """Those that set something up. An entry with a "menu" only opens that, which the page does by itself."""
 
     def step(data: dict[str, Any]) -> TaskStep:
-        return TaskStep(**data | {"buttons": tuple(Button(**each) for each in data.get("buttons", ()))})
+        return replace(TaskStep(**data), buttons=tuple(Button(**each) for each in data.get("buttons", ())))
 
     entries = tomllib.loads(files(__package__).joinpath("tasks.toml").read_text("utf-8"))
     return {

@@ -16,7 +16,8 @@ _LEAST_SPREAD = 0.1  # Of the logarithm: however alike the others are, a figure 
 
 def main_figure(figures: Mapping[str, float]) -> tuple[str, float] | None:
     """The name and value that stand for an image in the list."""
-    return ("Objects", figures["Objects"]) if "Objects" in figures else next(iter(figures.items()), None)
+    answers = (item for item in figures.items() if item[0].startswith(("Volume, mL", "Share of ", "Objects")))
+    return next(answers, next(iter(figures.items()), None))
 
 
 def outliers(results: Sequence[ImageResult]) -> dict[str, str]:

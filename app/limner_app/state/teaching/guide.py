@@ -37,7 +37,7 @@ class Guide(param.Parameterized):
         self._saved: set[str] = set()
         self._chosen: TaskStep | None = None
         self._docked: set[str] = set()
-        self._session.param.watch(self._update, "project", precedence=1)
+        self._session.param.watch(self._follow, "project", precedence=1)
         bench.viewer.param.watch(self._update, ["plan", "status"])
         bench.study.param.watch(self._update, "results")
 
@@ -59,7 +59,7 @@ class Guide(param.Parameterized):
         """Set the open project up for a task, as one step to undo."""
         self._subject = None
         self._session.edit(task_called(key).applied(self._session.document))
-        self._update()
+        self._follow()
 
     def close(self) -> None:
         self._session.amend(replace(self._session.document, task=""))
@@ -90,13 +90,21 @@ class Guide(param.Parameterized):
 
     # What the state shows
 
-    def _update(self, *_: object) -> None:
-        project, before = self._session.project, self.checklist
-        task = TASKS.get(project.pipeline.task)
-        subject = task and (self._session.work, task.key)
+    def _follow(self, *_: object) -> None:
+        subject = self._session.work, self._session.document.task
         if is_new := subject != self._subject:
             self._subject, self._shown, self._saved, self._chosen = subject, set(), set(), None
-        if task is None:
+        self._update()
+        if is_new and self.checklist:
+            if compare := self.checklist.task.compare:
+                self._bench.viewer.compare = compare
+            self.param.trigger("begun")
+
+    def _update(self, *_: object) -> None:
+        project, before = self._session.project, self.checklist
+        if self._subject != (self._session.work, project.pipeline.task):
+            return  # The viewer has heard of other work first.
+        if (task := TASKS.get(project.pipeline.task)) is None:
             self.checklist = None
             return
         steps = tuple(step for step in task.steps if step.images is None or len(project.images) > 1)
@@ -107,10 +115,6 @@ class Guide(param.Parameterized):
         now = Checklist(task, steps, done, steps.index(self._chosen) if self._chosen in steps else turn)
         if now != before:
             self.checklist = now
-        if is_new:
-            if task.compare:
-                self._bench.viewer.compare = task.compare
-            self.param.trigger("begun")
 
     def _is_done(self, step: TaskStep) -> bool:
         kind, *words = step.done.split()
