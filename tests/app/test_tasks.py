@@ -82,9 +82,10 @@ def test_the_organ_begins_unpainted_and_a_flat_image_is_no_scan(desk, guide, as_
     assert ticks(guide) == "----"
 
 
-def test_boxes_become_a_coco_file(desk, guide, as_file, spots):
+def test_boxes_become_a_coco_file_of_only_what_was_boxed(desk, guide, as_file, spots):
     desk.do(guide.begin_on_files, "label", (as_file("a.png", spots()[0]), as_file("b.png", spots(1)[0])))
     desk.do(desk.bench.draw, Stroke(2, 1, [(5, 10), (5, 40), (35, 40), (35, 10), (5, 10)], around=1), "seeds")
+    desk.do(desk.bench.draw, Stroke(1, 3, [(18, 22), (22, 28)]), "seeds")  # This must not label the other image.
     assert ticks(guide) == "-x--"
     assert len(answer(desk, guide, "coco")["annotations"]) == 1
     assert ticks(guide) == "-x-x"

@@ -35,7 +35,7 @@ def class_sizes(
     counts, figures = np.bincount(classes.ravel(), minlength=max(each.number for each in shown) + 1), {}
     counts[0] = np.count_nonzero(labels[classes == 0])
     size, unit = ("Area", f"{unit}²") if labels.ndim == 2 else ("Volume", f"{unit}³")
-    for each in shown[:MOST_LABELS_SHOWN]:
+    for each in sorted(shown[:MOST_LABELS_SHOWN], key=lambda each: each.is_background):
         figures[f"Share of {each.name}, %"] = 100 * float(counts[each.number] / max(counts.sum(), 1))
         figures[f"{size} of {each.name}, {unit}"] = float(counts[each.number] * np.prod(spacing or 1))
     return figures

@@ -229,7 +229,8 @@ class Seeds(SeedsSolver):
     def train(self, scene: Scene, like: File | None) -> Node | None:
         if not (uses_prior(self, scene) and scene.marks and scene.know(scene.marks).any()):
             return None
-        pointed = all(stroke.around or len(stroke.points) == 1 for stroke in scene.step.strokes)
+        strokes = scene.step.strokes
+        pointed = any(stroke.around for stroke in strokes) or all(len(stroke.points) == 1 for stroke in strokes)
         if pointed and not (self.learns_everywhere(scene.step) or "marks" in scene.files):
             return None  # Clicks and boxes point out objects, and say little of what a class looks like.
         like = scene.step.files.get("colours", like)
