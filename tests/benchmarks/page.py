@@ -116,7 +116,7 @@ class Targets:
 
     def __init__(self, page, workers, scratch, small):
         self.page, self.app, self.folder, self.small = page, App(page), Path(scratch), small
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(PATIENCE // 10 if small else PATIENCE)
         page.evaluate(STOPWATCH)
         self.app.open(upload("warm-up.png", np.eye(8)))
         wait_until_offline(page)
@@ -163,10 +163,10 @@ class Targets:
         yield "12 megapixels of colour: preview and denoising, at another σ", self.seconds()[1]
 
     def seeds(self):
-        for name, large in (("2048²", True), ("512²", False)):
+        for name, result in (("2048²", "full-resolution result"), ("512²", "converged")):
             first, last, _ = np.median(self.strokes(scene("128²" if self.small else name)), axis=0)
             yield f"A further stroke at {name}: first overlay", first
-            yield f"A further stroke at {name}: {'full-resolution result' if large else 'converged'}", last
+            yield f"A further stroke at {name}: {result}", last
 
     def counting(self):
         paths = self.fields(4 if self.small else 100)
@@ -180,6 +180,7 @@ class Targets:
     def background(self):
         """Each stroke changes what the other fields learn, and the next is drawn once they are being computed again."""
         image, overlays = scene("128²" if self.small else "512²"), []
+        self.app.workspace("Seeds")
         self.app.open(
             upload("0.png", image),
             *(upload(path.name, path.read_bytes()) for path in self.fields(4 if self.small else 40)),
