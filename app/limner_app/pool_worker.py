@@ -27,7 +27,10 @@ async def start(script: Any) -> Callable[..., None]:
         timers.append(asyncio.get_running_loop().call_later(_IDLE_SECONDS, retire_if_large))
 
     def reply(message: Message) -> None:
-        shell.post("answer", message)
+        try:
+            shell.post("answer", message)
+        except Exception as error:
+            shell.report(error)
         note_activity()
 
     async def take(message: Message) -> None:
@@ -41,6 +44,7 @@ async def start(script: Any) -> Callable[..., None]:
         return note_activity()
 
     worker, installed = PoolWorker(reply), set[str]()
+    shell.on_error(lambda _: shell.post("retire", {}))  # Its calls then go elsewhere, and none is waited for in vain.
     shell.on("call", take)
     shell.on("hold", lambda message: worker.hold(**message))
     return receiver(shell, script)

@@ -149,7 +149,7 @@ class Targets:
         return paths
 
     def denoising(self):
-        shape = (400, 1200) if self.small else (3000, 4000)
+        shape = (1040, 1480) if self.small else (3000, 4000)
         coffee = limner.read_image(STATIC / "samples/coffee.png").data
         photo = np.pad(coffee, [(0, n) for n in (*shape, 0)], "symmetric")[: shape[0], : shape[1]]
         noisy = photo + 10 * np.random.default_rng(7).standard_normal(photo.shape, np.float32)

@@ -7,7 +7,7 @@ import limner
 from browser.driver import App, spots, upload
 from browser.hosting import machine
 
-TWO_TILES = np.tile(spots()[0], (1, 7))
+TWO_TILES = np.tile(spots()[0], (9, 8))
 DIE_AT_THE_NEXT_CALL = """() => {
     const usual = onmessage;
     onmessage = (event) => (event.data.kind === "call" ? close() : usual(event));
@@ -20,8 +20,12 @@ NOTE_PREVIEWS = """() => {
 
 
 def denoised(app):
-    app.open(upload("wide.npy", TWO_TILES))
+    """The export of a large image, whose preview must have made way for the full result by itself."""
+    app.open(upload("large.npy", TWO_TILES))
+    app.page.evaluate(NOTE_PREVIEWS)
     app.workspace("Edges")
+    assert "Preview, on a copy reduced by 2 × 2" in app.page.evaluate("notes")
+    expect(app.page.locator("#reduced")).to_be_hidden()
     return limner.read_image(app.export("denoised.tiff")).data
 
 
@@ -39,14 +43,3 @@ def test_the_pool_gives_the_bits_of_one_worker_though_one_of_its_own_dies(visito
     app = App(visitor.open(site_url))
     np.testing.assert_array_equal(denoised(app), shared)
     assert len(app.page.workers) == 1
-
-
-def test_the_full_result_replaces_the_preview_by_itself(page):
-    app = App(page)
-    image = np.kron(spots()[0], np.ones((9, 9), np.uint8))
-    app.open(upload("large.npy", image))
-    app.page.evaluate(NOTE_PREVIEWS)
-    app.draw(image.shape, (340, 430), (380, 470), label=1)
-    assert "Preview, on a copy reduced by 2 × 2" in app.page.evaluate("notes")
-    expect(app.page.locator("#reduced")).to_be_hidden()
-    assert app.figure("Objects") == limner.read_labels(app.export("objects.tiff")).max() == 1

@@ -21,6 +21,7 @@ from limner.parallel import centre, spread
 from limner.steps import Progress, Steps, part
 
 _SIDE = 1100  # The longest side of a tile. Smaller ones would spend more on their halos.
+_UNTILED = 1.25  # An image of up to so many tiles' area stays whole, and its passes are shown instead.
 _HALO = 16  # More than a patch reaches. Enhanced's passes reach further in turn, but with next to no effect.
 _PERIOD = 24  # Enhanced's grids of patches all repeat after so many pixels.
 _STAGE = "Denoising"
@@ -64,7 +65,8 @@ def denoise_planes(planes: Planes, denoiser: Denoiser, stack: Array) -> Steps[No
     # A patch holds the pixels of a thinner image several times over, mirrored, and so their noise adds up in its codes.
     spectra = planes.spectra * math.prod(max(SIZE / length, 1) for length in shape) ** 0.5
     spectra = np.tile(planes.spectrum, (count, 1)) if denoiser.method == "nlm" else spectra
-    adaptive, windows, stale = denoiser.method == "adaptive", tiles(tuple(shape), _SIDE), set[int]()
+    adaptive, stale = denoiser.method == "adaptive", set[int]()
+    windows = tiles(tuple(shape), _SIDE if math.prod(shape) > _UNTILED * _SIDE**2 else max(shape))
     halo = 2 * _HALO if adaptive and planes.is_correlated else _HALO  # Coarse grain is removed on reduced copies.
     period = _PERIOD if adaptive else denoiser.step
     wide: list[Any] = [[slice(max(s.start - halo, 0) // period * period, s.stop + halo) for s in w] for w in windows]
