@@ -6,7 +6,7 @@ import numpy as np
 
 import limner
 from browser.driver import App, assert_same_labels, spots, upload
-from browser.hosting import wait_until_started
+from browser.hosting import machine, wait_until_started
 from browser.memory import peak_megabytes, retained
 from limner.strokes import paint
 
@@ -14,7 +14,9 @@ SHAPE = (120, 180)
 ACTIONS = int(os.environ.get("LIMNER_STRESS", "60"))
 
 
-def test_random_actions_end_in_a_fresh_result(browser, page):
+def test_random_actions_end_in_a_fresh_result(browser, visitor, site_url):
+    visitor.context.add_init_script(machine(cores=2, gigabytes=1))  # A pool that started midway would pass for a leak.
+    page = visitor.open(site_url)
     app, rng = App(page), np.random.default_rng(7)
     app.open(upload("0.png", spots()[0]))
 
