@@ -41,9 +41,9 @@ def actions(page):
     timed("scroll to its end", lambda: scroller.evaluate("(part) => (part.scrollTop = 1e9)"), row(str(SIDE**2)))
     scroller.evaluate("(part) => (part.scrollTop = 0)")
     timed("sort it", app.button("mean").click, page.locator('.slick-row[data-row="8"]').get_by_text("255", exact=True))
-    timed("classify", app.button("+ Classify").click, page.locator(".slick-cell", has_text="negative"))
-    page.get_by_label("Value").fill("0")
-    timed("move the threshold", lambda: page.keyboard.press("Enter"), page.locator(".slick-cell", has_text="positive"))
+    timed("classify", app.button("+ Classify").click, page.locator(".slick-cell", has_text="positive"))
+    page.get_by_label("Value").fill("999")
+    timed("move the threshold", lambda: page.keyboard.press("Enter"), page.locator(".slick-cell", has_text="negative"))
     timed("show the plot", page.locator("[data-dock=plots]").click, page.locator(".plot circle"))
     choose = page.get_by_label("Plot", exact=True).select_option
     timed("plot a measurement", lambda: choose(label="mean"), page.locator(".plot [data-object]"))

@@ -258,7 +258,7 @@ def _less_deleted(node: Node, objects: Node, scene: Scene) -> Node:
 
 def _with_painted(node: Node, objects: Node, scene: Scene) -> Node:
     """A mask or a coverage in which whatever was added to the objects by hand is certain."""
-    if not scene.alters:
+    if not scene.corrections:
         return node
     added = view(np.logical_and, scene.corrected(objects), view(np.logical_not, objects))
     return call("painted", np.maximum, node, added)
