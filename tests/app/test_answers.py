@@ -13,6 +13,7 @@ import pytest
 
 import limner
 from limner import InputError
+from limner.objects import Classes
 from limner.strokes import Stroke
 from limner_app.cli import main
 from limner_app.state.answers import exports
@@ -102,7 +103,9 @@ def test_the_command_gives_the_tables_and_labels_of_the_page(desk, answers, gati
     assert not main(["run", str(tmp_path / "study.limner"), "--out", str(tmp_path / "out"), "--jobs", "1"])
     zipped = desk.export_all()
     assert zipped == {name: (tmp_path / "out" / name).read_bytes() for name in zipped}
-    assert zipped["by-condition.csv"] == saved(desk, answers, "conditions")
+    assert [zipped["objects.csv"], zipped["by-condition.csv"]] == [
+        saved(desk, answers, k) for k in ("objects", "conditions")
+    ]
 
 
 def test_annotations_hold_the_gated_objects_under_their_classes(desk, answers, gating):
@@ -118,6 +121,30 @@ def test_annotations_hold_the_gated_objects_under_their_classes(desk, answers, g
     ] * 3
 
 
+def test_named_classes_are_the_categories_and_a_filter_keeps_them(desk, as_file, spots):
+    desk.open(*(as_file(f"{seed}.png", spots(seed)[0]) for seed in range(2)))
+    classes = Classes().with_class(1, name="cat").with_class(3, name="dog").with_class(4, name="unused")
+    desk.do(desk.session.edit, replace(desk.session.document, classes=classes))
+    for entry, labels in zip(desk.session.project.images, ((1, 3), (3, 3)), strict=True):
+        desk.do(desk.bench.open_entry, entry.id)
+        for label, points in zip(
+            (*labels, 2), ([(20, 25)], [(38, 64)], [(54, 4), (50, 42), (4, 46), (4, 85)]), strict=True
+        ):
+            desk.do(desk.session.draw, Stroke(label, 3, points))
+    answers = Answers(desk.bench)
+
+    def annotated():
+        coco = json.loads(saved(desk, answers, "coco"))
+        assert [each["name"] for each in coco["categories"]] == ["cat", "dog", "unused"]
+        return [(each["image_id"], each["category_id"]) for each in coco["annotations"]]
+
+    assert annotated() == [(1, 1), (1, 2), (2, 2), (2, 2)]
+    desk.do(Gating(answers).add, FILTER)
+    desk.do(Gating(answers).change, 0, threshold=500)
+    assert annotated() == [(1, 2), (2, 2)]
+    assert np.unique(limner.read_labels(desk.export_all()["0-labels.png"])).tolist() == [0, 3]
+
+
 def test_a_row_and_its_object_find_each_other_in_any_order(desk, answers, gating):
     desk.do(gating.add, RATIO)
     findings = answers.findings()
@@ -128,6 +155,20 @@ def test_a_row_and_its_object_find_each_other_in_any_order(desk, answers, gating
     assert all(listing.rows_of(*listing.object_at(row)) == [row] for row in range(12))
     with pytest.raises(InputError, match="already"):
         gating.change(1, name="area")
+
+
+def test_a_figure_of_a_volume_has_its_true_aspect_and_one_of_channels_names_them(desk, as_file):
+    def drawn():
+        return ElementTree.fromstring(figure(desk.viewer, display, FigureOptions(640)).data)
+
+    display = Display(desk.viewer)
+    desk.open(as_file("stack.npy", np.stack([field(1)] * 6)))
+    desk.set("image", width=1, height=2, depth=4)
+    assert drawn().get("height") == "480"
+    desk.open(as_file("stains.png", np.dstack([field(1), field(2), field(3)])[::-1] * [1, 0, 1]), workspace="distance")
+    keys = {rect.get("fill") for rect in drawn().findall("{*}rect")}
+    assert {"red", "blue"} <= {text.text for text in drawn().findall("{*}text")}
+    assert {each.colour for each in display.contrast.channels if not each.hidden} <= keys
 
 
 def test_a_figure_has_strokes_and_a_tint_only_if_asked(seeded, spots):

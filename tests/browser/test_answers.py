@@ -41,7 +41,7 @@ def test_a_threshold_is_dragged_typed_and_undone(app):
     app.slider("Threshold").hover()
     box = page.locator(".gate-bars").bounding_box()
     page.mouse.down()
-    page.mouse.move(box["x"] - 5, box["y"] + 30, steps=4)
+    page.mouse.move(box["x"] - 5, box["y"] + 30)
     page.mouse.up()
     expect(tally).to_contain_text("12 of 12")
     expect(page.locator('[data-figure="% positive"]')).to_have_text("100")

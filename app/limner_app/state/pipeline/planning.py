@@ -19,6 +19,7 @@ from limner_app.state.pipeline.lending import borrowing, calibrated_source
 from limner_app.state.pipeline.regions import found_region
 from limner_app.state.pipeline.scoring import object_table, with_objects, with_outlines
 from limner_app.state.project.document import IMAGE, Document
+from limner_app.state.project.gates import check_gates
 from limner_app.state.workspaces import is_step, step_keys, step_title, workspace_of
 from limner_app.state.workspaces.declaration import Recipe, Workspace
 
@@ -235,6 +236,7 @@ def check(document: Document) -> None:
     workspace_of(document.workspace)
     for key, step in document.steps.items():
         settings_class(key).of(step.parameters)
+        check_gates(step.gates)
         taker = workspace_of(key) if is_step(key) else None
         for role, source in step.sources.items():
             takes = taker is not None and taker.input_name(role)

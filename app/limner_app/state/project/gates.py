@@ -7,6 +7,7 @@ from limner.measure.rules import POSITIVE, Rule, ratio_name
 from limner.options import require_choice
 
 FILTER, CLASSIFY, RATIO = "filter", "classify", "ratio"
+_MOST_CLASSIFICATIONS = 7  # Each doubles the classes, which need a colour each.
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,8 @@ def ratios_of(gates: tuple[Gate, ...]) -> tuple[tuple[str, str], ...]:
 
 def rules_of(gates: tuple[Gate, ...]) -> tuple[Rule, ...]:
     return tuple(gate.rule for gate in gates if gate.use != RATIO)
+
+
+def check_gates(gates: tuple[Gate, ...]) -> None:
+    if sum(gate.use == CLASSIFY for gate in gates) > _MOST_CLASSIFICATIONS:
+        raise InputError(f"A step can classify its objects by {_MOST_CLASSIFICATIONS} measurements at most.")

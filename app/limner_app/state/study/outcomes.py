@@ -11,7 +11,7 @@ import numpy as np
 import limner
 from limner import archive
 from limner.arrays import Array, InputError
-from limner.measure import keep_objects, summarise_conditions, summarise_images
+from limner.measure import keep_objects, pool_objects, summarise_conditions, summarise_images
 from limner.table import Table
 from limner_app.state.output.exports import csv_file
 from limner_app.state.pipeline.gates import gate_figures, gated
@@ -184,21 +184,15 @@ def tables(results: Sequence[ImageResult], pipeline: Document) -> list[File]:
 
     Where they have conditions, the summaries by image and by condition follow.
     """
-    measured = [(each, each.table) for each in results if each.table is not None and not each.excluded]
-    lengths = [len(table) for _, table in measured]
-    objects = {"image": np.repeat(np.array([each.name for each, _ in measured], object), lengths)}
-    if any(each.condition for each in results):
-        objects["condition"] = np.repeat(np.array([each.condition for each, _ in measured], object), lengths)
-    for name in dict.fromkeys(name for _, table in measured for name in table.columns):
-        parts = (table.columns.get(name, np.full(len(table), np.nan)) for _, table in measured)
-        objects[name] = np.concatenate([part.astype(object) for part in parts])  # A gap must not make floats.
-    images = csv_file(TABLES[0], Table.from_rows(map(_row, results)))
-    files = [images, *([csv_file(TABLES[1], Table(objects))] if measured else [])]
-    if any((conditions := {each.name: each.condition for each, _ in measured}).values()):
+    counted = [each for each in results if not each.excluded]
+    measured = {each.name: each.table for each in counted if each.table is not None}
+    conditions = {each.name: each.condition for each in counted}
+    made = [Table.from_rows(map(_row, results)), *([pool_objects(measured, conditions=conditions)] if measured else [])]
+    if any(conditions[name] for name in measured):
         rules = rules_of(pipeline.step(pipeline.workspace).gates)
-        by_image = summarise_images({each.name: table for each, table in measured}, conditions=conditions, rules=rules)
-        files += [csv_file(TABLES[2], by_image), csv_file(TABLES[3], summarise_conditions(by_image))]
-    return files
+        by_image = summarise_images(measured, conditions=conditions, rules=rules)
+        made += [by_image, summarise_conditions(by_image)]
+    return [csv_file(name, table) for name, table in zip(TABLES, made, strict=False)]
 
 
 def _row(result: ImageResult) -> dict[str, Any]:

@@ -75,13 +75,13 @@ class GatePanel:
             *((tag("h3", "Filter and classify"), tag("ul", *items, class_="gates")) if offered else ()),
         )
         show(self._adding, tag("div", *adding, class_="buttons") if offered else None)
-        if place is not None and not self._editor:
-            self._editor = _Editor(self._change)
-            self.layout.insert(1, self._editor.layout)
-        if self._editor:
-            self._editor.layout.visible = place is not None
-            if place is not None and (names := self._gating.measurements()):
-                self._editor.update(gates[place], names, self._gating.histogram(place, gates[place]))
+        if place is not None and (names := self._gating.measurements()):
+            if not self._editor:
+                self._editor = _Editor(self._change)
+                self.layout.insert(1, self._editor.layout)
+            self._editor.update(gates[place], names, self._gating.histogram(place, gates[place]))
+        if self._editor:  # It stays while the next image is computed.
+            self._editor.layout.visible = place is not None and self._editor.gate == gates[place]
 
 
 def _item(place: int, gate: Gate, is_open: bool) -> Markup:
@@ -113,7 +113,7 @@ class _Editor:
         self.layout = pn.Column(what, self._bars, slider, self._counts, test, css_classes=["gate"], **WIDE)
 
     def update(self, gate: Gate, names: list[str], histogram: Histogram) -> None:
-        self._gate, self._histogram, decides = gate, histogram, gate.use != RATIO
+        self.gate, self._histogram, decides = gate, histogram, gate.use != RATIO
         options = {name.replace("_", " "): name for name in [*names, gate.measurement, gate.over] if name}
         self._measurement.update(options=options, value=gate.measurement)
         self._over.update(options=({"nothing": ""} if decides else {}) | options, value=gate.over or "")
@@ -135,8 +135,8 @@ class _Editor:
             asyncio.get_running_loop().call_later(SECONDS_TO_ECHO, self._echo)
 
     def _echo(self) -> None:
-        self._threshold.update(value=f"{self._gate.threshold:.12g}", visible=self._gate.use != RATIO)
-        self._name.update(value=self._gate.name, visible=self._gate.use == CLASSIFY)
+        self._threshold.update(value=f"{self.gate.threshold:.12g}", visible=self.gate.use != RATIO)
+        self._name.update(value=self.gate.name, visible=self.gate.use == CLASSIFY)
 
 
 def _threshold(text: str) -> dict[str, float]:
