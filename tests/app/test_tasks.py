@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from limner_app.state.answers import exports
 from limner_app.state.answers.findings import Answers
 from limner_app.state.output import sharing
 from limner_app.state.project.document import File
+from limner_app.state.project.gates import FILTER, Gate
 from limner_app.state.project.tasks import TASKS
 from limner_app.state.teaching.guide import Guide
 from limner_app.state.workspaces import WORKSPACES
@@ -75,6 +77,23 @@ def test_an_area_is_taught_by_two_strokes_and_saved_with_its_share(desk, guide, 
     assert float(row["Share of target, %"]) == pytest.approx(100 * mask.mean(), abs=1.5)
 
 
+def test_shares_are_plotted_by_condition_and_are_saved_after_a_filter(desk, guide, as_file, spots):
+    files = tuple(replace(as_file(f"{n}.png", spots(n)[0]), folder="ab"[n]) for n in range(2))
+    desk.do(guide.begin_on_files, "area", files)
+    desk.do(desk.session.draw, Stroke(1, 3, [(18, 22), (22, 28)]))
+    desk.do(desk.session.draw, Stroke(2, 3, [(54, 4), (50, 42), (4, 46), (4, 85)]))
+    desk.results()
+    answers, share = Answers(desk.bench), "Share of target, %"
+    images, column, _ = answers.findings().plot(answers.findings().chosen(None), "mean")
+    assert (column, images["condition"].tolist()) == (share, ["a", "b"])
+    np.testing.assert_allclose(images[share], 100 * spots()[1].mean(), atol=1.5)
+
+    desk.do(desk.session.edit, desk.session.document.with_step("seeds", gates=(Gate(FILTER, "area", threshold=500),)))
+    assert share not in answers.findings().plottable
+    larger = 100 * np.pi * 14**2 / (60 * 90)
+    np.testing.assert_allclose([float(row[share]) for row in answer(desk, guide, "figures")], larger, atol=1)
+
+
 def test_the_organ_begins_unpainted_and_a_flat_image_is_no_scan(desk, guide, as_file, spots):
     desk.do(guide.begin_on_sample, "organ")
     assert (ticks(guide), desk.session.document.truth) == ("x---", None)
@@ -98,6 +117,8 @@ def test_a_photograph_is_cleaned_into_a_png(desk, guide, as_file, spots):
     clean = limner.read_image(desk.export("denoised.png")).data
     assert (clean.dtype, list(desk.saved)) == (np.uint8, ["noisy-denoised.png"])
     assert np.std(clean - 120.0 * mask) < np.std(image - 120.0 * mask) / 2
+    desk.add(as_file("other.png", spots(1)[0]))
+    assert {"noisy-denoised.tif", "other-denoised.tif"} <= desk.export_all(everything=True).keys()
 
 
 def test_own_images_after_a_sample_get_the_task_and_nothing_that_was_tuned(desk, guide, as_file, spots):
@@ -138,7 +159,7 @@ def test_any_image_of_a_sample_can_be_shared(desk, guide):
     desk.do(guide.review)
     fragment, left_out = desk.do(sharing.write_fragment, desk.session.document, desk.bench.samples)
     shared, _ = desk.do(sharing.read_fragment, fragment, desk.bench.samples)
-    assert (shared.title, shared.task, left_out) == ("coffee.png", "label", [])
+    assert (shared.title, shared.task, left_out) == ("astronaut.jpg", "label", [])
 
 
 def test_the_tabs_before_python_loads_are_those_of_the_workspaces():

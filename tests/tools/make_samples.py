@@ -42,7 +42,6 @@ def photographs():
 
 
 def for_tasks():
-    yield "rocket.jpg", (Path(skimage.data.data_dir) / "rocket.jpg").read_bytes()
     for name, image in (("astronaut", skimage.data.astronaut()), ("glands", skimage.data.immunohistochemistry())):
         yield f"{name}.jpg", imagecodecs.jpeg8_encode(image, level=92, subsampling="444")
     for seed, (condition, ratio) in enumerate([("nuclear", 1.9)] * 3 + [("cytoplasmic", 0.6)] * 3):

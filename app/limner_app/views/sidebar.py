@@ -75,7 +75,8 @@ class Sidebar:
         for role, stored in workspace.stored.items():
             file, title = step.files.get(role), stored.title.lower()
             if file and not any(action.item is not None and action.role == role for action in actions):
-                items.append(chip(f"{stored.title}: {file.name}", cross("unload", role, f"Remove the {title}")))
+                name = f"{stored.title}: {file.name}" if stored.offered else stored.title
+                items.append(chip(name, cross("unload", role, f"Remove the {title}")))
             if stored.offered:
                 buttons.append(picker(f"Load {title}…", "load", role))
             if file and stored.kind:

@@ -108,5 +108,8 @@ class TaskCard:
         if declared.send is None:
             return tag("button", declared.label, type="button", data_show_dock=declared.dock)
         plan = self._bench.viewer.plan
-        lacking = declared.send == "export" and not (plan and declared.value in exports(plan))
+        if declared.send == "export":
+            lacking = not (plan and declared.value in exports(plan))
+        else:
+            lacking = not ((plan and plan.recipe.products.outputs) or len(self._bench.session.project.images) > 1)
         return button(declared.label, declared.send, declared.value, disabled="" if lacking else None)

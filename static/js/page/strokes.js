@@ -64,7 +64,9 @@ function surround({ points }) {
 /** Send the stroke that is being drawn, unless it is a slip: a shape with no area. */
 export function finishStroke() {
   const { stroke, correction } = ink.drawing;
-  if (stroke.tool === "box" && !correction && offers("labels") && stroke.points.length > 1) Object.assign(stroke, surround(stroke));
+  if (stroke.tool === "box" && !correction && offers("labels")) {
+    Object.assign(stroke, stroke.points.length > 1 ? surround(stroke) : { tool: "brush", size: pen.size }); // A click is a seed.
+  }
   const isSlip = stroke.points.length < { brush: 1, box: 2, ellipse: 2, polygon: 3 }[stroke.tool];
   if (!isSlip) ink.pending.push(keepStroke(ink.drawing));
   ink.drawing = null;

@@ -1,6 +1,6 @@
 """What the objects of the whole project can be saved as."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from posixpath import commonpath
@@ -14,17 +14,22 @@ from limner.measure.rules import classes_of
 from limner.steps import Progress, Steps
 from limner.table import Table
 from limner_app.state.answers.findings import Answers, Findings
-from limner_app.state.output.exports import csv_file, zipped
+from limner_app.state.engine.graph import Results
+from limner_app.state.output.exports import csv_file, figures, zipped
 from limner_app.state.output.script import safe_name
 from limner_app.state.pipeline.gates import class_colours
+from limner_app.state.pipeline.planning import Plan
 from limner_app.state.project.document import Document
 from limner_app.state.project.files import File, stem
+from limner_app.state.study.background import Study
+from limner_app.state.study.outcomes import ImageResult
 
 
 @dataclass(frozen=True)
 class _Asked:
     """The findings, and the choices that held when an export was asked for."""
 
+    study: Study
     findings: Findings
     document: Document
     plotted: str | None
@@ -48,8 +53,17 @@ def _images(asked: _Asked) -> Steps[File]:
 
 def _figures(asked: _Asked) -> Steps[File]:
     """What stands beside each image, such as the share of each class or the volume."""
-    yield Progress("Summarising", 0)
-    rows = ({"image": each.name, "condition": each.condition, **each.figures} for each in asked.findings.results)
+
+    def row(result: ImageResult, found: Mapping[str, float]) -> dict[str, Any]:
+        return {"image": result.name, "condition": result.condition, **found}
+
+    def computed(result: ImageResult, plan: Plan, results: Results) -> Steps[dict[str, Any]]:
+        return row(result, (yield from figures(plan, results)))
+
+    if asked.findings.gates:  # The figures that were kept are of all the objects.
+        rows = yield from asked.study.visit(computed)
+    else:
+        rows = [row(each, each.figures) for each in asked.findings.results]
     return csv_file("figures.csv", Table.from_rows(rows))
 
 
@@ -127,7 +141,7 @@ def export(answers: Answers, key: str, save: Callable[[File], object] | None = N
         findings = Findings((yield from bench.study.complete()), gates)
         if not findings.results:
             raise InputError("There are no objects to export: every image is excluded or has no result.")
-        (save or bench.host.save)((yield from WRITERS[key](_Asked(findings, document, *choices))))
+        (save or bench.host.save)((yield from WRITERS[key](_Asked(bench.study, findings, document, *choices))))
         if missing := sum(findings.left_out.values()):
             subject = "1 image has no result, and is" if missing == 1 else f"{missing} images have no result, and are"
             bench.host.tell(f"{subject} left out. The list of images says why.", error=True)

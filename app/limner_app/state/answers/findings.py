@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
 import param
 
 from limner.measure import pool_objects, summarise_images
@@ -15,7 +16,7 @@ from limner.measure.summaries import OBJECTS, is_place, measurements, percent_na
 from limner.table import Table
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.project.gates import CLASSIFY, Gate, rules_of
-from limner_app.state.study.outcomes import ImageResult, Outcome
+from limner_app.state.study.outcomes import EXTENTS, ImageResult, Outcome
 
 _FIRST_PLOTTED = ("nucleus_to_cytoplasm", OBJECTS)  # Unless a gate says what is of interest.
 _KEPT = 3  # Findings: the table's, the plot's and the histogram's.
@@ -28,7 +29,10 @@ class Findings:
         self._every, self.gates = [replace(each, gates=gates) for each in results], gates
         self._identity = (
             gates,
-            *((e.id, e.name, e.condition, e.excluded, not e.outcome, id(e.measured)) for e in self._every),
+            *(
+                (e.id, e.name, e.condition, e.excluded, not e.outcome, id(e.measured), _count_figures(e))
+                for e in self._every
+            ),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -60,6 +64,13 @@ class Findings:
         kinds = {tuple(table.columns): table for table in self.tables.values()}
         return [*dict.fromkeys(name for table in kinds.values() for name in measurements(table))]
 
+    @cached_property
+    def extents(self) -> dict[str, list[float]]:
+        """Each image's shares and volume, as far as all the images have them."""
+        names = [name for each in self.results[:1] for name in each.figures if name.startswith(EXTENTS)]
+        values = {name: [each.figures.get(name, np.nan) for each in self.results] for name in names}
+        return {name: each for name, each in values.items() if np.isfinite(each).all()}
+
     def id_of(self, name: str) -> str:
         return next(each.id for each in self.results if each.name == name)
 
@@ -80,17 +91,26 @@ class Findings:
         """What can be plotted, and whether each object has a value of it."""
         named = [gate.name for gate in self.gates if gate.use == CLASSIFY]
         classes = {name for table in self.tables.values() if CLASS in table.columns for name in table[CLASS].tolist()}
-        counts = [*map(percent_name, named), OBJECTS, *(f"{OBJECTS}: {name}" for name in sorted(classes))]
+        counts = [
+            *map(percent_name, named),
+            *self.extents,
+            OBJECTS,
+            *(f"{OBJECTS}: {name}" for name in sorted(classes)),
+        ]
         measured = (name for name in self.measurements if name not in named and not is_place(name))
         return dict.fromkeys(counts, False) | dict.fromkeys(measured, True)
 
     def chosen(self, plotted: str | None) -> str:
         """`plotted` if it can be, and otherwise the likeliest answer."""
         gated = (percent_name(g.name) if g.use == CLASSIFY else g.over and g.column for g in reversed(self.gates))
-        return next(name for name in (plotted, *gated, *_FIRST_PLOTTED) if name and name in self.plottable)
+        return next(
+            name for name in (plotted, *gated, *self.extents, *_FIRST_PLOTTED) if name and name in self.plottable
+        )
 
     def plot(self, plotted: str, statistic: str) -> tuple[Table, str, Table | None]:
         """The arguments of `write_plot`."""
+        if plotted in self.extents:
+            return Table({**self.images(statistic, []).columns, plotted: self.extents[plotted]}), plotted, None
         if not self.plottable[plotted]:
             return self.images(statistic, []), plotted, None
         return self.images(statistic, [plotted]), f"{statistic} of {plotted}", self.objects([plotted])
@@ -105,6 +125,11 @@ class Findings:
             )
             for image, table in self.tables.items()
         }
+
+
+def _count_figures(result: ImageResult) -> int:
+    """The open image has its table before its figures."""
+    return len(result.outcome.figures) if result.outcome else 0
 
 
 def _reason(result: ImageResult) -> str:

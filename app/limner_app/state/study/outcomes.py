@@ -22,6 +22,8 @@ from limner_app.state.project.project import Entry
 
 TABLES = ("summary.csv", "objects.csv", "by-image.csv", "by-condition.csv")
 STOPPED = "The run was stopped before this image."
+EXTENTS = ("Share of ", "Volume, mL")  # How the names begin of figures that say how much of an image was found.
+_SIZES = (*EXTENTS, "Area of ", "Volume of ")
 _GATINGS = 2  # That an outcome remembers: the step's own, and those behind a histogram.
 _KIND, _VERSION = "image result", 1
 
@@ -57,7 +59,10 @@ class Outcome:
         return float(np.median(pixels)) if len(pixels) else None
 
     def under(self, gates: tuple[Gate, ...]) -> "Outcome":
-        """With its table and its counts after `gates`. Its files and other figures stay those of all the objects."""
+        """With its table and its counts after `gates`. Its files and other figures stay those of all the objects.
+
+        Shares, areas and volumes would be wrong once an object has been dropped, so they are then NaN.
+        """
         if not gates or self.table is None:
             return self
         if gates not in self._gated:
@@ -67,6 +72,8 @@ class Outcome:
                 table, figures = gated(self.table, gates), dict[str, float]()
                 for name, value in self.figures.items():
                     figures |= {name: len(table), **gate_figures(table, gates)} if name == "Objects" else {name: value}
+                if len(table) < len(self.table):
+                    figures |= {name: np.nan for name in figures if name.startswith(_SIZES)}
                 self._gated[gates] = replace(self, table=table, figures=figures)
             except InputError as error:
                 self._gated[gates] = Outcome(error=str(error))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from limner_app.state.display.pictures import number
-from limner_app.state.study.outcomes import ImageResult
+from limner_app.state.study.outcomes import EXTENTS, ImageResult
 
 _FEWEST = 5  # With fewer images there is no telling what is usual.
 _FEWEST_IN_CONDITION = 3
@@ -16,7 +16,9 @@ _LEAST_SPREAD = 0.1  # Of the logarithm: however alike the others are, a figure 
 
 def main_figure(figures: Mapping[str, float]) -> tuple[str, float] | None:
     """The name and value that stand for an image in the list."""
-    answers = (item for item in figures.items() if item[0].startswith(("Volume, mL", "Share of ", "Objects")))
+    answers = (
+        (k, value) for k, value in figures.items() if k.startswith((*EXTENTS, "Objects")) and not np.isnan(value)
+    )
     return next(answers, next(iter(figures.items()), None))
 
 

@@ -115,7 +115,7 @@ class Edges(EdgesParameters):
             lines = self._find(scene, theirs, detector, {}).dot("edges")
             under = view(report.photo, theirs, scene.source.channel)
             layers[name] = Layer(under, _lines(lines), opacity=1, figures=self._figures(scene, theirs, lines, detector))
-        outputs = {"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image")}
+        outputs = {"edges": Output("Edges", edges), "denoised": Output("Denoised image", image, "image", main=True)}
         chosen = {"sigma": cleaned.dot("sigma"), **{name: found.dot(name) for name in ("smoothing", "low", "high")}}
         charts = self._charts(scene, cleaned, basis)
         return Recipe(
