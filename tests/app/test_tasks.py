@@ -87,6 +87,7 @@ def test_shares_are_plotted_by_condition_and_are_saved_after_a_filter(desk, guid
     images, column, _ = answers.findings().plot(answers.findings().chosen(None), "mean")
     assert (column, images["condition"].tolist()) == (share, ["a", "b"])
     np.testing.assert_allclose(images[share], 100 * spots()[1].mean(), atol=1.5)
+    assert b"Share of target" in limner.io.write_plot(images, column)
 
     desk.do(desk.session.edit, desk.session.document.with_step("seeds", gates=(Gate(FILTER, "area", threshold=500),)))
     assert share not in answers.findings().plottable

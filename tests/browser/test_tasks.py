@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from browser.driver import App, spots, upload
 from browser.hosting import Visitor, wait_until_started
+from limner_app.site.toolchain import node_modules
 
 SHAPE = (120, 180)
 
@@ -52,11 +53,23 @@ def test_labelling_begins_with_the_box_in_hand(app):
     card = app.task("label", upload("photograph.png", spots(1)[0]))
     expect(app.page.locator("[data-tool=box]")).to_have_attribute("aria-pressed", "true")
     app.draw(SHAPE, (12, 20), (68, 80))
+    with app.settling():  # With the box in hand, a click is a seed.
+        app.page.mouse.click(*app.screen(SHAPE, (40, 50)))
     coco = json.loads(app.download(card.get_by_role("button", name="COCO").click))
     assert len(coco["annotations"]) == 1
     app.steps_done(2)
     app.button("Close the steps").click()
     expect(card).to_have_count(0)
+
+
+def test_the_tasks_and_their_steps_pass_axe_in_both_themes(app):
+    app.task("count", on="here")
+    app.button("Tasks").click()
+    app.page.evaluate((node_modules() / "axe-core/axe.min.js").read_text("utf-8"))
+    for theme in ("light", "dark"):
+        app.page.emulate_media(color_scheme=theme)
+        assert app.page.evaluate("axe.run('#tasks, [data-slot=tabs]', {preload: false})")["violations"] == []
+    app.button("Hide the tasks").click()
 
 
 def test_learning_opens_the_lessons(app):

@@ -21,6 +21,7 @@ $("#hide-tasks").onclick = () => (offer(false), toggle.focus());
 toggle.onclick = () => {
   offer(chooser.hidden);
   if (chooser.hidden) return;
+  if (chooser.offsetHeight > $("#results").clientHeight && !phone.matches) dock(null); // So that all are in sight.
   chooser.scrollIntoView({ block: "start" });
   if ("keyboard" in root.dataset) source().focus();
 };

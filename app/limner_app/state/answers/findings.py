@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import param
 
+from limner.arrays import Array
 from limner.measure import pool_objects, summarise_images
 from limner.measure.rules import CLASS
 from limner.measure.summaries import OBJECTS, is_place, measurements, percent_name
@@ -65,10 +66,10 @@ class Findings:
         return [*dict.fromkeys(name for table in kinds.values() for name in measurements(table))]
 
     @cached_property
-    def extents(self) -> dict[str, list[float]]:
+    def extents(self) -> dict[str, Array]:
         """Each image's shares and volume, as far as all the images have them."""
         names = [name for each in self.results[:1] for name in each.figures if name.startswith(EXTENTS)]
-        values = {name: [each.figures.get(name, np.nan) for each in self.results] for name in names}
+        values = {name: np.array([each.figures.get(name, np.nan) for each in self.results]) for name in names}
         return {name: each for name, each in values.items() if np.isfinite(each).all()}
 
     def id_of(self, name: str) -> str:
@@ -84,7 +85,8 @@ class Findings:
     def images(self, statistic: str, columns: Iterable[str] | None = None) -> Table:
         rules = rules_of(self.gates)
         tables = self._narrowed(None if columns is None else [*columns, *(rule.name for rule in rules if rule.name)])
-        return summarise_images(tables, conditions=self.conditions, rules=rules, statistic=statistic)
+        summary = summarise_images(tables, conditions=self.conditions, rules=rules, statistic=statistic)
+        return Table({**summary.columns, **self.extents})
 
     @cached_property
     def plottable(self) -> dict[str, bool]:
@@ -109,8 +111,6 @@ class Findings:
 
     def plot(self, plotted: str, statistic: str) -> tuple[Table, str, Table | None]:
         """The arguments of `write_plot`."""
-        if plotted in self.extents:
-            return Table({**self.images(statistic, []).columns, plotted: self.extents[plotted]}), plotted, None
         if not self.plottable[plotted]:
             return self.images(statistic, []), plotted, None
         return self.images(statistic, [plotted]), f"{statistic} of {plotted}", self.objects([plotted])

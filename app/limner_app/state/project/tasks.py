@@ -3,12 +3,11 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from importlib.resources import files
 from typing import Any
 
 from limner.arrays import InputError
-from limner.objects import Classes
+from limner.objects import Classes, ObjectClass
 from limner_app.state.project.document import Document
 
 
@@ -51,7 +50,7 @@ class Task:
     about, icon : a few words, and an SVG path, for the first screen
     sample : the key of the sample to try it on
     parameters, layer, compare : those of the `workspace`
-    classes : their names, for a project that has named none
+    classes : for a project that has named none
     tool : the one that is in hand at first
     dock : the part of the dock that opens, if the images have conditions to compare
     """
@@ -66,21 +65,17 @@ class Task:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     layer: str | None = None
     compare: str | None = None
-    classes: tuple[str, ...] = ()
+    classes: Classes = field(default_factory=Classes)
     tool: str | None = None
     dock: str | None = None
 
     def applied(self, document: Document) -> Document:
         """`document`, set up for this task. Its strokes, and all else that the task does not set, stay."""
-        classes = document.classes if document.classes.named else reduce(_with_next, self.classes, Classes())
+        classes = document.classes if document.classes.named else self.classes
         layers = {**document.display.layers, **({self.workspace: self.layer} if self.layer else {})}
         display = replace(document.display, layers=layers)
         document = replace(document, task=self.key, workspace=self.workspace, classes=classes, display=display)
         return document.with_entries(self.workspace, "parameters", self.parameters)
-
-
-def _with_next(classes: Classes, name: str) -> Classes:
-    return classes.with_class(len(classes.numbers) + 1, name=name)
 
 
 def _read() -> dict[str, Task]:
@@ -89,12 +84,12 @@ def _read() -> dict[str, Task]:
     def step(data: dict[str, Any]) -> TaskStep:
         return replace(TaskStep(**data), buttons=tuple(Button(**each) for each in data.get("buttons", ())))
 
+    def task(key: str, data: dict[str, Any]) -> Task:
+        classes = Classes(tuple(ObjectClass(**each) for each in data.get("classes", ())))
+        return replace(Task(key, **data), steps=tuple(map(step, data["steps"])), classes=classes)
+
     entries = tomllib.loads(files(__package__).joinpath("tasks.toml").read_text("utf-8"))
-    return {
-        key: Task(key, **data | {"steps": tuple(map(step, data["steps"]))})
-        for key, data in entries.items()
-        if "menu" not in data
-    }
+    return {key: task(key, data) for key, data in entries.items() if "menu" not in data}
 
 
 TASKS = _read()
