@@ -72,6 +72,7 @@ def test_an_area_is_taught_by_two_strokes_and_saved_with_its_share(desk, guide, 
     desk.do(desk.session.draw, Stroke(1, 3, [(18, 22), (22, 28)]))
     assert (ticks(guide), guide.checklist.open) == ("x---", 1)
     desk.do(desk.session.draw, Stroke(2, 3, [(54, 4), (50, 42), (4, 46), (4, 85)]))
+    assert Answers(desk.bench).findings().chosen(None) == "Share of target, %"
     (row,) = answer(desk, guide, "figures")
     assert ticks(guide) == "xx-x"
     assert float(row["Share of target, %"]) == pytest.approx(100 * mask.mean(), abs=1.5)

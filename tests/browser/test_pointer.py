@@ -83,7 +83,7 @@ def test_three_strokes_during_a_long_solve_all_count(app):
 
 def test_cancel_says_that_the_result_is_stale_and_resume_finishes(app):
     app.open(upload("large.png", np.kron(spots()[0], np.ones((6, 6), np.uint8))))
-    app.button("Edges").click()
+    app.page.locator("[data-send=workspace][data-value=edges]").click()
     app.button("Cancel").click()
     expect(app.page.locator("#stale")).to_contain_text("not up to date")
     app.press("Resume")

@@ -40,8 +40,9 @@ class Menus:
         for workspace in WORKSPACES.values():
             own = {k: v for k, v in self._bench.samples.entries.items() if v["document"]["workspace"] == workspace.key}
             entries = (button(entry["title"], "sample", key, title=entry["credit"]) for key, entry in own.items())
-            groups += [tag("h3", workspace.title), *entries] if own else []
-        show(self.samples, tag("div", *groups, class_="entries"))
+            heading = tag("h3", f"{workspace.title}: {workspace.purpose}")
+            groups += [tag("div", heading, *entries, class_="entries")] if own else []
+        show(self.samples, tag("div", *groups, class_="samples"))
 
     def _update(self, *_: object) -> None:
         if self._bench.viewer.plan is None:

@@ -166,6 +166,12 @@ class Answers(param.Parameterized):
             return viewer.results.known.get(plan.measured)
         return None
 
+    def _extents(self) -> dict[str, float]:
+        """The open image's shares and volume, as far as they are known."""
+        viewer = self.bench.viewer
+        known = (viewer.results.known.get(node, {}) for node in viewer.plan.recipe.readings.figures)
+        return {name: value for figures in known for name, value in figures.items() if name.startswith(EXTENTS)}
+
     def findings(self, *, everything: bool = True, gates: tuple[Gate, ...] | None = None) -> Findings:
         """Those of the project, or of the open image even if it is excluded, under the step's gates or other `gates`.
 
@@ -176,7 +182,7 @@ class Answers(param.Parameterized):
             not known.get(project.current, ImageResult(project.entry)).outcome
             and (table := self.measured()) is not None
         ):
-            known[project.current] = ImageResult(project.entry, outcome=Outcome(table=table))
+            known[project.current] = ImageResult(project.entry, outcome=Outcome(table=table, figures=self._extents()))
         entries = project.images if everything else [replace(project.entry, excluded=False)]
         outcomes = ((entry, known[entry.id].outcome if entry.id in known else None) for entry in entries)
         results = (ImageResult(entry, project.conditions[entry.id], outcome) for entry, outcome in outcomes)
