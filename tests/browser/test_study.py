@@ -26,7 +26,9 @@ WATCH_WRITES = """() => {
 
 @pytest.fixture(scope="module")
 def app(module_page):
-    return App(module_page)
+    expect.set_options(timeout=60_000)  # What is expected may wait for the background.
+    yield App(module_page)
+    expect.set_options(timeout=None)
 
 
 def stored(app):
@@ -66,7 +68,7 @@ def test_a_folder_becomes_a_reviewed_study_that_survives_a_reload(app, tmp_path)
     expect(page.locator("#title")).to_have_text("c.png")
     expect(page.locator(".overrides")).to_have_count(0)
     tiles.nth(1).click(modifiers=["Control"])
-    page.get_by_label("Condition").fill(CONDITION)
+    page.get_by_role("combobox", name="Condition").fill(CONDITION)
     page.keyboard.press("Enter")
     expect(tiles.locator(".condition")).to_have_text(["control", CONDITION, CONDITION])
     app.computed(3)
