@@ -54,6 +54,7 @@ def test_no_field_is_dropped_by_splitting_or_saving():
         name="field.tif",
         channels=("DAPI", "GFP"),
         display=DisplaySettings(projected=True),
+        task="count",
     )
     pipeline, own = split(document)
     entry = Entry(own, "plate/drug", "10 µM", True, True)
@@ -208,6 +209,7 @@ def test_the_page_the_command_and_the_script_agree_on_merged_channels(plate, tmp
 def test_the_script_of_an_image_with_no_strokes_holds_what_the_others_teach(
     seeded, as_file, spots, tmp_path, monkeypatch
 ):
+    seeded.set(unseeded=True)
     seeded.add(as_file("b.png", spots(1)[0]))
     seeded.results()
     script = exports.script(seeded.bench.full_plan())
@@ -216,6 +218,14 @@ def test_the_script_of_an_image_with_no_strokes_holds_what_the_others_teach(
         (tmp_path / file.name).write_bytes(file.data)
     exec(script.text, variables := {})
     np.testing.assert_array_equal(variables["labels"], seeded.output())
+
+
+def test_the_command_teaches_new_files_from_the_projects_strokes(seeded, as_file, spots, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for file in (project_file.write_project(seeded.session.project), as_file("b.png", spots(1)[0])):
+        (tmp_path / file.name).write_bytes(file.data)
+    assert main(["run", "spots.limner", "b.png", "--out", "out", "--jobs", "1"]) == 0
+    assert ((limner.read_labels("out/b-labels.png") == 1) != spots()[1]).mean() < 0.02
 
 
 def test_a_project_of_many_images_reopens_whole_and_damage_is_refused(plate):

@@ -11,6 +11,7 @@ import pytest
 
 import limner
 from limner.io import write_map
+from limner.objects import Correction
 from limner.strokes import Stroke
 from limner_app.state.output import exports
 from limner_app.state.project.document import IMAGE, File
@@ -158,11 +159,15 @@ def test_seeds_come_from_a_file_or_from_the_strokes_on_another_image(seeded, as_
     seeds[36:40, 62:66], seeds[2:5], seeds[55:58] = 1, 2, 2
     seeded.add(as_file("a.png", spots(1)[0]), as_file("b.png", spots(2)[0]), as_file("b_seeds.png", seeds))
     results = seeded.results()
-    assert ((results["a.png"].labels("labels") == 1) != spots()[1]).mean() < 0.02
-    np.testing.assert_array_equal(seeded.output(), results["a.png"].labels("labels"))
+    assert results["a.png"].outcome.needs_marks and seeded.viewer.result is None
     assert results["b.png"].figures["Objects"] == 1
-    seeded.do(seeded.session.draw, Stroke(1, 3, [(38, 64)]))
-    assert seeded.viewer.report.figures["Objects"] == 1
+    seeded.do(seeded.session.correct, Correction("add", Stroke(1, 9, [(20, 25)])))
+    assert seeded.results()["a.png"].figures["Objects"] == 1
+    seeded.do(seeded.session.undo)
+    seeded.set(unseeded=True)
+    labels = seeded.results()["a.png"].labels("labels")
+    assert ((labels == 1) != spots()[1]).mean() < 0.02
+    np.testing.assert_array_equal(seeded.output(), labels)
 
 
 def test_classes_are_taught_by_the_strokes_on_all_images(desk, as_file, spots):

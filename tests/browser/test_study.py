@@ -89,7 +89,7 @@ def test_a_folder_becomes_a_reviewed_study_that_survives_a_reload(app, tmp_path)
     app.menu("Export")
     with zipfile.ZipFile(io.BytesIO(app.download(app.button("Labels and tables").click))) as archive:
         rows = list(csv.DictReader(archive.read("objects.csv").decode("utf-8-sig").splitlines()))
-        assert [name for name in archive.namelist() if name.endswith(".png")] == ["a-objects.png", "c-objects.png"]
+        assert [name[0] for name in archive.namelist() if name.endswith("-objects.png")] == ["a", "c"]
     assert [(row["image"], row["condition"]) for row in rows] == [("a.png", "control"), *[("c.png", CONDITION)] * 2]
     assert not {"result", "file"} & set(page.evaluate("written")), "Nothing was computed or stored again."
 

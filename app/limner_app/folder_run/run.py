@@ -28,7 +28,7 @@ from limner_app.state.study.keys import Keys, key_of
 from limner_app.state.study.learning import Learner
 from limner_app.state.study.listing import list_images
 from limner_app.state.study.outcomes import ImageResult, Outcome, summary, tables
-from limner_app.state.workspaces import step_called
+from limner_app.state.workspaces import step_called, workspace_of
 
 _KILLED = "Its process was killed, most likely for lack of memory. Try fewer --jobs."
 
@@ -104,6 +104,9 @@ def _entries(project: Project, paths: Sequence[Path]) -> list[Entry]:
             )
             used.add(twin.id)
         else:
+            for key in project.marked:
+                if not is_marked(given.step(key)):
+                    given = given.with_entries(key, "parameters", workspace_of(key).generalising)
             entry = replace(entry, own=given.with_entries(IMAGE, "parameters", plane))
         entries.append(entry)
     return entries

@@ -22,7 +22,14 @@ def borrows(project: Project, entry: Entry, key: str) -> bool:
     """Whether the strokes on other images, in the step `key`, have a say in this one's result."""
     if all(other.id == entry.id for other in project.marked.get(key, ())):
         return False
-    return not is_marked(entry.own.step(key)) or workspace_of(key).learns_everywhere(project.document(entry).step(key))
+    document = project.document(entry) if key in entry.own.steps else project.pipeline
+    return workspace_of(key).learns_everywhere(document.step(key))
+
+
+def lacks_marks(project: Project, entry: Entry, key: str) -> bool:
+    """Whether other images were drawn on in the step `key`, and this one was neither drawn on nor corrected."""
+    step = entry.own.step(key)
+    return key in project.marked and not (is_marked(step) or step.corrections)
 
 
 def typed_size(entries: Iterable[Entry]) -> dict[str, float]:
@@ -39,7 +46,7 @@ def with_loans(document: Document, project: Project, entry: Entry, models: Model
     taught = {
         key: tuple(model for other in others if other.id != entry.id and (model := models.get((key, other.id))))
         for key, others in project.marked.items()
-        if borrows(project, entry, key)
+        if borrows(project, entry, key) or lacks_marks(project, entry, key)
     }
     lent = Lent(taught, {} if typed_size([entry]) else typed_size(project.images))
     return document if lent == document.lent else replace(document, lent=lent)

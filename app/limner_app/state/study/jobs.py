@@ -69,7 +69,7 @@ class Job:
         document = self.document
         yield from read(document, results)
         for key in upstream(document, document.workspace):
-            if key in document.lent.models and not is_marked(document.step(key)):
+            if key in document.lent.models and not (is_marked(step := document.step(key)) or step.corrections):
                 _require_stand_in(plan(replace(document, workspace=key), results.value, Focus(full=True)))
         planned = plan(document, results.value, Focus(full=True))
         if not planned.recipe.products.outputs:

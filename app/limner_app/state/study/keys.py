@@ -6,7 +6,7 @@ from typing import Any
 
 from limner_app.state.engine.source import ImageSettings
 from limner_app.state.pipeline.gates import without_gates
-from limner_app.state.pipeline.lending import borrows, typed_size
+from limner_app.state.pipeline.lending import borrows, lacks_marks, typed_size
 from limner_app.state.pipeline.planning import upstream, with_defaults
 from limner_app.state.project.document import IMAGE, Document, File, to_json
 from limner_app.state.project.ownership import PLANE, without_cosmetics
@@ -38,7 +38,11 @@ class Keys:
         self._taught = {key: _digest([self.model(key, e) for e in project.marked.get(key, ())]) for key in self.steps}
 
     def image(self, entry: Entry) -> str:
-        taught = [self._taught[key] for key in self.steps if borrows(self.project, entry, key)]
+        project = self.project
+        taught = [
+            self._taught[key] if borrows(project, entry, key) else lacks_marks(project, entry, key)
+            for key in self.steps
+        ]
         return _digest(self._shared, self._own(entry), taught, self._size, self.project.lacking(entry))
 
     def model(self, key: str, entry: Entry) -> str:

@@ -223,6 +223,7 @@ class Workspace(Settings):
     takes_within : whether it can count only what lies in another step's objects
     blends : whether it would make one image of several stains. If not, it takes them all unless one is chosen
     channel_from : the role of the input whose channel the scene is in, if its own `channel` is of something else
+    generalising : the parameters under which strokes teach other images; `limner run` sets them for new files
     usual_sources : by role, the workspace that feeds it until another is chosen
     gives : which of "mask", "within", "image" and "coverage" other workspaces can take from it
     stored : its files by role; the role "marks" lies under the strokes, or with no `tools` is the image's second file
@@ -247,6 +248,7 @@ class Workspace(Settings):
     takes_within: ClassVar[bool] = False
     blends: ClassVar[bool] = True
     channel_from: ClassVar[str | None] = None
+    generalising: ClassVar[Mapping[str, Any]] = {}
     usual_sources: ClassVar[Mapping[str, str]] = {}
     has_lesson: ClassVar[bool] = True
     gives: ClassVar[tuple[str, ...]] = ("mask", "within")
@@ -337,5 +339,5 @@ class Workspace(Settings):
 
     @classmethod
     def learns_everywhere(cls, step: Step) -> bool:
-        """Whether an image that has strokes still draws on the models of the others."""
+        """Whether an image, with strokes or without, draws on the models of the others."""
         return False

@@ -51,6 +51,7 @@ class Seeds(SeedsSolver):
         Variant("Random walker", "Grady's method: Gaussian weights, and one linear system for each label."),
         Variant("Random walker with a prior", "Adds weights that adapt, and a prior learned from the seeds."),
     )
+    generalising: ClassVar = {"unseeded": True}
     tools = ("labels", "brush", "box", "polygon", "eraser")
     volumes, gives, actions_title = True, ("mask", "within", "coverage"), "Keep and load"
     blends = False
@@ -229,10 +230,6 @@ class Seeds(SeedsSolver):
     def train(self, scene: Scene, like: File | None) -> Node | None:
         if not (uses_prior(self, scene) and scene.marks and scene.know(scene.marks).any()):
             return None
-        strokes = scene.step.strokes
-        pointed = any(stroke.around for stroke in strokes) or all(len(stroke.points) == 1 for stroke in strokes)
-        if pointed and not (self.learns_everywhere(scene.step) or "marks" in scene.files):
-            return None  # Clicks and boxes point out objects, and say little of what a class looks like.
         like = scene.step.files.get("colours", like)
         blank = view(view(pooling.blank_like, like).dot("rescaled"), 1 / reduction(scene)) if like else None
         return self._classes_file(scene, blank)
@@ -240,7 +237,7 @@ class Seeds(SeedsSolver):
     def instead_of_strokes(self, scene: Scene, models: tuple[File, ...]) -> dict[str, File] | None:
         kept = filter(None, [scene.step.files.get("colours")])
         fewest = 1 if is_marked(scene.step) else 2
-        classes = pooling.pooled((*kept, *models), fewest) if uses_prior(self, scene) else None
+        classes = pooling.pooled((*kept, *models), fewest) if self._classifies(scene) else None
         return {"colours": classes} if classes else None
 
     @classmethod
@@ -263,11 +260,6 @@ class Seeds(SeedsSolver):
         return f"Paint seeds of “{first}”, and then of “{background}”."
 
     def _hint(self, scene: Scene, labelling: Labelling) -> str:
-        if scene.lent and not self.learns_everywhere(scene.step):
-            return (
-                "This follows from the strokes on other images. Click or paint to outline objects here instead, "
-                "or tick “Find similar objects too” to correct it."
-            )
         if self.algorithm == "eigenvectors":
             return "The exact labels are left of the line. Raise K until the two sides agree."
         if self._classifies(scene):
