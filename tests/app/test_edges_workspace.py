@@ -75,7 +75,7 @@ def test_a_version_1_link_and_lesson_set_the_switch(desk):
         return WORKSPACES["edges"].of(document.step("edges").parameters).published
 
     assert published(desk.do(read_fragment, VERSION_1_LINK, desk.bench.samples)[0])
-    script = File("old.toml", (FIXTURES / "version-1-edges.toml").read_bytes())
+    script = File("old.toml", (FIXTURES / "version-1-lessons" / "edges.toml").read_bytes())
     steps = desk.do(read_lesson, (script,), desk.bench.samples).steps
     assert [published(step.solution.document) for step in steps] == [False, True, True, True]
     assert steps[0].solution.document.step("edges").parameters["denoiser"] == "own"

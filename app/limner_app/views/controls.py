@@ -1,6 +1,6 @@
 """The controls of a set of declared parameters. Each widget is made when it is first needed, and kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -15,11 +15,15 @@ from limner_app.views.widgets import WIDE, ParameterWidget, arrange
 
 
 class Controls:
-    """The main or the `advanced` controls of the step `key`, or else of whichever workspace is showing."""
+    """The main or the `advanced` controls of the step `key`, or else of whichever workspace is showing.
+
+    Set `only` to show the parameters of those names instead.
+    """
 
     def __init__(self, viewer: Viewer, *, key: str | None = None, advanced: bool = False, folded: bool = False) -> None:
         self.layout = pn.Column(css_classes=["controls"], **WIDE)
         self._viewer, self._key, self._advanced, self._folded = viewer, key, advanced, folded
+        self.only: Collection[str] = ()
         self._widgets: dict[tuple[str, int, str], ParameterWidget] = {}
         viewer.param.watch(self._update, ["plan", "report"])
 
@@ -34,10 +38,11 @@ class Controls:
         key = self._key or plan.key
         settings = settings_class(key).of(self._viewer.session.document.step(key).parameters)
         subject, shown = plan.scene.source if key == IMAGE else plan.scene, []
-        if not (self._key or self._advanced):
+        if not (self._key or self._advanced or self.only):
             shown += self._channel_of_input(plan)
         for place, (name, control) in enumerate(settings.controls().items()):
-            if settings.is_advanced(name) == self._advanced and settings.applies(name, subject):
+            wanted = name in self.only if self.only else settings.is_advanced(name) == self._advanced
+            if wanted and settings.applies(name, subject):
                 chosen = None if self._key or control.kind != "slider" else self._viewer.report.chosen.get(name)
                 chosen = chosen and chosen * plan.workspace.grid_scale(name, plan.scene)
                 widget = self._widget((key, place, key), settings, name)

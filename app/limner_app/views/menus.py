@@ -10,6 +10,7 @@ from limner_app.state.output.exports import Export, exports
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.markup import button, pane, show, tag
+from limner_app.views.teaching.menu import teaching_entries
 
 SUMMARIES = {"images": "By image", "conditions": "By condition"}
 _ZIPS = {
@@ -31,7 +32,10 @@ class Menus:
             for index, experiment in enumerate(workspace.experiments)
         )
         headings = tag("h3", "Lessons"), tag("h3", "The papers' experiments, at a small size")
-        show(self.learn, tag("div", headings[0], *lessons, headings[1], *experiments, class_="entries"))
+        show(
+            self.learn,
+            tag("div", headings[0], *lessons, teaching_entries(), headings[1], *experiments, class_="entries"),
+        )
         bench.viewer.param.watch(self._update, "plan")
         bench.study.param.watch(self._update, "results")
 

@@ -16,7 +16,6 @@ from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import IMAGE
 from limner_app.state.project.project import Project
 from limner_app.state.teaching.lessons import lesson_files
-from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.answers.gates import GatePanel
 from limner_app.views.answers.plots import SummaryPlot
 from limner_app.views.answers.saving import saving_commands
@@ -30,7 +29,6 @@ from limner_app.views.commands import edit_commands, file_commands, result_comma
 from limner_app.views.controls import Controls
 from limner_app.views.host import PageHost, StatusLine
 from limner_app.views.images import ImageList, Scope
-from limner_app.views.lesson import LessonCard
 from limner_app.views.menus import Menus
 from limner_app.views.messages import Message, listen, picked
 from limner_app.views.planes import Planes
@@ -42,9 +40,9 @@ from limner_app.views.steps import StepList
 from limner_app.views.studies import ExperimentPanel, SweepPanel
 from limner_app.views.surface import SurfacePane
 from limner_app.views.task import DockWatcher, TaskCard
+from limner_app.views.teaching import classroom
 from limner_app.views.timeline import Timeline
 
-_LESSON = "#lesson="
 _SECONDS_BETWEEN_IMPORTS = 0.2
 
 
@@ -67,7 +65,8 @@ class Page:
         bar = LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
         facts, task = ImageFacts(bench), TaskCard(shell, bench)
-        self.tutor, self.sweep, self.experiment = Tutor(bench), SweepPanel(shell, bench), ExperimentPanel(shell, bench)
+        self.classroom = classroom.Classroom(shell, bench, self.display)
+        self.sweep, self.experiment = SweepPanel(shell, bench), ExperimentPanel(shell, bench)
         self.foldable: dict[str, Any] = {
             "advanced": [advanced],
             "image": [facts, image],
@@ -79,7 +78,7 @@ class Page:
         }
         self.slots = {
             "learn": menus.learn,
-            "lesson": LessonCard(shell, self.tutor, viewer).layout,
+            **self.classroom.slots,
             "sweep": self.sweep.layout,
             "experiment": self.experiment.layout,
             "task": task.layout,
@@ -134,14 +133,14 @@ class Page:
         with naming(files[0].name):
             lesson = lesson_files(files)
         if lesson:
-            await self.tutor.begin(lesson)
+            await self.classroom.open(lesson)
         else:
             self.bench.open(files, new=message.get("value") == "new")
 
     async def follow(self, fragment: str) -> None:
         """Open what the fragment of a link names."""
-        if fragment.startswith(_LESSON):
-            await self.tutor.begin_bundled(fragment.removeprefix(_LESSON))
+        if fragment.startswith(classroom.PREFIX):
+            await self.classroom.follow(fragment.removeprefix(classroom.PREFIX))
         elif fragment.startswith(sharing.PREFIX):
             document, lacks = await sharing.read_fragment(fragment, self.bench.samples)
             tell = partial(self.bench.host.tell, lacks, error=True) if lacks else None
@@ -152,7 +151,7 @@ class Page:
         bench = self.bench
         await bench.samples.load()
         try:
-            if message["hash"].startswith((sharing.PREFIX, _LESSON)):
+            if message["hash"].startswith(sharing.PREFIX):
                 await self.follow(message["hash"])
             elif message.get("saved"):
                 self.autosave.restore(message["saved"])
@@ -164,6 +163,9 @@ class Page:
             self.autosave.open(Project.of(first), message.get("work"), message["strokes"])
             await bench.tasks_finished()
         self._warming = asyncio.ensure_future(self._import_methods())
+        if message["hash"].startswith(classroom.PREFIX):  # It comes last, so that closing it returns to the work.
+            await self.follow(message["hash"])
+            await bench.tasks_finished()
 
     async def _import_methods(self) -> None:
         """Import each method while nothing is running, so that a first visit to its workspace is quick."""

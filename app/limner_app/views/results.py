@@ -1,6 +1,5 @@
 """The right side: figures, notices, charts, and where to take the result next."""
 
-import re
 from collections.abc import Iterator
 
 from markupsafe import Markup
@@ -41,24 +40,16 @@ class ResultPanel:
         show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.products.outputs else ()))
 
 
-def figure_list(viewer: Viewer, within: str | None = None) -> Markup:
-    """The figures, each beside that of the result that is compared. `within` keeps those that a text speaks of."""
+def figure_list(viewer: Viewer) -> Markup:
+    """The figures, each beside that of the result that is compared."""
     report, beside = viewer.report, other_variant(viewer.plan) if viewer.comparing == OTHER else "pinned"
-    if not report.figures and within is None:
+    if not report.figures:
         return tag("p", "Figures appear here once there is a result.", class_="hint")
     cells = []
     for name, value in report.figures.items():
-        if within is None or _words(name) & _words(within):
-            other = (
-                tag("small", tag("span", f"{beside} "), figure(report.pinned[name])) if name in report.pinned else None
-            )
-            shown = tag("dd", figure(value), other, data_figure=None if within else name)
-            cells.append(tag("div", tag("dt", name), shown))
+        other = tag("small", tag("span", f"{beside} "), figure(report.pinned[name])) if name in report.pinned else None
+        cells.append(tag("div", tag("dt", name), tag("dd", figure(value), other, data_figure=name)))
     return tag("dl", *cells, class_="figures")
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w{3,}", text.lower()))
 
 
 def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:

@@ -22,7 +22,6 @@ const report = (section) => send("fold", { value: section.dataset.fold, folded: 
 for (const section of sections) section.addEventListener("toggle", () => report(section));
 onDocument((_, { restarted }) => restarted && sections.forEach(report));
 on("stage", ({ unread }) => unread && ($('[data-fold="image"]').open = true)); // One of its settings can mend that.
-on("lesson", ({ open }) => open && $('[data-slot="lesson"]').scrollIntoView());
 
 const theme = kept("localStorage", "theme");
 if (theme.get()) root.dataset.theme = theme.get();

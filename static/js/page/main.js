@@ -15,3 +15,4 @@ import "./keys.js";
 import "./autosave.js";
 import "./recent.js";
 import "./tasks.js";
+import "./teaching.js";

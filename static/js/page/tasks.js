@@ -55,7 +55,7 @@ on("task", ({ key, own }) => {
   if (label.hidden === own) source(own ? "here" : "sample").checked = true;
   label.hidden = !own;
 });
-on("lesson", ({ open }) => open && offer(false));
+on("lesson", ({ step, recording }) => (step || recording) && offer(false));
 on("tell", () => (awaited.hidden = true));
 
 function takeTool() {

@@ -1,1 +1,1 @@
-"""Lessons, and stepping through them."""
+"""Lessons and exercises: reading them, following them, and recording them."""

@@ -1,10 +1,12 @@
 """Lessons as data: a TOML file of steps, each with its words and a prepared scene. docs/lessons.md gives the format."""
 
+import json
 import re
 import tomllib
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -12,45 +14,82 @@ from limner.arrays import InputError
 from limner.strokes import Stroke
 from limner_app.state.output.project_file import read_project
 from limner_app.state.pipeline.channels import with_step_channels
-from limner_app.state.pipeline.planning import check, settings_class
-from limner_app.state.project.document import IMAGE, Document, File
+from limner_app.state.pipeline.planning import check, settings_class, upgraded
+from limner_app.state.project.document import IMAGE, Document, File, from_json
 from limner_app.state.project.samples import Samples
+from limner_app.state.teaching.goals import Goal
+from limner_app.state.teaching.scenes import GESTURES, Setting, changes, declared
 
+VERSION = 2
 _MAX_TEXT_BYTES, _MAX_UNPACKED_BYTES = 2**20, 2**29
-_CHANGES = {"workspace", "parameters", "image_settings", "strokes", "add_strokes", "without"}
+_CHANGES = {"workspace", "parameters", "image_settings", "strokes", "add_strokes", "without", "document"}
 _VIEW = {"layer": str, "compare": str, "probe": list, "frame": int, "pin": bool, "press": str}
 _ORIGINS = {"sample", "project", "image", "truth", "clean"}
-
-
-@dataclass(frozen=True)
-class Setting:
-    """A document and how to look at it. With `pin` the result before it is pinned; `press` names a button."""
-
-    document: Document
-    layer: str | None = None
-    compare: str | None = None
-    probe: tuple[int, ...] | None = None
-    frame: int | None = None
-    pin: bool = False
-    press: str | None = None
+_WORDS = {"title": "title", "text": "text", "question": "question", "try": "task", "notice": "notice", "plot": "plot"}
+_LISTS = ("choices", "controls", "figures")
 
 
 @dataclass(frozen=True)
 class LessonStep:
-    """`text`, `task` and `notice` are Markdown. `solution` is the `scene` once the task is done."""
+    """
+    Attributes
+    ----------
+    solution : the `scene` once the `task` is done
+    text, question, task, notice : Markdown
+    choices : the predictions to choose from, if the student is not to write one
+    answer : which of those is right, counted from 1
+    controls, figures : those for the card, if not the ones that the solution changes and that the words speak of
+    plot : how the title begins of a plot that belongs with the step
+    """
 
-    title: str
-    text: str
-    task: str
-    notice: str
     scene: Setting
-    solution: Setting | None
+    solution: Setting | None = None
+    title: str = ""
+    text: str = ""
+    question: str = ""
+    task: str = ""
+    notice: str = ""
+    plot: str = ""
+    choices: tuple[str, ...] = ()
+    answer: int | None = None
+    controls: tuple[str, ...] = ()
+    figures: tuple[str, ...] = ()
+    goal: Goal | None = None
+
+    def __post_init__(self) -> None:
+        if self.answer is not None and not (type(self.answer) is int and 1 <= self.answer <= len(self.choices)):
+            raise InputError(f"answer must be the number of one of the {len(self.choices)} choices.")
+        known = {*GESTURES, *declared((self.solution or self.scene).document.workspace)}
+        if unknown := {*self.controls} - known:
+            raise InputError(f"There is no control called {min(unknown)!r}.")
+
+    @cached_property
+    def own_controls(self) -> tuple[str, ...]:
+        return self.controls or (changes(self.scene, self.solution) if self.solution else ())
+
+    def speaks_of(self, figure: str) -> bool:
+        if self.figures:
+            return figure in self.figures
+        return re.sub(r", \S+$", "", figure).lower() in f"{self.task} {self.notice}".lower()  # Without its unit.
 
 
 @dataclass(frozen=True)
 class Lesson:
     title: str
     steps: tuple[LessonStep, ...]
+
+    def for_students(self) -> "Lesson":
+        """Without what its goals are checked against, in any step."""
+        checked = [step.scene.document for step in self.steps if step.goal]
+        hidden = {file.digest for each in checked for file in (each.truth, each.clean) if file}
+
+        def shown(setting: Setting) -> Setting:
+            files = {role: getattr(setting.document, role) for role in ("truth", "clean")}
+            removed: dict[str, Any] = {role: None for role, file in files.items() if file and file.digest in hidden}
+            return replace(setting, document=replace(setting.document, **removed))
+
+        steps = (replace(s, scene=shown(s.scene), solution=s.solution and shown(s.solution)) for s in self.steps)
+        return Lesson(self.title, tuple(steps))
 
 
 def lesson_files(files: tuple[File, ...]) -> tuple[File, ...] | None:
@@ -83,14 +122,11 @@ async def read_lesson(files: tuple[File, ...], samples: Samples) -> Lesson:
         if len(script.data) > _MAX_TEXT_BYTES:
             raise InputError("A lesson's text may be 1 MiB at most.")
         data, steps = tomllib.loads(script.data.decode("utf-8-sig")), []
+        if data.get("version", 1) not in range(1, VERSION + 1):
+            raise InputError("This lesson was made for a newer Limner. Update Limner to open it.")
         for number, step in enumerate(data["step"], 1):
             where = f"{script.name}, step {number}"
-            _only(step, {"title", "text", "try", "notice", "scene", "solution"})
-            origin = await _origin(step["scene"], {file.name: file for file in files}, samples)
-            scene = _setting(origin, {key: value for key, value in step["scene"].items() if key not in _ORIGINS})
-            solution = _setting(scene.document, step["solution"], scene) if "solution" in step else None
-            words = (str(step.get(key, "")) for key in ("title", "text", "try", "notice"))
-            steps.append(LessonStep(*words, scene, solution))  # type: ignore[call-arg, arg-type]
+            steps.append(await _step(step, {file.name: file for file in files}, samples))
         if not steps:
             raise KeyError("step")
         return Lesson(str(data.get("title", script.stem)), tuple(steps))
@@ -109,9 +145,35 @@ def _only(table: Mapping[str, Any], allowed: set[str]) -> None:
         raise InputError(f"{min(unknown)!r} is not one of {', '.join(sorted(allowed))}.")
 
 
+async def _step(step: Mapping[str, Any], files: Mapping[str, File], samples: Samples) -> LessonStep:
+    _only(step, {*_WORDS, *_LISTS, "answer", "goal", "scene", "solution"})
+    origin = await _origin(step["scene"], files, samples)
+    scene = _setting(origin, {key: value for key, value in step["scene"].items() if key not in _ORIGINS})
+    parts: dict[str, Any] = {name: str(step.get(key, "")) for key, name in _WORDS.items()}
+    for name in _LISTS:
+        if not isinstance(step.get(name, []), list):
+            raise InputError(f"{name} must be a list.")
+        parts[name] = tuple(map(str, step.get(name, ())))
+    if "solution" in step:
+        solved = step["solution"]
+        origin = _recorded(files[solved["document"]], files) if "document" in solved else scene.document
+        parts["solution"] = _setting(origin, solved, None if "document" in solved else scene)
+    if "goal" in step:
+        _only(step["goal"], {"figure", "at_least", "at_most", "strokes"})
+        parts["goal"] = Goal(**{"figure": None, **step["goal"]})
+    return LessonStep(scene, answer=step.get("answer"), **parts)
+
+
+def _recorded(description: File, files: Mapping[str, File]) -> Document:
+    """A document as JSON. Its files go by their digests, so steps share them."""
+    return upgraded(from_json(json.loads(description.data), lambda named: files[named["digest"]]))
+
+
 async def _origin(scene: Mapping[str, Any], files: Mapping[str, File], samples: Samples) -> Document:
     if "sample" in scene:
         document = await samples.document(scene["sample"])
+    elif "document" in scene:
+        document = _recorded(files[scene["document"]], files)
     elif "project" in scene:
         document = read_project(files[scene["project"]].data)
     else:
@@ -120,19 +182,17 @@ async def _origin(scene: Mapping[str, Any], files: Mapping[str, File], samples: 
     return replace(document, **references)
 
 
-def _setting(document: Document, changes: Mapping[str, Any], before: Setting | None = None) -> Setting:
-    _only(changes, _CHANGES | _VIEW.keys())
-    key = changes.get("workspace", document.workspace)
-    drawn = (
-        tuple(Stroke(**stroke) for stroke in changes["strokes"]) if "strokes" in changes else document.step(key).strokes
-    )
-    added = (Stroke(**stroke) for stroke in changes.get("add_strokes", ()))
+def _setting(document: Document, given: Mapping[str, Any], before: Setting | None = None) -> Setting:
+    _only(given, _CHANGES | _VIEW.keys())
+    key = given.get("workspace", document.workspace)
+    drawn = tuple(Stroke(**stroke) for stroke in given["strokes"]) if "strokes" in given else document.step(key).strokes
+    added = (Stroke(**stroke) for stroke in given.get("add_strokes", ()))
     document = replace(document, workspace=key).with_step(key, strokes=(*drawn, *added))
-    document = document.with_entries(key, "parameters", settings_class(key).upgraded(changes.get("parameters", {})))
-    document = with_step_channels(document.with_entries(IMAGE, "parameters", changes.get("image_settings", {})))
-    document = document.with_entries(key, "files", dict.fromkeys(changes.get("without", ())))
+    document = document.with_entries(key, "parameters", settings_class(key).upgraded(given.get("parameters", {})))
+    document = with_step_channels(document.with_entries(IMAGE, "parameters", given.get("image_settings", {})))
+    document = document.with_entries(key, "files", dict.fromkeys(given.get("without", ())))
     check(document)
-    view = {name: changes[name] for name in _VIEW if name in changes}
+    view = {name: given[name] for name in _VIEW if name in given}
     if wrong := [name for name, value in view.items() if not isinstance(value, _VIEW[name])]:
         raise InputError(f"{wrong[0]} must be a {_VIEW[wrong[0]].__name__}.")
     for name in view.keys() & {"layer", "compare"}:  # The first lessons named a probability map by its seeds' label.

@@ -1,7 +1,9 @@
 """Lesson files with mistakes, and the experiments that the workspaces offer."""
 
 import io
+import tomllib
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from limner import InputError
 from limner.steps import drain
 from limner_app.state.display.charts import chart_of
 from limner_app.state.output.project_file import write_project
+from limner_app.state.pipeline.planning import plan
 from limner_app.state.project.document import File
 from limner_app.state.teaching.lessons import lesson_files, read_lesson
 from limner_app.state.teaching.tutor import Tutor
@@ -27,11 +30,34 @@ from limner_app.state.workspaces import WORKSPACES
         ("[[step]]\nscene = { sample = 'gap', parameters = { beta = -1 } }", "cannot be -1"),
         ("[[step]]\nscene = { sample = 'gap', layer = 3 }", "layer must be"),
         ("[[step]]\nscene = { sample = 'gap', strokes = [{ label = 1 }] }", "step 1"),
+        ("version = 3\n[[step]]\nscene = { sample = 'gap' }", "a newer Limner"),
+        ("[[step]]\nscene = { sample = 'gap' }\nchoices = ['a']\nanswer = 2", "one of the 1 choices"),
+        ("[[step]]\nscene = { sample = 'gap' }\nchoices = 'a'", "choices must be a list"),
+        ("[[step]]\nscene = { sample = 'gap' }\ncontrols = ['split']", "no control called 'split'"),
+        ("[[step]]\nscene = { sample = 'gap' }\ngoal = { figure = 'Dice' }", "at least or at most"),
+        ("[[step]]\nscene = { sample = 'gap' }\ngoal = { figure = 'Dice', at_least = '1' }", "must be numbers"),
+        ("[[step]]\nscene = { sample = 'gap' }\ngoal = { figure = 'Dice', least = 1 }", "'least' is not one of"),
     ],
 )
 def test_a_mistake_is_named(desk, script, cause):
     with pytest.raises(InputError, match=cause):
         desk.do(read_lesson, (File("a.toml", script.encode()),), desk.bench.samples)
+
+
+@pytest.mark.parametrize("key", ["seeds", "contour", "distance", "edges"])
+def test_a_version_1_lesson_opens_whole(desk, tutor, key):
+    data = (Path(__file__).parents[1] / "fixtures" / "version-1-lessons" / f"{key}.toml").read_bytes()
+    desk.do(tutor.begin, (File("old.toml", data),))
+    for old, step in zip(tomllib.loads(data.decode())["step"], tutor.lesson.steps, strict=True):
+        assert (step.title, step.text, step.task, step.notice) == (old["title"], old["text"], old["try"], old["notice"])
+        assert step.own_controls
+        for setting in (step.scene, step.solution):
+            planned = plan(setting.document, desk.viewer.results.value)
+            assert {setting.layer, setting.compare} <= {None, *planned.recipe.drawing.layers}
+            assert setting.press in {None, *(action.label for action in planned.recipe.actions)}
+    desk.do(tutor.solve)
+    assert tutor.shows_notice
+    assert desk.viewer.status.state == "done"
 
 
 def test_a_lesson_can_begin_from_a_project(seeded):

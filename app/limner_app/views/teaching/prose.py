@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -15,12 +16,14 @@ _FORMULA = re.compile(r"\$\$([^$]+)\$\$|\$([^\s$](?:[^$]*[^\s$])?)\$(?!\d)")
 _SAFE_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "width", "linethickness"}
 
 
-def render(text: str) -> Markup:
+@lru_cache(maxsize=256)
+def render(text: str, *, inline: bool = False) -> Markup:
+    """Paragraphs, or if `inline` the words alone."""
     markdown = MarkdownIt("commonmark", {"html": False}).disable("image")
     markdown.inline.ruler.before("escape", "formula", _find_formula)
     markdown.add_render_rule("formula", lambda _, tokens, index, *rest: _formula(tokens[index]))
     markdown.add_render_rule("link_open", _link)
-    return Markup(markdown.render(text))
+    return Markup(markdown.renderInline(text) if inline else markdown.render(text))
 
 
 def _find_formula(state: Any, silent: bool) -> bool:

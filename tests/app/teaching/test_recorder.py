@@ -1,0 +1,73 @@
+"""Recording a lesson, and opening what was saved."""
+
+import numpy as np
+import pytest
+
+from limner import InputError
+from limner_app.state.project.document import File
+from limner_app.state.teaching.goals import Goal
+from limner_app.state.teaching.lessons import lesson_files
+from limner_app.state.teaching.recorder import Recorder
+
+AWKWARD = 'Say "μ" \\beta \'\'\' """\n[[step]]\t\x7f 🧫'
+
+
+@pytest.fixture
+def recorder(seeded, as_file, spots):
+    seeded.do(seeded.bench.load, "truth", as_file("truth.png", 255 * spots()[1]))
+    seeded.set(published=True)
+    recorder = Recorder(seeded.bench)
+    recorder.begin()
+    recorder.add()
+    return recorder
+
+
+def saved(desk, recorder):
+    recorder.save()
+    return lesson_files((File(*desk.saved.popitem()),))
+
+
+def test_a_recorded_lesson_opens_as_it_was_made(seeded, tutor, recorder):
+    given = seeded.output()
+    for name, text in {"lesson": "Week 1", "text": AWKWARD, "question": "Which?", "choices": "*a*\n\n* b"}.items():
+        recorder.write(name, text)
+    seeded.set(published_beta=1)
+    seeded.do(seeded.viewer.param.update, layer="Uncertainty")
+    recorder.take_solution()
+    solved = seeded.output()
+    recorder.add()
+    for name, text in {"title": "First", "figure": "Dice", "at_least": "0,5", "strokes": "2"}.items():
+        recorder.write(name, text)
+    recorder.move(-1)
+    files = saved(seeded, recorder)
+    assert len(files) == 1 + 3 + 2  # The text, the documents, and once each the image and its truth.
+
+    seeded.sample("gap")
+    seeded.do(tutor.begin, files)
+    first, second = tutor.lesson.steps
+    assert (tutor.lesson.title, first.title, first.goal) == ("Week 1", "First", Goal("Dice", 0.5, None, 2))
+    assert (second.text, second.choices, second.answer) == (AWKWARD, ("*a*", "b"), 2)
+    assert second.own_controls == ("published_beta", "layer")
+    seeded.do(tutor.go, 1)
+    np.testing.assert_array_equal(seeded.output(), given)
+    assert seeded.session.document.truth is None
+    seeded.do(tutor.solve)
+    np.testing.assert_array_equal(seeded.output(), solved)
+    assert seeded.viewer.layer_name() == "Uncertainty"
+
+    recorder.begin(seeded.do(tutor.read, files))
+    assert seeded.do(tutor.read, saved(seeded, recorder)) == seeded.do(tutor.read, files)
+
+
+def test_mistakes_are_named_and_lose_nothing(seeded, recorder):
+    with pytest.raises(InputError, match="Nothing differs"):
+        recorder.take_solution()
+    recorder.write("figure", "Dice")
+    recorder.write("at_least", "high")
+    with pytest.raises(InputError, match="Step 1: At least takes a number"):
+        recorder.save()
+    seeded.sample("gap")
+    with pytest.raises(InputError, match="same image"):
+        recorder.take_solution()
+    assert recorder.unsaved
+    assert recorder.drafts[0].fields == {"figure": "Dice", "at_least": "high"}
