@@ -1,163 +1,161 @@
-"""Walks every bundled lesson and checks what each step claims; then an instructor's own, and the experiments."""
+"""The lesson's card, presenting, an exercise's report, and recording. tests/app checks what steps claim."""
 
 import io
 import tomllib
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pytest
-import tifffile
 from playwright.sync_api import expect
 
-import limner
-from browser.driver import App, spots, upload
-from limner.edges import Basis
+from browser.driver import TIMEOUT, App, spots, upload
+from browser.hosting import Host, Visitor
 from limner_app.state.workspaces import WORKSPACES
 
 LESSONS = Path(__file__).parents[2] / "static" / "lessons"
-POINTS = (96, 120)
-PLACES = [(row, col) for row in (15, 48, 80) for col in (70, 90, 110)]  # Right of the swipe.
+PROJECTOR, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+LONG = {"timeout": TIMEOUT}
+MARKUP = "<img src=x onerror=alert(1)>"
+# The room under the card, in lines, or less than none if it is out of view or overlaps the image. A step's figures
+# come with its result, so they are counted as the one line that they take.
+ROOM = """(card) => {
+    const parts = [card, document.querySelector("#stage"), document.querySelector("footer")];
+    const [own, stage, footer] = parts.map((part) => part.getBoundingClientRect());
+    const apart = own.right <= stage.left + 1 || own.top >= stage.bottom - 1;
+    const line = 1.45 * parseFloat(getComputedStyle(card).fontSize);
+    const trees = [...window.Bokeh.index.all_views()].map((view) => view.shadow_el);
+    const shown = trees.map((tree) => tree?.querySelector(".lesson dl")).find(Boolean);
+    const bottom = own.bottom - (shown?.offsetHeight ?? 0) + line;
+    const inView = own.top >= 0 && stage.top >= -1 && stage.bottom <= footer.top + 1;
+    return apart && inView ? (footer.top - bottom) / line : -99;
+}"""
 
 
 @pytest.fixture(scope="module")
-def app(module_page):
-    return App(module_page)
+def published(tmp_path_factory):
+    return tmp_path_factory.mktemp("published")
 
 
-def value(app, shape, pixel):
-    """The number that the layer on top has at a pixel."""
-    app.page.mouse.move(0, 0)
-    return float(app.readout(app.screen(shape, pixel)).removesuffix(" px").split()[-1])
+@pytest.fixture(scope="module")
+def app(browser, site_folder, published):
+    """It starts from a link to a lesson. The folder `published` is served beside it, as week/."""
+    with (
+        Host({"/course/": site_folder, "/course/week/": published}) as host,
+        Visitor(browser, viewport=PROJECTOR) as visitor,
+    ):
+        yield App(visitor.open(f"{host.origin}/course/#lesson=seeds"))
 
 
-def solved(app, *names):
-    """Figures before Show me and after it."""
-    before = [app.figure(name) for name in names]
-    app.press("Show me")
-    return *before, *(app.figure(name) for name in names)
+@pytest.fixture
+def card(app):
+    return app.page.get_by_role("region", name="Lesson")
 
 
-def gap_to_the_sdt(app, layer):
-    values = [value(app, POINTS, pixel) for pixel in PLACES]
-    app.choose("Layer", "Distance")
-    gap = np.abs(np.subtract(values, [value(app, POINTS, pixel) for pixel in PLACES])).mean()
-    app.choose("Layer", layer)
-    return gap
+def follow(app, name):
+    app.page.evaluate("(name) => (location.hash = `#lesson=${name}`)", name)
 
 
-def seeds(app):
-    app.press("Show me")
-    assert app.figure("Walkers at object") == pytest.approx(app.figure("Solved probability"), abs=0.08)
-    yield
-    app.press("Show me")
-    falling = [value(app, (96, 96), (48, col)) for col in (20, 40, 56, 76)]
-    assert (falling[0], falling[-1]) == (1, 0)
-    assert falling == sorted(falling, reverse=True)
-    yield
-    walker, cut = solved(app, "Dice")
-    assert walker > 0.95 > 0.1 > cut
-    yield
-    walker, paths = solved(app, "Precision")
-    assert paths < walker - 0.05
-    yield
-    assert solved(app, "Dice")[1] > 0.9
-    yield
-    assert solved(app, "Objects") == (1, 16)
-    yield
-    few, many = solved(app, "Agreement with exact")
-    assert many > 0.95 > few
-    yield
+def test_a_student_predicts_tries_and_then_reads_the_notice(app, card):
+    notice = card.locator("[data-part=Notice]")
+    card.get_by_role("button", name="Hardly any").click()
+    expect(card.locator("[aria-pressed=true]")).to_have_text("Hardly any")
+    expect(notice).to_have_count(0)
+    app.draw((96, 96), (48, 47))  # The step has put the select tool in hand.
+    expect(notice).to_be_in_viewport(ratio=1)
+    expect(card.locator(".verdict span")).to_have_text(["You predicted: Hardly any", "Answer: About half"])
+    app.press("Next")
+    expect(notice).to_have_count(0)
+    card.get_by_label("Layer").select_option("Voltage, or heat")
+    expect(notice).to_be_in_viewport(ratio=1, **LONG)
+    app.press("Close the lesson")
+    expect(app.page.locator("#title")).to_have_text("coins.npy", **LONG)
 
 
-def distance(app):
-    assert value(app, (128, 160), (104, 132)) == 0
-    app.press("Show me")
-    assert value(app, (128, 160), (104, 132)) > 70
-    assert app.figure("SDT maximum error, px") < 1.5
-    yield
-    app.press("Show me")
-    mask, truth = (limner.read_labels(LESSONS.parent / "samples" / f"discs{end}.png") > 0 for end in ("", "-truth"))
-    coverage = tifffile.imread(io.BytesIO(app.export("coverage.tiff")))
-    assert coverage[mask & ~truth].mean() < 0.1
-    assert coverage[truth & ~mask].mean() > 0.5
-    yield
-    before = gap_to_the_sdt(app, "Monte Carlo mean")
-    app.press("Show me")
-    assert gap_to_the_sdt(app, "Monte Carlo mean") < before / 3
-    yield
-    before = gap_to_the_sdt(app, "Upper bound")
-    app.press("Show me")
-    assert gap_to_the_sdt(app, "Upper bound") < 0.5 < 20 < before
-    yield
-    published, enhanced = solved(app, "Object F1")
-    assert enhanced > published + 0.03
-    yield
-    count, match, more, better = solved(app, "Objects", "Object F1")
-    assert more > count
-    assert better > match + 0.05
-    yield
-
-
-def contour(app):
-    assert app.reading("Step") == 0
-    app.press("Show me")
-    assert app.reading("Step") > 3
-    assert app.figure("Recall") > 0.95 > 0.8 > app.figure("Precision")
-    yield
-    green, rust = solved(app, "Recall")
-    assert green < 0.5 < 0.9 < rust
-    yield
-    assert solved(app, "Dice")[1] > 0.95
-    yield
-    rough, smooth = solved(app, "Objects")
-    assert smooth < 6 < 200 < rough
-    yield
-
-
-def edges(app):
-    noisy, denoised = solved(app, "Pratt's figure")
-    assert denoised > 2 * noisy
-    yield
-    app.press("Show me")
-    filters = Basis.from_bytes(app.download(app.button("Save basis").click)).filters
-    spectra = np.sort(abs(np.fft.fft2(filters)).reshape(63, 64) ** 2) / 64
-    assert (spectra[:, -16:].sum(1) > 0.75).mean() > 0.85  # Each has few frequencies: for speckle this share is 0.6.
-    yield
-    right, too_high = solved(app, "PSNR, dB")
-    assert too_high < right - 1
-    yield
-    coarse, fine = solved(app, "PSNR, dB")
-    assert fine > coarse + 1
-    with app.settling():
-        app.slider("Step").press("ArrowRight")
-    assert app.figure("PSNR, dB") > (coarse + fine) / 2
-    yield
-    published, enhanced = solved(app, "PSNR, dB")
-    assert enhanced > published + 0.8
-    yield
-
-
-@pytest.mark.parametrize("claims", [seeds, distance, contour, edges], ids=lambda claims: claims.__name__)
-def test_each_step_does_what_it_claims(app, claims):
-    key = claims.__name__
-    steps = tomllib.loads((LESSONS / f"{key}.toml").read_text("utf-8"))["step"]
+@pytest.mark.parametrize("screen", [PROJECTOR, PHONE], ids=["projector", "phone"])
+def test_each_steps_words_control_and_picture_are_in_view_together(app, card, screen):
+    """A clicker turns the steps, and waits for no result."""
+    page = app.page
+    page.set_viewport_size(screen)
     app.menu("Learn")
-    app.press(WORKSPACES[key].method)
-    card, formulas = app.page.locator(".lesson"), 0
-    for step, _ in zip(steps, claims(app), strict=True):
-        expect(card.locator("h2")).to_have_text(step["title"])
-        assert "$" not in card.inner_text()
-        assert card.locator("code").count() == 0  # A formula that could not be read.
-        formulas += card.locator("math").count()
-        if step is not steps[-1]:
-            app.press("Next")
-    assert formulas
+    app.button("Present").click()
+    for key in (key for key, workspace in WORKSPACES.items() if workspace.has_lesson):
+        follow(app, key)
+        for step in tomllib.loads((LESSONS / f"{key}.toml").read_text("utf-8"))["step"]:
+            expect(card.locator("h2")).to_have_text(step["title"], **LONG)
+            for part in (".choices", "[data-part=Notice]"):
+                expect(card.locator(part)).to_be_visible(**LONG)
+                if "probe" not in step["solution"]:
+                    control = card.locator("select, .noUi-handle, .bk-btn, [data-send=act]").filter(visible=True)
+                    expect(control.first).to_be_in_viewport(**LONG)
+                assert card.evaluate(ROOM) >= 0, step["title"]
+                assert card.locator("code").count() == 0  # A formula that could not be read.
+                page.keyboard.press("PageDown")
+    assert card.evaluate("(card) => parseFloat(getComputedStyle(card).fontSize)") >= (19 if screen is PROJECTOR else 13)
+    page.keyboard.press("PageUp")
+    expect(card.locator(".choices")).to_be_visible(**LONG)
+    page.keyboard.press("Escape")
+    expect(page.locator("header")).to_be_visible()
+    page.wait_for_function("!document.fullscreenElement")
+    app.press("Close the lesson")
+    expect(page.locator("#title")).to_have_text("coins.npy", **LONG)
+    page.set_viewport_size(PROJECTOR)
+
+
+def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(app, card, published):
+    page = app.page
+    app.sample("gap")
+    app.menu("Learn")
+    app.button("Record a lesson").click()
+    page.get_by_label("Lesson's title").fill("Week 1")
+    app.button("Add this state as a step").click()
+    page.get_by_label("Step's title").fill("Afterwards")
+    app.unfold("advanced")
+    app.choose("Method", "Minimum cut")
+    app.button("Add this state as a step").click()
+    expect(page.get_by_label("Step's title")).to_have_value("")
+    page.get_by_label("Step's title").press_sequentially("Mend it")
+    page.get_by_label("Question").fill("What is *wrong*?")
+    page.get_by_label("Goal").select_option("Dice")
+    page.get_by_label("At least").fill("0.9")
+    app.button("Move the step up").click()
+    expect(page.locator(".recorder li span")).to_have_text(["Mend it", "Afterwards"])
+    app.press("Preview")
+    expect(card.locator("h2")).to_have_text("Mend it")
+    app.press("Close the lesson")
+    (published / "one.zip").write_bytes(app.download(app.button("Save the lesson").click))
+    app.button("Close the recorder").click()
+
+    follow(app, "week/one.zip")
+    card.get_by_label("Your prediction").fill(MARKUP)
+    card.get_by_role("button", name="Check").click()
+    expect(card.locator("[data-checks='1']")).to_contain_text("Not yet", **LONG)
+    expect(page.locator("[data-figure=Objects]")).to_be_attached()
+    expect(page.locator("[data-figure=Dice]")).to_have_count(0)
+    app.choose("Method", "Random walker")
+    card.get_by_role("button", name="Check").click()
+    expect(card.locator("[data-checks='2']")).to_contain_text("met the goal", **LONG)
+    app.press("Next")
+    card.get_by_label("Your name").fill("<b>Student")
     app.button("Finish").click()
-    expect(card).to_have_count(0)
+    saved = app.download(app.button("Save the report and leave").click)
+    expect(card).to_be_hidden()
+
+    report = page.context.new_page()
+    report.set_content(saved.decode())
+    for words in ("Week 1", "<b>Student", "Goals met: 1 of 1", MARKUP, "Checks made: 2", "Minimum cut"):
+        expect(report.locator("body")).to_contain_text(words)
+    assert report.locator("img").evaluate_all("(all) => all.map((img) => img.naturalWidth)") == [96] * 3
+    report.close()
 
 
-def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app):
+def test_a_link_opens_no_lesson_from_another_origin(app, published):
+    with Host({"/": published}) as other:
+        follow(app, f"{other.origin}/one.zip")
+        expect(app.page.locator("#messages")).to_contain_text("only lessons on Limner's own site")
+        assert not other.requests
+
+
+def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app, card):
     script = r"""
         [[step]]
         title = "<i>Ours</i>"
@@ -170,8 +168,9 @@ def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app):
         archive.writestr("course/lesson.toml", script)
         archive.writestr("course/cells.png", upload("a.png", spots()[0])["buffer"])
     app.open(upload("lesson.zip", stream.getvalue()))
-    assert solved(app, "Objects") == (1, 2)
-    card = app.page.locator(".lesson")
+    assert app.figure("Objects") == 1
+    app.press("Show me")
+    expect(app.page.locator("[data-figure=Objects]")).to_have_text("2", **LONG)
     expect(card.locator("h2")).to_have_text("<i>Ours</i>")
     expect(card.locator("strong, msup")).to_have_count(2)
     expect(card.locator("img, i, [href^=javascript]")).to_have_count(0)

@@ -105,6 +105,7 @@ class Tutor(param.Parameterized):
             return
         if (open_step := self._open_step) is not None:
             self._left[open_step] = self._session.history, Setting.showing(self._bench.viewer)
+            self._stop_pressed(open_step)
         lesson, scene = self.lesson, self.lesson.steps[index].scene
         history, view = self._left.get(index, (None, scene))
         if afresh or not (history and self._is_lessons(history)):
@@ -222,6 +223,11 @@ class Tutor(param.Parameterized):
         own, self._own = self._own, None
         if own and own is not self._session.history:
             self._bench.open_project(own.present.project, own.present.work, lambda: self._switch_to(own))
+
+    def _stop_pressed(self, index: int) -> None:
+        """A step's own button can start long work, such as training, for which the next step need not wait."""
+        if "press" in self.lesson.steps[index].own_controls and len(self._bench.edits) == 1 and not self._opening:
+            self._bench.edits.cancel()
 
     def _forget(self) -> None:
         self._whole, self._works, self._left = Lesson("", ()), dict.fromkeys(self._works), {}

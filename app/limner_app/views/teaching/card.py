@@ -106,7 +106,7 @@ class LessonCard:
         reveals = step.solution or (waits and not step.goal and (step.notice or step.answer))
         yield tag(
             "div",
-            button("Back", "lesson-step", index - 1, disabled="" if index == 0 else None),
+            button("Previous", "lesson-step", index - 1, disabled="" if index == 0 else None),
             button("Return to the step", "lesson-step", index) if tutor.away else None,
             button("Show me" if step.solution else "Reveal", "lesson-solve") if reveals and not tutor.away else None,
             button("Check", "lesson-check", class_="lead" if waits else None) if step.goal and not tutor.away else None,
