@@ -148,7 +148,7 @@ class Tutor(param.Parameterized):
 
         def steps() -> Steps[None]:
             yield from ()  # Being a task, it waits until the step has opened.
-            if step.solution and self._open_step == index:
+            if step.solution and self._open_step == index == self.index:
                 self._session.edit(step.solution.document, own=False)
                 step.solution.arrange(self._bench, step.scene)
 
@@ -226,7 +226,7 @@ class Tutor(param.Parameterized):
 
     def _stop_pressed(self, index: int) -> None:
         """A step's own button can start long work, such as training, for which the next step need not wait."""
-        if "press" in self.lesson.steps[index].own_controls and len(self._bench.edits) == 1 and not self._opening:
+        if "press" in self.lesson.steps[index].own_controls and self._bench.edits and not self._opening:
             self._bench.edits.cancel()
 
     def _forget(self) -> None:
