@@ -160,7 +160,7 @@ async def _step(step: Mapping[str, Any], files: Mapping[str, File], samples: Sam
         parts["solution"] = _setting(origin, solved, None if "document" in solved else scene)
     if "goal" in step:
         _only(step["goal"], {"figure", "at_least", "at_most", "strokes"})
-        parts["goal"] = Goal(**{"figure": None, **step["goal"]})
+        parts["goal"] = Goal(step["goal"]["figure"], *map(step["goal"].get, ("at_least", "at_most", "strokes")))
     return LessonStep(scene, answer=step.get("answer"), **parts)
 
 

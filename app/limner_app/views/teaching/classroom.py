@@ -34,6 +34,7 @@ class Classroom:
         }
         tutor.param.watch(self._describe, ["lesson", "index", "unsaved"])
         recorder.param.watch(self._describe, ["drafts", "unsaved"])
+        display.param.watch(self._unselect, "selected", precedence=1)
         listen(
             shell,
             {
@@ -77,6 +78,11 @@ class Classroom:
             question = "Your answers in this lesson are not saved."
             return self._bench.host.ask(question, {"Save the report and leave": save_first, "Leave": go_on})
         return go_on()
+
+    def _unselect(self, *_: object) -> None:
+        """A step that asks for a click is about that pixel, which the outline of its object could cover."""
+        if self._tutor.lesson and "probe" in self._tutor.step.own_controls:
+            self._display.selected = 0
 
     def _name(self, message: Message) -> None:
         self._card.student = message["text"]

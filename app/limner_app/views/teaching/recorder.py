@@ -58,10 +58,12 @@ class RecorderPanel:
         finally:
             self._typing = False
 
-    def _confirming(self, question: str, answer: str, go_on: Callable[[], None]) -> None:
+    def _confirming(self, question: str, answer: str, go_on: Callable[[], object]) -> None:
         """The answer counts only for the steps as they were when it was asked."""
         recorder, asked = self._recorder, (self._recorder.drafts, self._recorder.index)
-        self._bench.host.ask(question, {answer: lambda: asked == (recorder.drafts, recorder.index) and go_on()})
+        self._bench.host.ask(
+            question, {answer: lambda: go_on() if asked == (recorder.drafts, recorder.index) else None}
+        )
 
     def _close(self, _: Message) -> None:
         if self._recorder.unsaved and self._recorder.drafts:
