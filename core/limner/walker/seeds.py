@@ -78,7 +78,9 @@ def as_seeds(seeds: ArrayLike | None, inside: Array, least: int = 2) -> Seeds:
     if len(values) == 0 < least:
         raise InputError(f"There are no seeds{where}; paint some of the object and some of the background.")
     if len(values) < least and len(pixels) < np.count_nonzero(inside):
-        raise InputError(f"Only label {values[0]} has seeds{where}; paint a second label.")
+        if where:
+            raise InputError("The seeds inside the mask are all of one kind; paint seeds of another there.")
+        raise InputError(f"Only label {values[0]} has seeds; paint a second label.")
     if len(values) * inside.size > MAX_PROBABILITIES:
         raise InputError(
             f"The seeds hold {len(values)} labels, and this image allows {MAX_PROBABILITIES // inside.size}; "

@@ -23,6 +23,7 @@ SOURCE_ORDER = "sourceorder"  # A key in the ImageJ description of exports that 
 _MIN_IS_WHITE, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 2, 3, 5, 6
 _FAX, _JPEG = (2, 3, 4), (6, 7, 33007, 34892)
 _ALPHA: dict[tuple[int, ...], Any] = {(1,): "premultiplied", (2,): "doubtful"}  # By the ExtraSamples tag.
+_TAKEN_AS = {"Z": "planes", "T": "time points", "R": "series"}
 _ORIENTATION = 274
 
 
@@ -49,6 +50,9 @@ def _read(tiff: Any, data: bytes, selection: Selection) -> Stored:
     cut = choose_cut(levels, stack.dtype.itemsize, selection)
     level = stack.levels[cut.level]
     image = replace(_decode(tiff, level, data, cut, selection.time, series), series_count=count)
+    axes = zip(stack.axes, levels[0].roles, stack.shape, strict=True)
+    if taken := [f"{length} {_TAKEN_AS[role]}" for axis, role, length in axes if axis in "IQ" and length > 1]:
+        image = image.noting(f"The file does not say what its pages are, so they are taken as {' of '.join(taken)}.")
     image = upright(cut.describe(calibrate(image, tiff, number), levels, selection), orientation)
     return with_imagej_values(_interpret(image, tiff, level.keyframe), tiff.imagej_metadata or {})
 
