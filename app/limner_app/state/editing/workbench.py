@@ -22,6 +22,7 @@ from limner_app.state.engine.tasks import TaskQueue
 from limner_app.state.output import exports, project_file
 from limner_app.state.pipeline import opening
 from limner_app.state.pipeline.planning import Plan, plan
+from limner_app.state.project.class_names import with_names
 from limner_app.state.project.document import Document, File
 from limner_app.state.project.project import Project
 from limner_app.state.project.samples import Samples
@@ -179,7 +180,7 @@ class Workbench(param.Parameterized):
 
     def save_stored(self, *files: File) -> None:
         for file in files:
-            self.host.save(file)
+            self.host.save(with_names(file, self.session.document.classes))
             self._on_disk.add(file.digest)
 
     def export(self, key: str) -> None:

@@ -14,6 +14,7 @@ from limner.steps import Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.source import is_table, open_source, reading
 from limner_app.state.engine.tables import localisations
+from limner_app.state.project import class_names
 from limner_app.state.project.document import IMAGE, Document, File, Step
 from limner_app.state.project.pairing import pair_name
 from limner_app.state.project.project import Project
@@ -112,6 +113,8 @@ def with_file(
             require_shape(clean.data, source.facts.data.shape, "clean image")
         elif stored and stored.read:
             stored.read(file.data)
+            if stored.kind == class_names.KIND:
+                document, notices = _with_classes(document, class_names.names_in(file))
         else:
             like = None if source.points else source.facts
             labels = yield from limner.io.read_label_image.steps(file.data, like=like)

@@ -15,6 +15,7 @@ from limner_app.state.display.classes import class_of_each, labels_by_class, obj
 from limner_app.state.display.pictures import Map
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
+from limner_app.state.project import class_names
 from limner_app.state.project.document import File, Step
 from limner_app.state.project.ownership import is_marked
 from limner_app.state.workspaces.declaration import (
@@ -59,7 +60,7 @@ class Seeds(SeedsSolver):
     stored: ClassVar = {
         "marks": Stored("Seeds"),
         "mask": Stored("Mask"),
-        "colours": Stored("Classes", "appearance model", _read_classes),
+        "colours": Stored("Classes", class_names.KIND, _read_classes),
         "accepted": Stored("Locked objects", offered=False),
     }
     experiments = (
