@@ -3,7 +3,7 @@
 from limner.measure.cells import measure_cells, stained_area
 from limner.measure.corrections import delete_objects, merge_objects, split_objects_along
 from limner.measure.objects import measure_objects
-from limner.measure.parents import add_parents, objects_within
+from limner.measure.parents import add_counts, add_parents, objects_within
 from limner.measure.rules import Rule, add_ratios, apply_rules, keep_objects
 from limner.measure.summaries import pool_objects, summarise_conditions, summarise_images
 from limner.measure.surfaces.mesh import Mesh, surface_mesh
@@ -11,6 +11,7 @@ from limner.measure.surfaces.mesh import Mesh, surface_mesh
 __all__ = [
     "Mesh",
     "Rule",
+    "add_counts",
     "add_parents",
     "add_ratios",
     "apply_rules",

@@ -1,5 +1,7 @@
 """Objects that lie in other objects, such as spots in nuclei, or nuclei in a piece of tissue."""
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -56,10 +58,40 @@ def add_parents(table: Table, objects: ArrayLike, parents: ArrayLike) -> Table:
     >>> add_parents(Table({"label": np.array([1, 2])}), [[1, 2, 2, 2]], [[0, 5, 7, 7]])["parent"].tolist()
     [0, 7]
     """
+    parent_of = _parent_of(objects, parents)
+    return Table(table.columns | {"parent": np.array([parent_of.get(n, 0) for n in table.first.tolist()], int)})
+
+
+def add_counts(table: Table, parents: ArrayLike, objects: ArrayLike, *, name: str = "count") -> Table:
+    """Add to a table of objects, such as nuclei, how many other objects lie in each, such as spots.
+
+    Parameters
+    ----------
+    table : Table
+        Of the `parents`. Its first column holds their numbers.
+    parents, objects : ([planes,] rows, cols) array of int
+        Numbered objects of both kinds, of one shape, with 0 for the background.
+    name : str
+        That of the new column.
+
+    Returns
+    -------
+    Table
+        With the counts, which may be 0. An object counts once, for the parent that `add_parents` gives it.
+
+    Examples
+    --------
+    >>> add_counts(Table({"label": np.array([5, 7])}), [[5, 7, 7, 7]], [[0, 1, 0, 2]])["count"].tolist()
+    [0, 2]
+    """
+    counts = Counter(parent for number, parent in _parent_of(objects, parents).items() if number)
+    return Table(table.columns | {name: np.array([counts[n] for n in table.first.tolist()], int)})
+
+
+def _parent_of(objects: ArrayLike, parents: ArrayLike) -> dict[int, int]:
     own, around, pixels = label_pairs(*_checked(objects, parents))
     order = np.argsort(pixels * (around > 0), kind="stable")
-    parent_of = dict(zip(own[order].tolist(), around[order].tolist(), strict=True))  # The largest share comes last.
-    return Table(table.columns | {"parent": np.array([parent_of.get(n, 0) for n in table.first.tolist()], int)})
+    return dict(zip(own[order].tolist(), around[order].tolist(), strict=True))  # The largest share comes last.
 
 
 def _checked(objects: ArrayLike, parents: ArrayLike) -> tuple[Array, Array]:

@@ -26,7 +26,8 @@ def measurements(table: Table) -> list[str]:
 
 
 def is_place(name: str) -> bool:
-    return name.startswith(_PLACES)
+    """Whether a column says where an object is, which is nothing to average."""
+    return name == "parent" or name.startswith(_PLACES)
 
 
 def percent_name(name: str) -> str:

@@ -3,7 +3,7 @@
 from limner.objects.classes import Classes, ObjectClass
 from limner.objects.corrections import Corrected, Correction, Extent, apply_corrections, correct_objects
 from limner.objects.naming import add_classes
-from limner.objects.numbering import add_objects, background_label, connected_objects, label_objects
+from limner.objects.numbering import add_objects, background_label, connected_objects, inherit_classes, label_objects
 
 __all__ = [
     "Classes",
@@ -17,5 +17,6 @@ __all__ = [
     "background_label",
     "connected_objects",
     "correct_objects",
+    "inherit_classes",
     "label_objects",
 ]

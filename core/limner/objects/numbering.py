@@ -93,6 +93,37 @@ def label_objects(objects: ArrayLike, labels: ArrayLike) -> Array:
     return label_of[objects]
 
 
+def inherit_classes(objects: ArrayLike, classes: ArrayLike, *, otherwise: int = 1) -> Array:
+    """Give each object the class of what it lies on, as a cell has its nucleus's, and a nucleus its tissue's.
+
+    Parameters
+    ----------
+    objects : ([planes,] rows, cols) array of int
+        Numbered objects.
+    classes : array of int
+        Of the same shape: the numbers of the classes of other objects, with 0 for the background, which has no say.
+    otherwise : int
+        The class of an object that lies on none.
+
+    Returns
+    -------
+    array of int
+        The class that covers most of each object, and 0 elsewhere.
+
+    Examples
+    --------
+    >>> inherit_classes([[1, 1, 1, 0, 2]], [[0, 0, 3, 3, 0]]).tolist()
+    [[3, 3, 3, 0, 1]]
+    """
+    objects, classes = as_labels(objects, "objects"), as_labels(classes, "classes")
+    require_shape(classes, objects.shape, "image of the classes", "objects")
+    numbers, under, pixels = label_pairs(objects, classes)
+    class_of, rising = np.zeros(int(objects.max()) + 1, np.int32), np.argsort(pixels * (under > 0), kind="stable")
+    class_of[numbers[rising]] = np.where(under > 0, under, otherwise)[rising]
+    class_of[0] = 0
+    return class_of[objects]
+
+
 def add_objects(earlier: ArrayLike, later: ArrayLike) -> Array:
     """Put two images of objects together. The earlier objects keep their pixels and their numbers.
 

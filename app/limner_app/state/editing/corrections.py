@@ -47,8 +47,8 @@ class Corrector:
         self._empty, given = None if found else plan.document, plan.recipe.products.classes
         if found:
             objects = yield from results.steps(plan.scene.unfiltered(found, given))
-            correcting = plan.scene.correcting(found, given)
-            classes = yield from results.steps(correcting.dot("classes") if correcting else given or view(int, 1))
+            correcting, before = plan.scene.correcting(found, given), plan.scene.given_classes(found, given)
+            classes = yield from results.steps(correcting.dot("classes") if correcting else view(np.asarray, before))
             label = results.value(background) if background else 0
             self._shown = _Shown(plan, results.peek(found), objects, classes, label)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from limner.measure import keep_objects
-from limner.objects import Classes, Correction, apply_corrections
+from limner.objects import Classes, Correction, apply_corrections, inherit_classes
 from limner.strokes import Stroke
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import Grid, without
@@ -43,6 +43,7 @@ class Scene:
     mask : another workspace's result, if one is chained to this
     coverage : another workspace's probability that each pixel belongs to an object, if that is chained
     within : another step's objects, if only what lies in them counts
+    inherited : the classes of the step that gives the mask, the coverage or `within`, if there are several
     channels : the names of those that the step can choose from
     default_channel : the one of those that it takes unless another is chosen; None for all
     truth, clean : the references, where there are any and the grid is not reduced
@@ -69,6 +70,7 @@ class Scene:
     table: Node | None = None
     lent: Mapping[str, File] | None = None
     within: Node | None = None
+    inherited: Node | None = None
     channels: tuple[str, ...] = ()
     default_channel: int | None = None
 
@@ -151,11 +153,16 @@ class Scene:
             return call("labels", np.multiply, labels, view(np.greater, self.corrected(found, classes), 0))
         return labels
 
+    def given_classes(self, found: Node, classes: Node | None = None) -> Node | int:
+        """The classes of the objects as `found`: the method's own, or else those of its input, or else the first."""
+        if classes is None and self.inherited:
+            return call("inherited", inherit_classes, found, self.inherited, otherwise=self.classes.first)
+        return classes or self.classes.first
+
     def _filters(self) -> bool:
         return self.table is not None and any(gate.use == FILTER for gate in self.step.gates)
 
     def _correcting(self, found: Node, classes: Node | None) -> Node:
         edits, found = tuple(self.corrections.values()), self.grid.confined(found, "within")
-        return call(
-            "corrected", apply_corrections, found, edits, classes=classes or self.classes.first, within=self.grid.inside
-        )
+        given = self.given_classes(found, classes)
+        return call("corrected", apply_corrections, found, edits, classes=given, within=self.grid.inside)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from limner.arrays import InputError
+from limner.measure import add_counts
 from limner.strokes import paint
 from limner_app.state.engine.graph import Node, call
 from limner_app.state.engine.grid import Grid
@@ -116,15 +117,27 @@ def _unread(document: Document, know: Callable[[Node], Any], error: Exception) -
 
 
 def _plan(
-    document: Document, key: str, source: Source, know: Callable[[Node], Any], focus: Focus, *, boxed: bool = True
+    document: Document,
+    key: str,
+    source: Source,
+    know: Callable[[Node], Any],
+    focus: Focus,
+    *,
+    boxed: bool = True,
+    fed: tuple[str, ...] = (),
 ) -> Plan:
-    """Unless it may be `boxed`, it finds no region of its own, and so lies on the same grid as a step that it feeds."""
-    step = document.step(key)
+    """Unless it may be `boxed`, it finds no region of its own, and so lies on the same grid as a step that it feeds.
+
+    `fed` are the steps that wait for this one. It cannot count their objects, nor use a gate on such a count.
+    """
+    step, counters = document.step(key), _counters(document, key)
+    waiting = {name for name, other in counters.items() if {*upstream(document, other)} & {*fed}}
+    step = replace(step, gates=tuple(gate for gate in step.gates if not {gate.measurement, gate.over} & waiting))
     workspace = workspace_of(key).of(step.parameters)
     if not workspace.previewed and workspace.fits(math.prod((document.region or source).shape)):
         focus = replace(focus, full=True)
     feeds = {
-        role: _plan(document, other, source, know, Focus(focus.full), boxed=role == "mask")
+        role: _plan(document, other, source, know, Focus(focus.full), boxed=role == "mask", fed=(*fed, key))
         for role, other in _sources(document, key).items()
     }
     whole = workspace.volumes and all(feed.scene.grid.plane is None for feed in feeds.values())
@@ -144,7 +157,17 @@ def _plan(
             within = replace(bare, grid=grid, image=grid.image(source.image), whole=scene)
             scene, _ = _with_marks(_with_inputs(within, document, feeds), workspace)
         recipe = workspace.recipe(scene)
-        if (measured := object_table(recipe.products, scene)) and step.gates:
+        measured = object_table(recipe.products, scene)
+        for name, other in counters.items():
+            wanted = not fed or any(name in (gate.measurement, gate.over) for gate in step.gates)
+            if wanted and measured and recipe.products.found:
+                ungated = document.with_step(key, gates=())  # So that no gate here changes what was measured.
+                counted = _plan(ungated, other, source, know, Focus(focus.full), fed=fed)
+                if objects := counted.recipe.products.mask:
+                    parents = scene.corrected(recipe.products.found, recipe.products.classes)
+                    objects = grid.labels_from(counted.scene.grid, objects)
+                    measured = call("table", add_counts, measured, parents, objects, name=name)
+        if measured and step.gates:
             scene = replace(scene, table=gated_node(measured, step.gates))
             recipe = workspace.recipe(scene)  # Again, so that all that it draws and gives follows the filters.
         recipe = saying_blend(with_outlines(with_classifications(with_objects(recipe, scene), scene)), scene, workspace)
@@ -175,6 +198,9 @@ def _with_inputs(scene: Scene, document: Document, feeds: dict[str, Plan]) -> Sc
         scene = replace(scene, within=grid.labels_from(feed.scene.grid, _taken(feed, feed.recipe.products.mask)))
     if feed := feeds.get("coverage"):
         scene = replace(scene, coverage=_taken(feed, feed.recipe.products.coverage))
+    feed = next((feeds[role] for role in ("within", "mask", "coverage") if role in feeds), None)
+    if feed and feed.classes and len(document.classes.numbers) > 1:
+        scene = replace(scene, inherited=grid.labels_from(feed.scene.grid, feed.classes))
     if grid.reduced:
         return scene
     clean = _clean(document, source)
@@ -220,6 +246,22 @@ def settings_class(key: str) -> type[Settings]:
 
 def _sources(document: Document, key: str) -> dict[str, str]:
     return {**(workspace_of(key).usual_sources if is_step(key) else {}), **document.step(key).sources}
+
+
+def _counters(document: Document, key: str) -> dict[str, str]:
+    """The steps that count within the objects of `key`, by the name of the column that each adds to its table."""
+    within = (other for other in step_keys(document) if document.step(other).sources.get("within") == key)
+    return {f"count of {step_title(document, other)}": other for other in within}
+
+
+def involved(document: Document, key: str) -> list[str]:
+    """All the steps that have a part in the result of `key`, each before those that feed it."""
+    keys = [*upstream(document, key)]
+    for each in keys:  # It grows on the way.
+        for other in _counters(document, each).values():
+            keys += () if other in keys else upstream(document, other)
+    feeds_first = (feed for each in keys for feed in reversed([*upstream(document, each)]))
+    return [*dict.fromkeys(feeds_first)][::-1]
 
 
 def upstream(document: Document, key: str, _path: tuple[str, ...] = ()) -> Iterator[str]:

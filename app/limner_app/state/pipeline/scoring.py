@@ -33,7 +33,7 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
     objects, classes = (how(products.found, products.classes) for how in (scene.corrected, scene.classified))
     layers = {**drawing.layers, OBJECTS: Layer(view(Regions, objects, "object"))}
     outputs = {**products.outputs, "objects": Output("Objects", objects)}
-    if not products.classes and scene.classes.numbers:  # They can only have been given by hand.
+    if not products.classes and scene.classes.numbers:  # They were inherited, or given by hand.
         outputs["labels"] = Output("Classes", classes, main=True)
         if len(scene.classes.numbers) > 1:
             class_of = call("class_of", class_of_each, objects, classes)

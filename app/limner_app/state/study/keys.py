@@ -7,9 +7,9 @@ from typing import Any
 from limner_app.state.engine.source import ImageSettings
 from limner_app.state.pipeline.gates import without_gates
 from limner_app.state.pipeline.lending import borrows, lacks_marks, typed_size
-from limner_app.state.pipeline.planning import upstream, with_defaults
+from limner_app.state.pipeline.planning import involved, with_defaults
 from limner_app.state.project.document import IMAGE, Document, File, to_json
-from limner_app.state.project.ownership import PLANE, without_cosmetics
+from limner_app.state.project.ownership import PLANE, overrides, without_cosmetics
 from limner_app.state.project.project import Entry, Project
 from limner_app.state.study.jobs import Job
 from limner_app.state.workspaces import workspace_of
@@ -27,7 +27,7 @@ class Keys:
 
     def __init__(self, project: Project, before: "Keys | None" = None) -> None:
         self.project, pipeline = project, without_gates(project.pipeline)
-        self.steps = list(dict.fromkeys(upstream(pipeline, pipeline.workspace)))
+        self.steps = involved(pipeline, pipeline.workspace)
         self._shared: str = (
             before._shared if before and before.project.pipeline is project.pipeline else _chain(pipeline)
         )
@@ -55,8 +55,9 @@ class Keys:
         known = self._described.get(place) or self._before.get(place)
         if known is None or known[0] is not entry.own:
             own, declared = entry.own, ImageSettings.declared()
-            settings = own.step(IMAGE).parameters.items()
-            chosen = {k: v for k, v in settings if v != declared[k].default and not (self._whole and k in PLANE)}
+            settings, overridden = own.step(IMAGE).parameters.items(), overrides(own)
+            chosen = {k: v for k, v in settings if v != declared[k].default or (IMAGE, k) in overridden}
+            chosen = {k: v for k, v in chosen.items() if not (self._whole and k in PLANE)}
             own = own.with_step(IMAGE, parameters=chosen)
             own = own.with_step(teaching, corrections={}) if teaching else own
             known = entry.own, _digest(to_json(without_cosmetics(own)))
@@ -67,7 +68,7 @@ class Keys:
 def _chain(document: Document) -> str:
     """A digest of the steps that lead to the result that is showing."""
     document = without_cosmetics(with_defaults(document))
-    keys = (IMAGE, *upstream(document, document.workspace))
+    keys = (IMAGE, *involved(document, document.workspace))
     described = to_json(replace(document, steps={key: document.step(key) for key in keys}))
     return _digest(described | {"classes": [each | {"colour": ""} for each in described["classes"]]})
 

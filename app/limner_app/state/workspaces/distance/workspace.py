@@ -129,8 +129,11 @@ class Distance(DistanceParameters):
             charts = (*charts, view(report.threshold_chart, self.crossover, self.width, self.steepness))
         speck = view(int, 0) if self.published else call("speck", methods.speck_size, found.pieces)
         task = "Set the watershed's radius" if self.published else "Slide Split"
+        then = "Click a pixel to see its distribution of distances."
+        if scene.within:
+            then = "The step that they lie in has the count for each of its objects, to plot or to classify by."
         return Recipe(
-            f"{task} so that touching objects come apart. Click a pixel to see its distribution of distances.",
+            f"{task} so that touching objects come apart. {then}",
             Products(outputs, found=objects, truth=truth),
             Drawing(layers, interim=found.interim),
             Readings(distances.readings.figures, charts, found.notices, {"min_size": speck, **found.chosen}),
