@@ -92,7 +92,8 @@ def _geojson(asked: _Asked) -> Steps[File]:
     for result, (_, labels, table) in zip(results, _annotated(asked.findings), strict=True):
         yield Progress("Outlining", len(files) / len(results))
         name = safe_name(f"{stem(result.name)}.geojson")
-        files.append(File(name, limner.io.write_geojson(labels, table, colours=colours)))
+        box = result.outcome.box if result.outcome else None
+        files.append(File(name, limner.io.write_geojson(labels, table, colours=colours, box=box)))
     return zipped("geojson.zip", files) if files[1:] else files[0]
 
 
@@ -116,8 +117,12 @@ def _annotated(findings: Findings) -> Iterator[Annotated]:
     ]
     for result, path in zip(findings.results, paths, strict=True):
         labels = result.labels()
-        assert labels is not None
-        yield (path if paths.count(path) == 1 else result.name), labels, result.table
+        assert labels is not None and result.outcome
+        if box := result.outcome.box:  # Under the slide's own name, they would be taken for pixels of the whole.
+            level = result.outcome.whereabouts.get("level", 0)
+            yield f"{stem(result.name)}-level{level}-part{'_'.join(map(str, box))}.png", labels, result.table
+        else:
+            yield (path if paths.count(path) == 1 else result.name), labels, result.table
 
 
 WRITERS: dict[str, Callable[[_Asked], Steps[File]]] = {

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-import numpy as np
 import param
 
 from limner.arrays import Array
@@ -17,7 +16,7 @@ from limner.measure.summaries import OBJECTS, is_place, measurements, percent_na
 from limner.table import Table
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.project.gates import CLASSIFY, Gate, rules_of
-from limner_app.state.study.outcomes import EXTENTS, ImageResult, Outcome
+from limner_app.state.study.outcomes import EXTENTS, ImageResult, Outcome, extents
 
 _FIRST_PLOTTED = ("nucleus_to_cytoplasm", OBJECTS)  # Unless a gate says what is of interest.
 _KEPT = 3  # Findings: the table's, the plot's and the histogram's.
@@ -67,10 +66,11 @@ class Findings:
 
     @cached_property
     def extents(self) -> dict[str, Array]:
-        """Each image's shares and volume, as far as all the images have them."""
-        names = [name for each in self.results[:1] for name in each.figures if name.startswith(EXTENTS)]
-        values = {name: np.array([each.figures.get(name, np.nan) for each in self.results]) for name in names}
-        return {name: each for name, each in values.items() if np.isfinite(each).all()}
+        return extents(self.results)
+
+    def lacking(self, measurement: str) -> int:
+        """How many of the images that count have no such column, through another unit or other channels."""
+        return sum(measurement not in table.columns for table in self.tables.values())
 
     def id_of(self, name: str) -> str:
         return next(each.id for each in self.results if each.name == name)

@@ -59,7 +59,7 @@ def _after_gates(result: ImageResult, job: Job, results: Results) -> Steps[Outco
     formats = exports.main_formats(plan)
     labels = {name: each for name, each in exports.main_outputs(plan).items() if each.kind == "labels"}
     results.known |= {plan.scene.table: outcome.table} | {each.node: result.labels(n) for n, each in labels.items()}
-    files, figures = [], dict(outcome.figures)
+    files, figures = [], {name: result.outcome.figures.get(name, value) for name, value in outcome.figures.items()}
     for path, content in (exports.array_file(plan, name, formats[name]) for name in labels):
         files.append(File(path, (yield from results.steps(content))))
     for node in plan.recipe.readings.figures:

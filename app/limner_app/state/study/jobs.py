@@ -88,7 +88,11 @@ class Job:
         figures = yield from exports.figures(planned, results)
         table = (yield from results.steps(planned.table)) if planned.table else None
         notices = yield from exports.notices(planned, results)
-        return Outcome(tuple(files), planned.whereabouts(), figures, table, notices)
+        facts = planned.scene.source.facts
+        box = facts.region or ((0, 0, *facts.levels[0][-2:]) if facts.level else None)
+        return Outcome(
+            tuple(files), planned.whereabouts(), figures, table, notices, dtype=facts.data.dtype.name, box=box
+        )
 
 
 def _require_stand_in(planned: Plan) -> None:

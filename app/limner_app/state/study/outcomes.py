@@ -23,7 +23,6 @@ from limner_app.state.project.project import Entry
 TABLES = ("summary.csv", "objects.csv", "by-image.csv", "by-condition.csv")
 STOPPED = "The run was stopped before this image."
 EXTENTS = ("Share of ", "Volume, mL")  # How the names begin of figures that say how much of an image was found.
-_SIZES = (*EXTENTS, "Area of ", "Volume of ")
 _GATINGS = 2  # That an outcome remembers: the step's own, and those behind a histogram.
 _KIND, _VERSION = "image result", 1
 
@@ -36,6 +35,8 @@ class Outcome:
     ----------
     whereabouts : which part of the file they are of, as `Plan.whereabouts`
     needs_marks : whether the error is only that nothing has been drawn on the image yet
+    dtype : that of the image's values
+    box : the top, left, bottom and right of what was read of a slide, at full resolution, unless that was all of it
     """
 
     files: tuple[File, ...] = ()
@@ -45,6 +46,8 @@ class Outcome:
     notices: tuple[str, ...] = ()
     error: str = ""
     needs_marks: bool = False
+    dtype: str = ""
+    box: Sequence[int] | None = None
 
     @property
     def size(self) -> int:
@@ -59,9 +62,9 @@ class Outcome:
         return float(np.median(pixels)) if len(pixels) else None
 
     def under(self, gates: tuple[Gate, ...]) -> "Outcome":
-        """With its table and its counts after `gates`. Its files and other figures stay those of all the objects.
+        """With its table and its counts after `gates`. Its files stay those of all the objects.
 
-        Shares, areas and volumes would be wrong once an object has been dropped, so they are then NaN.
+        Other figures, such as a volume or a score, would be wrong once an object is dropped, so they are then NaN.
         """
         if not gates or self.table is None:
             return self
@@ -71,9 +74,8 @@ class Outcome:
             try:
                 table, figures = gated(self.table, gates), dict[str, float]()
                 for name, value in self.figures.items():
+                    value = value if len(table) == len(self.table) else np.nan
                     figures |= {name: len(table), **gate_figures(table, gates)} if name == "Objects" else {name: value}
-                if len(table) < len(self.table):
-                    figures |= {name: np.nan for name in figures if name.startswith(_SIZES)}
                 self._gated[gates] = replace(self, table=table, figures=figures)
             except InputError as error:
                 self._gated[gates] = Outcome(error=str(error))
@@ -90,7 +92,7 @@ class Outcome:
             f"column {name}": each.astype(str) if each.dtype == object else each for name, each in columns.items()
         }
         meta = {"whereabouts": dict(self.whereabouts), "figures": dict(self.figures), "notices": self.notices}
-        return archive.pack(_KIND, _VERSION, meta, files | arrays)
+        return archive.pack(_KIND, _VERSION, meta | {"dtype": self.dtype, "box": self.box}, files | arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Outcome":
@@ -101,7 +103,15 @@ class Outcome:
         )
         made = tuple(File(name, array.tobytes()) for name, array in files.items())
         table = Table(columns) if columns else None
-        return cls(made, meta["whereabouts"], meta["figures"], table, tuple(meta["notices"]))
+        return cls(
+            made,
+            meta["whereabouts"],
+            meta["figures"],
+            table,
+            tuple(meta["notices"]),
+            dtype=meta["dtype"],
+            box=meta["box"],
+        )
 
 
 _WAITING = Outcome()
@@ -198,8 +208,16 @@ def tables(results: Sequence[ImageResult], pipeline: Document) -> list[File]:
     if any(conditions[name] for name in measured):
         rules = rules_of(pipeline.step(pipeline.workspace).gates)
         by_image = summarise_images(measured, conditions=conditions, rules=rules)
+        by_image = Table({**by_image.columns, **extents([each for each in counted if each.table is not None])})
         made += [by_image, summarise_conditions(by_image)]
     return [csv_file(name, table) for name, table in zip(TABLES, made, strict=False)]
+
+
+def extents(results: Sequence[ImageResult]) -> dict[str, Array]:
+    """Each image's shares and volume, as far as all the images have them."""
+    names = [name for each in results[:1] for name in each.figures if name.startswith(EXTENTS)]
+    values = {name: np.array([each.figures.get(name, np.nan) for each in results]) for name in names}
+    return {name: each for name, each in values.items() if np.isfinite(each).all()}
 
 
 def _row(result: ImageResult) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Images whose result is unlike that of the others, and so worth a look."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -29,8 +30,19 @@ def outliers(results: Sequence[ImageResult]) -> dict[str, str]:
     measures: tuple[Callable[[ImageResult], tuple[str, float] | None], ...] = (_typical_size, _main)
     for measure in measures:
         measured = [(each, *pair) for each in done if (pair := measure(each)) and 0 <= pair[1] < np.inf]
-        found |= _far(measured) if len(measured) >= _FEWEST else {}
-    return found
+        for name in {each[1] for each in measured}:  # A count is not compared with a share.
+            alike = [each for each in measured if each[1] == name]
+            found |= _far(alike) if len(alike) >= _FEWEST else {}
+    return found | dict(_of_another_depth(done))
+
+
+def _of_another_depth(done: Sequence[ImageResult]) -> Iterator[tuple[str, str]]:
+    """One 8-bit copy among 16-bit originals spoils every mean and threshold of intensity, and no count shows it."""
+    dtypes = {each.id: each.outcome.dtype for each in done if each.outcome}
+    for usual, _ in Counter(dtypes.values()).most_common(1):
+        for image, dtype in dtypes.items():
+            if dtype != usual:
+                yield image, f"Its values are {dtype}, where {usual} is usual, so its intensities may not compare."
 
 
 def _main(result: ImageResult) -> tuple[str, float] | None:

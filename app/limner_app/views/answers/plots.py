@@ -12,7 +12,7 @@ from limner_app.bridge import Shell
 from limner_app.state.answers.findings import Answers, Findings
 from limner_app.state.display.pictures import number
 from limner_app.state.editing.display import Display
-from limner_app.views.answers.panels import DockPanel, left_out
+from limner_app.views.answers.panels import DockPanel, counted, left_out
 from limner_app.views.markup import pane, show, tag
 from limner_app.views.menus import SUMMARIES, answer_row
 from limner_app.views.messages import Message, listen
@@ -62,7 +62,14 @@ class SummaryPlot(DockPanel):
         marks = Markup(plot_marks(images, column, objects))
         show(self._plot, tag("div", tag("svg", marks, role="img", aria_label=f"{column} by condition"), class_="plot"))
         summary = summarise_conditions(Table({name: images[name] for name in (CONDITION, column)}))
-        show(self._figures, _figures(column, summary), tag("p", CAPTION, left_out(findings), class_="hint"))
+        lacking = _lacking(findings, plotted) if offered[plotted] else ""
+        show(self._figures, _figures(column, summary), tag("p", lacking, CAPTION, left_out(findings), class_="hint"))
+
+
+def _lacking(findings: Findings, measurement: str) -> str:
+    if not (count := findings.lacking(measurement)):
+        return ""
+    return f"This leaves out {counted(count, 'image')} with another unit, no pixel size or other channels. "
 
 
 def _figures(column: str, summary: Table) -> Markup:

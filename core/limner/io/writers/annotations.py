@@ -126,7 +126,13 @@ def write_yolo(images: Iterable[Annotated], *, classes: Sequence[str] = ()) -> S
     return stream.getvalue()
 
 
-def write_geojson(labels: ArrayLike, table: Table | None = None, *, colours: Mapping[str, str] | None = None) -> bytes:
+def write_geojson(
+    labels: ArrayLike,
+    table: Table | None = None,
+    *,
+    colours: Mapping[str, str] | None = None,
+    box: Sequence[int] | None = None,
+) -> bytes:
     """Encode the objects of one image as GeoJSON, which QuPath imports.
 
     Parameters
@@ -137,6 +143,8 @@ def write_geojson(labels: ArrayLike, table: Table | None = None, *, colours: Map
         Only objects that have a row are written, with its "class" and its measurements.
     colours : mapping of str to str, optional
         Each class's colour, as "#rrggbb".
+    box : (top, left, bottom, right), optional
+        What the labels cover of a slide, in its pixels at full resolution, if they are of a coarser level or of a part.
 
     Returns
     -------
@@ -149,8 +157,9 @@ def write_geojson(labels: ArrayLike, table: Table | None = None, *, colours: Map
     {'type': 'Polygon', 'coordinates': [[[1, 0], [2, 0], [2, 1], [1, 1], [1, 0]]]}
     """
     features, measured = [], [] if table is None else measurements(table)
-    for label, parts, row in _objects(_flat(labels), table):
-        polygons = [[[*ring.tolist(), ring[0].tolist()] for ring in rings] for rings in parts]
+    labels = _flat(labels)
+    for label, parts, row in _objects(labels, table):
+        polygons = [[_closed(ring, labels.shape, box) for ring in rings] for rings in parts]
         kind, coordinates = ("MultiPolygon", polygons) if len(parts) > 1 else ("Polygon", polygons[0])
         colour = (colours or {}).get(row[CLASS])
         properties = {
@@ -162,6 +171,14 @@ def write_geojson(labels: ArrayLike, table: Table | None = None, *, colours: Map
         geometry = {"type": kind, "coordinates": coordinates}
         features.append(_json({"type": "Feature", "geometry": geometry, "properties": properties}))
     return f'{{"type":"FeatureCollection","features":[{",".join(features)}]}}'.encode()
+
+
+def _closed(ring: Array, shape: tuple[int, ...], box: Sequence[int] | None) -> list[list[float]]:
+    """The (x, y) corners of a `ring` with the first again at the end, placed in the `box` if there is one."""
+    if box is not None:
+        top, left, bottom, right = box
+        ring = (ring * [(right - left) / shape[1], (bottom - top) / shape[0]] + [left, top]).round(3)
+    return [*ring.tolist(), ring[0].tolist()]
 
 
 def _flat(labels: ArrayLike) -> Array:
