@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import as_strided
 from limner.arrays import Array
 from limner.grid.filters import gaussian
 from limner.grid.resample import shrink
+from limner.grid.threshold import inner_range
 
 BLOCK = 8  # The side of a block.
 _BANDS = (0.8, 1.2)  # Where middle and fine frequencies begin, as the sum over both axes, each from 0 to 1.
@@ -67,6 +68,22 @@ def noise_level(image: Array, *, mask: Array | None = None, scale: int = 1, coun
     if mask is not None:
         blocks = blocks[..., sample_blocks(mask, count, scale).min((0, 1)) == 1]
     return scale * _white_level(blocks)[0]
+
+
+def relative_noise(channels: Array, mask: Array) -> float:
+    """The noise in the pixels of `mask`, as a share of the contrast between regions. It is at most 4, as in pure noise.
+
+    Contrast is taken between block means, which have little noise left, and from their range: objects may be rare.
+    """
+    noise = math.hypot(*(noise_level(plane, mask=None if mask.all() else mask, count=256) for plane in channels))
+    factors = [min(n, 4 if mask.ndim == 2 else 3) for n in mask.shape]
+    whole = shrink(mask, factors) == 1
+    if np.count_nonzero(whole) < 4:
+        return 0.0
+    means = shrink(channels, [1, *factors])[:, whole]
+    low, high = inner_range(means, means.shape[1] // 200)
+    contrast = math.hypot(*(high - low)) - 4 * noise / math.prod(factors) ** 0.5
+    return noise / max(contrast, noise / 4, 1e-30)
 
 
 def noise_spectrum(stack: Array, *, leading: Array | None = None) -> Array:

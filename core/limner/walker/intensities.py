@@ -1,7 +1,7 @@
 """The values that weights and priors compare: scaled, in a perceptual colour space, and smoothed if they are noisy."""
 
 from dataclasses import dataclass
-from math import hypot, log, prod
+from math import log
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from limner.grid.colour import to_lab
 from limner.grid.components import label_components
 from limner.grid.filters import gaussian
 from limner.grid.noise import noise_level
-from limner.grid.resample import shrink
 from limner.grid.threshold import inner_range
 from limner.steps import Progress, Steps
 from limner.walker.seeds import Seeds
@@ -146,20 +145,6 @@ def smooth(features: Array, inside: Array, sigma: float, spacing: tuple[float, .
         for index, plane in enumerate(features):
             plane[...] = gaussian(plane * inside, widths, 3) / share
             yield Progress("Preparing", index / len(features))
-
-
-def choose_smoothing(features: Array, inside: Array) -> float:
-    """A blur, in pixels, that leaves the noise well below the contrast between regions."""
-    noise = hypot(*(noise_level(plane, mask=None if inside.all() else inside, count=256) for plane in features))
-    # Contrast is taken between block means, which have little noise left, and from their range: objects may be rare.
-    factors = [min(n, 4 if inside.ndim == 2 else 3) for n in inside.shape]
-    whole = shrink(inside, factors) == 1
-    if np.count_nonzero(whole) < 4:
-        return 0.0
-    means = shrink(features, [1, *factors])[:, whole]
-    low, high = inner_range(means, means.shape[1] // 200)
-    contrast = np.linalg.norm(high - low) - 4 * noise / prod(factors) ** 0.5
-    return smoothing_for(noise / max(contrast, noise / 4, 1e-30), inside.ndim)
 
 
 def smoothing_for(ratio: float, ndim: int) -> float:

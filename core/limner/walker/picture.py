@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_array, as_channels, as_mask, as_spacing, require_shape, without_alpha
+from limner.grid.noise import relative_noise
 from limner.grid.resample import shrink
 from limner.options import require_choice
 from limner.steps import Steps, part
-from limner.walker.intensities import Scale, Window, choose_smoothing, measure, smooth
+from limner.walker.intensities import Scale, Window, measure, smooth, smoothing_for
 from limner.walker.options import CONNECTIVITIES, Options
 
 
@@ -74,6 +75,6 @@ class Picture:
         if sigma is None and isinstance(scale, Window):
             sigma = scale.smoothing
         elif sigma is None:
-            sigma = choose_smoothing(features, self.inside) if adaptive else 0.0
+            sigma = smoothing_for(relative_noise(features, self.inside), self.inside.ndim) if adaptive else 0.0
         yield from part(smooth(features, self.inside, sigma, self.spacing), 0.7, 1)
         return features.reshape(len(features), -1), sigma

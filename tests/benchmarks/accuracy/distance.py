@@ -9,6 +9,7 @@ import numpy as np
 
 import limner
 from limner import distance
+from limner.distance.coverage import learned
 from limner.distance.coverage.masks import detail
 from limner.distance.objects import depth, splitting
 from limner.grid.edt import distance_to
@@ -79,6 +80,20 @@ def counting(shared):
     yield row("without dropping specks", lambda image, axis, each: distance.split_coverage(each))
 
 
+def few_photons(shared):
+    """Object F1 on the grey nuclei, with three photons a pixel in a typical nucleus above a background of two."""
+    rng, cases = np.random.default_rng(0), []
+    for image, _, truth in image_sets(shared)["Nuclei" if shared else "Synthetic"]:
+        if image.ndim == 2:
+            ground, typical = np.median(image[truth == 0]), np.median(image[truth > 0])
+            light = 3 * (image - ground).clip(0) / (typical - ground) + 2
+            cases += [(rng.poisson(light), truth) for _ in range(2)]
+    for name, measure in {"Enhanced": learned.relative_noise, "without allowing for noise": lambda *_: 0}.items():
+        with patch.object(learned, "relative_noise", measure):
+            scores = [object_f1(limner.find_objects(photons), truth) for photons, truth in cases]
+        yield {"Method": name, "F1": round(np.mean(scores), 3)}
+
+
 def splitting_masks(shared):
     """Object F1 from the true masks of nuclei: clean, and with 5% salt and 15% pepper."""
     rng, truths = np.random.default_rng(0), [case[2] for case in image_sets(shared)["Nuclei" if shared else "Samples"]]
@@ -125,4 +140,4 @@ def distances(shared):
             yield row(f"without {name}")
 
 
-TABLES = counting, splitting_masks, distances
+TABLES = counting, few_photons, splitting_masks, distances

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from limner.grid.filters import gaussian
-from limner.grid.noise import cosine_transform, noise_level
+from limner.grid.noise import cosine_transform, noise_level, relative_noise
 
 
 def ball(shape):
@@ -58,3 +58,9 @@ def test_the_cosine_transform_is_orthonormal_and_starts_with_the_mean():
     coefficients = cosine_transform(blocks)
     assert np.allclose((coefficients**2).sum((0, 1)), (blocks**2).sum((0, 1)))
     assert np.allclose(coefficients[0, 0], blocks.mean((0, 1)) * 40**0.5, atol=1e-6)
+
+
+def test_relative_noise_is_a_share_of_the_contrast(rng):
+    noise, everywhere = rng.normal(size=(1, 128, 128)), np.ones((128, 128), bool)
+    assert relative_noise(20 * np.tri(128) + noise, everywhere) == pytest.approx(1 / 20, rel=0.1)
+    assert relative_noise(noise, everywhere) > 2

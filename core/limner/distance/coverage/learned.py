@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array
 from limner.distance.checks import as_intensities, is_binary, relative_spacing
 from limner.distance.coverage.margins import fill_margin, find_margin
+from limner.grid.filters import gaussian
+from limner.grid.noise import relative_noise
 from limner.grid.resample import resize
 from limner.networks import Weights, load_weights
 from limner.networks.inputs import network_input
@@ -27,6 +29,11 @@ _PLENTY = 8  # So many objects settle the size.
 _REDUCTIONS = 8, 4, 2, 1  # The sizes are measured on these reduced copies, which cover 4 to 300 pixels.
 _SAMPLE = 256  # A copy larger than five squares of this side is only sampled, in four.
 _VISIBLE = 4  # The network still sees objects of this diameter, though roughly.
+# In heavy noise the network hedges: it draws objects too small, and the gaps between them too faint. So the image is
+# blurred a little and reduced further, which pools its pixels, and the log odds of `_MAPS` are shifted. The values were
+# set on nuclei at about three photons a pixel.
+_NOISY_BLUR, _NOISY_LARGEST, _NOISY_SHIFT = 0.6, 17, (0.7, -0.7)
+_NOISINESS = (0.08, 0.18, 0.6, 1.2), (0, 1, 1, 0)  # By `relative_noise`. Beyond the last, a field is only noise.
 _MAPS = "inside", "apart"
 _P_MIN = 0.05  # The paper's: a probability within this of 0 or 1 is taken as certain.
 
@@ -97,30 +104,36 @@ def learned_coverage(
     optional_number(diameter, "diameter", 2, 2000)
     channels = as_intensities(image, channel_axis)
     shape, weights = channels.shape[1:], load_weights("masks" if np.asarray(image).dtype == bool else "images")
-    margin = np.zeros(shape, bool) if is_binary(channels) else find_margin(channels.mean(0))
+    is_mask = is_binary(channels)
+    margin = np.zeros(shape, bool) if is_mask else find_margin(channels.mean(0))
     if margin.any():
         channels = fill_margin(channels, margin)
+    may_pool = len(shape) == 2 and not is_mask  # A volume's slices are averaged, which pools its pixels already.
+    noisy = float(np.interp(relative_noise(channels.mean(0)[None], ~margin), *_NOISINESS)) if may_pool else 0.0
+    pooled = gaussian(channels, (0, noisy * _NOISY_BLUR, noisy * _NOISY_BLUR)) if noisy else channels
     steps, native, start = relative_spacing(spacing, len(shape)), None, 0.0
     previews, large = _Previews(shape), channels[0].size > 5 * _SAMPLE**2
     if diameter is None:
         start = 0.9 if len(shape) == 2 and not large else 0.2
-        measuring = _measure_size(weights, channels, steps)
+        measuring = _measure_size(weights, pooled, steps)
         diameter, native = yield from part(measuring, 0, start, lambda found: previews.of(*found))
-    zoom = _ENLARGEMENT if diameter < SMALLEST else min(LARGEST / diameter, 1)
+    zoom = _ENLARGEMENT if diameter < SMALLEST else min((LARGEST + noisy * (_NOISY_LARGEST - LARGEST)) / diameter, 1)
+    channels = channels if diameter < SMALLEST else pooled  # The blur would fade the smallest objects.
     if native is None or not _SLIGHT < zoom <= 1:
         if large and len(shape) == 2 and previews.last is None:  # Small objects show only at full resolution.
             glimpse = partial(_glimpse, weights, channels, steps * zoom)
             yield Progress("Running the network", start, lambda: previews.of(diameter, glimpse()))
         running = _run_on_slices(weights, channels, steps * zoom, diameter * zoom)
         native = yield from part(running, start, 1, partial(previews.of, diameter))
-    return _result(native, ~margin, diameter)
+    return _result(native, ~margin, diameter, noisy)
 
 
-def _result(maps: Array, field: Array, diameter: float) -> LearnedCoverage:
-    """From the log odds of `_MAPS`, at any resolution. Objects lie only within `field`."""
+def _result(maps: Array, field: Array, diameter: float, noisy: float) -> LearnedCoverage:
+    """From the log odds of `_MAPS`, at any resolution. Objects lie only within `field`; `noisy` is from 0 to 1."""
     shape = field.shape
     # The Bowl's small nuclei are outlined generously. This brings blurred discs back to their true areas.
-    maps = maps - np.array([np.interp(diameter, [7, 13], [1, 0]), 0], np.float32).reshape(2, *(1,) * len(shape))
+    shift = np.multiply(noisy, _NOISY_SHIFT) - (np.interp(diameter, [7, 13], [1, 0]), 0)
+    maps = maps + shift.astype(np.float32).reshape(2, *(1,) * len(shape))
     inside, apart = (np.clip((_probability(resize(each, shape)) - _P_MIN) / (1 - 2 * _P_MIN), 0, 1) for each in maps)
     inside *= field
     found, doubtful = (np.count_nonzero(region) for region in (inside > 0.5, abs(inside - 0.5) < 0.25))
@@ -162,15 +175,11 @@ def _probability(log_odds: Array) -> Array:
     return 1 / (1 + np.exp(np.clip(-log_odds, -30, 30)))
 
 
-def _run(weights: Weights, planes: Array, wanted: tuple[str, ...]) -> Steps[Array]:
-    return run_unet(weights, network_input(planes), wanted)
-
-
 def _run_on_slices(weights: Weights, channels: Array, scales: Array, diameter: float) -> Steps[Array]:
     """The log odds of `_MAPS`, with each axis stretched by its scale. `diameter` is the objects' after that."""
     sides = _scaled(channels.shape[1:], scales)
     if len(sides) == 2:
-        running = _run(weights, resize(channels, (len(channels), *sides))[:, None], _MAPS)
+        running = run_unet(weights, network_input(resize(channels, (len(channels), *sides))[:, None]), _MAPS)
         return (yield from part(running, 0, 1, lambda maps: maps[:, 0]))[:, 0]
     # An axis can lie in a slice if it has three samples to an object, and is at least one object long.
     coarseness = np.maximum(3 * scales / diameter, diameter / np.array(sides))
@@ -179,7 +188,7 @@ def _run_on_slices(weights: Weights, channels: Array, scales: Array, diameter: f
     for done, axis in enumerate(stacked):
         count = int(np.clip(5 * sides[axis] / diameter, 1, channels.shape[axis + 1]))  # Five slices to an object.
         planes = resize(channels, (len(channels), *sides[:axis], count, *sides[axis + 1 :]))
-        running = _run(weights, np.moveaxis(planes, axis + 1, 1), _MAPS)
+        running = run_unet(weights, network_input(np.moveaxis(planes, axis + 1, 1)), _MAPS)
         maps = yield from part(running, done / len(stacked), (done + 1) / len(stacked))
         # One slice that is sure of itself must not outvote the others.
         total += resize(np.moveaxis(maps.clip(-4, 4), 1, axis + 1), total.shape)

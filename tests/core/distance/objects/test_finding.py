@@ -37,6 +37,18 @@ def test_nuclei_are_found_however_they_are_lit(change):
     assert object_f1(find_objects(change(IMAGE)), TRUTH) > 0.9
 
 
+def test_allowing_for_heavy_noise_finds_more_nuclei(rng, monkeypatch):
+    scenes = [nuclei(rng, (96, 96), radius=5) for _ in range(3)]
+    scenes = [(image + rng.normal(0, 0.2, image.shape), truth) for image, truth in scenes]
+
+    def score():
+        return np.mean([object_f1(find_objects(image), truth) for image, truth in scenes])
+
+    allowing = score()
+    monkeypatch.setattr("limner.distance.coverage.learned.relative_noise", lambda *_: 0)
+    assert allowing > score() + 0.02
+
+
 def test_a_black_margin_is_no_object_and_hides_none():
     margin = (0, 0), (0, 50)
     assert object_f1(find_objects(np.pad(IMAGE + 5, margin)), np.pad(TRUTH, margin)) > 0.9
