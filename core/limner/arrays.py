@@ -73,6 +73,15 @@ def without_alpha(channels: Array) -> Array:
     return channels[:-1] if opaque else channels
 
 
+def as_image(image: ArrayLike, channel_axis: int | None) -> Array:
+    """`as_channels` without alpha. What looks like a colour image is refused, and not taken for a thin volume."""
+    channels = without_alpha(as_channels(image, channel_axis))
+    *plane, last = channels.shape[1:]
+    if channel_axis is None and len(plane) == 2 and last in (3, 4) and last < min(plane):
+        raise InputError("The image looks like colour, not a volume; pass channel_axis=-1.")
+    return channels
+
+
 def as_mask(mask: ArrayLike, name: str = "mask", ndims: Collection[int] = (2, 3)) -> NDArray[np.bool_]:
     """`mask` as booleans, true where it is not zero. It may share memory with `mask`: never write to it."""
     return as_real(mask, name, ndims).astype(bool, copy=False)

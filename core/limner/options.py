@@ -18,6 +18,12 @@ def require_choice(value: object, choices: Collection[Any], name: str) -> None:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
+def refuse_options(why: str, **options: object) -> None:
+    """Refuse any of `options` that was given, since it can have no effect. `why` ends the sentence."""
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"{given[0]} has no effect {why}.")
+
+
 def number(value: object, name: str, low: float = 0, high: float = math.inf) -> float:
     """`value` as a float, once it is known to be finite and from `low` to `high`."""
     if not low <= (result := _finite(value)) <= high:

@@ -11,7 +11,7 @@ import pytest
 
 import limner
 from limner.strokes import Stroke
-from limner.walker import window
+from limner.walker import seeded_region
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
 from limner_app.state.editing.display import Display
@@ -154,9 +154,9 @@ def test_a_workspace_on_one_slice_follows_the_main_plane(scanned):
 @pytest.fixture
 def large(desk, as_file, monkeypatch):
     """The desk, with a volume that counts as large and a stroke in one of its two balls; and both balls."""
-    monkeypatch.setattr(window, "LARGEST_WHOLE", 50_000)
+    monkeypatch.setattr(seeded_region, "LARGEST_WHOLE", 50_000)
     monkeypatch.setattr(grid, "LARGEST_UNREDUCED", 50_000)
-    for module in (window, grid):
+    for module in (seeded_region, grid):
         monkeypatch.setattr(module, "REDUCED_PIXELS", 20_000)
     places = np.moveaxis(np.indices((36, 40, 90)), 0, -1)
     balls = [np.linalg.norm(places - (18, 20, col), axis=-1) < 10 for col in (68, 18)]

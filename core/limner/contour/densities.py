@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, describe_shape, without_alpha
+from limner.arrays import Array
 from limner.grid.colour import LUMA
 from limner.grid.threshold import inner_range
 
-MOST_COLOURS = 4  # A third axis no longer than this holds colours, not columns.
 # Bins along each component, and the kernel's width in bins, by the number of components.
 _COUNTS = {1: (64,), 2: (32, 24), 3: (20, 12, 12)}
 _BANDWIDTH = {1: 1.5, 2: 0.8, 3: 0.6}
@@ -20,16 +18,6 @@ _NAMES = {
     2: ("brightness", "channel difference"),
     3: ("brightness", "red − blue", "green − magenta"),
 }
-
-
-def as_image(image: ArrayLike, channel_axis: int | None) -> Array:
-    """An image or volume with its channels first. What looks like a colour image is not taken for a volume."""
-    channels = without_alpha(as_channels(image, channel_axis))
-    if channel_axis is None and channels.ndim == 4 and channels.shape[-1] <= MOST_COLOURS:
-        raise InputError(
-            f"The image is {describe_shape(channels.shape[1:])}. For a colour image, pass channel_axis=-1."
-        )
-    return channels
 
 
 def mixing(channels: int) -> Array:

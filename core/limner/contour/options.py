@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from limner.arrays import InputError
-from limner.options import number, require_choice, whole_number
+from limner.options import number, refuse_options, require_choice, whole_number
 
 MODES = ("default", "paper", "bhattacharyya", "misclassification", "template")
 SCHEMES = ("cuts", "level set")
@@ -58,6 +57,6 @@ class Options:
 
     def _set(self, name: str, applies: bool, default: float, low: float, high: float) -> None:
         value, variant = getattr(self, name), "Published" if self.published else "Enhanced"
-        if value is not None and not applies:
-            raise InputError(f"{name} has no effect on the {variant} mode {self.mode!r} with the {self.scheme}.")
+        if not applies:
+            refuse_options(f"on the {variant} mode {self.mode!r} with the {self.scheme}", **{name: value})
         setattr(self, name, number(default if value is None else value, name, low, high))

@@ -71,11 +71,8 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, pixels: Grid
     start = box(pixels.shape, np.outer((0.25, 0.75), pixels.shape).ravel().tolist()) if given is None else given
     grid, searching = _first_grid(pixels, given, model, options), model and given is None and not options.published
     area, length = model.typical_size(ndim) if model else (1.0, 0.0)
-    evidence, trust, saliency_weight = (
-        np.zeros(pixels.shape, np.float32),
-        0.0,
-        float(not model and options.has_evidence),
-    )
+    evidence = np.zeros(pixels.shape, np.float32)
+    trust, saliency_weight = 0.0, float(not model and options.has_evidence)
     if model and (options.has_evidence or searching):
         projection, known = model.projection, model.bins.index(values)
         yield Progress("Preparing", 0.5)

@@ -25,8 +25,8 @@ def salient_colours(values: Array, index: Array, bins: Bins, start: Array, grid:
     reach = 0.8 * start.ndim * thickness(start, grid.steps) / grid.cell
     widths = [max(int(reach / side) | 1, 5) for side in grid.sides]
 
-    def by_bin(cue: Array) -> Array:
-        sums = np.bincount(cells.index.ravel(), np.tile(cue.ravel(), len(cells.index)), bins.size)
+    def by_bin(feature: Array) -> Array:
+        sums = np.bincount(cells.index.ravel(), np.tile(feature.ravel(), len(cells.index)), bins.size)
         return bins.smooth(sums) / (cells.everywhere * cells.index.size + 0.05)
 
     near = box_mean(box_mean(grid.mean(start), widths), widths)
@@ -52,9 +52,10 @@ def saliency_maps(values: Array, start: Array | None, grid: Grid) -> dict[str, A
     colour = np.ravel_multi_index(tuple(np.clip(z * 2.5 + 8, 0, 15).astype(np.intp)), (16,) * len(z))
     counts = np.bincount(colour.ravel()) + 1
 
-    def by_colour(cue: Array) -> Array:
-        """The mean of `cue` over the cells of each cell's colour."""
-        return ((np.bincount(colour.ravel(), cue.ravel()) + cue.mean()) / counts).astype(np.float32).take(colour)
+    def by_colour(feature: Array) -> Array:
+        """The mean of `feature` over the cells of each cell's colour."""
+        means = (np.bincount(colour.ravel(), feature.ravel()) + feature.mean()) / counts
+        return means.astype(np.float32).take(colour)
 
     rim, distance = max(z.shape[-1] // 12, 1), _frame_distance(z)
     enclosed, rough = _squash(distance), _squash(box_mean(_changes(z)[-1], 13))
@@ -107,14 +108,14 @@ def _changes(colours: Array) -> list[Array]:
     return [_norm(np.diff(colours, axis=axis, prepend=colours.take([0], axis))) for axis in range(1, colours.ndim)]
 
 
-def _squash(cue: Array) -> Array:
+def _squash(feature: Array) -> Array:
     """A map that is never negative, brought below 1; twice its mean becomes a half."""
-    return cue / (cue + 2 * cue.mean() + 1e-6)
+    return feature / (feature + 2 * feature.mean() + 1e-6)
 
 
 def _norm(vectors: Array) -> Array:
     return np.sqrt((vectors * vectors).sum(0))
 
 
-def _over_peak(cue: Array) -> Array:
-    return cue / (cue.max() + 1e-9)
+def _over_peak(feature: Array) -> Array:
+    return feature / (feature.max() + 1e-9)

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_mask, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_image, as_mask, as_spacing, require_shape
 from limner.contour.cells import Grid
-from limner.contour.densities import as_image
 from limner.contour.level_set import evolve, signed_distance
 from limner.contour.options import Options
 from limner.contour.prior.training import Prior

@@ -9,7 +9,8 @@ from functools import reduce
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.contour.densities import MOST_COLOURS
+
+MOST_COLOURS = 4  # A third axis no longer than this holds colours, not columns.
 
 
 def box(shape: Sequence[int], bounds: Sequence[float] | None = None) -> Array:

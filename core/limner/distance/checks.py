@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_real, as_spacing, require_float32_span, without_alpha
+from limner.arrays import Array, InputError, as_image, as_real, as_spacing, require_float32_span
 from limner.options import positive_number
 
 
@@ -36,10 +36,7 @@ def relative_spacing(spacing: ArrayLike | None, ndim: int) -> Array:
 
 def as_intensities(image: ArrayLike, channel_axis: int | None) -> Array:
     """`image` as float32 with its channels first and no alpha. A large offset is taken off, to keep the precision."""
-    channels = without_alpha(as_channels(image, channel_axis))
-    *plane, last = channels.shape[1:]
-    if channel_axis is None and len(plane) == 2 and last in (3, 4) and min(plane) >= 32:
-        raise InputError("The image looks like colour, not a volume; pass channel_axis=-1.")
+    channels = as_image(image, channel_axis)
     low, high = float(channels.min()), float(channels.max())
     require_float32_span(span := high - low)
     if not -span < low < 100 * span:
@@ -52,9 +49,3 @@ def is_binary(image: Array) -> bool:
     return len(np.unique(image.flat[:: image.size // 256 | 1])) <= 2 and bool(
         ((image == image.min()) | (image == image.max())).all()
     )
-
-
-def refuse_options(why: str, **options: object) -> None:
-    """Refuse any of `options` that was given, since it can have no effect. `why` ends the sentence."""
-    if given := [name for name, value in options.items() if value is not None]:
-        raise InputError(f"{given[0]} has no effect {why}.")

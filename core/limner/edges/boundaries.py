@@ -16,10 +16,11 @@ from limner.grid.filters import gaussian
 from limner.grid.resample import enlarge, shrink
 from limner.steps import Progress, Steps, part, stepwise
 
-# How much each cue counts. They are round numbers near the best for 15 photographs with outlines that people drew.
+# How much each feature counts. They are round numbers near the best for 15 photographs with outlines that people drew.
 _TEXTURE, _COLOUR, _CLUTTER = 2.0, 4.0, 2.0
 _POOL = 16  # The σ, in pixels, over which the filter bank's texture energies are averaged.
-_CELL = 4  # Cues are measured once for this many pixels each way.
+_CELL = 4  # Features are measured once for this many pixels each way.
+_STAGE = "Weighing boundaries"
 _PIXELS = 600_000  # A larger image is judged from a reduced copy.
 
 
@@ -41,7 +42,7 @@ def boundary_weights(image: ArrayLike, *, slice_axis: int = 0, channel_axis: int
     Returns
     -------
     ([slices,] rows, cols) float32 array
-        The ``weights`` for `find_edges`. They are 1 where no cue speaks, and about 2 on the outline of a plain object.
+        The ``weights`` for `find_edges`. They are 1 on plain ground, and about 2 on the outline of a plain object.
 
     Examples
     --------
@@ -54,8 +55,8 @@ def boundary_weights(image: ArrayLike, *, slice_axis: int = 0, channel_axis: int
     shape, factor = planes.shape[2:], math.ceil(math.sqrt(planes[0, 0].size / _PIXELS))
     weights = np.ones(planes.shape[1:], np.float32)
     for index in range(len(weights) if min(shape) >= 2 * _POOL * factor else 0):
-        cues = _weigh(shrink(planes[:, index], (1, factor, factor)))
-        cells = yield from part(cues, index / len(weights), (index + 1) / len(weights), stage="Weighing boundaries")
+        weighing = _weigh(shrink(planes[:, index], (1, factor, factor)))
+        cells = yield from part(weighing, index / len(weights), (index + 1) / len(weights), stage=_STAGE)
         weights[index] = enlarge(cells, shape, _CELL * factor, 1)
     return unslice(weights)
 
@@ -69,7 +70,7 @@ def _weigh(planes: Array) -> Steps[Array]:
     # The least detail nearby is high only if no side of a place is plain.
     least = sliding_window_view(np.pad(detail, 2, "edge"), (5, 5)).min((2, 3))
     clutter = gaussian(least, 1) / contrast
-    yield Progress("Weighing boundaries", 0.2)
+    yield Progress(_STAGE, 0.2)
     bank = yield from part(filter_bank.steps(planes, channel_axis=0), 0.2, 1)
     pooled = [index for index, feature in enumerate(bank.features) if feature.pool == _POOL]
     reduction = bank.factors[pooled[0]][0]

@@ -15,7 +15,7 @@ from limner.edges.planes import slices_of, tiles
 from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, noise_floor
 from limner.grid.components import components_touching
 from limner.grid.noise import noise_level
-from limner.options import number, optional_number, require_choice
+from limner.options import number, optional_number, refuse_options, require_choice
 from limner.parallel import Call, spread
 from limner.steps import Progress, Steps, part, stepwise
 
@@ -142,8 +142,7 @@ def check_options(
     low = optional_number(low, "low")
     high = optional_number(high, "high")
     if detector != "canny":
-        if low is not None:
-            raise InputError(f'low has no effect on the detector "{detector}", which has one threshold; give high.')
+        refuse_options(f'on the detector "{detector}", which has one threshold; give high', low=low)
         return smoothing or 0.0, high, high
     if low is None:
         return smoothing, None if high is None else LOW_OVER_HIGH * high, high

@@ -7,15 +7,13 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, without_alpha
+from limner.arrays import Array, InputError, as_image
 from limner.options import whole_number
 
 
 def as_stack(image: ArrayLike, channel_axis: int | None) -> Array:
-    """A view of `image` as (channels, slices, rows, cols), with one slice if it is 2-D."""
-    channels = as_channels(image, channel_axis)
-    if channel_axis is None and channels.ndim == 4 and channels.shape[-1] in (3, 4):
-        raise InputError("The image looks like colour, not a volume; pass channel_axis=-1.")
+    """A view of `image` as (channels, slices, rows, cols), with no alpha, and with one slice if it is 2-D."""
+    channels = as_image(image, channel_axis)
     return channels if channels.ndim == 4 else channels[:, None]
 
 
@@ -23,7 +21,7 @@ def slices_of(
     image: ArrayLike, channel_axis: int | None, slice_axis: int
 ) -> tuple[Array, float, Callable[[Array], Array]]:
     """The stack of `image` from 0 to 1, its range, and a function that lays a (slices, rows, cols) map out as it is."""
-    stack = without_alpha(as_stack(image, channel_axis))
+    stack = as_stack(image, channel_axis)
     is_volume = np.ndim(image) - (channel_axis is not None) == 3
     axis = whole_number(slice_axis, "slice_axis", 0, 2 if is_volume else 0)
     planes, _, span = to_unit_range(np.moveaxis(stack, axis + 1, 1))

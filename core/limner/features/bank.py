@@ -6,10 +6,9 @@ applied on each level and only its sum enlarged.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -207,28 +206,22 @@ class _Level(NamedTuple):
         return _Level(values, tuple(wanted.tolist()), self.steps)
 
 
-def _measure(name: str, channel: _Level, shaped: bool) -> Steps[dict[Feature, _Level]]:
+def _measure(name: str, level: _Level, shaped: bool) -> Steps[dict[Feature, _Level]]:
+    """The features of one channel: its intensities, and if it is `shaped` its derivatives and their energies."""
     found = {}
-    for feature, level in _features_of(name, channel, shaped):
-        found[feature] = level
-        if feature.kind == "intensity":
-            yield Progress("Measuring features", SCALES.index(feature.scale) / len(SCALES))
-    return found
-
-
-def _features_of(name: str, level: _Level, shaped: bool) -> Iterator[tuple[Feature, _Level]]:
-    for present, scale in zip((0, *SCALES), SCALES, strict=False):
-        level = level.blurred(scale, present)
-        yield Feature("intensity", name, scale), level
+    for present, scale in pairwise((0, *SCALES)):
+        found[Feature("intensity", name, scale)] = level = level.blurred(scale, present)
+        yield Progress("Measuring features", SCALES.index(scale) / len(SCALES))
         if scale == 2:  # With the square, a linear classifier can pick out a middle range of values.
-            yield Feature("square", name, scale), level._replace(values=level.values**2)
+            found[Feature("square", name, scale)] = level._replace(values=level.values**2)
         if shaped and scale in POOLS:
             for kind, values in _derivatives(level.values, (scale / (level.steps * level.factors)).tolist()).items():
-                yield Feature(kind, name, scale), level._replace(values=values)
+                found[Feature(kind, name, scale)] = level._replace(values=values)
                 energy = level._replace(values=np.maximum(values, 0))
-                for before, pool in zip((0, *POOLS[scale]), POOLS[scale], strict=False):
+                for before, pool in pairwise((0, *POOLS[scale])):
                     energy = energy.blurred(pool, before)
-                    yield Feature(kind, name, scale, pool), energy._replace(values=np.log(energy.values + QUIET))
+                    found[Feature(kind, name, scale, pool)] = energy._replace(values=np.log(energy.values + QUIET))
+    return found
 
 
 def _derivatives(values: Array, units: list[float]) -> dict[str, Array]:

@@ -79,7 +79,7 @@ def train_classifier(samples: Array, classes: Array, *, spread: Array | None = N
         p = model.probabilities(x)
         gradient = np.einsum("cn,fn->cf", (p - wanted) * share, x) + penalty * weights
         # Twice the diagonal blocks of the Hessian bound it, so each class can take its own step.
-        for row, slope, variance in zip(weights, gradient, 2 * p * (1 - p) * share, strict=True):
-            row -= np.linalg.solve(np.einsum("fn,gn->fg", x * variance, x) + np.diag(penalty), slope)
+        for row, row_gradient, variance in zip(weights, gradient, 2 * p * (1 - p) * share, strict=True):
+            row -= np.linalg.solve(np.einsum("fn,gn->fg", x * variance, x) + np.diag(penalty), row_gradient)
     scaled = weights[:, :-1] / spread
     return Classifier(scaled, weights[:, -1] - scaled @ centre)

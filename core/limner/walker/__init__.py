@@ -4,11 +4,11 @@ from limner.walker.growing import grow_objects
 from limner.walker.options import CONNECTIVITIES, WEIGHTS
 from limner.walker.prior.appearance import Appearance
 from limner.walker.result import WalkerResult
+from limner.walker.seeded_region import SeededRegion
 from limner.walker.variants.eigenvectors import Eigenbasis, EigenResult, precompute_eigenvectors
 from limner.walker.variants.family import minimum_cut, shortest_paths
 from limner.walker.variants.simulation import Walk, release_walkers
 from limner.walker.walker import Walker, find_region, learn_appearance, random_walker
-from limner.walker.window import SeededRegion
 
 __all__ = [
     "CONNECTIVITIES",

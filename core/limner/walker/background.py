@@ -9,13 +9,12 @@ from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
 from limner.grid.labels import bounding_box
 from limner.grid.morphology import boundary, fill_holes
+from limner.objects import background_label
 from limner.walker.picture import Picture
 from limner.walker.seeds import Seeds
 
 OBJECT, BACKGROUND = 1, 2  # The labels that mean this by convention.
-NEARER = (
-    0.6  # Whatever its number, a label is the background if its seeds are this much nearer the frame than any other's.
-)
+NEARER = 0.6  # A label claims a pixel of the frame if its seeds are this much nearer to it than any other's.
 SEEDED = 0.1  # The share of a box that gets seeds.
 POINTS, SEEDS = 512, 64  # About how many pixels of the frame or of a box, and seeds of each label, are measured.
 
@@ -42,12 +41,13 @@ def find_frame(picture: Picture, seeds: Seeds) -> Frame | None:
 
     strokes = (places(_some(seeds.pixels[seeds.labels == label], SEEDS)) for label in range(len(seeds.values)))
     distances = np.array([_distances(places(pixels), stroke).min(1, initial=np.inf) for stroke in strokes]) + 0.5
-    remoteness = np.nan_to_num(distances.mean(1), posinf=0)  # A label with no seeds is the frame's own.
-    label, second = np.argsort(remoteness)[:2].tolist()
-    if remoteness[label] > NEARER * remoteness[second]:
-        if BACKGROUND not in seeds.values:
-            return None
-        label = seeds.values.tolist().index(BACKGROUND)
+    # What no label clearly claims goes to the conventional background. A label with no seeds claims the whole frame.
+    reach = np.nan_to_num(distances, posinf=0)
+    nearest, second = np.sort(reach, 0)[:2]
+    claims = np.where(nearest < NEARER * second, seeds.values[reach.argmin(0)], BACKGROUND)
+    if (value := background_label(claims[None])) not in seeds.values:
+        return None
+    label = seeds.values.tolist().index(value)
     others = np.minimum(np.delete(distances, label, 0).min(0), 1e9)
     own = np.minimum(distances[label], others.mean())
     return Frame(label, pixels, np.square(2 * others / (others + own)) / len(pixels))

@@ -7,6 +7,7 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.grid.filters import gaussian
+from limner.grid.morphology import boundary
 from limner.grid.resample import enlarge
 from limner.steps import Progress, Steps, drain
 from limner.walker.dirichlet import solve_dirichlet
@@ -16,7 +17,7 @@ from limner.walker.picture import Picture
 from limner.walker.result import Report, most_probable
 
 TILE = {2: 128, 3: 32}
-MARGIN = {2: 8, 3: 3}  # Solved with a tile and thrown away, so that no seam shows.
+MARGIN = {2: 8, 3: 3}  # Solved with a tile and thrown away, so that the tiles' edges do not show.
 # The pull towards the coarse answer, for a reduction of 1. It keeps thin parts, which lie all in the band.
 ANCHOR = 0.05
 TOLERANCE, ITERATIONS = 0.02, 60
@@ -28,10 +29,7 @@ def refine(report: Report, coarse: Array) -> Steps[Array]:
     small = report.lattice.picture.shape
     x = report.full_size(coarse)
     yield Progress("Refining", 0.0)
-    labels, changes = most_probable(coarse).reshape(small), np.zeros(small, bool)
-    for axis in range(len(small)):
-        changes |= np.diff(labels, axis=axis, append=labels.take([-1], axis)) != 0
-        changes |= np.diff(labels, axis=axis, prepend=labels.take([0], axis)) != 0
+    changes = boundary(most_probable(coarse).reshape(small) + 1)
     # A seed that lost its block to another label needs room too.
     lost = np.unravel_index(seeds.pixels[x[seeds.labels, seeds.pixels] <= 0.5], shape)
     changes[tuple(at // factor for at, factor in zip(lost, factors, strict=True))] = True

@@ -19,10 +19,10 @@ class Seeds:
     values: Array
     notices: tuple[str, ...] = ()
 
-    def counts(self, bins: Array, size: int, weights: Array | None = None) -> Array:
-        """(labels, size): the number, or summed weight, of each label's seeds in each bin. `bins` has one a pixel."""
+    def counts(self, bins: Array, size: int) -> Array:
+        """(labels, size): the number of each label's seeds in each bin. `bins` has one a pixel."""
         slots = self.labels * size + bins[self.pixels]
-        return np.bincount(slots, weights, len(self.values) * size).reshape(-1, size)
+        return np.bincount(slots, minlength=len(self.values) * size).reshape(-1, size)
 
     def among(self, values: Array) -> "Seeds":
         """The same seeds, as some of the ascending labels `values`."""

@@ -23,8 +23,8 @@ from limner.walker.prior.appearance import Appearance
 from limner.walker.prior.evidence import as_published, classified, drop_strays, outlined
 from limner.walker.refinement import refine
 from limner.walker.result import Report, WalkerResult
+from limner.walker.seeded_region import SeededRegion, is_worth_a_box, narrow, placed
 from limner.walker.seeds import Seeds, as_seeds
-from limner.walker.window import SeededRegion, is_worth_a_box, narrow, placed
 
 MAX_PIXELS = 2048**2  # The largest image that is solved whole, for classes or with the slides' weights.
 SLOW_VOXELS = 400_000  # A browser takes over half a second to set up more than this.

@@ -5,7 +5,7 @@ import pytest
 
 from limner import InputError, random_walker
 from limner.grid.components import label_components
-from limner.walker import find_region, window
+from limner.walker import find_region, seeded_region
 
 SHAPE = (40, 48, 64)
 
@@ -13,7 +13,7 @@ SHAPE = (40, 48, 64)
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
     for name, value in {"LARGEST_WHOLE": 50_000, "REDUCED_PIXELS": 16_000, "SEARCH_VOXELS": 16_000}.items():
-        monkeypatch.setattr(window, name, value)
+        monkeypatch.setattr(seeded_region, name, value)
 
 
 def organ(rng):
@@ -42,7 +42,7 @@ def test_the_result_is_of_the_whole_volume(rng, iou, channel_axis):
 
 
 def test_the_box_grows_along_a_thin_object(monkeypatch, iou):
-    monkeypatch.setattr(window, "REDUCED_PIXELS", 2_000)
+    monkeypatch.setattr(seeded_region, "REDUCED_PIXELS", 2_000)
     truth, seeds = np.zeros(SHAPE, bool), np.zeros(SHAPE, np.uint8)
     truth[19:21, 23:25, 4:60], seeds[19, 23, 30], seeds[19, 21, 30] = True, 1, 2
     assert iou(random_walker(100 * truth, seeds).labels, truth) > 0.95

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_mask, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_image, as_mask, as_spacing, require_shape
 from limner.contour.cells import SEARCH_SIDE, Grid
-from limner.contour.densities import Bins, as_image, components, span, without_outliers
+from limner.contour.densities import Bins, components, span, without_outliers
 from limner.contour.saliency import saliency_maps
 from limner.contour.starts import outline_length
 from limner.features import FeatureBank, filter_bank

@@ -17,7 +17,6 @@ from limner.steps import Steps
 _TOLERANCE = 1e-3  # An iteration that lowers the energy by less ends the work on one size of cell.
 _CLIP = 2.0  # Rare colours give huge forces, which hold only for the first few pixels that move.
 _MINOR, _STRONG, _SPECK = 0.3, 0.9, 0.03  # See `_Level.main_parts`.
-_DAMPINGS = (0, 0.05, 0.2, 0.8)  # Costs of changing a cell, tried in turn like a shrinking trust region.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +40,8 @@ class _Level:
         self.length = Length(grid.mean(problem.values), grid.sides, problem.options.edge_weight)
         self.length_cost = problem.length_cost * grid.cell ** (len(grid.shape) - 1)
         self.evidence = None if problem.evidence is None else grid.mean(problem.evidence).clip(-0.5, 0.5)
-        self.proposal: _Region | None = None
         # From a start far smaller than the object, small steps would only shrink it onto its commonest colour.
-        self.tiny_start = self.first and self.evidence is not None and problem.area > 8 * problem.start.mean()
+        self.tiny_start = self.first and problem.area > 8 * problem.start.mean()
 
     def begin(self, mask: Array, omega: Array | None) -> _Region:
         """The region `mask`, with its energy."""
@@ -59,7 +57,6 @@ class _Level:
         moved = self._improve(now, near_outline(now.mask, reach)) if moved is now else moved
         if self.first and now.total - moved.total < tolerance and moved.fit.split:
             moved = self._improve(moved, grow(moved.mask, 2 * reach))  # Holes may open.
-            moved = self._jump(moved)
         return replace(moved, fit=self.problem.energy.adapt(moved.fit)), now.total - moved.total < tolerance
 
     def main_parts(self, mask: Array) -> Array:
@@ -82,43 +79,32 @@ class _Level:
         """The region that the evidence alone would give around the start, if its energy is lower; or else `now`."""
         if self.evidence is None:
             return now
-        if self.proposal is None:
-            gain = self.problem.gain + self.problem.energy.gain
-            cost = self.evidence.ravel() * (-gain / (self.length_cost * now.mask.size + 1e-9))
-            mask = self.length.cut(self.evidence > 0, np.arange(cost.size), cost)
-            self.proposal = self.begin(_touching(mask, self.grid.sample(self.problem.start)), now.fit.omega)
-        return self.proposal if self.proposal.fit.split and self.proposal.total < now.total else now
+        gain = self.problem.gain + self.problem.energy.gain
+        cost = self.evidence.ravel() * (-gain / (self.length_cost * now.mask.size + 1e-9))
+        mask = self.length.cut(self.evidence > 0, np.arange(cost.size), cost)
+        proposal = self.begin(_touching(mask, self.grid.sample(self.problem.start)), now.fit.omega)
+        return proposal if proposal.fit.split and proposal.total < now.total else now
 
     def _improve(self, now: _Region, band: Array) -> _Region:
-        """A region of lower energy that differs from `now` only in `band`, or `now` if none is found.
-
-        The cut sees the density terms only to first order, so one that raises the true energy is tried again with a
-        cost on every change. An empty or full region, from which there is no way back, is the last resort.
-        """
-        free, scale, fallback = np.flatnonzero(band), 1 / min(now.fit.share, 1 - now.fit.share), now
+        """The cut within `band`, if it lowers the true energy, of which it sees only the first order; or else `now`."""
+        free, scale = np.flatnonzero(band), 1 / min(now.fit.share, 1 - now.fit.share)
         *forces, of_colours = self.problem.energy.forces(now.fit)
         forces.append(np.clip(of_colours, -_CLIP * scale, _CLIP * scale))
         cost = reduce(np.add, (cells.look_up(force, free) for cells, force in zip(self.cells, forces, strict=True)))
         if self.evidence is not None and self.problem.gain:
             cost -= self.problem.gain * self.evidence.take(free)
-        stay, unit = np.where(now.mask.take(free), np.float32(-scale), np.float32(scale)), self.length_cost * band.size
-        for damping in _DAMPINGS if self.first else _DAMPINGS[::2]:
-            mask = self.length.cut(now.mask, free, (cost + damping * stay) / (unit + 1e-9))
-            if self.first:
-                mask = _touching(mask, now.mask)
-            changed = free[mask.take(free) != now.mask.take(free)]
-            if not len(changed):
-                break
-            joined, left = changed[mask.take(changed)], changed[now.mask.take(changed)]
-            spaces = zip(now.histograms, self.cells, strict=True)
-            histograms = [before + cells.histogram(joined) - cells.histogram(left) for before, cells in spaces]
-            evidence = now.terms.get("evidence", 0) + self._evidence(joined) - self._evidence(left)
-            trial = self._region(mask, histograms, evidence, now.fit.omega)
-            if trial.total < now.total:
-                if trial.fit.split:
-                    return trial
-                fallback = trial
-        return fallback
+        mask = self.length.cut(now.mask, free, cost / (self.length_cost * band.size + 1e-9))
+        if self.first:
+            mask = _touching(mask, now.mask)
+        changed = free[mask.take(free) != now.mask.take(free)]
+        if not len(changed):
+            return now
+        joined, left = changed[mask.take(changed)], changed[now.mask.take(changed)]
+        spaces = zip(now.histograms, self.cells, strict=True)
+        histograms = [before + cells.histogram(joined) - cells.histogram(left) for before, cells in spaces]
+        evidence = now.terms.get("evidence", 0) + self._evidence(joined) - self._evidence(left)
+        trial = self._region(mask, histograms, evidence, now.fit.omega)
+        return trial if trial.total < now.total else now
 
     def _evidence(self, where: Array) -> float:
         if self.evidence is None or not self.problem.gain:

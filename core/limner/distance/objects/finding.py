@@ -5,12 +5,12 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
-from limner.distance.checks import as_intensities, is_binary, refuse_options
+from limner.distance.checks import as_intensities, is_binary
 from limner.distance.coverage.learned import learned_coverage
 from limner.distance.coverage.threshold import find_foreground
 from limner.distance.objects.filtering import filter_objects
 from limner.distance.objects.splitting import split_coverage, split_objects
-from limner.options import require_choice
+from limner.options import refuse_options, require_choice
 from limner.steps import Steps, part, stepwise
 
 ROUTES = ("network", "threshold")

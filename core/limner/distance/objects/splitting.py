@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_mask, as_real, require_shape
-from limner.distance.checks import as_coverage, refuse_options, relative_spacing
+from limner.distance.checks import as_coverage, relative_spacing
 from limner.distance.coverage.learned import LearnedCoverage, learned_coverage
 from limner.distance.coverage.masks.estimation import estimate_coverage
 from limner.distance.objects.depth import flood, kernel_depth, learned_depth
 from limner.distance.objects.filtering import filter_objects
-from limner.options import number
+from limner.options import number, refuse_options
 from limner.steps import Steps, part, stepwise
 
 # An object whose mean probability of lying inside is lower is dropped. Set on 30 images of the Data Science Bowl.

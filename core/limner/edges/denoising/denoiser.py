@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, without_alpha
+from limner.arrays import Array, InputError
 from limner.edges.denoising.noise_model import Planes
 from limner.edges.denoising.tiling import Denoiser, denoise_planes
 from limner.edges.ica.basis import SIZE, Basis, dct_basis, shipped_basis
 from limner.edges.ica.densities import DENSITIES
 from limner.edges.planes import as_stack
-from limner.options import optional_number, require_choice, whole_number
+from limner.options import optional_number, refuse_options, require_choice, whole_number
 from limner.steps import Steps, part, stepwise
 
 # Each denoiser, with the options that it takes.
@@ -108,7 +108,7 @@ def remove_noise(
     >>> round(remove_noise(noisy).sigma, 1)
     0.2
     """
-    channels = without_alpha(as_stack(image, channel_axis))
+    channels = as_stack(image, channel_axis)
     method = choose_denoiser(published, method, sigma=sigma, step=step, density=density, basis=basis)
     require_choice(density, (None, *DENSITIES), "density")
     if "step" in DENOISERS[method]:
@@ -122,7 +122,7 @@ def remove_noise(
     if changes:
         basis = dct_basis() if method == "dct" else basis or shipped_basis()
         denoiser = Denoiser(method, basis, step or 1, density or "strong")
-        stack = as_stack(result, channel_axis)[: len(channels)]
+        stack = as_stack(result, channel_axis)
         yield from part(denoise_planes(planes, denoiser, stack), 0, 1, lambda _: result)
     if method != "none" and not changes:
         notices.append("No noise was found, so the image is unchanged. If it has some, set σ by hand.")
@@ -200,7 +200,6 @@ def choose_denoiser(published: bool, method: str | None, **options: object) -> s
     if published and method == "adaptive":
         raise InputError('method="adaptive" is not the paper\'s; leave out either it or published=True.')
     method = method or ("paper" if published else "adaptive")
-    for name, value in options.items():
-        if value is not None and name not in DENOISERS[method]:
-            raise InputError(f'{name} has no effect on the denoiser "{method}"; leave it out, or use the paper\'s.')
+    unused = {name: value for name, value in options.items() if name not in DENOISERS[method]}
+    refuse_options(f'on the denoiser "{method}"; leave it out, or use the paper\'s', **unused)
     return method

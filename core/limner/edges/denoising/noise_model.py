@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, without_alpha
+from limner.arrays import Array
 from limner.edges.denoising.impulses import mend_impulses
 from limner.edges.planes import as_stack, tiles, to_unit_range
 from limner.grid.noise import cosine_transform, noise_spectrum, pixel_deviation, sample_blocks
@@ -160,7 +160,7 @@ def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> floa
     >>> round(estimate_noise(np.tri(64) + np.random.default_rng(0).normal(0, 0.2, (64, 64))), 1)
     0.2
     """
-    planes = Planes(without_alpha(as_stack(image, channel_axis)))
+    planes = Planes(as_stack(image, channel_axis))
     drain(planes.model_noise(None, adapt=True))
     return planes.sigma
 

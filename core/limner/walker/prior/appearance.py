@@ -10,7 +10,7 @@ from limner.archive import Saveable, pack, unpack
 from limner.arrays import Array, InputError
 from limner.features import Classifier, FeatureBank, train_classifier
 from limner.options import positive_number
-from limner.walker.prior.colour_model import ColourModel
+from limner.walker.prior.colour_model import ColourModel, require_same_features
 from limner.walker.seeds import Seeds
 
 KIND, VERSION = "appearance model", 2
@@ -126,8 +126,3 @@ class Appearance(Saveable):
     def _from_colours(cls, data: bytes, meta: dict[str, Any], arrays: dict[str, Array]) -> "Appearance":
         model = ColourModel.of(data, meta, arrays)
         return cls(arrays["labels"], np.empty((0, 0), np.float32), np.empty(0, np.int64), 1, 0, 1, model)
-
-
-def require_same_features(taught: int, present: int) -> None:
-    if taught != present:
-        raise InputError("The appearance was learned from an image with other channels; learn it from one like this.")

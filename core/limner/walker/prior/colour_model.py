@@ -47,10 +47,7 @@ class ColourModel:
 
     def densities(self, picture: Picture, palette: Palette) -> Steps[tuple[Array, bool]]:
         """Each label's density at the colours of another image's `palette`, and whether it is in other units."""
-        if len(picture.channels) != len(self.colours):
-            raise InputError(
-                "The appearance was learned from an image with other channels; learn it from one like this."
-            )
+        require_same_features(len(self.colours), len(picture.channels))
         features, _ = yield from replace(picture, scale=self.scale).features()
         colours = mean_colours(features, palette.codes, picture.inside.ravel(), len(palette.shares))
         densities = np.einsum("lc,dc->ld", self.histograms, parzen(colours, self.colours, self.shares, self.bandwidth))
@@ -58,3 +55,9 @@ class ColourModel:
         low, high, values = self.scale.low, self.scale.high, picture.channels
         far = np.count_nonzero((values < np.float64(2 * low - high)) | (values > np.float64(2 * high - low)))
         return densities, bool(far > values.size / 2 or float(values.max()) - float(values.min()) < 0.01 * (high - low))
+
+
+def require_same_features(taught: int, present: int) -> None:
+    """Refuse an image that has another number of channels, or of features, than an appearance was `taught`."""
+    if taught != present:
+        raise InputError("The appearance was learned from an image with other channels; learn it from one like this.")

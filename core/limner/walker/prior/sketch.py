@@ -9,13 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, drain, part
 from limner.walker.background import Frame
 from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.prior.palette import normalised
 from limner.walker.prior.regions import Regions, Survey
-from limner.walker.result import most_probable
 from limner.walker.seeds import Seeds
 from limner.walker.solver.geodesic import geodesic_distances
 
@@ -74,10 +72,8 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, frame: Frame | None) -> S
         # Organs and fields of cells run off the frame, so a painted background leaves them only its unlike parts.
         weights = frame.weights * (np.maximum(unlike, unpainted**3) * unpainted if ambiguous else telling)
         framed[background] = FRAME_PULL * np.bincount(regions.of_pixel[frame.pixels], weights, size)
-        on_frame, clicked = (
-            normalised(np.bincount(codes, weights, len(clicked))[None]),
-            unpainted * densities[background],
-        )
+        clicked = unpainted * densities[background]
+        on_frame = normalised(np.bincount(codes, weights, len(clicked))[None])
         painted[background] += unpainted * (on_frame[0] - painted[background])
         densities, novelty[np.arange(len(counts)) != background] = palette.densities(painted), NOVELTY**telling
         densities[background] = np.maximum(densities[background], FRAME_COLOURS * telling * palette.densities(on_frame))
@@ -103,7 +99,7 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, frame: Frame | None) -> S
             regions, counts, prior * (PULL * pull * trust * regions.areas / regions.areas.sum() + framed), x
         )
         yield Progress("Sketching", 0.3 + 0.7 * done / len(ROUNDS), x.copy)
-        sure = np.maximum(2 * x - 1, 0) ** 2 * _attached(regions, most_probable(x), sources)
+        sure = np.maximum(2 * x - 1, 0) ** 2
         densities = palette.densities(SEED_SHARE * painted + (1 - SEED_SHARE) * normalised(survey.histograms(sure)))
     densities[background] = np.maximum(densities[background], clicked)
     return Sketch(x, trust, densities + unseen)
@@ -112,11 +108,3 @@ def sketch(survey: Survey, seeds: Seeds, prior: float, frame: Frame | None) -> S
 def lead(odds: Array) -> Array:
     """Each label's probability above the least probable label's: all zero where `odds` favour none."""
     return (odds - odds.min(0)) / odds.sum(0)
-
-
-def _attached(regions: Regions, labels: Array, sources: Array) -> Array:
-    """Whether each region is joined to one of `sources` through regions of its own label."""
-    tails, heads, _ = regions.graph.edges()
-    same = labels[tails] == labels[heads]
-    parts = join_pairs(len(labels), tails[same], heads[same])
-    return np.bincount(parts, sources.any(0), len(labels))[parts] > 0

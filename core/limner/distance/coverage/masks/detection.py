@@ -11,7 +11,7 @@ from limner.grid.filters import quick_blur
 from limner.grid.morphology import dilate, local_maximum
 from limner.grid.resample import block_maxima, enlarge
 from limner.grid.threshold import otsu
-from limner.steps import Progress, Steps, part
+from limner.steps import Progress, Steps
 
 _ROOT = 2 * np.pi**0.5  # A Gaussian averages (_ROOT · sigma)ⁿ pixels.
 _WINDOWS = {2: (2**0.5, 2.0, 2**1.5, 4.0), 3: (1.0, 2**0.5, 2.0)}  # The sigmas of the windows that seek objects.
@@ -19,68 +19,45 @@ _WINDOWS = {2: (2**0.5, 2.0, 2**1.5, 4.0), 3: (1.0, 2**0.5, 2.0)}  # The sigmas 
 
 @dataclass(frozen=True)
 class Threshold:
-    """For each block: the Gaussian's `sigma`, and the soft threshold's `crossover` and `width`."""
+    """The Gaussian's `sigma`, and for each block the soft threshold's `crossover` and `width`."""
 
-    sigma: Array
+    sigma: float
     crossover: Array
     width: Array
-
-
-class Blurs:
-    """A mask under Gaussians of several widths, each made when first needed."""
-
-    def __init__(self, mask: Array, spacing: tuple[float, ...]) -> None:
-        self.mask = mask
-        self.stretch = np.exp(np.log(spacing).mean()) / spacing  # Round in space, over the same number of pixels.
-        self._made: dict[float, Array] = {}
-        self._peaks: dict[float, Array] = {}
-
-    def at(self, sigma: float) -> Array:
-        if sigma not in self._made:
-            self._made[sigma] = quick_blur(self.mask, sigma * self.stretch)
-        return self._made[sigma]
-
-    def peaks(self, sigma: float) -> Array:
-        """The highest value of that blur in each block two pixels wide."""
-        if sigma not in self._peaks:
-            self._peaks[sigma] = block_maxima(self.at(sigma), 2)
-        return self._peaks[sigma]
-
-    def blend(self, sigma: Array, noise: Noise) -> Steps[Array]:
-        """The blur whose width follows `sigma`, one value a block, mixed from widths half an octave apart."""
-        if sigma.min() == sigma.max():
-            return self.at(float(sigma.max()))
-        rung = 2 * np.log2(sigma)
-        low, high = int(np.floor(rung.min())), int(np.ceil(rung.max()))
-        rung, result = noise.at_pixels(rung), self.at(2 ** (low / 2)).copy()
-        for k in range(low, high):
-            yield Progress("Finding objects", 0)
-            result += np.clip(rung - k, 0, 1) * (self.at(2 ** ((k + 1) / 2)) - self.at(2 ** (k / 2)))
-        return result
 
 
 def smooth_coverage(
     mask: Array, spacing: tuple[float, ...], salt: float | None, pepper: float | None, smoothing: float | None
 ) -> Steps[tuple[Array, Noise, Threshold]]:
     """The coverage of the dense regions of `mask`, with the noise and the threshold that gave it."""
-    blurs = Blurs(mask, spacing)
-    objects = _first_guess(blurs)
-    expected = label_components(objects)[1]
-    for start in (0.1, 0.55):  # The noise is measured around the objects, and the objects are found given the noise.
-        yield Progress("Measuring noise", start)
+    stretch = np.exp(np.log(spacing).mean()) / spacing  # Round in space, over the same number of pixels.
+    peaks = {}  # For each window, the highest density in each block two pixels wide.
+    for sigma in _WINDOWS[mask.ndim]:
+        yield Progress("Finding objects", 0)
+        peaks[sigma] = block_maxima(density := quick_blur(mask, sigma * stretch), 2)
+    objects = _first_guess(density)
+    count = label_components(objects)[1]
+    for done in (0.2, 0.6):  # The noise is measured around the objects, and the objects are found given the noise.
+        yield Progress("Measuring noise", done)
         noise = measure_noise(mask, objects, salt, pepper)
         threshold = _choose_threshold(noise, smoothing)
-        finding = _dense_regions(blurs, noise, threshold, expected)
-        objects, expected, excess = yield from part(finding, start, start + 0.45)
+        yield Progress("Finding objects", done + 0.1)
+        excess = _excess(quick_blur(mask, threshold.sigma * stretch), noise, threshold)
+        yield Progress("Finding objects", done + 0.2)
+        # The prior odds against an object at any one place. Where objects are few, a false one also does more harm.
+        bar = float(1.5 * np.log((mask.size + 1600) / (1 + count)) - 2.3)
+        found = _significant(peaks, stretch, noise, bar)
+        if not found.any() and noise.salt.mean() > 0.02:  # A mask this noisy is likelier to hide something than not.
+            found = _significant(peaks, stretch, noise, bar - 4)
+        yield Progress("Finding objects", done + 0.3)
+        objects, count = _regions_at(found, excess > 0)
     yield Progress("Outlining", 1)
     p = np.clip(0.5 + excess / noise.at_pixels(threshold.width), 0, 1) * dilate(objects, 1.5)
-    p[objects & (excess <= 0)] = 0.6
     return p, noise, threshold
 
 
-def _first_guess(blurs: Blurs) -> Array:
+def _first_guess(density: Array) -> Array:
     """Objects by one threshold, placed well above the background so that a slope in the salt is not taken for them."""
-    density = blurs.at(_WINDOWS[blurs.mask.ndim][-1])
     sample = density[(slice(None, None, 2),) * density.ndim]
     level = otsu(sample)
     return density > max(level, _above(np.minimum(sample[sample <= level].mean(), 1), 0.2))
@@ -90,45 +67,28 @@ def _choose_threshold(noise: Noise, smoothing: float | None) -> Threshold:
     """The least smoothing that tells object from background, and a threshold to go with it."""
     a, b, ndim = noise.salt, noise.fill, len(noise.shape)
     information = -np.log(np.sqrt(a * b) + np.sqrt((1 - a) * (1 - b)))  # Bhattacharyya's distance, for one pixel.
-    sigma = np.clip((6 / np.maximum(information, 1e-4)) ** (1 / ndim) / _ROOT, 0.71, 2.8 ** (2 / ndim))
-    if smoothing is not None:
-        sigma[:] = smoothing
+    needed = np.clip((6 / max(np.median(information), 1e-4)) ** (1 / ndim) / _ROOT, 0.71, 2.8 ** (2 / ndim))
+    sigma = float(needed if smoothing is None else smoothing)
     # Half-way between the two, unless salt stays below something lower: 2.8 of its standard deviations.
-    crossover = np.minimum((a + b) / 2, _above(a, 1.4 / np.maximum(_ROOT * sigma, 1) ** (ndim / 2)))
+    crossover = np.minimum((a + b) / 2, _above(a, 1.4 / max(_ROOT * sigma, 1) ** (ndim / 2)))
     return Threshold(sigma, crossover, (crossover - a) / 2)
 
 
-def _dense_regions(blurs: Blurs, noise: Noise, threshold: Threshold, expected: int) -> Steps[tuple[Array, int, Array]]:
-    """The objects, their number (about `expected`), and the smoothed mask's excess over their outlines' level."""
-    density = yield from blurs.blend(threshold.sigma, noise)
+def _excess(density: Array, noise: Noise, threshold: Threshold) -> Array:
+    """How far the smoothed mask, `density`, lies above the level of the objects' outlines."""
     salt = noise.at_pixels(noise.salt)
     # Half of the nearby peak, where that is higher, keeps thin and unexpectedly dense objects from swelling.
     share = 0.5 if density.ndim == 2 else 0.45  # Noise lifts the peak more where it has more neighbours.
     peak = local_maximum((density * 255 + 0.5).astype(np.uint8), 3) / np.float32(255)  # Bytes compare much faster.
-    level = np.maximum(noise.at_pixels(threshold.crossover), salt + share * (peak - salt))
-    # The prior odds against an object at any one place. Where objects are few, a false one also does more harm.
-    bar = float(1.5 * np.log((density.size + 1600) / (1 + expected)) - 2.3)
-    cores, zone = yield from _cores(blurs, noise, bar)
-    if not zone.any() and noise.salt.mean() > 0.02:  # A mask this noisy is likelier to hide something than nothing.
-        cores, zone = yield from _cores(blurs, noise, bar - 4)
-    yield Progress("Finding objects", 0.9)
-    cores, zone = (enlarge(cells, density.shape, 2) for cells in (cores, dilate(zone, 1.5)))
-    dense = density > level
-    regions, count = label_components(dense)
-    kept = np.bincount(regions[cores & dense], minlength=count + 1) > 0
-    return kept.take(regions) & zone, int(kept.sum()), density - level
+    return density - np.maximum(noise.at_pixels(threshold.crossover), salt + share * (peak - salt))
 
 
-def _cores(blurs: Blurs, noise: Noise, bar: float) -> Steps[tuple[Array, Array]]:
-    """Where a window scores above `bar`: less the fringes that wide windows see around narrow finds, and with them.
-
-    Both are at half the resolution.
-    """
+def _significant(peaks: dict[float, Array], stretch: Array, noise: Noise, bar: float) -> Array:
+    """Where some window scores above `bar`, at the resolution of `peaks`."""
     a, ndim = noise.salt, noise.salt.ndim
     salt = noise.at_pixels(a, 2)
-    cores, zone = np.zeros((2, *salt.shape), bool)
-    for done, sigma in enumerate(_WINDOWS[ndim]):
-        yield Progress("Finding objects", 0.2 + done / 6)
+    found = np.zeros(salt.shape, bool)
+    for sigma, density in peaks.items():
         pixels = (_ROOT * sigma) ** ndim
         needed = bar - 0.3 + 1.25 * np.log2(100 / pixels)  # Small windows have more places to be.
         level = np.full_like(a, np.inf)
@@ -138,12 +98,18 @@ def _cores(blurs: Blurs, noise: Noise, bar: float) -> Steps[tuple[Array, Array]]
             level = np.minimum(level, ((needed + doubt) / pixels + miss) / (np.log(b / a) + miss))
         rise = noise.at_pixels(level - a, 2)
         for axis, length in enumerate(salt.shape):  # Mirrored at the frame, a window counts some pixels twice.
-            inset = (length - abs(2 * np.arange(length) + 1 - length)) / (sigma * blurs.stretch[axis])
+            inset = (length - abs(2 * np.arange(length) + 1 - length)) / (sigma * stretch[axis])
             rise.swapaxes(axis, -1)[...] *= np.sqrt(1 + np.exp(-(inset**2))).astype(np.float32)
-        found = blurs.peaks(sigma) > salt + rise
-        cores |= found & ~dilate(zone, sigma - 0.25) if done else found
-        zone |= found
-    return cores, zone
+        found |= density > salt + rise
+    return found
+
+
+def _regions_at(found: Array, dense: Array) -> tuple[Array, int]:
+    """The parts of `dense` that hold a place that was `found`, as far as they stay near one; and their number."""
+    places, near = (enlarge(cells, dense.shape, 2) for cells in (found, dilate(found, 1.5)))
+    regions, count = label_components(dense)
+    kept = np.bincount(regions[places & dense], minlength=count + 1) > 0
+    return kept.take(regions) & near, int(kept.sum())
 
 
 def _above(share: Array, angle: Array | float) -> Array:

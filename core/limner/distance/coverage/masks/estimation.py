@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_mask, as_spacing
-from limner.distance.checks import refuse_options
 from limner.distance.coverage.kernel import kernel_coverage
 from limner.distance.coverage.masks.detail import restore_detail
 from limner.distance.coverage.masks.detection import smooth_coverage
 from limner.distance.coverage.masks.noise import is_clean
-from limner.options import optional_number
+from limner.options import optional_number, refuse_options
 from limner.steps import Steps, part, stepwise
 
 _P_MIN = 0.05
@@ -146,5 +145,5 @@ def fit_coverage(
         notice = "No part of the mask is denser than its surroundings, so every pixel of it was kept."
         return CoverageFit(mask.astype(float), notices=(notice,))
     chosen = (noise.salt, 1 - noise.fill, threshold.sigma, threshold.crossover, threshold.width)
-    salt, pepper, smoothing, crossover, width = (round(float(field.mean(dtype=float)), 6) for field in chosen)
+    salt, pepper, smoothing, crossover, width = (round(float(np.mean(field, dtype=float)), 6) for field in chosen)
     return CoverageFit(p.astype(float), salt, pepper, smoothing, crossover, width)
