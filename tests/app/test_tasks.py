@@ -91,8 +91,8 @@ def test_shares_are_plotted_by_condition_and_are_saved_after_a_filter(desk, guid
     assert b"Share of target" in limner.io.write_plot(images, column)
 
     desk.do(desk.session.edit, desk.session.document.with_step("seeds", gates=(Gate(FILTER, "area", threshold=500),)))
-    assert share not in answers.findings().plottable
     larger = 100 * np.pi * 14**2 / (60 * 90)
+    np.testing.assert_allclose(answers.findings().plot(share, "mean")[0][share], larger, atol=1)
     np.testing.assert_allclose([float(row[share]) for row in answer(desk, guide, "figures")], larger, atol=1)
 
 

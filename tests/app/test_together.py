@@ -19,6 +19,7 @@ from limner_app.cli import main
 from limner_app.state.answers import exports
 from limner_app.state.answers.findings import Answers
 from limner_app.state.editing import slides, steps
+from limner_app.state.editing.classes import ClassList
 from limner_app.state.output import exports as outputs
 from limner_app.state.output.project_file import write_project
 from limner_app.state.project.document import IMAGE, File
@@ -149,16 +150,37 @@ def test_an_image_of_another_bit_depth_is_flagged(desk):
     assert ["uint8" in each.outlier for each in desk.results().values()] == [False, False, True]
 
 
-def test_a_file_of_classes_brings_their_names_to_another_project(seeded, as_file, spots):
-    edit(seeded, classes=(classes := Classes().added("tumour").added("stroma")))
-    seeded.set(unseeded=True)
-    seeded.do(seeded.session.draw, Stroke(classes.label(2), 5, [(32, 60), (44, 68)]))
-    seeded.do(seeded.bench.act, "Keep classes for other images")
-    seeded.do(seeded.bench.save_stored, seeded.session.document.step("seeds").files["colours"])
-    seeded.open(as_file("other.png", spots(1)[0]))
-    seeded.add(File(*seeded.saved.popitem()))
-    assert seeded.session.document.classes == classes
-    assert {*seeded.viewer.report.table["class"].tolist()} <= {"tumour", "stroma"} and seeded.output("labels").any()
+@pytest.fixture
+def tissues(desk, as_file):
+    """Two images of two bright discs of "tumour" and a dim one of "stroma, loose", which strokes on the first teach."""
+    images = (discs(6, NUCLEI[1]) // 2 + discs(12, NUCLEI[0]) // 2 + discs(r, NUCLEI[2]) // 5 for r in (12, 14))
+    desk.open(*(as_file(f"{n}.png", image) for n, image in enumerate(images)))
+    edit(desk, classes=(classes := Classes().added("tumour").added("stroma, loose")))
+    desk.set(unseeded=True)
+    for number, points in enumerate(([(50, 5), (40, 50)], [(14, 18), (22, 18)], [(40, 76), (48, 76)])):
+        desk.do(desk.session.draw, Stroke(classes.label(number), 5, points))
+    return desk
+
+
+def test_shares_by_image_follow_a_filter_as_those_on_the_screen_do(tissues):
+    before = tissues.viewer.report.figures["Share of tumour, %"]
+    gate(tissues, Gate(FILTER, "area", threshold=200))
+    shown, first = tissues.viewer.report.figures, rows(saved(tissues, "images"))[0]
+    assert 0 < shown["Share of tumour, %"] < before
+    for name in ("Share of tumour, %", "Share of stroma, loose, %"):
+        assert float(first[name]) == pytest.approx(shown[name])
+
+
+def test_a_file_of_classes_brings_their_names_to_another_project_and_forgets_a_removed_one(tissues):
+    desk, document = tissues, tissues.session.document
+    desk.do(desk.bench.act, "Keep classes for other images")
+    desk.do(desk.bench.save_stored, desk.session.document.step("seeds").files["colours"])
+    desk.open(*desk.session.project.images[1].own.image)
+    desk.add(File(*desk.saved.popitem()))
+    assert desk.session.document.classes == document.classes
+    assert {*desk.viewer.report.table["class"].tolist()} == {"tumour", "stroma, loose"}
+    desk.do(ClassList(desk.viewer).remove, 2)
+    assert {*desk.viewer.report.table["class"].tolist()} == {"tumour"}
 
 
 def test_pages_that_a_tiff_does_not_name_are_said_to_be_planes_and_time_points():

@@ -9,6 +9,7 @@ from limner_app.state.editing.viewer import Viewer
 from limner_app.state.project.document import Document
 from limner_app.state.workspaces import is_step, workspace_of
 from limner_app.state.workspaces.seeds.accepted import without_accepted
+from limner_app.state.workspaces.seeds.pooling import without_label
 
 
 class ClassList:
@@ -45,7 +46,9 @@ class ClassList:
         if number not in classes.numbers or len(classes.numbers) == 1:
             raise InputError("The background and one class of object always stay.")
         project, label = self._session.project, classes.label(number)
-        pipeline = replace(project.pipeline, classes=Classes(classes.without(number).named))
+        pipeline = replace(
+            without_class(project.pipeline, number, label), classes=Classes(classes.without(number).named)
+        )
         owns = (without_class(entry.own, number, label) for entry in project.images)
         images = (e if own == e.own else replace(e, own=own) for e, own in zip(project.images, owns, strict=True))
         self._session.change(replace(project, pipeline=pipeline, images=tuple(images)))
@@ -60,13 +63,15 @@ class ClassList:
 
 
 def without_class(document: Document, number: int, label: int) -> Document:
-    """`document` without the seeds of this `label`, or what was accepted or corrected as the class `number`."""
+    """`document` without the seeds of `label` or what they taught, nor objects given the class `number`."""
     for key, step in document.steps.items():
         strokes = step.strokes
         if is_step(key) and "labels" in workspace_of(key).tools:
             strokes = tuple(each for each in strokes if each.label != label and each.around != number)
             if file := step.files.get("accepted"):
                 document = document.with_entries(key, "files", {"accepted": without_accepted(file, number)})
+            if file := step.files.get("colours"):
+                document = document.with_entries(key, "files", {"colours": without_label(file, label)})
         kept = {
             frame: tuple(e for e in edits if not (e.stroke and e.kind in WITH_CLASS and e.stroke.label == number))
             for frame, edits in step.corrections.items()

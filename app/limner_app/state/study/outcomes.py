@@ -1,5 +1,6 @@
 """What was found for each image: as bytes to keep, as tables, and as sentences."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ import limner
 from limner import archive
 from limner.arrays import Array, InputError
 from limner.measure import keep_objects, pool_objects, summarise_conditions, summarise_images
+from limner.measure.rules import classes_of
 from limner.table import Table
 from limner_app.state.output.exports import csv_file
 from limner_app.state.pipeline.gates import gate_figures, gated
@@ -23,6 +25,7 @@ from limner_app.state.project.project import Entry
 TABLES = ("summary.csv", "objects.csv", "by-image.csv", "by-condition.csv")
 STOPPED = "The run was stopped before this image."
 EXTENTS = ("Share of ", "Volume, mL")  # How the names begin of figures that say how much of an image was found.
+_OF_ALL = ("Volume, mL",)  # Figures that are in proportion to the pixels of all the objects.
 _GATINGS = 2  # That an outcome remembers: the step's own, and those behind a histogram.
 _KIND, _VERSION = "image result", 1
 
@@ -64,7 +67,7 @@ class Outcome:
     def under(self, gates: tuple[Gate, ...]) -> "Outcome":
         """With its table and its counts after `gates`. Its files stay those of all the objects.
 
-        Other figures, such as a volume or a score, would be wrong once an object is dropped, so they are then NaN.
+        Once an object is dropped, shares and sizes shrink by its pixels, and other figures, such as scores, are NaN.
         """
         if not gates or self.table is None:
             return self
@@ -74,7 +77,7 @@ class Outcome:
             try:
                 table, figures = gated(self.table, gates), dict[str, float]()
                 for name, value in self.figures.items():
-                    value = value if len(table) == len(self.table) else np.nan
+                    value = value if len(table) == len(self.table) else _left_of(name, value, self.table, table)
                     figures |= {name: len(table), **gate_figures(table, gates)} if name == "Objects" else {name: value}
                 self._gated[gates] = replace(self, table=table, figures=figures)
             except InputError as error:
@@ -112,6 +115,17 @@ class Outcome:
             dtype=meta["dtype"],
             box=meta["box"],
         )
+
+
+def _left_of(name: str, value: float, every: Table, kept: Table) -> float:
+    """What is left of a figure of `every` object when only some are `kept`, if their pixels tell."""
+    of_class = re.fullmatch(r"(?:Share|Area|Volume) of (.+), .+", name)
+    if "pixels" not in every.columns or not (of_class or name in _OF_ALL):
+        return np.nan
+    pixels = every["pixels"] * (classes_of(every) == of_class[1] if of_class else 1)
+    if not pixels.any():  # A class that is absent stays so, and the background has no rows to tell by.
+        return np.nan if value else value
+    return float(value * pixels[np.isin(every.first, kept.first)].sum() / pixels.sum())
 
 
 _WAITING = Outcome()

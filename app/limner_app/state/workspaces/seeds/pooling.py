@@ -22,6 +22,16 @@ def blank_like(data: bytes) -> Any:
     return replace(known, samples=known.samples[:, :0], painted=known.painted[:0], contrast=np.inf, images=0)
 
 
+def without_label(file: File, label: int) -> File | None:
+    """A file of classes without what it knows of one `label`, or None if that leaves nothing to tell apart."""
+    known = limner.walker.Appearance.from_bytes(file.data)
+    if label not in known.painted:  # Nor has a file of version 1 any samples to take out.
+        return file
+    kept, labels = known.painted != label, known.labels[known.labels != label]
+    rest = replace(known, labels=labels, samples=known.samples[:, kept], painted=known.painted[kept])
+    return classes_file(rest) if len(labels) > 1 else None
+
+
 @lru_cache(maxsize=4)
 def pooled(files: tuple[File, ...], fewest: int) -> File | None:
     """What all `files` of classes teach together, unless that is fewer labels than the `fewest`."""
