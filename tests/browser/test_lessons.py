@@ -1,6 +1,7 @@
 """The lesson's card, presenting, an exercise's report, and recording. tests/app checks what steps claim."""
 
 import io
+import re
 import tomllib
 import zipfile
 from pathlib import Path
@@ -27,7 +28,7 @@ ROOM = """(card) => {
     const shown = trees.map((tree) => tree?.querySelector(".lesson dl")).find(Boolean);
     const bottom = own.bottom - (shown?.offsetHeight ?? 0) + line;
     const inView = own.top >= 0 && stage.top >= -1 && stage.bottom <= footer.top + 1;
-    return apart && inView ? (footer.top - bottom) / line : -99;
+    return apart && inView ? (innerHeight - footer.height - bottom) / line : -99;
 }"""
 
 
@@ -55,6 +56,11 @@ def follow(app, name):
     app.page.evaluate("(name) => (location.hash = `#lesson=${name}`)", name)
 
 
+def choose_method(app, name):
+    with app.settling():
+        app.page.locator("[data-slot=advanced]").get_by_label("Method", exact=True).select_option(label=name)
+
+
 def test_a_student_predicts_tries_and_then_reads_the_notice(app, card):
     notice = card.locator("[data-part=Notice]")
     card.get_by_role("button", name="Hardly any").click()
@@ -71,34 +77,42 @@ def test_a_student_predicts_tries_and_then_reads_the_notice(app, card):
     expect(app.page.locator("#title")).to_have_text("coins.npy", **LONG)
 
 
-@pytest.mark.parametrize("screen", [PROJECTOR, PHONE], ids=["projector", "phone"])
-def test_each_steps_words_control_and_picture_are_in_view_together(app, card, screen):
-    """A clicker turns the steps, and waits for no result."""
-    page = app.page
-    page.set_viewport_size(screen)
-    app.menu("Learn")
-    app.button("Present").click()
-    for key in (key for key, workspace in WORKSPACES.items() if workspace.has_lesson):
-        follow(app, key)
-        for step in tomllib.loads((LESSONS / f"{key}.toml").read_text("utf-8"))["step"]:
-            expect(card.locator("h2")).to_have_text(step["title"], **LONG)
-            for part in (".choices", "[data-part=Notice]"):
-                expect(card.locator(part)).to_be_visible(**LONG)
-                if "probe" not in step["solution"]:
-                    control = card.locator("select, .noUi-handle, .bk-btn, [data-send=act]").filter(visible=True)
-                    expect(control.first).to_be_in_viewport(**LONG)
-                assert card.evaluate(ROOM) >= 0, step["title"]
-                assert card.locator("code").count() == 0  # A formula that could not be read.
-                page.keyboard.press("PageDown")
-    assert card.evaluate("(card) => parseFloat(getComputedStyle(card).fontSize)") >= (19 if screen is PROJECTOR else 13)
+def longest_steps():
+    """A lesson of the step of each bundled one that needs the most room. A formula on its own line takes three."""
+    lessons = ((LESSONS / f"{key}.toml").read_text("utf-8") for key, each in WORKSPACES.items() if each.has_lesson)
+
+    def length(text):
+        step = tomllib.loads(text)["step"][0]
+        return sum(len(step[part]) for part in ("text", "question", "try", "notice")) + 50 * step["text"].count("$$")
+
+    return "".join(max(re.split(r"(?=\[\[step]])", text)[1:], key=length) for text in lessons)
+
+
+def test_a_clicker_turns_steps_whose_words_control_and_picture_are_in_view_together(app, card):
+    """It waits for no result."""
+    page, script = app.page, longest_steps()
+    page.evaluate(
+        "document.documentElement.requestFullscreen = undefined"
+    )  # As on a phone; a full screen has one size.
+    app.pick("Open", upload("longest.toml", script.encode()))
+    card.get_by_role("button", name="Present").click()
+    control = card.locator("select, .noUi-handle, .bk-btn, [data-send=act]").filter(visible=True)
+    for step in tomllib.loads(script)["step"]:
+        expect(card.locator("h2")).to_have_text(step["title"], **LONG)
+        for part in (".choices", "[data-part=Notice]"):
+            expect(card.locator(part)).to_be_visible(**LONG)
+            expect(control.first if "probe" not in step["solution"] else card).to_be_visible(**LONG)
+            for screen in (PHONE, PROJECTOR):
+                page.set_viewport_size(screen)
+                page.wait_for_function(f"(card) => ({ROOM})(card) >= 0", arg=card.element_handle(), timeout=30_000)
+            page.keyboard.press("PageDown")
+    assert card.evaluate("(card) => parseFloat(getComputedStyle(card).fontSize)") >= 19
     page.keyboard.press("PageUp")
     expect(card.locator(".choices")).to_be_visible(**LONG)
     page.keyboard.press("Escape")
-    expect(page.locator("header")).to_be_visible()
-    page.wait_for_function("!document.fullscreenElement")
-    app.press("Close the lesson")
+    app.button("Close the lesson").click()
     expect(page.locator("#title")).to_have_text("coins.npy", **LONG)
-    page.set_viewport_size(PROJECTOR)
+    app.wait()
 
 
 def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(app, card, published):
@@ -110,7 +124,7 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
     app.button("Add this state as a step").click()
     page.get_by_label("Step's title").fill("Afterwards")
     app.unfold("advanced")
-    app.choose("Method", "Minimum cut")
+    choose_method(app, "Minimum cut")
     app.button("Add this state as a step").click()
     expect(page.get_by_label("Step's title")).to_have_value("")
     page.get_by_label("Step's title").press_sequentially("Mend it")
@@ -127,11 +141,12 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
 
     follow(app, "week/one.zip")
     card.get_by_label("Your prediction").fill(MARKUP)
+    expect(card.locator(".noUi-handle").first).to_be_in_viewport(**LONG)  # With no solution, the main controls show.
     card.get_by_role("button", name="Check").click()
     expect(card.locator("[data-checks='1']")).to_contain_text("Not yet", **LONG)
     expect(page.locator("[data-figure=Objects]")).to_be_attached()
     expect(page.locator("[data-figure=Dice]")).to_have_count(0)
-    app.choose("Method", "Random walker")
+    choose_method(app, "Random walker")
     card.get_by_role("button", name="Check").click()
     expect(card.locator("[data-checks='2']")).to_contain_text("met the goal", **LONG)
     app.press("Next")

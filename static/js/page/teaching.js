@@ -1,5 +1,5 @@
 // Lessons: typed answers, lessons that are published beside the site, and presenting.
-import { on, send } from "../boot/bridge.js";
+import { on, onDocument, send } from "../boot/bridge.js";
 import { home } from "../boot/parts.js";
 import { $, hit, root } from "./dom.js";
 import { forPython } from "./files.js";
@@ -18,14 +18,17 @@ addEventListener("input", (event) => {
   if (echo) echo.textContent = field.value;
 });
 
-on("lesson", (lesson) => {
+function show(lesson) {
   const turned = lesson.step !== shown.step;
   shown = { ...lesson, controls: lesson.controls ?? [] };
   if (lesson.step) root.dataset.lesson = shown.controls.join(" ");
   else delete root.dataset.lesson;
   root.toggleAttribute("data-recording", lesson.recording);
   if (turned && lesson.step) showCard();
-});
+}
+
+on("lesson", show);
+onDocument((_, { restarted }) => restarted && show({ step: null, recording: false, unsaved: false }));
 
 /** On a phone the header scrolls away, which leaves the card right under the image. */
 function showCard() {
@@ -38,7 +41,8 @@ on("stage", (stage) => {
   work = stage.work;
 });
 
-addEventListener("beforeunload", (event) => shown.unsaved && event.preventDefault());
+// Where the browser keeps nothing, the project that waits behind a lesson would go too.
+addEventListener("beforeunload", (event) => (shown.unsaved || (shown.step && !$("#unkept").hidden)) && event.preventDefault());
 
 on("lesson-fetch", async ({ path }) => {
   if (location.protocol === "file:") return tell("A link to a lesson needs a hosted Limner. Download the lesson, and use Open.", true);

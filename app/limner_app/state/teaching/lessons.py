@@ -19,6 +19,7 @@ from limner_app.state.project.document import IMAGE, Document, File, from_json
 from limner_app.state.project.samples import Samples
 from limner_app.state.teaching.goals import Goal
 from limner_app.state.teaching.scenes import GESTURES, Setting, changes, declared
+from limner_app.state.workspaces import workspace_of
 
 VERSION = 2
 _MAX_TEXT_BYTES, _MAX_UNPACKED_BYTES = 2**20, 2**29
@@ -65,7 +66,14 @@ class LessonStep:
 
     @cached_property
     def own_controls(self) -> tuple[str, ...]:
-        return self.controls or (changes(self.scene, self.solution) if self.solution else ())
+        """A task that names none and has no solution gets its workspace's main ones."""
+        if self.controls or self.solution:
+            return self.controls or changes(self.scene, self.solution or self.scene)
+        key = self.scene.document.workspace
+        workspace = workspace_of(key).of(self.scene.document.step(key).parameters)
+        main = [name for name in workspace.controls() if not workspace.is_advanced(name)]
+        draws = not (self.goal and self.goal.strokes == 0)
+        return (*main, *["drawing"] * draws) if self.task or self.goal else ()
 
     def speaks_of(self, figure: str) -> bool:
         if self.figures:
