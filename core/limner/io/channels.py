@@ -24,11 +24,13 @@ _OTHERS = (
     r"e?[bcgry]fp|fitc|tritc|cy\d|mcherry|tdtomato|dsred|txred|texas ?red|(?:alexa|af|atto) ?\d{3}|phalloidin|actin"
     r"|tubulin|mito|cytoplasm|cyto|membrane|brightfield|bf|dic|phase|trans|red|green|blue|405|488|555|561|594|640|647"
 )
+_STAIN = rf"(?<![a-z0-9])(?:{_NUCLEAR}|{_OTHERS})(?![a-z0-9])"
+_DYE = re.compile(r"dapi|hoechst\d*|draq5", re.IGNORECASE)  # Unlike GFP, these never name a condition.
 # How instruments name a channel, the least ambiguous first.
 _TAGS = (
     r"(?<![a-z])(?:channel|chan|ch)[ _-]?\d+",  # Leica, Opera, Keyence, InCell
     r"(?<![a-z])w\d(?:(?=[0-9a-f]{8}-[0-9a-f]{4}-)|[a-z][a-z0-9]*|(?!\d))",  # MetaMorph, ImageXpress
-    rf"(?<![a-z0-9])(?:{_NUCLEAR}|{_OTHERS})(?![a-z0-9])",
+    _STAIN,
     r"(?<![a-z])c\d(?!\d)",  # ImageJ's Split Channels, ZEN. With two digits it is more likely a well.
     r"(?<![a-z])d\d$",  # Cellomics, EVOS
 )
@@ -60,7 +62,8 @@ def group_channels(paths: Iterable[P]) -> dict[str, dict[str, P]]:
     {'A01.tif': {'DAPI': 'A01_DAPI.tif', 'GFP': 'A01_GFP.tif'}}
     """
     left, found = list(paths), dict[str, dict[str, P]]()
-    for tag in _TAGS:
+    stains = {channel for each in _grouped(left, _STAIN, -1).values() for channel in each}
+    for tag in (_STAIN, *_TAGS) if any(map(_DYE.fullmatch, stains)) else _TAGS:  # In "w1_DAPI", w1 is then a well.
         options = [_grouped(left, tag, place) for place in (-1, 0)]
         fields = max(options, key=lambda option: sum(len(each) for each in option.values() if len(each) > 1))
         fields = {name: channels for name, channels in fields.items() if name not in found}

@@ -22,6 +22,7 @@ ID = "0a1b2c3d-0000-4e5f-8a9b-{:012d}"
         ("GFP line {n}_{tag}.png", ("DAPI", "Cy5", "GFP"), "GFP line 1.png"),
         ("AS_09125_A01f0{n}d{tag}.tif", "012", "AS_09125_A01f01.tif"),
         ("well C0{n}_c{tag}.tif", "12", "well C01.tif"),
+        ("w{n}_{tag}.tif", ("DAPI", "GFP"), "w1.tif"),
         ("site{n}/{tag}.tif", ("Hoechst", "actin"), "site1/site1.tif"),
     ],
 )
