@@ -100,6 +100,7 @@ def test_the_counts_follow_the_spots_own_step_and_can_filter_what_comes_after(fo
     foci.do(foci.session.show, "distance")
     assert foci.results()["a.tif"].table[COUNT].tolist() == [1, 1, 0]
     gate(foci, Gate(FILTER, COUNT, threshold=1))
+    foci.do(foci.session.edit, steps.with_name(foci.session.document, "distance-2", "Spots"))
     foci.do(foci.session.show, "cells")
     assert [each.figures["Objects"] for each in foci.results().values()] == [2, 1, 0]
     foci.set("distance-2", min_size=500)
@@ -183,6 +184,11 @@ def test_a_file_of_classes_brings_their_names_to_another_project_and_forgets_a_r
     assert {*desk.viewer.report.table["class"].tolist()} == {"tumour"}
 
 
+def test_a_new_class_takes_no_seeds_from_class_255():
+    classes = Classes().with_class(1).with_class(255).added("new")
+    assert [classes.number(classes.label(number)) for number in classes.numbers] == [1, 3, 255]
+
+
 def test_pages_that_a_tiff_does_not_name_are_said_to_be_planes_and_time_points():
     tifffile.imwrite(stream := io.BytesIO(), np.zeros((2, 5, 8, 8), np.uint8), photometric="minisblack")
     assert "taken as 2 time points of 5 planes" in limner.read_image(stream.getvalue()).notices[0]
@@ -234,6 +240,7 @@ def test_after_random_work_on_a_project_every_answer_agrees(foci, seed):
 
     def paint():
         desk.do(session.show, "seeds")
+        desk.set(unseeded=pick([False, True, True]))
         for stroke in (Stroke(pick([1, 255]), 5, [(14, 18), (22, 18)]), Stroke(2, 3, [(36, 8), (34, 56)])):
             desk.do(corrector.draw, stroke, "seeds")
 

@@ -114,7 +114,8 @@ class Classes:
 
     def added(self, name: str | None = None) -> Classes:
         """With one more class, which takes the lowest number and the first colour that are free."""
-        number = min({*range(1, SPARE_LABEL)} - {*self.numbers}, default=0)
+        seedless = {self.background_label} if SPARE_LABEL in self.numbers else set()  # Its label is another class's.
+        number = min({*range(1, SPARE_LABEL)} - {*self.numbers} - seedless, default=0)
         if not number:
             raise InputError(f"There can be {SPARE_LABEL - 1} classes at most.")
         taken = {self[each].colour for each in (0, *self.numbers)}

@@ -5,7 +5,7 @@ from itertools import count
 
 from limner.arrays import InputError
 from limner_app.state.engine.source import Source
-from limner_app.state.pipeline.planning import upstream
+from limner_app.state.pipeline.planning import count_column, upstream
 from limner_app.state.project.document import ALL, Document, Step
 from limner_app.state.workspaces import WORKSPACES, step_keys, step_title, workspace_of
 
@@ -51,6 +51,13 @@ def with_name(document: Document, key: str, name: str) -> Document:
     title = step_title(renamed, key)
     if any(step_title(document, other).casefold() == title.casefold() for other in {*step_keys(document)} - {key}):
         raise InputError(f"Another step is called “{title}” already.")
+    if parent := document.step(key).sources.get("within"):  # Its gates go on acting on this step's count.
+        new: dict[str | None, str] = {count_column(document, key): count_column(renamed, key)}
+        gates = (
+            replace(gate, measurement=new.get(gate.measurement, gate.measurement), over=new.get(gate.over, gate.over))
+            for gate in document.step(parent).gates
+        )
+        renamed = renamed.with_step(parent, gates=tuple(gates))
     return renamed
 
 

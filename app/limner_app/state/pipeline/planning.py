@@ -251,7 +251,11 @@ def _sources(document: Document, key: str) -> dict[str, str]:
 def _counters(document: Document, key: str) -> dict[str, str]:
     """The steps that count within the objects of `key`, by the name of the column that each adds to its table."""
     within = (other for other in step_keys(document) if document.step(other).sources.get("within") == key)
-    return {f"count of {step_title(document, other)}": other for other in within}
+    return {count_column(document, other): other for other in within}
+
+
+def count_column(document: Document, key: str) -> str:
+    return f"count of {step_title(document, key)}"
 
 
 def involved(document: Document, key: str) -> list[str]:
