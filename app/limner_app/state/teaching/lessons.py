@@ -1,4 +1,4 @@
-"""Lessons as data: a TOML file of steps, each with its words and a prepared scene. docs/lessons.md gives the format."""
+"""Lessons as data: a TOML file of steps, each with its words and its scene. docs/guide/lessons.md gives the format."""
 
 import json
 import re
