@@ -30,6 +30,7 @@ def test_a_bare_dpi_is_offered_and_can_be_typed(desk, spots):
     assert "area" in table(desk).columns
     assert "pixel width of 0.127 mm" in " ".join(desk.viewer.report.notices)
     desk.set("image", width=0.127)
+    assert "dpi" not in " ".join(desk.viewer.report.notices)
     np.testing.assert_allclose(table(desk)["area (mm²)"], table(desk)["pixels"] * 0.127**2)
 
 

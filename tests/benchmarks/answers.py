@@ -34,7 +34,7 @@ def actions(page):
         return page.locator(".slick-cell.l2").get_by_text(text, exact=True)
 
     app.add(upload("squares.limner", project()))
-    page.locator('[data-figure="Objects"]', has_text=str(SIDE**2)).wait_for()
+    page.locator('[data-figure="Objects"]', has_text=f"{SIDE**2:,}").wait_for()
     app.wait()
     timed("show the table", page.locator("[data-dock=table]").click, row("1"))
     scroller = page.locator(".slick-viewport").first

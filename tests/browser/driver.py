@@ -94,6 +94,8 @@ class App:
 
     def pick(self, name, *paths):
         """Press a button that asks for files, and choose them. This alone does not wait."""
+        if "to score against" in name:
+            self.unfold("details")
         with self.page.expect_file_chooser() as chooser:
             self.button(name).click()
         chooser.value.set_files(list(paths))
@@ -154,7 +156,7 @@ class App:
             self.page.get_by_role("checkbox", name=label).click()
 
     def type(self, label, value):
-        field = self.page.get_by_label(label).filter(visible=True)
+        field = self.page.get_by_role("textbox", name=label)
         field.fill(str(value))
         with self.settling():
             field.press("Enter")
@@ -229,7 +231,8 @@ class App:
         return int(self.page.inner_text("#size-shown"))
 
     def figure(self, name):
-        return float(self.page.locator(f'[data-figure="{name}"]').evaluate("(cell) => cell.firstChild.textContent"))
+        """A figure, whether it leads or is folded away."""
+        return float(self.page.locator(f'[data-figure="{name}"] b').text_content().replace(",", ""))
 
     def download(self, click, name=lambda name: True):
         """The bytes of the file that `click()` saves."""

@@ -1,12 +1,13 @@
 """Every control does something, and does what it says."""
 
+import csv
 import re
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from browser.driver import App, spots, upload
+from browser.driver import TIMEOUT, App, spots, upload
 
 SHAPE = (120, 180)
 # All that a press could change: the page's text and states, through its shadow trees, and the view of the image.
@@ -80,6 +81,58 @@ def test_a_size_takes_a_decimal_comma_and_refuses_the_rest(app):
         expect(app.page.locator("[data-slot=image]").get_by_role("alert")).to_contain_text(why, timeout=30_000)
         expect(field).to_have_value("0.65", timeout=30_000)
     assert app.project().step("image").parameters["width"] == 0.65
+
+
+def test_a_slider_takes_a_typed_value_and_gives_its_automatic_one_back(app):
+    open_seeded(app)
+    page, automatic = app.page, app.reading("Edge sensitivity")
+    app.type("Edge sensitivity", "3,25")
+    field, auto = page.get_by_role("textbox", name="Edge sensitivity"), app.button("Edge sensitivity β: auto")
+    refusal = page.locator("[data-slot=controls]").get_by_role("alert")
+    for text, why in (("-1", "cannot be -1"), ("abc", "takes a number"), ("1,000", "could be 1.000 or 1000")):
+        field.fill(text)
+        field.press("Enter")
+        expect(refusal).to_contain_text(why, timeout=TIMEOUT)
+        expect(field).to_have_value("3.25")
+    expect(auto).to_have_attribute("aria-pressed", "false")
+    assert app.project().step("seeds").parameters["beta"] == 3.25
+    auto.click()
+    expect(auto).to_have_attribute("aria-pressed", "true", timeout=TIMEOUT)
+    expect(field).to_have_value(f"{automatic:g}", timeout=TIMEOUT)
+    expect(refusal).to_have_count(0)
+
+    page.get_by_role("textbox", name="Opacity").fill("75 %")
+    page.keyboard.press("Enter")
+    expect(app.slider("Opacity")).to_have_attribute("aria-label", "Opacity: 75 %", timeout=TIMEOUT)
+    page.locator("#brush-size > summary").click()
+    page.get_by_label("Width of the brush").fill("7")
+    page.keyboard.press("Enter")
+    assert app.brush_size() == 7
+    page.keyboard.press("Escape")
+
+
+def test_the_answer_leads_and_the_rest_unfolds_while_it_is_wanted(app):
+    open_seeded(app)
+    answer, iterations = app.page.locator(".answer"), app.page.locator('[data-figure="Iterations"]')
+    expect(answer.locator("dt")).to_have_text([re.compile("^objects?$"), "of the area"])
+    assert 6 < app.figure("Area covered, %") < 20 and app.figure("Iterations") > 0
+    expect(iterations).to_be_hidden()
+    app.press("Published")
+    expect(iterations).to_be_visible(timeout=TIMEOUT)
+    app.press("Enhanced")
+    expect(iterations).to_be_hidden(timeout=TIMEOUT)
+
+
+def test_a_sweep_has_a_table_and_a_csv(app):
+    open_seeded(app)
+    app.unfold("sweep")
+    app.button("Run the sweep").click()
+    rows = app.page.locator("[data-slot=sweep] tbody tr")
+    expect(rows).to_have_count(9, timeout=TIMEOUT)
+    saved = [*csv.DictReader(app.download(app.button("Save the sweep as CSV").click).decode("utf-8-sig").splitlines())]
+    assert [row["Objects"] for row in saved] == rows.locator("td:last-child").all_inner_texts()
+    assert next(iter(saved[0])) == "Prior" and "Area covered, %" in saved[0]
+    app.page.locator("[data-fold=sweep] > summary").click()
 
 
 def test_the_contrast_follows_the_image_and_an_error_does_not(app):

@@ -11,7 +11,8 @@ from limner_app.state.editing.display import Display
 from limner_app.state.editing.viewer import OTHER, PINNED, PLAIN, Viewer
 from limner_app.views.markup import pane, show, tag
 from limner_app.views.sidebar import other_variant
-from limner_app.views.widgets import SLIDER, WIDE, Bound, helped
+from limner_app.views.sliders import Slider, within
+from limner_app.views.widgets import WIDE, Bound, helped
 
 
 class LayerBar:
@@ -24,7 +25,7 @@ class LayerBar:
         )
         self._swipe = _share(display, "swipe", lambda share: display.param.update(swipe=share))
         parts = (self._layer, self._opacity, self._compare, self._swipe)
-        self.layout = pn.Row(*(part.widget for part in parts), css_classes=["bar"], **WIDE)
+        self.layout = pn.Row(*(part.widget for part in parts), **WIDE)
         self.legend = pane()
         viewer.param.watch(self._update, "plan")
         viewer.param.watch(self._update_legend, ["result", "compared"])
@@ -42,8 +43,10 @@ class LayerBar:
         variant = {other_variant(viewer.plan): OTHER} if viewer.plan and viewer.plan.workspace.variants else {}
         options = {"Nothing": ""} | variant | dict(zip(others, others, strict=True))
         self._compare.update(options=options, value=viewer.comparing)
-        self._opacity.update(value=self._display.opacity, label=f"Opacity: {self._display.opacity:.0%}")
-        self._swipe.update(value=self._display.swipe, visible=bool(viewer.comparing))
+        self.layout.css_classes = ["bar", "layers", *["comparing"] * bool(viewer.comparing)]
+        opacity, swipe = self._display.opacity, self._display.swipe
+        self._opacity.show(f"{100 * opacity:.3g}", "%", value=opacity)
+        self._swipe.show(f"{100 * swipe:.3g}", "%", value=swipe, visible=bool(viewer.comparing))
 
     def _update_legend(self, *_: object) -> None:
         sheets = filter(None, (self._viewer.compared, self._viewer.result))
@@ -63,9 +66,13 @@ def _select(label: str, help: str, changed: Any) -> Bound:
     return Bound(pn.widgets.Select(label=label, **WIDE, **helped(help)), changed)
 
 
-def _share(display: Display, name: str, changed: Callable[[float], object]) -> Bound:
+def _share(display: Display, name: str, changed: Callable[[float], object]) -> Slider:
     declared: Any = display.param[name]
-    slider = pn.widgets.FloatSlider(
-        label=declared.label, start=0, end=1, step=0.01, **SLIDER, **WIDE, **helped(declared.doc)
+    slider = Slider(
+        declared.label,
+        lambda share: changed(min(max(share, 0), 1)),
+        lambda percent: changed(within(declared.label, percent, 0, 100) / 100),
+        help=declared.doc,
     )
-    return Bound(slider, lambda value: changed(min(max(value, 0), 1)))
+    slider.update(step=0.01)
+    return slider

@@ -13,7 +13,8 @@ from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.views.markup import pane, show, tag
 from limner_app.views.widgets import WIDE, arrange
 
-_INK = "#7d8590"  # Reads on the light theme and on the dark one.
+_INK = "#767e89"  # It has the same contrast on the light theme as on the dark one.
+_FONT = "Inter, system-ui, sans-serif"
 
 
 def bare_plot(**options: Any) -> Any:
@@ -24,7 +25,7 @@ def bare_plot(**options: Any) -> Any:
 
 
 class Charts:
-    def __init__(self, height: int = 130) -> None:
+    def __init__(self, height: int = 160) -> None:
         self.layout = pn.Column(css_classes=["charts"], **WIDE)
         self._made: dict[str, list[Any]] = {"tile": [], "named": [], "numeric": []}  # BokehJS keeps an axis's names.
         self._height = height
@@ -56,9 +57,11 @@ class _ChartView:
         lines = models.MultiLine(xs="xs", ys="ys", line_color="colour", line_dash="dash", line_width=2)
         plot.add_glyph(self._lines, lines)
         self._marker = Span(dimension="height", line_color=_INK, line_dash="dotted", line_width=2, visible=False)
-        self._x_axis = _axis(4)
-        for part, place in ((self._marker, "center"), (self._x_axis, "below"), (_axis(3), "left")):
+        self._x_axis, self._y_axis = _axis(5), _axis(4)
+        grid = models.Grid(dimension=1, axis=self._y_axis, grid_line_color=_INK, grid_line_alpha=0.2)
+        for part, place in ((grid, "center"), (self._marker, "center"), (self._x_axis, "below")):
             plot.add_layout(part, place)
+        plot.add_layout(self._y_axis, "left")
         self.layout = pn.Column(self._caption, pn.pane.Bokeh(plot, **WIDE), **WIDE)
 
     def show(self, chart: Any) -> None:
@@ -67,7 +70,8 @@ class _ChartView:
         self._shown = chart
         coloured = [(curve, curve.colour or colours.label_colour(n)) for n, curve in enumerate(chart.curves, 1)]
         keys = (tag("li", tag("i", style=f"background:{colour}"), curve.name) for curve, colour in coloured)
-        show(self._caption, tag("h3", chart.title), tag("ul", *keys, class_="keys") if len(coloured) > 1 else None)
+        title = tag("h3", chart.title) if chart.title else None
+        show(self._caption, title, tag("ul", *keys, class_="keys") if len(coloured) > 1 else None)
         lines = [(curve, colour) for curve, colour in coloured if curve.style in ("line", "dashed")]
         self._lines.data = {
             "xs": [np.asarray(curve.x, np.float64) for curve, _ in lines],
@@ -83,7 +87,7 @@ class _ChartView:
         self._ranges[0].update(**_reach([*xs, x - half, x + half], 0.02))
         self._ranges[1].update(**_reach([*ys, 0 * y], 0.06))
         self._ticks(chart.names)
-        self._x_axis.axis_label = chart.x_label
+        self._x_axis.axis_label, self._y_axis.axis_label = chart.x_label, chart.y_label
         self._marker.update(visible=chart.marker is not None, location=float(chart.marker or 0))
 
     def _ticks(self, names: tuple[str, ...]) -> None:
@@ -93,7 +97,7 @@ class _ChartView:
                 ticker=models.FixedTicker(ticks=list(range(len(names)))),
                 major_label_policy=models.AllLabels(),
                 major_label_overrides=dict(enumerate(names)),
-                major_label_orientation=0.5 * (len(names) > 3),
+                major_label_orientation=0.6 * (len(names) > 4 or sum(map(len, names)) > 28),
             )
 
 
@@ -140,9 +144,11 @@ def _axis(ticks: int) -> models.LinearAxis:
         major_tick_in=0,
         major_tick_out=3,
         major_label_text_color=_INK,
+        major_label_text_font=_FONT,
         major_label_text_font_size="11px",
         axis_label_text_color=_INK,
-        axis_label_text_font_size="11px",
+        axis_label_text_font=_FONT,
+        axis_label_text_font_size="12px",
         axis_label_text_font_style="normal",
-        axis_label_standoff=2,
+        axis_label_standoff=3,
     )

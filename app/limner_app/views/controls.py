@@ -11,7 +11,8 @@ from limner_app.state.editing.viewer import Viewer
 from limner_app.state.engine.settings import Settings
 from limner_app.state.pipeline.planning import Plan, settings_class
 from limner_app.state.project.document import IMAGE
-from limner_app.views.widgets import WIDE, ParameterWidget, arrange
+from limner_app.views.parameters import ParameterWidget
+from limner_app.views.widgets import WIDE, arrange
 
 
 class Controls:

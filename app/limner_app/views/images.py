@@ -149,7 +149,8 @@ class Scope:
             for label, value in (("All images", "project"), ("This image", "image"))
         )
         listed = tag("div", tag("h3", "For this image only"), tag("ul", *items), class_="overrides") if items else None
-        return show(self.layout, tag("div", tag("span", "Settings for"), *choices, class_="scope"), listed)
+        either = tag("div", *choices, class_="either", role="group", aria_label="Settings for")
+        return show(self.layout, tag("div", tag("span", "Settings for"), either, class_="scope"), listed)
 
 
 def _in_words(declared: Any, value: Any) -> str:

@@ -34,6 +34,7 @@ from limner_app.views.messages import Message, listen, picked
 from limner_app.views.planes import Planes
 from limner_app.views.results import ResultPanel
 from limner_app.views.sidebar import ImageFacts, Sidebar
+from limner_app.views.sliders import listen_to_sliders
 from limner_app.views.slides import SlidePanel
 from limner_app.views.stage import Stage
 from limner_app.views.steps import StepList
@@ -61,7 +62,7 @@ class Page:
         self.canvas, self.table = Canvas(viewer, self.display), ObjectTable(shell, answers, self.display)
         plot = SummaryPlot(shell, answers, self.display)
         self.stage = Stage(shell, bench, self.display)
-        sidebar, results, menus = Sidebar(shell, bench), ResultPanel(bench), Menus(bench)
+        sidebar, results, menus = Sidebar(shell, bench), ResultPanel(shell, bench), Menus(bench)
         bar = LayerBar(viewer, self.display)
         advanced, image = Controls(viewer, advanced=True, folded=True), Controls(viewer, key=IMAGE, folded=True)
         facts, task = ImageFacts(bench), TaskCard(shell, bench)
@@ -70,6 +71,7 @@ class Page:
         self.foldable: dict[str, Any] = {
             "advanced": [advanced],
             "image": [facts, image],
+            "details": [results],
             "sweep": [self.sweep],
             "contrast": [ChannelBar(shell, viewer, self.display.contrast)],
             "images": [],
@@ -99,6 +101,7 @@ class Page:
             "legend": bar.legend,
             "layers": bar.layout,
             "timeline": Timeline(viewer).layout,
+            "answer": results.answer,
             "figures": results.figures,
             "corrections": results.corrections,
             "charts": results.charts,
@@ -110,6 +113,7 @@ class Page:
             "next": results.next,
         }
         StatusLine(shell, bench)
+        listen_to_sliders(shell)
         ImageList(shell, bench)
         SurfacePane(shell, viewer)
         Planes(shell, viewer, self.display.crosshair)

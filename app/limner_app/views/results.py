@@ -1,9 +1,12 @@
-"""The right side: figures, notices, charts, and where to take the result next."""
+"""The right side: the answer, notices, other figures, charts, and where to take the result next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from markupsafe import Markup
 
+from limner_app.bridge import Shell
+from limner_app.state.display.charts import Chart
+from limner_app.state.display.headlines import Headline, headlines
 from limner_app.state.display.pictures import figure
 from limner_app.state.editing.corrections import describe
 from limner_app.state.editing.viewer import OTHER, Report, Viewer
@@ -18,38 +21,82 @@ _REFERENCES = {"truth": "ground truth", "clean": "clean image"}
 
 
 class ResultPanel:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        self.figures, self.corrections, self.next, self._charts = pane(), pane(), pane(), Charts()
+    """The `answer` always shows. The other `figures` and the `charts` are folded, until they are what is wanted."""
+
+    def __init__(self, shell: Shell, bench: Workbench) -> None:
+        self._shell, self._bench, self._folded, self._wanted = shell, bench, True, False
+        self.answer, self.figures, self.corrections, self.next = pane(), pane(), pane(), pane()
+        self._charts = Charts()
         self.charts = self._charts.layout
         bench.viewer.param.watch(self._update, ["report", "pinned"])
         bench.viewer.param.watch(self._update_charts, "charts")
         bench.param.watch(self._update_charts, "watched")
 
+    def fold(self, folded: bool) -> None:
+        self._folded = folded
+        self._update_charts()
+
     def _update_charts(self, *_: object) -> None:
-        self._charts.show([self._bench.watched] if self._bench.watched else self._bench.viewer.charts)
+        bench, viewer = self._bench, self._bench.viewer
+        if not self._folded:
+            self._charts.show([bench.watched] if bench.watched else viewer.charts)
+        if viewer.plan and viewer.report.figures:
+            asked = any(isinstance(chart, Chart) and chart.wanted for chart in viewer.charts)
+            wanted = bool(asked or bench.watched or viewer.plan.workspace.published or _is_scored(viewer.plan))
+            if wanted != self._wanted:
+                self._wanted = wanted
+                self._shell.send("details", {"wanted": wanted})
 
     def _update(self, *_: object) -> None:
         viewer = self._bench.viewer
         if viewer.plan is None:
             return
         report: Report = viewer.report
+        leading = headlines(report.figures, _noun(viewer.plan))
         notices = (tag("p", text, class_="notice") for text in dict.fromkeys(report.notices))
-        show(self.figures, figure_list(viewer), *notices, *_references(viewer.plan))
+        show(self.answer, *_answer(viewer, leading), *notices)
+        show(self.figures, _other_figures(viewer, leading), *_references(viewer.plan))
         show(self.corrections, *_corrections(viewer.plan, report))
         show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.products.outputs else ()))
+        self._update_charts()
 
 
-def figure_list(viewer: Viewer) -> Markup:
-    """The figures, each beside that of the result that is compared."""
+def _is_scored(plan: Plan) -> bool:
+    return bool(plan.scene.truth or getattr(plan.scene, plan.workspace.reference))
+
+
+def _noun(plan: Plan) -> str:
+    """What is counted: the user's word for it, if they have named just one class."""
+    classes = plan.document.classes
+    named = {classes[number].name for number in classes.numbers} - {"object"}
+    if len(classes.numbers) == len(named) == 1 and not plan.recipe.products.table:
+        return named.pop()
+    return "cells" if plan.workspace.key == "cells" else "objects"
+
+
+def _answer(viewer: Viewer, leading: tuple[Headline, ...]) -> Iterator[Markup]:
+    if not leading:
+        yield tag("p", "The answer appears here once there is a result.", class_="hint")
+        return
+    cells = (
+        tag("div", tag("dt", each.caption), _value(viewer, each.name, each.text, each.unit), title=each.name)
+        for each in leading
+    )
+    yield tag("dl", *cells, class_="answer")
+    if viewer.plan.scene.grid.reduced:
+        yield tag("p", "This is a preview. Scores and measurements come with the full resolution.", class_="hint")
+
+
+def _other_figures(viewer: Viewer, leading: tuple[Headline, ...]) -> Markup:
+    names = (name for name in viewer.report.figures if name not in {each.name for each in leading})
+    return tag("dl", *(tag("div", tag("dt", name), _value(viewer, name, figure)) for name in names), class_="figures")
+
+
+def _value(viewer: Viewer, name: str, text: Callable[[float], str], unit: str = "") -> Markup:
+    """A figure, beside that of the result that is compared."""
     report, beside = viewer.report, other_variant(viewer.plan) if viewer.comparing == OTHER else "pinned"
-    if not report.figures:
-        return tag("p", "Figures appear here once there is a result.", class_="hint")
-    cells = []
-    for name, value in report.figures.items():
-        other = tag("small", tag("span", f"{beside} "), figure(report.pinned[name])) if name in report.pinned else None
-        cells.append(tag("div", tag("dt", name), tag("dd", figure(value), other, data_figure=name)))
-    return tag("dl", *cells, class_="figures")
+    other = tag("small", tag("span", f"{beside} "), text(report.pinned[name])) if name in report.pinned else None
+    return tag("dd", tag("b", text(report.figures[name]), data_unit=unit or None), other, data_figure=name)
 
 
 def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:
@@ -68,9 +115,7 @@ def _corrections(plan: Plan, report: Report) -> Iterator[Markup]:
 def _references(plan: Plan) -> Iterator[Markup]:
     """What the scores are measured against, or how to get some."""
     files = {role: file for role in _REFERENCES if (file := getattr(plan.document, role))}
-    if plan.scene.grid.reduced:
-        yield tag("p", "This is a preview. Scores and measurements come with the full resolution.", class_="hint")
-    elif not (plan.scene.truth or getattr(plan.scene, plan.workspace.reference)):
+    if not (plan.scene.grid.reduced or _is_scored(plan)):
         role = plan.workspace.reference
         yield tag("div", picker(f"Load a {_REFERENCES[role]} to score against…", "load", role), class_="buttons")
     if files:

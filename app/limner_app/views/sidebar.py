@@ -57,7 +57,7 @@ class Sidebar:
             )
             for role, source in step.sources.items()
         ]
-        hint = tag("p", recipe.hint if recipe else "", class_="hint")
+        hint = tag("p", recipe.hint if recipe else "", class_="guidance")
         heading, about = tag("h2", workspace.variant.heading), tag("p", workspace.variant.about, class_="about")
         show(
             self.hint, heading, about, self._compare(plan), hint, tag("ul", *inputs, class_="chips") if inputs else None

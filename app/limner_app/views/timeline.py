@@ -6,7 +6,8 @@ from typing import Any
 import panel as pn
 
 from limner_app.state.editing.viewer import Viewer
-from limner_app.views.widgets import SLIDER, WIDE, Bound
+from limner_app.views.sliders import Slider, within
+from limner_app.views.widgets import WIDE
 
 _SECONDS_A_REPLAY, _MOST_FRAMES_A_SECOND = 4, 12
 
@@ -27,7 +28,7 @@ class Timeline:
             *buttons, scrubber = self._timeline = self._timeline or self._make_timeline()
             last, frame = max(report.frames - 1, 1), self._viewer.focus.frame
             frame = last if frame is None else min(frame, last)
-            scrubber.update(end=last, value=frame, label=f"Step: {frame} of {last}")
+            scrubber.show(str(frame), f"of {last}", end=last, value=frame, step=1)
             if not self.layout.objects:
                 self.layout.objects = [*buttons, scrubber.widget]
 
@@ -35,16 +36,19 @@ class Timeline:
         buttons = []
         for label, act in (("Play", self._play), ("Back", lambda: self._step(-1)), ("Step", lambda: self._step(1))):
             buttons.append(
-                pn.widgets.Button(label=label, width=58, margin=0, align="end", on_click=lambda _, f=act: f())
+                pn.widgets.Button(label=label, width=58, margin=0, align="center", on_click=lambda _, f=act: f())
             )
-        return *buttons, Bound(pn.widgets.IntSlider(label="Step", start=0, end=1, **SLIDER, **WIDE), self._scrub)
+        return *buttons, Slider("Step", lambda frame: self._scrub(round(frame)), self._typed, whole=True)
+
+    def _typed(self, frame: int) -> None:
+        self._scrub(within("Step", frame, 0, self._timeline[-1].widget.end))
 
     def _scrub(self, frame: int) -> None:
         self._pause()
         self._viewer.look(frame=frame if frame < self._viewer.report.frames - 1 else None)
 
     def _step(self, frames: int) -> None:
-        self._scrub(max(0, self._timeline[-1].widget.value + frames))
+        self._scrub(max(0, round(self._timeline[-1].widget.value) + frames))
 
     def _play(self) -> None:
         if self._playing:

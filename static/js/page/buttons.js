@@ -3,12 +3,7 @@ import { on, onDocument, send } from "../boot/bridge.js";
 import { $, hit, kept, root } from "./dom.js";
 import { pickFiles } from "./files.js";
 
-export function closeMenus(except) {
-  for (const menu of document.querySelectorAll(".menu[open]")) if (menu !== except) menu.open = false;
-}
-
 addEventListener("click", (event) => {
-  closeMenus(hit(event, "button:not(.cross)") && !hit(event, "[data-stays]") ? null : hit(event, ".menu"));
   const { send: kind, value, pick } = hit(event, "[data-send]")?.dataset ?? {};
   // An action changes the result and the buttons, so a double click's second half would act on something else.
   if (kind === "act" && event.detail > 1) return;
@@ -22,6 +17,28 @@ const report = (section) => send("fold", { value: section.dataset.fold, folded: 
 for (const section of sections) section.addEventListener("toggle", () => report(section));
 onDocument((_, { restarted }) => restarted && sections.forEach(report));
 on("stage", ({ unread }) => unread && ($('[data-fold="image"]').open = true)); // One of its settings can mend that.
+
+// The scores and charts unfold while they are what the user came for, and fold again unless the user unfolded them.
+const details = $('[data-fold="details"]');
+const reasons = { result: false, lesson: false };
+let unfoldedUnasked = false;
+
+function offerDetails(change) {
+  const before = reasons.result || reasons.lesson;
+  const wanted = Object.values(Object.assign(reasons, change)).some(Boolean);
+  if (wanted === before || details.open === wanted || !(wanted || unfoldedUnasked)) return;
+  details.open = unfoldedUnasked = wanted;
+}
+
+details.firstElementChild.addEventListener("click", () => (unfoldedUnasked = false));
+on("details", ({ wanted }) => offerDetails({ result: wanted }));
+on("lesson", ({ step }) => offerDetails({ lesson: Boolean(step) }));
+
+// What a press adds to a side panel, such as a filter's histogram or a sweep's chart, is scrolled into view.
+let pressed = null;
+addEventListener("click", (event) => (pressed = hit(event, "button, summary") && hit(event, "aside > *")), true);
+const growth = new ResizeObserver((changes) => changes.some(({ target }) => target === pressed) && pressed.scrollIntoView({ block: "nearest" }));
+for (const part of document.querySelectorAll('[data-slot="gates"], [data-fold="sweep"]')) growth.observe(part);
 
 const theme = kept("localStorage", "theme");
 if (theme.get()) root.dataset.theme = theme.get();

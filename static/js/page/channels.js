@@ -61,7 +61,6 @@ for (const type of ["input", "change"]) {
   });
 }
 popover.addEventListener("focusout", () => (edited = null));
-popover.addEventListener("keydown", ({ key }) => key === "Escape" && ($("#contrast").open = false));
 
 $("#bar").addEventListener("click", (event) => {
   const channel = hit(event, "[data-channel]")?.dataset.channel;

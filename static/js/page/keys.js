@@ -1,6 +1,5 @@
 // Keyboard shortcuts. The help dialog in index.html lists them, and each tool there names its own.
 import { send } from "../boot/bridge.js";
-import { closeMenus } from "./buttons.js";
 import { classOf } from "./classes.js";
 import { $, hit, root } from "./dom.js";
 import { dropStroke, held } from "./pointer.js";
@@ -20,7 +19,7 @@ const PLAIN = {
   " ": () => (held.space = true),
   f: fit,
   h: () => showOverlay(false),
-  escape: () => (dropStroke(), closeMenus()),
+  escape: () => dropStroke(),
   enter: ({ repeat }) => (isOpen() ? finishStroke() : repeat || send("accept")),
   backspace: () => isOpen() && dropCorner(),
   ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => [number, () => classOf(number) && chooseClass(number)])),
@@ -34,7 +33,7 @@ const WITH_CONTROL = {
 };
 
 addEventListener("keydown", (event) => {
-  if (hit(event, 'dialog, textarea, input[type="text"]')) return;
+  if (hit(event, 'dialog, textarea, input:is([type="text"], [type="number"])')) return;
   const key = event.key?.toLowerCase();
   const control = (event.ctrlKey || event.metaKey) && !event.altKey;
   // Someone who reached a control by keyboard presses it with the space bar, and picks from a list by typing.

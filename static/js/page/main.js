@@ -1,5 +1,6 @@
 // The page's own script: pointer, keys, files and storage. Everything that is computed is computed in Python.
 import "./widgets.js";
+import "./menus.js";
 import "./buttons.js";
 import "./dock.js";
 import "./answers.js";

@@ -17,10 +17,11 @@ let turned = 0;
 function makeFrame(axis) {
   const name = button("", () => fill(axis), { title: "Fill the stage with this plane" });
   const slider = element("input", { type: "range", min: 0, oninput: () => move({ [axis]: slider.valueAsNumber }) });
-  const number = element("output");
+  const number = element("input", { type: "number", min: 0, required: true, onchange: () => number.reportValidity() && move({ [axis]: number.valueAsNumber }) });
+  const amount = element("label", { className: "amount" }, number, element("span", { className: "unit" }));
   const marks = ["top", "bottom", "left", "right"].map((className) => element("b", { className }));
   const hairs = element("div", { className: "crosshair" });
-  const frame = element("div", { className: "pane" }, element("div", { className: "heading" }, name, slider, number), hairs, ...marks);
+  const frame = element("div", { className: "pane" }, element("div", { className: "heading" }, name, slider, amount), hairs, ...marks);
   return { frame, name, slider, number, marks, hairs };
 }
 
@@ -55,7 +56,9 @@ function drawFrame({ frame, name, slider, number, marks, hairs }, axis) {
   Object.assign(frame.dataset, { plane: pane.name, slice: index });
   Object.assign(name, { textContent: pane.name, hidden: alone !== null });
   Object.assign(slider, { max: last, value: wanted[axis] ?? index, ariaLabel: `${pane.name} slice` });
-  number.value = `${index} / ${last}`;
+  Object.assign(number, { max: last, ariaLabel: `Number of the ${name.textContent} slice` });
+  if (number.defaultValue !== `${index}` || !number.matches(":focus")) number.value = number.defaultValue = index;
+  number.nextSibling.textContent = `/ ${last}`;
   marks.forEach((mark, side) => (mark.textContent = pane.marks[side] ?? ""));
   hairs.hidden = alone !== null;
 }

@@ -1,6 +1,6 @@
 // Mouse, pen and touch on the image: drawing, moving, zooming, swiping, and the read-out under the pointer.
 import { on, onDocument, send } from "../boot/bridge.js";
-import { closeMenus } from "./buttons.js";
+import { closeMenus } from "./menus.js";
 import { beginWindowing } from "./channels.js";
 import { $ } from "./dom.js";
 import { ink, repaint, swipePosition } from "./ink.js";

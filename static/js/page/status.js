@@ -1,12 +1,27 @@
 // The status line, the badges on the image, and messages to the user.
 import { on, send } from "../boot/bridge.js";
-import { $, button, element, root } from "./dom.js";
+import { $, button, element, hit, root } from "./dom.js";
 
 const READING_MS = 7000;
+const GAP = 10;
 const [words, progress, cancel] = $("#status").children;
 let lateBadge = null;
 let lastTime = "";
 let shownWork = null;
+
+let cause = null; // The control that was used last.
+for (const type of ["pointerdown", "keydown", "drop"]) addEventListener(type, (event) => (cause = hit(event, "button, input, select")), true);
+
+/** A message lies on the stage, where it hides no control: at the edge nearest to a cause in a panel, or else at the top. */
+function place(box) {
+  const [stage, from] = [$("#stage"), cause?.isConnected ? cause : null].map((part) => part?.getBoundingClientRect());
+  box.style.cssText = `max-width: min(62ch, ${stage.width - 2 * GAP}px)`;
+  const isBeside = from?.width && from.top >= stage.top;
+  const [x, y] = isBeside ? [from.left + from.width / 2, from.top + from.height / 2] : [stage.left + stage.width / 2, 0];
+  const clamp = (at, size, low, high) => `${Math.max(low + GAP, Math.min(at - size / 2, high - GAP - size), GAP)}px`;
+  const [left, top] = [clamp(x, box.offsetWidth, stage.left, stage.right), clamp(y, box.offsetHeight, stage.top, stage.bottom)];
+  Object.assign(box.style, { left, top });
+}
 
 /** Show a sentence. An error stays until it is dismissed, or the next message takes its place. */
 export function tell(text, error = false, ...offers) {
@@ -14,6 +29,7 @@ export function tell(text, error = false, ...offers) {
   const message = element("p", { className: error ? "error" : "" }, element("span", {}, text), ...offers, close);
   for (const offer of offers) offer.addEventListener("click", () => message.remove());
   $("#messages").replaceChildren(message);
+  place($("#messages"));
   if (!error) setTimeout(() => message.remove(), offers.length ? 20_000 : READING_MS);
 }
 

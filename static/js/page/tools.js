@@ -39,7 +39,7 @@ function draw() {
     group.querySelector("summary use").setAttribute("href", buttonOf(group.dataset.last).querySelector("use").getAttribute("href"));
   }
   $("#brush-size").hidden = !(offers("brush") || offers("edit"));
-  $("#size-shown").value = pen.size;
+  $("#size-shown").value = $("#size-typed").value = pen.size;
   $("#size").ariaValueText = `${pen.size} pixels`;
   for (const listener of listeners) listener();
 }
@@ -81,6 +81,8 @@ for (const group of groups) {
   group.querySelector("summary").onclick = () => ((inHand = pen.tool), chooseTool(group.dataset.last));
   for (const command of group.querySelectorAll("[data-send]")) command.onclick = () => chooseTool(inHand);
 }
+$("#size-typed").max = LARGEST_BRUSH;
+$("#size-typed").onchange = ({ target }) => target.reportValidity() && chooseSize(target.valueAsNumber);
 $("#size").oninput = ({ target }) => {
   pen.size = Math.round(LARGEST_BRUSH ** target.value);
   draw();

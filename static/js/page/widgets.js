@@ -1,6 +1,6 @@
 // Panel draws each widget in a shadow tree. These are given the page's style sheet, and names for screen readers.
-import { send } from "../boot/bridge.js";
-import { hit, root } from "./dom.js";
+import { root } from "./dom.js";
+import { dressSlider } from "./sliders.js";
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync([...document.styleSheets].flatMap(({ cssRules }) => [...cssRules].map((rule) => rule.cssText)).join(""));
@@ -9,10 +9,7 @@ let focused = null; // The button that had the focus, in case its pane is drawn 
 
 const observer = new MutationObserver((changes) => {
   for (const tree of new Set(changes.map(({ target }) => target.getRootNode()))) {
-    const title = tree.querySelector(".bk-slider-title");
-    // A slider's label holds its value already, so the colon that Bokeh adds leads to nothing.
-    if (title?.textContent.endsWith(": ")) title.textContent = title.textContent.slice(0, -2);
-    for (const handle of tree.querySelectorAll(".noUi-handle")) handle.ariaLabel = title?.textContent;
+    dressSlider(tree);
     const box = tree.querySelector('input[type="checkbox"]');
     if (box?.nextElementSibling) {
       box.ariaLabel = box.nextElementSibling.textContent;
@@ -37,18 +34,5 @@ Element.prototype.attachShadow = function (options) {
   return tree;
 };
 
-// On Home and End, Bokeh's slider goes to the ends that it was made with, not to those that it has now.
-function jumpToEnd(event) {
-  const end = { Home: "start", End: "end" }[event.key];
-  const tree = end && hit(event, ".noUi-handle")?.getRootNode();
-  const model = tree && window.Bokeh.index.query_one((view) => view.shadow_el === tree).model;
-  if (typeof model?.value !== "number") return;
-  event.preventDefault();
-  event.stopPropagation();
-  model.value = model[end];
-}
-
-addEventListener("keydown", jumpToEnd, true);
 addEventListener("keydown", (event) => event.key === "Tab" && (root.dataset.keyboard = ""), true);
 addEventListener("pointerdown", () => (delete root.dataset.keyboard, (focused = null)), true);
-addEventListener("pointerdown", (event) => hit(event, ".noUi-target") && send("gesture"), true); // One drag, one undo.

@@ -23,13 +23,18 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Curves on shared axes. `marker` is an x to point out, and `names` label the positions 0, 1, ..."""
+    """Curves on shared axes. `marker` is an x to point out, and `names` label the positions 0, 1, ...
+
+    Charts are folded away, unless one is `wanted`: it is an answer itself, or the user has just asked for it.
+    """
 
     title: str
     x_label: str
+    y_label: str
     curves: tuple[Curve, ...]
     marker: float | None = None
     names: tuple[str, ...] = ()
+    wanted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +51,9 @@ def histogram(name: str, values: ArrayLike, bins: int = 24, limits: tuple[float,
     return Curve(name, (edges[:-1] + edges[1:]) / 2, counts, "bars")
 
 
-def chart_of(table: Table, title: str, x: str, y: str, by: tuple[str, ...] = ()) -> Chart:
+def chart_of(
+    table: Table, title: str, x: str, y: str, by: tuple[str, ...] = (), x_label: str = "", y_label: str = ""
+) -> Chart:
     """Column `y` against `x`, with a curve for each value of the columns `by`. Text in `x` gives dots or bars."""
     rows = list(table.rows())
     names = tuple(dict.fromkeys(row[x] for row in rows)) if table[x].dtype.kind == "U" else ()
@@ -56,4 +63,4 @@ def chart_of(table: Table, title: str, x: str, y: str, by: tuple[str, ...] = ())
         groups.setdefault(", ".join(str(row[column]) for column in by) or y, []).append(point)
     style: Any = "line" if not names else "dots" if by else "bars"
     curves = (Curve(name, *np.array(points, float).T, style=style) for name, points in groups.items())  # type: ignore[misc]
-    return Chart(title, "" if names else x, tuple(curves), names=names)
+    return Chart(title, x_label or x, y_label or y, tuple(curves), names=names)

@@ -39,15 +39,21 @@ class Sweep:
         return mine == theirs and self.plan.scene.grid == other.scene.grid.unreduced()
 
     def chart(self, figure: str, current: Any) -> Chart:
-        title, scores = f"{figure} against {self.label}", self.table[figure]
+        """`figure` against the parameter, with a marker at its `current` value."""
+        title, scores, places = f"{figure} against {self.label}", self.table[figure], range(len(self.values))
         if self.names:
             marker = self.values.index(current) if current in self.values else None
-            return Chart(title, "", (Curve(figure, range(len(scores)), scores, "bars"),), marker, self.names)
-        x = np.log10([*self.values, current or np.nan]) if self.log else np.array([*self.values, current], float)
-        curves = (Curve(figure, x[:-1], scores),)
-        return Chart(
-            title, f"log₁₀ {self.label}" if self.log else self.label, curves, x[-1] if x[-1] == x[-1] else None
-        )
+            return Chart(title, self.label, figure, (Curve(figure, places, scores, "bars"),), marker, self.names)
+        x, names = self.values, tuple[str, ...]()
+        if self.log:  # Its values stand at even ratios, so they can name evenly spaced places.
+            x, names = [*places], tuple(f"{value:g}" for value in self.values)
+            current = float(np.interp(np.log(current), np.log(self.values), places)) if current else None
+        return Chart(title, self.label, figure, (Curve(figure, x, scores),), current, names)
+
+    def listed(self, *figures: str) -> Table:
+        """The parameter's values, beside those `figures`, or else all."""
+        columns = {name: self.table[name] for name in figures or self.table.columns}
+        return Table({self.label: np.array(self.names or self.values), **columns})
 
 
 def sweepable(planned: Plan) -> dict[str, str]:
@@ -75,8 +81,9 @@ def sweep(document: Document, parameter: str, focus: Focus, results: Results) ->
             yield from part(results.steps(node), 0, 0, stage=_STAGE)
     rows: list[dict[str, float]] = [{}] * len(values)
     yield from spread([partial(_row, nodes, results.basis(nodes)) for nodes in wanted], _STAGE, rows.__setitem__)
-    label, log = current.workspace.declared()[parameter].label, current.workspace.controls()[parameter].log
-    return Sweep(current, parameter, label, values, names, log, Table.from_rows(rows))
+    label, control = current.workspace.declared()[parameter].label, current.workspace.controls()[parameter]
+    label = f"{label}, {control.unit}" if control.unit else label
+    return Sweep(current, parameter, label, values, names, control.log, Table.from_rows(rows))
 
 
 def _row(figures: tuple[Node, ...], known: dict[Node, Any]) -> Steps[dict[str, float]]:

@@ -26,6 +26,7 @@ class Control:
     when : given the settings and the subject, whether it applies now
     log : whether its slider moves by ratios
     offer : given the subject, the (low, high) of a slider or the {name: value} of a choice, where these vary
+    strict : whether a typed value has to lie within the `offer`, as the number of a frame does
     """
 
     kind: Literal["slider", "field", "choice", "switch"]
@@ -34,6 +35,7 @@ class Control:
     when: When | None = None
     log: bool = False
     offer: Offer | None = None
+    strict: bool = False
 
 
 class _Offered(TypedDict, total=False):
@@ -42,6 +44,7 @@ class _Offered(TypedDict, total=False):
     when: When
     log: bool
     offer: Offer
+    strict: bool
 
 
 def slider(
@@ -86,6 +89,8 @@ def typed_number(text: str, label: str) -> float | None:
         raise InputError(f"{label}: {text} could be {text.replace(',', '.')} or {text.replace(',', '')}. Type one.")
     if not re.fullmatch(r"([+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?)?", text):
         raise InputError(f"{label} takes a number, such as 0.65, and “{text}” is not one.")
+    if text and not math.isfinite(float(text.replace(",", "."))):
+        raise InputError(f"{label} cannot be as large as {text}.")
     return float(text.replace(",", ".")) if text else None
 
 

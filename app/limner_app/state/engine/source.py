@@ -8,6 +8,7 @@ import param
 
 import limner
 from limner.io import Image
+from limner.io.image import NO_PLANE_SPACING
 from limner.io.pixels.channels import stained_channels
 from limner.io.units import convert
 from limner_app.state.engine import tables
@@ -33,6 +34,7 @@ class ImageSettings(tables.TableSettings):
         "The frame of the time series, counted from 0.",
         step=1,
         offer=lambda source: (0, source.facts.times - 1),
+        strict=True,
         when=lambda _, source: source.facts.times > 1,
     )
     series = slider(
@@ -42,6 +44,7 @@ class ImageSettings(tables.TableSettings):
         "Which of the file's separate images to use, counted from 0.",
         step=1,
         offer=lambda source: (0, source.facts.series_count - 1),
+        strict=True,
         when=lambda _, source: source.facts.series_count > 1,
     )
     projection = switch(
@@ -160,6 +163,15 @@ class Source:
         return edges and tuple(
             tuple(x / a * b for x, a, b in zip(edge, own, self.steps, strict=True)) for edge in edges
         )
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What the reader had to say, but for its doubts about sizes that have since been typed."""
+        across, deep = bool(self.settings.width or self.settings.height), bool(self.settings.depth)
+        settled = {"give a pixel width": across, "pixel size": across, NO_PLANE_SPACING: deep}
+        settled["until you give a spacing"] = across and deep
+        moot = [words for words, typed in settled.items() if typed]
+        return tuple(notice for notice in self.facts.notices if not any(words in notice for words in moot))
 
     @property
     def limits(self) -> Node:

@@ -68,7 +68,7 @@ def figures(plan: Plan, results: Results, instead: tuple[Node, ...] = ()) -> Ste
 
 def notices(plan: Plan, results: Results) -> Steps[tuple[str, ...]]:
     """Whatever the reader and the method have to say."""
-    found = plan.scene.source.facts.notices
+    found = plan.scene.source.notices
     for node in plan.recipe.readings.notices:
         found += yield from results.steps(node)
     return found

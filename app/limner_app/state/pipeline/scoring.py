@@ -14,6 +14,7 @@ from limner.metrics.surface import surface_distances
 from limner.objects import Classes, add_classes, connected_objects
 from limner_app.state.display.classes import class_of_each, objects_by_class
 from limner_app.state.display.colours import OUTLINE
+from limner_app.state.display.headlines import COVERED
 from limner_app.state.display.pictures import Regions
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.grid import without
@@ -39,8 +40,11 @@ def with_objects(recipe: Recipe, scene: Scene) -> Recipe:
             class_of = call("class_of", class_of_each, objects, classes)
             layers[OBJECTS] = Layer(view(objects_by_class, objects, class_of, scene.classes))
     count, figures = call("count", _count, objects), readings.figures
+    has_shares = bool(figures) and figures[0].name == "shares"
+    if scene.ndim == 2 and not (has_shares or products.table):
+        figures = (call("covered", _covered, objects, scene.grid.inside), *figures)
     # Where classes are taught, their shares are the answer, and the number of their pieces is not.
-    figures = (figures[0], count, *figures[1:]) if figures and figures[0].name == "shares" else (count, *figures)
+    figures = (figures[0], count, *figures[1:]) if has_shares else (count, *figures)
     if truth := products.truth or scene.truth:
         figures = (*_scored(objects, products, truth, scene), *figures)
         errors = call("errors", error_map, objects, truth)
@@ -135,6 +139,11 @@ def object_table(products: Products, scene: Scene) -> Node | None:
 
 def _count(objects: Array) -> dict[str, int]:
     return {"Objects": int(np.count_nonzero(np.bincount(objects.ravel())[1:]))}
+
+
+def _covered(objects: Array, inside: Array | None) -> dict[str, float]:
+    """The objects' share of the image, or of its region."""
+    return {COVERED: 100 * np.count_nonzero(objects) / (objects.size if inside is None else np.count_nonzero(inside))}
 
 
 def _scores(overlap: Any, surface: Any, matched: Any, unit: str) -> dict[str, float]:

@@ -15,6 +15,7 @@ from limner.arrays import Array, InputError
 from limner.measure import keep_objects, pool_objects, summarise_conditions, summarise_images
 from limner.measure.rules import classes_of
 from limner.table import Table
+from limner_app.state.display.headlines import COVERED
 from limner_app.state.output.exports import csv_file
 from limner_app.state.pipeline.gates import gate_figures, gated
 from limner_app.state.project.document import Document
@@ -25,7 +26,7 @@ from limner_app.state.project.project import Entry
 TABLES = ("summary.csv", "objects.csv", "by-image.csv", "by-condition.csv")
 STOPPED = "The run was stopped before this image."
 EXTENTS = ("Share of ", "Volume, mL")  # How the names begin of figures that say how much of an image was found.
-_OF_ALL = ("Volume, mL",)  # Figures that are in proportion to the pixels of all the objects.
+_OF_ALL = ("Volume, mL", COVERED)  # Figures that are in proportion to the pixels of all the objects.
 _GATINGS = 2  # That an outcome remembers: the step's own, and those behind a histogram.
 _KIND, _VERSION = "image result", 1
 

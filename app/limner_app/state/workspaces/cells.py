@@ -160,4 +160,5 @@ def _ratio_chart(table: Table) -> Chart | None:
     if not len(ratios := _ratios(table)):
         return None
     low, high = np.quantile(ratios, [0.005, 0.995]).tolist()
-    return Chart("Cells", "nucleus to cytoplasm", (histogram("cells", ratios, 30, (low, max(high, low + 0.01))),))
+    counts = histogram("cells", ratios, 30, (low, max(high, low + 0.01)))
+    return Chart("Where the marker lies", "mean in nucleus ÷ mean in cytoplasm", "cells", (counts,), wanted=True)

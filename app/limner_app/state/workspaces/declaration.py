@@ -99,6 +99,8 @@ class Experiment:
     x: str
     y: str
     by: tuple[str, ...] = ()
+    x_label: str = ""
+    y_label: str = ""
 
     def run(self) -> Steps[Table]:
         """`function` is a dotted name, so that its module loads only now."""

@@ -40,8 +40,8 @@ class SummaryPlot(DockPanel):
         self._saving, self._figures, self._plot = pane(), pane(), pane()
         self._plot.param.update(sizing_mode="stretch_both", css_classes=["text", "filling"])
         side = {"margin": 0, "sizing_mode": "stretch_height", "css_classes": ["beside"]}
-        controls = pn.Column(self._plotted.widget, self._statistic.widget, self._saving, width=230, **side)
-        parts = controls, self._plot, pn.Column(self._figures, width=330, **side)
+        controls = pn.Column(self._plotted.widget, self._statistic.widget, self._saving, width=232, **side)
+        parts = controls, self._plot, pn.Column(self._figures, width=300, **side)
         return [pn.Row(*parts, margin=0, sizing_mode="stretch_both", css_classes=["summary"])]
 
     def _draw(self) -> None:
@@ -60,7 +60,8 @@ class SummaryPlot(DockPanel):
             return
         images, column, objects = findings.plot(plotted, answers.statistic)
         marks = Markup(plot_marks(images, column, objects))
-        show(self._plot, tag("div", tag("svg", marks, role="img", aria_label=f"{column} by condition"), class_="plot"))
+        drawn = tag("svg", marks, role="img", aria_label=f"{column} by condition")
+        show(self._plot, tag("div", tag("span", column.replace("_", " "), class_="axis"), drawn, class_="plot"))
         summary = summarise_conditions(Table({name: images[name] for name in (CONDITION, column)}))
         lacking = _lacking(findings, plotted) if offered[plotted] else ""
         show(self._figures, _figures(column, summary), tag("p", lacking, CAPTION, left_out(findings), class_="hint"))

@@ -37,7 +37,7 @@ def _densities(frame: Any, component: int, title: str) -> Chart:
     curves = [Curve("inside", x, frame.inside[component]), Curve("outside", x, frame.outside[component])]
     if component < len(frame.prior or ()):
         curves.append(Curve("prior", x, frame.prior[component], "dashed"))
-    return Chart(title, frame.components[component], tuple(curves))
+    return Chart(title, frame.components[component], "density", tuple(curves))
 
 
 def energy_chart(result: Any, index: int | None) -> Chart | None:
@@ -45,7 +45,8 @@ def energy_chart(result: Any, index: int | None) -> Chart | None:
         return None
     iterations = [frame.iteration for frame in result.history]
     curves = tuple(Curve(name, iterations, values) for name, values in result.energies.items())
-    return Chart("Energy", "iteration", curves, None if index is None else frame_at(result, index).iteration)
+    marker = None if index is None else frame_at(result, index).iteration
+    return Chart("Energy", "iteration", "energy", curves, marker)
 
 
 def eigen_chart(learned: Any, component: int) -> Chart:
@@ -53,4 +54,4 @@ def eigen_chart(learned: Any, component: int) -> Chart:
     x = learned.values[component]
     eigen = (Curve(f"{n}", x, curve, "dashed") for n, curve in enumerate(learned.eigen[component], 1))
     curves = (Curve("mean", x, learned.mean[component]), *eigen)
-    return Chart("Prior: mean and eigen-distributions", learned.components[component], curves)
+    return Chart("Prior: mean and eigen-distributions", learned.components[component], "density", curves)

@@ -32,10 +32,11 @@ def errors(
 def spread_chart(spread: Any, unit: str) -> Chart:
     shown = np.cumsum(spread.probabilities) - spread.probabilities < 0.999
     curve = Curve("probability", spread.distances[shown], spread.probabilities[shown], "bars")
-    return Chart("Distance from the clicked pixel, with its mean", unit, (curve,), spread.mean)
+    title = "Distance from the clicked pixel, with its mean"
+    return Chart(title, f"distance, {unit}", "probability", (curve,), spread.mean, wanted=True)
 
 
 def threshold_chart(crossover: float, width: float, steepness: float) -> Chart:
     density = np.linspace(0, 1, 201)
     coverage = limner.distance.soft_threshold(density, crossover=crossover, width=width, steepness=steepness)
-    return Chart("Soft threshold", "share of pixels set nearby", (Curve("coverage", density, coverage),))
+    return Chart("Soft threshold", "share of pixels set nearby", "coverage", (Curve("coverage", density, coverage),))

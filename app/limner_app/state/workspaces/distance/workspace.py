@@ -65,6 +65,7 @@ class Distance(DistanceParameters):
             "method",
             "MAE",
             ("set",),
+            y_label="mean error, px",
         ),
         Experiment(
             "Convergence",
@@ -73,6 +74,8 @@ class Distance(DistanceParameters):
             {"size": 96, "samples": 64},
             "samples",
             "MAE",
+            x_label="Monte Carlo samples",
+            y_label="mean error, px",
         ),
         Experiment(
             "Overlapping discs",
@@ -81,6 +84,7 @@ class Distance(DistanceParameters):
             {"pairs": 30},
             "method",
             "noise 0.3",
+            y_label="two discs found, at noise 0.3",
         ),
         Experiment(
             "Localisation microscopy",
@@ -89,6 +93,7 @@ class Distance(DistanceParameters):
             {"images": 2, "trials": 6, "size": 128},
             "method",
             "MAE",
+            y_label="mean error, nm",
         ),
     )
 

@@ -24,9 +24,11 @@ def removed_noise(noisy: Array, denoised: Array, channel_axis: int | None) -> Ma
     return Map(removed, "removed", "grey", (-reach, reach))
 
 
-def figures(edges: Array, sigma: float, to_full_size: float, inside: Array | None) -> dict[str, float]:
+def figures(edges: Array, noisy: Array, cleaned: Any, to_full_size: float, inside: Array | None) -> dict[str, float]:
+    images = (each if inside is None else each[inside][None] for each in (noisy, cleaned.image))
     return {
-        "Noise σ": sigma * to_full_size,
+        "Noise σ": cleaned.sigma * to_full_size,
+        "Noise removed, RMS": rms_error(*images) * to_full_size,
         "Edge pixels, %": 100 * float(edges.mean(where=True if inside is None else inside)),
     }
 
@@ -57,7 +59,7 @@ def spectrum_chart(cleaned: Any) -> Chart | None:
     if isinstance(cleaned, np.ndarray):
         return None
     levels = Curve("σ", range(len(cleaned.spectrum)), cleaned.spectrum, "bars")
-    return Chart("The noise at each scale", "", (levels,), names=("1 px", "2 px", "4 px", "8 px"))
+    return Chart("The noise at each scale", "scale", "noise σ", (levels,), names=("1 px", "2 px", "4 px", "8 px"))
 
 
 def plotted_component(basis: Any, index: int, image: Array, cleaned: Any, density: str) -> Any:
@@ -82,11 +84,10 @@ def histogram_chart(component: Any) -> Chart:
         Curve("model", component.values, logarithm(component.density)),
         Curve("Gaussian", component.values, logarithm(component.gaussian), "dashed"),
     )
-    return Chart("One component's density, log₁₀", "response", curves)
+    return Chart("One component's density", "response", "log₁₀ density", curves)
 
 
 def shrinkage_chart(component: Any) -> Chart:
     x = component.values
-    return Chart(
-        "Its shrinkage", "noisy response", (Curve("kept", x, component.shrunk), Curve("unchanged", x, x, "dashed"))
-    )
+    curves = (Curve("kept", x, component.shrunk), Curve("unchanged", x, x, "dashed"))
+    return Chart("Its shrinkage", "noisy response", "kept response", curves)

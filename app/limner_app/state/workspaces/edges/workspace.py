@@ -59,6 +59,7 @@ class Edges(EdgesParameters):
             {"size": 192},
             "method",
             "best Pratt",
+            y_label="best Pratt's figure",
         ),
         Experiment(
             "Step size",
@@ -67,6 +68,8 @@ class Edges(EdgesParameters):
             {"size": 192},
             "step",
             "PSNR",
+            x_label="step between windows, px",
+            y_label="PSNR, dB",
         ),
         Experiment(
             "Noise level",
@@ -76,6 +79,8 @@ class Edges(EdgesParameters):
             "noise",
             "PSNR",
             ("method",),
+            x_label="noise σ ÷ the scene's deviation",
+            y_label="PSNR, dB",
         ),
     )
 
@@ -141,7 +146,7 @@ class Edges(EdgesParameters):
     def _figures(self, scene: Scene, cleaned: Node, edges: Node, detector: str) -> tuple[Node, ...]:
         """The scores, where there is a reference. Without a truth, the ideal edges are those of the clean image."""
         inside, edges = scene.grid.inside, scene.grid.confined(edges, "edges")
-        plain = call("share", report.figures, edges, cleaned.dot("sigma"), _noise_ratio(scene), inside)
+        plain = call("share", report.figures, edges, scene.image, cleaned, _noise_ratio(scene), inside)
         if scene.truth:
             ideal = call("ideal", boundary, scene.grid.mirrored(scene.truth, "truth"))
         elif scene.clean:

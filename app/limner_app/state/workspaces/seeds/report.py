@@ -79,7 +79,8 @@ def tally(walk: Any, pairs: Pairs) -> dict[str, float]:
 def tally_chart(walk: Any, pairs: Pairs) -> Chart:
     places, names = range(len(walk.tally)), tuple(dict(pairs)[label].name for label in walk.label_values)
     curves = (Curve("share of arrivals", places, walk.shares, "bars"), Curve("solved", places, walk.expected, "dots"))
-    return Chart(f"{sum(walk.tally)} of {len(walk.arrived)} walkers have arrived", "", curves, names=names)
+    title = f"{sum(walk.tally)} of {len(walk.arrived)} walkers have arrived"
+    return Chart(title, "", "share", curves, names=names, wanted=True)
 
 
 def probability_chart(result: Any, pairs: Pairs) -> Chart:
@@ -92,4 +93,4 @@ def probability_chart(result: Any, pairs: Pairs) -> Chart:
         counts = histogram(own.name, probability.ravel()[::stride][labels == label], 20, (0, 1))
         shares = 100 * np.asarray(counts.y) / max(1, np.count_nonzero(labels == label))
         curves.append(replace(counts, y=shares, style="line", colour=own.colour))
-    return Chart("Confidence, % of each class's pixels", "probability", tuple(curves))
+    return Chart("Confidence in each class's own pixels", "probability", "pixels, %", tuple(curves))

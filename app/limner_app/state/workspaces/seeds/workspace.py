@@ -72,6 +72,7 @@ class Seeds(SeedsSolver):
             "connectivity",
             "dice",
             ("scene", "weights"),
+            y_label="mean Dice",
         ),
     )
 
