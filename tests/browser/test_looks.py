@@ -63,12 +63,8 @@ def test_a_project_passes_axe_in_each_tab_of_the_dock_and_its_image_stays_large(
     page.set_viewport_size({"width": 1280, "height": 720})
     app.task("count")
     app.computed(6)
-    for name, content, theme in (
-        ("Images", ".tile", "light"),
-        ("Table", ".slick-row", "dark"),
-        ("Plots", ".plot", "light"),
-    ):
-        page.emulate_media(color_scheme=theme)
+    for name, content in {"Images": ".tile", "Table": ".slick-row", "Plots": ".plot"}.items():
+        page.emulate_media(color_scheme="dark" if name == "Table" else "light")
         app.button(name).click()
         expect(page.locator(f"#dock {content}").first).to_be_visible(timeout=TIMEOUT)
         assert serious_faults(page) == []

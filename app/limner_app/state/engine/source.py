@@ -168,8 +168,8 @@ class Source:
     def notices(self) -> tuple[str, ...]:
         """What the reader had to say, but for its doubts about sizes that have since been typed."""
         across, deep = bool(self.settings.width or self.settings.height), bool(self.settings.depth)
-        settled = {"give a pixel width": across, "pixel size": across, NO_PLANE_SPACING: deep}
-        settled["until you give a spacing"] = across and deep
+        settled = dict.fromkeys(("give a pixel width", "from the resolution tags", "differ in pixel size"), across)
+        settled |= {NO_PLANE_SPACING: deep, "until you give a spacing": across and deep}
         moot = [words for words, typed in settled.items() if typed]
         return tuple(notice for notice in self.facts.notices if not any(words in notice for words in moot))
 
