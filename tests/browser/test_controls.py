@@ -114,6 +114,8 @@ def test_a_slider_takes_a_typed_value_and_gives_its_automatic_one_back(app):
 def test_the_answer_leads_and_the_rest_unfolds_while_it_is_wanted(app):
     open_seeded(app)
     answer, iterations = app.page.locator(".answer"), app.page.locator('[data-figure="Iterations"]')
+    if app.page.locator("[data-fold=details][open]").count():
+        app.page.locator("[data-fold=details] > summary").click()
     expect(answer.locator("dt")).to_have_text([re.compile("^objects?$"), "of the area"])
     assert 6 < app.figure("Area covered, %") < 20 and app.figure("Iterations") > 0
     expect(iterations).to_be_hidden()

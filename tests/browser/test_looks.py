@@ -7,7 +7,7 @@ from browser.driver import TIMEOUT, App
 from limner_app.site.toolchain import node_modules
 
 SAMPLES = ("organ", "autumn-leaf", "nuclei", "cat")
-SIZES = ((2560, 1440), (1280, 720), (1024, 768), (820, 1180), (390, 844))
+SIZES = ((1920, 1080), (1280, 720), (1024, 768), (820, 1180), (390, 844))
 
 # What sticks out of the window, and which of the page's parts overlap or are wider inside than out.
 FAULTS = """() => {
