@@ -4,10 +4,13 @@ import os
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+from browser.driver import TIMEOUT
 from browser.hosting import Host, Visitor, build_probe, launch_chromium
 from limner_app.site import build
+
+expect.set_options(timeout=TIMEOUT)  # What is expected may wait for Python on a busy machine.
 
 
 @pytest.fixture(scope="session")

@@ -30,9 +30,7 @@ def app(module_page):
     app.workspace("Distance")
     app.computed(4)
     app.press("+ Classify")
-    expect.set_options(timeout=30_000)
-    yield app
-    expect.set_options(timeout=None)
+    return app
 
 
 def test_a_threshold_is_dragged_typed_and_undone(app):

@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from playwright.sync_api import expect
 
-from browser.driver import TIMEOUT, App, spots, upload
+from browser.driver import App, spots, upload
 
 NAME = "<b>GFP</b>"
 _PIXEL = """([row, col]) => {
@@ -36,7 +36,7 @@ def test_each_channel_has_its_colour_and_contrast_and_each_step_its_channel(app)
     tifffile.imwrite(stream, np.stack([green, image]), ome=True, metadata=names)
     app.open(upload("field.ome.tif", stream.getvalue()))
     app.workspace("Distance")
-    expect(app.page.get_by_label("Channel", exact=True).filter(visible=True)).to_have_value("DAPI", timeout=TIMEOUT)
+    expect(app.page.get_by_label("Channel", exact=True).filter(visible=True)).to_have_value("DAPI")
     assert app.figure("Objects") == 2
 
     app.menu("Contrast")
@@ -50,27 +50,27 @@ def test_each_channel_has_its_colour_and_contrast_and_each_step_its_channel(app)
         field(app, f"Black of {NAME}").fill("200")
         app.page.keyboard.press("Enter")
     assert "must be below" in told[0]
-    expect(field(app, f"Black of {NAME}")).not_to_have_value("200", timeout=TIMEOUT)
+    expect(field(app, f"Black of {NAME}")).not_to_have_value("200")
     app.page.keyboard.press("Escape")
 
     app.press("Add a step")
     app.type("Name of this step", "Green")
-    expect(app.page.locator('[data-figure="Objects"]')).to_have_text("1", timeout=TIMEOUT)
+    expect(app.page.locator('[data-figure="Objects"]')).to_have_text("1")
     app.press("Remove Green")
-    expect(app.page.locator('[data-figure="Objects"]')).to_have_text("2", timeout=TIMEOUT)
+    expect(app.page.locator('[data-figure="Objects"]')).to_have_text("2")
 
 
 def test_a_ct_is_windowed_by_preset_by_typing_and_by_dragging(app):
     app.open(upload("ct.npy", np.where(spots()[1], 40, -1000).astype(np.int16)))
     reading = app.page.locator("#channels output")
-    expect(reading).to_have_text("W 400 L 40", timeout=TIMEOUT)
+    expect(reading).to_have_text("W 400 L 40")
     shows(app, (40, 50), "128,128,128")
     app.menu("Contrast")
     app.button("Lung").click()
-    expect(field(app, "Level")).to_have_value("-600", timeout=TIMEOUT)
+    expect(field(app, "Level")).to_have_value("-600")
     field(app, "Window").fill("1000")
     app.page.keyboard.press("Enter")
-    expect(reading).to_have_text("W 1000 L -600", timeout=TIMEOUT)
+    expect(reading).to_have_text("W 1000 L -600")
     shows(app, (40, 50), "255,255,255")
 
     app.button("Window and level").click()
@@ -79,7 +79,7 @@ def test_a_ct_is_windowed_by_preset_by_typing_and_by_dragging(app):
     app.page.mouse.move(x, y)
     app.page.mouse.down()
     app.page.mouse.move(x + box["width"] / 4, y, steps=5)
-    expect(reading).to_have_text("W 2000 L -600", timeout=TIMEOUT)  # Before the button comes up.
+    expect(reading).to_have_text("W 2000 L -600")  # Before the button comes up.
     app.page.mouse.up()
-    expect(app.page.locator("html:not([data-adjusting])")).to_have_count(1, timeout=TIMEOUT)
+    expect(app.page.locator("html:not([data-adjusting])")).to_have_count(1)
     assert app.project().display.channel("Grey int16").limits == pytest.approx((-1600, 400), abs=1)

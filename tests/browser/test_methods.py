@@ -101,7 +101,7 @@ def test_the_timeline_goes_back_to_the_start_and_plays_to_the_end(app):
     assert "inside" in app.readout(pebble)
     app.button("Play").click()
     expect(app.button("Pause")).to_be_visible()
-    expect(app.button("Play")).to_be_visible(timeout=60_000)
+    expect(app.button("Play")).to_be_visible()
     app.wait()
     assert "inside" not in app.readout((pebble[0] + 9, pebble[1]))
     app.press("Back")
@@ -158,7 +158,7 @@ def test_a_basis_is_trained_in_the_page_and_used(app):
     sigma = app.slide("Noise σ", 0.2)
     with app.settling():
         app.button("Train on this image").click()
-        expect(app.page.get_by_text("The filters, forming")).to_be_visible(timeout=60_000)
+        expect(app.page.get_by_text("The filters, forming")).to_be_visible()
     basis = Basis.from_bytes(app.download(app.button("Save basis").click))
     assert not np.allclose(basis.filters, limner.edges.shipped_basis().filters, atol=0.01)
     expected = limner.denoise(skimage.data.grass()[:128, :128], sigma, published=True, basis=basis)

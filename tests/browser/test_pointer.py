@@ -82,7 +82,7 @@ def test_three_strokes_during_a_long_solve_all_count(app):
 
 
 def test_cancel_says_that_the_result_is_stale_and_resume_finishes(app):
-    app.open(upload("large.png", np.kron(spots()[0], np.ones((6, 6), np.uint8))))
+    app.open(upload("large.png", np.kron(spots()[0], np.ones((8, 8), np.uint8))))
     app.page.locator("[data-send=workspace][data-value=edges]").click()
     app.button("Cancel").click()
     expect(app.page.locator("#stale")).to_contain_text("not up to date")
@@ -115,9 +115,9 @@ def test_objects_are_selected_both_ways_and_corrected_by_hand(app):
     app.workspace("Distance")
     app.page.locator("[data-dock=table]").click()
     numbers, selected = (app.page.locator(f".slick-cell.l2{state}") for state in ("", ".selected"))
-    expect(numbers).to_have_count(2, timeout=30_000)
+    expect(numbers).to_have_count(2)
     app.drag(SHAPE, (76, 128))
-    expect(selected).to_have_text("2", timeout=30_000)
+    expect(selected).to_have_text("2")
     app.wait()
     numbers.filter(has_text="1").click()
     wanted = app.screen(SHAPE, (40, 50))

@@ -32,11 +32,11 @@ def denoised(app):
 def test_the_pool_gives_the_bits_of_one_worker_though_one_of_its_own_dies(visitor, site_url):
     visitor.context.add_init_script(machine(cores=2, gigabytes=8))
     page = visitor.open(site_url)
-    expect(page.locator("html")).to_have_attribute("data-pool", "2", timeout=120_000)  # It starts when idle.
+    expect(page.locator("html")).to_have_attribute("data-pool", "2")  # It starts when idle.
     page.workers[1].evaluate(DIE_AT_THE_NEXT_CALL)
     shared = denoised(App(page))
     assert int(page.get_attribute("html", "data-pooled")) >= 2
-    expect(page.locator("html")).to_have_attribute("data-pool", "2", timeout=120_000)
+    expect(page.locator("html")).to_have_attribute("data-pool", "2")
     page.close()
 
     visitor.context.add_init_script(machine(cores=2, gigabytes=1))

@@ -90,7 +90,7 @@ def test_the_user_is_told_when_storage_is_full_and_the_work_is_kept_once_there_i
     session.send("Storage.overrideQuotaForOrigin", origin | {"quotaSize": 500_000})
     app = App(page := visitor.open(site_url))
     app.open(upload("noise.npy", np.random.default_rng(0).random((300, 400))))
-    expect(page.locator("#messages")).to_contain_text("storage is full", timeout=30_000)
+    expect(page.locator("#messages")).to_contain_text("storage is full")
     session.send("Storage.overrideQuotaForOrigin", origin)
     app.draw((300, 400), (40, 50), label=1)
     stored(app, 1)

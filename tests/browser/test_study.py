@@ -26,9 +26,7 @@ WATCH_WRITES = """() => {
 
 @pytest.fixture(scope="module")
 def app(module_page):
-    expect.set_options(timeout=60_000)  # What is expected may wait for the background.
-    yield App(module_page)
-    expect.set_options(timeout=None)
+    return App(module_page)
 
 
 def stored(app):

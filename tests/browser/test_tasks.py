@@ -30,7 +30,7 @@ def app(browser, site_url):
         for route in held:
             route.continue_()
         assert wait_until_started(page) == "ready"
-        expect(page.locator("#title")).to_have_text("glands.jpg", timeout=120_000)
+        expect(page.locator("#title")).to_have_text("glands.jpg")
         yield App(page)
 
 
