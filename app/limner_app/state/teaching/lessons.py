@@ -78,7 +78,8 @@ class LessonStep:
     def speaks_of(self, figure: str) -> bool:
         if self.figures:
             return figure in self.figures
-        return re.sub(r", \S+$", "", figure).lower() in f"{self.task} {self.notice}".lower()  # Without its unit.
+        name = re.sub(r", \S+$", "", figure)  # Without its unit.
+        return bool(re.search(rf"\b{re.escape(name)}\b", f"{self.task} {self.notice}", re.IGNORECASE))
 
 
 @dataclass(frozen=True)
