@@ -40,6 +40,7 @@ class _Level:
         self.length = Length(grid.mean(problem.values), grid.sides, problem.options.edge_weight)
         self.length_cost = problem.length_cost * grid.cell ** (len(grid.shape) - 1)
         self.evidence = None if problem.evidence is None else grid.mean(problem.evidence).clip(-0.5, 0.5)
+        self.proposal: _Region | None = None
         # From a start far smaller than the object, small steps would only shrink it onto its commonest colour.
         self.tiny_start = self.first and problem.area > 8 * problem.start.mean()
 
@@ -57,6 +58,7 @@ class _Level:
         moved = self._improve(now, near_outline(now.mask, reach)) if moved is now else moved
         if self.first and now.total - moved.total < tolerance and moved.fit.split:
             moved = self._improve(moved, grow(moved.mask, 2 * reach))  # Holes may open.
+            moved = self._jump(moved)
         return replace(moved, fit=self.problem.energy.adapt(moved.fit)), now.total - moved.total < tolerance
 
     def main_parts(self, mask: Array) -> Array:
@@ -79,11 +81,12 @@ class _Level:
         """The region that the evidence alone would give around the start, if its energy is lower; or else `now`."""
         if self.evidence is None:
             return now
-        gain = self.problem.gain + self.problem.energy.gain
-        cost = self.evidence.ravel() * (-gain / (self.length_cost * now.mask.size + 1e-9))
-        mask = self.length.cut(self.evidence > 0, np.arange(cost.size), cost)
-        proposal = self.begin(_touching(mask, self.grid.sample(self.problem.start)), now.fit.omega)
-        return proposal if proposal.fit.split and proposal.total < now.total else now
+        if self.proposal is None:
+            gain = self.problem.gain + self.problem.energy.gain
+            cost = self.evidence.ravel() * (-gain / (self.length_cost * now.mask.size + 1e-9))
+            mask = self.length.cut(self.evidence > 0, np.arange(cost.size), cost)
+            self.proposal = self.begin(_touching(mask, self.grid.sample(self.problem.start)), now.fit.omega)
+        return self.proposal if self.proposal.fit.split and self.proposal.total < now.total else now
 
     def _improve(self, now: _Region, band: Array) -> _Region:
         """The cut within `band`, if it lowers the true energy, of which it sees only the first order; or else `now`."""
