@@ -9,7 +9,7 @@ from limner.steps import Steps
 from limner.table import Table
 from limner_app.bridge import Shell
 from limner_app.state.display.charts import chart_of
-from limner_app.state.display.pictures import figure
+from limner_app.state.display.pictures import number
 from limner_app.state.editing.sweeps import Sweep, sweep, sweepable
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.output.exports import csv_file, file_name
@@ -107,6 +107,6 @@ class ExperimentPanel:
 
 def _grid(table: Table) -> Any:
     head = tag("tr", *(tag("th", name.replace("_", " "), scope="col") for name in table.columns))
-    rows = (tag("tr", *(tag("td", figure(cell)) for cell in row.values())) for row in table.rows())
+    rows = (tag("tr", *(tag("td", number(cell)) for cell in row.values())) for row in table.rows())
     body = tag("table", tag("thead", head), tag("tbody", *rows))
     return tag("div", body, class_="scroller", tabindex=0, role="region", aria_label="Results")

@@ -1,6 +1,6 @@
 // Any element with data-send sends that message, with its data-value. With data-pick it asks for files first.
-import { on, onDocument, send } from "../boot/bridge.js";
-import { $, hit, kept, root } from "./dom.js";
+import { send } from "../boot/bridge.js";
+import { hit } from "./dom.js";
 import { pickFiles } from "./files.js";
 
 addEventListener("click", (event) => {
@@ -10,39 +10,3 @@ addEventListener("click", (event) => {
   if (pick) pickFiles(kind, value, pick);
   else if (kind) send(kind, { value });
 });
-
-// Python builds the controls of a section only once it is unfolded.
-const sections = [...document.querySelectorAll("[data-fold]")];
-const report = (section) => send("fold", { value: section.dataset.fold, folded: !section.open });
-for (const section of sections) section.addEventListener("toggle", () => report(section));
-onDocument((_, { restarted }) => restarted && sections.forEach(report));
-on("stage", ({ unread }) => unread && ($('[data-fold="image"]').open = true)); // One of its settings can mend that.
-
-// The scores and charts unfold while they are what the user came for, and fold again unless the user unfolded them.
-const details = $('[data-fold="details"]');
-const reasons = { result: false, lesson: false };
-let unfoldedUnasked = false;
-
-function offerDetails(change) {
-  const before = reasons.result || reasons.lesson;
-  const wanted = Object.values(Object.assign(reasons, change)).some(Boolean);
-  if (wanted === before || details.open === wanted || !(wanted || unfoldedUnasked)) return;
-  details.open = unfoldedUnasked = wanted;
-}
-
-details.firstElementChild.addEventListener("click", () => (unfoldedUnasked = false));
-on("details", ({ wanted }) => offerDetails({ result: wanted }));
-on("lesson", ({ step }) => offerDetails({ lesson: Boolean(step) }));
-
-// What a press adds to a side panel, such as a filter's histogram or a sweep's chart, is scrolled into view.
-let pressed = null;
-addEventListener("click", (event) => (pressed = hit(event, "button, summary") && hit(event, "aside > *")), true);
-const growth = new ResizeObserver((changes) => changes.some(({ target }) => target === pressed) && pressed.scrollIntoView({ block: "nearest" }));
-for (const part of document.querySelectorAll('[data-slot="gates"], [data-fold="sweep"]')) growth.observe(part);
-
-const theme = kept("localStorage", "theme");
-if (theme.get()) root.dataset.theme = theme.get();
-$("#theme").onclick = () => {
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  theme.set((root.dataset.theme = dark ? "light" : "dark"));
-};

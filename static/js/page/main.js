@@ -2,6 +2,8 @@
 import "./widgets.js";
 import "./menus.js";
 import "./buttons.js";
+import "./panels.js";
+import "./theme.js";
 import "./dock.js";
 import "./answers.js";
 import "./images.js";

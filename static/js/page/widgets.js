@@ -10,6 +10,7 @@ let focused = null; // The button that had the focus, in case its pane is drawn 
 const observer = new MutationObserver((changes) => {
   for (const tree of new Set(changes.map(({ target }) => target.getRootNode()))) {
     dressSlider(tree);
+    tree.querySelector(".bk-events")?.removeAttribute("tabindex"); // No plot takes keys.
     const box = tree.querySelector('input[type="checkbox"]');
     if (box?.nextElementSibling) {
       box.ariaLabel = box.nextElementSibling.textContent;

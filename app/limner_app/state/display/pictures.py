@@ -163,14 +163,15 @@ class Regions(Picture):
             fills = colours.pack(shades, self.fill * look.opacity)
             np.copyto(canvas, fills.take(labels, mode="clip"), where=shown)
         if self.outline:
+            strength = self.outline * look.opacity
             shown &= _changes(labels, both_sides=True)
             if self.bold and max(canvas.shape) >= _BOLD_FROM:
                 shown = _changes(shown, both_sides=True)
             if self.cased:
                 if max(canvas.shape) > _SCREEN:  # Or it would break up when the image is fitted to the screen.
                     shown |= _changes(shown, both_sides=True) & (labels > 0) & (labels != self.background)
-                canvas[_changes(shown, both_sides=True)] = colours.pack(_BLACK, _CASING * look.opacity)
-            canvas[shown] = colours.pack(shades, self.outline * look.opacity).take(labels[shown])
+                canvas[_changes(shown, both_sides=True)] = colours.pack(_BLACK, _CASING * min(strength, 1))
+            canvas[shown] = colours.pack(shades, strength).take(labels[shown])
 
     def legend(self) -> Legend | None:
         return Legend(keys=dict(zip(self.keys, self.palette, strict=False))) if self.keys else None

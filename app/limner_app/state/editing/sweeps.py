@@ -40,15 +40,15 @@ class Sweep:
 
     def chart(self, figure: str, current: Any) -> Chart:
         """`figure` against the parameter, with a marker at its `current` value."""
-        title, scores, places = f"{figure} against {self.label}", self.table[figure], range(len(self.values))
+        scores, places = self.table[figure], range(len(self.values))
         if self.names:
             marker = self.values.index(current) if current in self.values else None
-            return Chart(title, self.label, figure, (Curve(figure, places, scores, "bars"),), marker, self.names)
+            return Chart("", self.label, figure, (Curve(figure, places, scores, "bars"),), marker, self.names)
         x, names = self.values, tuple[str, ...]()
         if self.log:  # Its values stand at even ratios, so they can name evenly spaced places.
             x, names = [*places], tuple(f"{value:g}" for value in self.values)
             current = float(np.interp(np.log(current), np.log(self.values), places)) if current else None
-        return Chart(title, self.label, figure, (Curve(figure, x, scores),), current, names)
+        return Chart("", self.label, figure, (Curve(figure, x, scores),), current, names)
 
     def listed(self, *figures: str) -> Table:
         """The parameter's values, beside those `figures`, or else all."""

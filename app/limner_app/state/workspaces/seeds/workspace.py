@@ -206,10 +206,10 @@ class Seeds(SeedsSolver):
         """`picture` draws the classes in a style, and `probabilities` are by the classes' names."""
         live = None if self.algorithm == "eigenvectors" else result
         potential = view(Map, next(iter(probabilities.values())), "potential", "magma", (0, 1), isolines=10)
+        outline = 3 * (max(scene.grid.shape) >= _OUTLINED_FROM or scene.alters)
+        may_match = scene.channel_axis is not None  # A class's colour can be that of what it lies on.
         return {
-            "Labels": Layer(
-                picture(outline=3 * (max(scene.grid.shape) >= _OUTLINED_FROM or scene.alters)), follows=live
-            ),
+            "Labels": Layer(picture(outline=outline, cased=may_match), follows=live),
             "Outlines": Layer(picture(fill=0, cased=True), opacity=1, follows=live),
             **{f"Probability of {name}": _unit_map(node, "probability", live) for name, node in probabilities.items()},
             "Voltage, or heat": Layer(potential, opacity=0.65),
