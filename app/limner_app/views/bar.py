@@ -38,7 +38,7 @@ class LayerBar:
     def _update(self, *_: object) -> None:
         viewer = self._viewer
         names, shown = list(viewer.plan.recipe.drawing.layers if viewer.plan else ()), viewer.layer_name()
-        self._layer.update(options=names or ["None yet"], value=shown or "None yet", disabled=not names)
+        self._layer.update(options=names or ["None"], value=shown or "None", disabled=not names)
         others = [PLAIN, *([PINNED] if viewer.pinned else []), *names]
         variant = {other_variant(viewer.plan): OTHER} if viewer.plan and viewer.plan.workspace.variants else {}
         options = {"Nothing": ""} | variant | dict(zip(others, others, strict=True))
