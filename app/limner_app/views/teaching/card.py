@@ -24,7 +24,7 @@ class LessonCard:
     def __init__(self, bench: Workbench, display: Display, tutor: Tutor) -> None:
         self._bench, self._tutor, self.student = bench, tutor, ""
         self._words, self._question, self._task, self._outcome, self._buttons = (pane() for _ in range(5))
-        self._controls, self.plot = StepControls(bench.viewer, display), Charts(height=100)
+        self._controls, self.plot = StepControls(bench.viewer, display), Charts(height=120)
         self.parts = [self._words, self._question, self._task, self._controls.layout, self._outcome, self._buttons]
         self._asked: object = None
         self._offered: object = None
