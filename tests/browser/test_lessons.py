@@ -78,14 +78,18 @@ def test_a_student_predicts_tries_and_then_reads_the_notice(app, card):
 
 
 def longest_steps():
-    """A lesson of the step of each bundled one that needs the most room. A formula on its own line takes three."""
+    """A lesson of the step of each bundled one that needs the most room. A formula on its own line takes three.
+
+    It ends in a real last step, since that also holds the report's row.
+    """
     lessons = ((LESSONS / f"{key}.toml").read_text("utf-8") for key, each in WORKSPACES.items() if each.has_lesson)
 
     def length(text):
         step = tomllib.loads(text)["step"][0]
         return sum(len(step[part]) for part in ("text", "question", "try", "notice")) + 50 * step["text"].count("$$")
 
-    return "".join(max(re.split(r"(?=\[\[step]])", text)[1:], key=length) for text in lessons)
+    steps = [re.split(r"(?=\[\[step]])", text)[1:] for text in lessons]
+    return "".join([*(max(each[:-1], key=length) for each in steps), max((each[-1] for each in steps), key=length)])
 
 
 def test_a_clicker_turns_steps_whose_words_control_and_picture_are_in_view_together(app, card):
