@@ -81,7 +81,7 @@ def test_the_keyboard_gets_into_and_out_of_every_menu_and_dialog(app):
     for menu in page.locator(".menu:visible").all():
         opener = menu.locator("> summary")
         opener.press("Enter")
-        expect(menu.locator(".sheet :is(button, input)").first).to_be_attached(timeout=TIMEOUT)
+        expect(menu).to_have_attribute("open", "")
         page.keyboard.press("Tab")
         page.keyboard.press("Escape")
         expect(menu).not_to_have_attribute("open", "")

@@ -58,7 +58,7 @@ function fill({ tile, row }) {
   const shown = [...flags.map(([kind]) => [kind, MARKS[kind]]), ...(row.reviewed ? [["reviewed", "✓"]] : [])];
   marks.replaceChildren(...shown.map(([className, sign]) => element("b", { className }, sign)));
   const said = [row.figure?.join(": "), row.hint, ...flags.map(([, text]) => text), row.reviewed && "Reviewed", row.excluded && "Excluded"].filter(Boolean);
-  Object.assign(tile, { title: [row.source, ...said].join("\n"), ariaLabel: [row.name, row.condition, ...said].filter(Boolean).join(". ") });
+  tile.title = [row.source, ...said].join("\n");
   tile.dataset.state = row.state;
   tile.toggleAttribute("data-excluded", row.excluded);
 }

@@ -1,5 +1,5 @@
 // Panel draws each widget in a shadow tree. These are given the page's style sheet, and names for screen readers.
-import { root } from "./dom.js";
+import { hit, root } from "./dom.js";
 import { dressSlider } from "./sliders.js";
 
 const sheet = new CSSStyleSheet();
@@ -7,10 +7,29 @@ sheet.replaceSync([...document.styleSheets].flatMap(({ cssRules }) => [...cssRul
 
 let focused = null; // The button that had the focus, in case its pane is drawn again.
 
+/** SlickGrid makes a tab stop of each of its frames. Only its rows stay one. */
+function tidyTable(table) {
+  for (const frame of table.querySelectorAll(".slick-pane[tabindex], .slick-viewport[tabindex]")) frame.removeAttribute("tabindex");
+  for (const sink of table.querySelectorAll(":scope > [tabindex]")) Object.assign(sink, { tabIndex: -1, ariaHidden: true });
+  for (const rows of table.querySelectorAll(".grid-canvas")) rows.role = "rowgroup";
+}
+
+/** In the table, Tab moves on rather than through every cell, and the first arrow chooses a row. */
+function tableKeys(event) {
+  const table = hit(event, ".bk-data-table");
+  if (!table) return;
+  if (event.key === "Tab") return event.stopPropagation();
+  if (event.key !== "ArrowDown" || table.querySelector(".slick-cell.active")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  table.querySelector(".slick-cell")?.click();
+}
+
 const observer = new MutationObserver((changes) => {
   for (const tree of new Set(changes.map(({ target }) => target.getRootNode()))) {
     dressSlider(tree);
     tree.querySelector(".bk-events")?.removeAttribute("tabindex"); // No plot takes keys.
+    tree.querySelectorAll(".bk-data-table").forEach(tidyTable);
     const box = tree.querySelector('input[type="checkbox"]');
     if (box?.nextElementSibling) {
       box.ariaLabel = box.nextElementSibling.textContent;
@@ -35,5 +54,6 @@ Element.prototype.attachShadow = function (options) {
   return tree;
 };
 
+addEventListener("keydown", tableKeys, true);
 addEventListener("keydown", (event) => event.key === "Tab" && (root.dataset.keyboard = ""), true);
 addEventListener("pointerdown", () => (delete root.dataset.keyboard, (focused = null)), true);
