@@ -25,6 +25,7 @@ ALLOWED = {
     "limner_app.pool_worker": (*STATE, "limner_app.bridge", "limner_app.worker"),
     "limner_app.bridge": (),
     "limner_app.site.guest": ("compression",),  # It is in the standard library of the browser's Python.
+    "limner_app.site.manual.sphinx": ("docutils",),  # It runs in the manual's own environment.
     "limner_app.site": ("limner_app.site",),
     "limner_app": ("limner_app", *STATE, "tqdm"),
 }

@@ -31,6 +31,8 @@ def build_probe(folder, edition="A"):
         "static/js/page/main.js": (probe / "main.js").read_bytes() + f"window.edition = {edition!r};\n".encode(),
         "static/index.html": (probe / "index.html").read_bytes(),
         "static/samples/edition.txt": edition.encode(),
+        "docs/README.md": b"# A manual of one page\n\n## More\n\n| [Changes](../CHANGELOG.md) |\n|---|\n",
+        "CHANGELOG.md": b"# Changes\n",
     }.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(data)

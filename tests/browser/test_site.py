@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import limner
 from browser.driver import App, upload
@@ -101,6 +102,16 @@ def test_after_one_visit_everything_works_with_the_server_gone(visitor, site_fol
     urls = [part["url"] for part in version_of(site_folder)["parts"].values()]
     assert all(page.evaluate("urls => Promise.all(urls.map(async url => Boolean(await caches.match(url))))", urls))
 
+    with visitor.context.expect_page() as opened:
+        page.get_by_role("link", name="Help on Distance").click()
+    manual = opened.value
+    expect(manual.get_by_role("heading", level=1)).to_contain_text("Distance")
+    manual.wait_for_function("document.querySelector('article img').naturalWidth > 0")
+    manual.get_by_placeholder("Search").fill("millilitres")
+    manual.keyboard.press("Enter")
+    manual.locator("#search-results").get_by_role("link", name="Outline an organ").first.click()
+    expect(manual.get_by_role("heading", level=1)).to_contain_text("Outline an organ")
+
 
 def test_all_four_methods_work_from_the_single_file(visitor, site_folder):
     single = site_folder / "limner.html"
@@ -108,7 +119,11 @@ def test_all_four_methods_work_from_the_single_file(visitor, site_folder):
         pytest.skip("LIMNER_SITE was built with --quick")
     assert single.stat().st_size < 50e6
     visitor.context.set_offline(True)
-    use_all_four_methods(App(visitor.open(single.as_uri())))
+    page = visitor.open(single.as_uri())
+    use_all_four_methods(App(page))
+    page.click("#help")
+    expect(page.locator("#no-manual")).to_be_visible()
+    expect(page.locator("a.manual:visible")).to_have_count(0)
 
 
 @pytest.mark.parametrize("single", [False, True])

@@ -5,18 +5,16 @@ import json
 import re
 from pathlib import Path
 
-from . import licences, page, parts
-from .bytecode import Files
+from . import licences, manual, page, parts
+from .bytecode import Files, bundle, write_folder
 from .toolchain import STATIC, digest, node_modules
 
 
 def _write(files: Files, folder: Path) -> None:
     """Write in order, so that a page which is being served never names a part that is not there yet."""
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    for path in (folder / "parts").iterdir():
-        if f"parts/{path.name}" not in files:
+    write_folder(files, folder)
+    for path in (*folder.glob("parts/*"), *folder.glob("manual/**/*")):
+        if path.is_file() and path.relative_to(folder).as_posix() not in files:
             path.unlink()
 
 
@@ -26,9 +24,13 @@ def _address(name: str, data: bytes) -> str:
 
 
 def build(out: Path, *, single_file: bool = True) -> Path:
-    """Write ``out/site``, which is returned, and ``out/limner.html``, which the site also offers."""
-    notices = licences.notices()
-    contents, bundled = parts.collect(notices), page.bundle_scripts()
+    """Write ``out/site``, which is returned, and ``out/limner.html``, which the site also offers.
+
+    The site has the manual twice: as files, and as one part, from which the service worker answers for them offline.
+    """
+    notices, pages = licences.notices(), manual.collect()
+    embedded, bundled = parts.collect(notices), page.bundle_scripts()
+    contents = embedded | {"manual": parts.compress(bundle(pages))}
     urls = {name: _address(name, data) for name, data in contents.items()}
     version = {
         "parts": {name: {"url": urls[name], "size": len(data)} for name, data in contents.items()},
@@ -37,13 +39,13 @@ def build(out: Path, *, single_file: bool = True) -> Path:
         "offersSingle": single_file,
     }
     version["id"] = digest(page.fill(bundled, version))
-    files = {urls[name]: data for name, data in contents.items()}
+    files = pages | {urls[name]: data for name, data in contents.items()}
     files |= {name: (STATIC / "app" / name).read_bytes() for name in ("manifest.json", "icon-192.png", "icon-512.png")}
     files |= {"licences.txt": notices, "service-worker.js": bundled["serviceWorker"].encode()}
     for stale in (out / "limner.html", out / "site/limner.html"):
         stale.unlink(missing_ok=True)
     if single_file:
-        files["limner.html"] = page.fill(bundled, version, contents)
+        files["limner.html"] = page.fill(bundled, version, embedded)
     _write(files | {"index.html": page.fill(bundled, version)}, out / "site")
     if single_file:
         (out / "limner.html").write_bytes(files["limner.html"])

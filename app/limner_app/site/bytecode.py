@@ -4,7 +4,7 @@ import json
 import zipfile
 from pathlib import Path
 
-from .toolchain import CHECKOUT, HERE, LOCKS, browser_packages, cached, digest, in_pyodide, node_modules, run
+from .toolchain import CORE, HERE, LOCKS, browser_packages, cached, digest, in_pyodide, node_modules, run
 
 Files = dict[str, bytes]
 
@@ -33,6 +33,12 @@ def read_folder(folder: Path, prefix: str = "") -> Files:
     paths = {prefix + path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
     hidden = ("/.", "/__pycache__/")
     return {name: paths[name].read_bytes() for name in sorted(paths) if not any(h in f"/{name}" for h in hidden)}
+
+
+def write_folder(files: Files, folder: Path) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
 
 
 def read_zip(path: Path) -> Files:
@@ -75,8 +81,7 @@ def libraries() -> Path:
 
 def project_sources() -> Files:
     """``limner`` and ``limner_app`` with their data, less what only runs on the host."""
-    core = CHECKOUT / "core/limner" if CHECKOUT else HERE.parents[1] / "limner"
-    files = read_folder(core, "site-packages/limner/") | read_folder(HERE.parent, "site-packages/limner_app/")
+    files = read_folder(CORE, "site-packages/limner/") | read_folder(HERE.parent, "site-packages/limner_app/")
     return {name: data for name, data in files.items() if not name.startswith("site-packages/limner_app/site/")}
 
 

@@ -68,6 +68,7 @@ def fill(bundled: dict[str, str], version: dict[str, Any], embedded: Files | Non
         f'<link rel="icon" href="{data_address("app/icon.svg")}">',
         *([] if single else ['<link rel="manifest" href="manifest.json">']),
         f"<style>{bundled['style']}</style>",
+        *(["<style>:root{--manual-link:none;--no-manual:block}</style>"] if single else []),
     ]
     body = [
         "<noscript><p>Limner needs JavaScript. It computes in this tab, with no server.</p></noscript>",

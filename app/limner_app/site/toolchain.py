@@ -16,6 +16,8 @@ HERE = Path(__file__).resolve().parent
 LOCKS = HERE / "locks"
 CHECKOUT = HERE.parents[2] if (HERE.parents[2] / "build.py").is_file() else None
 STATIC = CHECKOUT / "static" if CHECKOUT else HERE / "static"
+DOCS = (CHECKOUT or HERE) / "docs"
+CORE = CHECKOUT / "core/limner" if CHECKOUT else HERE.parents[1] / "limner"
 OLDEST_NODE = 20
 # MarkupSafe and PyYAML have no WebAssembly wheel. Their Linux wheels run as pure Python once the extension is left out.
 PLATFORMS = ("pyemscripten_2026_0_wasm32", "manylinux_2_28_x86_64")

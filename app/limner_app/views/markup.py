@@ -32,6 +32,11 @@ def picker(label: str, send: str, value: object = None, *, many: bool = False, *
     return button(label, send, value, data_pick="many" if many else "one", **attributes)
 
 
+def manual_link(label: str, page: str, **attributes: object) -> Markup:
+    """A link to a page of the manual, such as "tutorials/count". It opens in a tab of its own."""
+    return tag("a", label, href=f"manual/{page}.html", target="_blank", class_="manual", **attributes)
+
+
 def chip(label: str, remove: Markup) -> Markup:
     return tag("li", tag("span", label, title=label), remove, class_="chip")
 

@@ -13,7 +13,8 @@ from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES, step_keys, step_title, workspace_of
-from limner_app.views.markup import button, chip, cross, join, pane, picker, show, tag
+from limner_app.state.workspaces.declaration import Workspace
+from limner_app.views.markup import button, chip, cross, join, manual_link, pane, picker, show, tag
 from limner_app.views.messages import listen
 from limner_app.views.widgets import WIDE, Bound
 
@@ -58,7 +59,7 @@ class Sidebar:
             for role, source in step.sources.items()
         ]
         hint = tag("p", recipe.hint if recipe else "", class_="guidance")
-        heading, about = tag("h2", workspace.variant.heading), tag("p", workspace.variant.about, class_="about")
+        heading, about = tag("h2", workspace.variant.heading), _about(workspace)
         show(
             self.hint, heading, about, self._compare(plan), hint, tag("ul", *inputs, class_="chips") if inputs else None
         )
@@ -95,6 +96,11 @@ class Sidebar:
             return button("Stop comparing", "compare", "", class_="link")
         help = "Shows it left of a line that you can drag, with both sets of scores."
         return button(f"Compare with {other_variant(plan)}", "compare", OTHER, title=help, class_="link")
+
+
+def _about(workspace: Workspace) -> Markup:
+    link = manual_link("Help", f"workspaces/{workspace.key}", aria_label=f"Help on {workspace.title}")
+    return tag("p", workspace.variant.about, " ", link, class_="about")
 
 
 def _tabs(chosen: str) -> Markup:

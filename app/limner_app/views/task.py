@@ -10,7 +10,7 @@ from limner_app.state.editing.workbench import Workbench
 from limner_app.state.output.exports import exports
 from limner_app.state.project.tasks import Button
 from limner_app.state.teaching.guide import Checklist, Guide
-from limner_app.views.markup import button, cross, pane, picker, show, tag
+from limner_app.views.markup import button, cross, manual_link, pane, picker, show, tag
 from limner_app.views.messages import Message, listen, picked
 
 
@@ -75,7 +75,8 @@ class TaskCard:
 
     def _card(self, checklist: Checklist) -> Markup:
         task, sample = checklist.task, self._bench.samples.entries.get(self._bench.session.document.sample or "")
-        head = tag("div", tag("h2", task.title), cross("task-close", None, "Close the steps"), class_="head")
+        tutorial = manual_link("Tutorial", f"tutorials/{task.key}")
+        head = tag("div", tag("h2", task.title), tutorial, cross("task-close", None, "Close the steps"), class_="head")
         steps = tag("ol", *(self._step(checklist, place) for place in range(len(checklist.steps))))
         own = (
             picker("files…", "task", task.key, many=True, class_="link", aria_label="Use your own files"),

@@ -3,15 +3,20 @@
 export const LIBRARY = "/lib/python3.14";
 
 /** A bundle is the length of an index, the index (JSON: [[name, size], ...]), then the files end to end. */
-export function unpack(files, bundle) {
+export function unbundle(bundle) {
   let offset = 4 + new DataView(bundle.buffer, bundle.byteOffset).getUint32(0, true);
+  const index = JSON.parse(new TextDecoder().decode(bundle.subarray(4, offset)));
+  return index.map(([name, size]) => [name, bundle.subarray(offset, (offset += size))]);
+}
+
+export function unpack(files, bundle) {
   const made = new Set();
-  for (const [name, size] of JSON.parse(new TextDecoder().decode(bundle.subarray(4, offset)))) {
+  for (const [name, bytes] of unbundle(bundle)) {
     const path = `${LIBRARY}/${name}`;
     const folder = path.slice(0, path.lastIndexOf("/"));
     if (!made.has(folder)) files.mkdirTree(folder);
     made.add(folder);
-    files.writeFile(path, bundle.subarray(offset, (offset += size)), { canOwn: true });
+    files.writeFile(path, bytes, { canOwn: true });
   }
 }
 

@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from limner_app.site import BuildError, build, bytecode, page, parts, serve, snapshot, toolchain
+from limner_app.site import BuildError, build, bytecode, manual, page, parts, serve, snapshot, toolchain
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +28,7 @@ def test_a_build_from_the_downloads_alone_is_identical_and_needs_no_network(site
     for kept in (toolchain.node_modules().parent, toolchain.browser_packages().parent):
         shutil.copytree(kept, tmp_path / "cache" / kept.name, symlinks=True)
     node, _ = toolchain.node_and_npm()
+    monkeypatch.setattr(manual, "environment", {"manual": toolchain.environment("manual")}.get)
     monkeypatch.setenv("LIMNER_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     monkeypatch.setattr(toolchain, "environment", None)  # With no pip and no npm, nothing can be fetched.

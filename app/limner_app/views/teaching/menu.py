@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from limner_app.state.teaching.tutor import EXERCISES
-from limner_app.views.markup import button, join, tag
+from limner_app.views.markup import button, join, manual_link, tag
 
 
 def teaching_entries() -> Markup:
@@ -16,5 +16,6 @@ def teaching_entries() -> Markup:
                 "Record a lesson", "record", title="Make steps of what you do in the page, and save them as one file."
             ),
             tag("button", "Present", type="button", data_present="", title="Large type, for a projector. Esc leaves."),
+            manual_link("How lessons work", "tutorials/learn"),
         )
     )
