@@ -3,7 +3,8 @@ import { on, send } from "../boot/bridge.js";
 import { button, element, hit } from "./dom.js";
 
 const LABEL = /^(?<name>.*): (?<value>\S+) ?(?<unit>.*?) ?(?<auto>\(auto\))?$/;
-const rows = new Map(); // By the slider's number.
+const rows = new Map(); // The newest of each slider, by its number.
+const rowsByTree = new WeakMap(); // After a restart, two trees have one number. They must not take a row from each other.
 
 function makeRow(slider, canBeAutomatic) {
   const type = (text) => (send("gesture"), send("typed", { slider, text }));
@@ -29,8 +30,11 @@ export function dressSlider(tree) {
   for (const handle of tree.querySelectorAll(".noUi-handle")) handle.ariaLabel = label;
   const [number, parts] = [tree.host.className.match(/slider-(\d+)/)?.[1], label.match(LABEL)?.groups];
   if (!number || !parts) return;
-  if (!rows.has(+number)) rows.set(+number, makeRow(+number, tree.host.matches(".with-auto")));
-  const row = rows.get(+number);
+  if (!rowsByTree.has(tree)) {
+    rowsByTree.set(tree, makeRow(+number, tree.host.matches(".with-auto")));
+    rows.set(+number, rowsByTree.get(tree));
+  }
+  const row = rowsByTree.get(tree);
   if (row.head.parentNode !== title.parentNode) title.after(row.head), title.parentNode.append(row.refusal);
   if (row.label === label) return;
   const isTyping = row.field.matches(":focus") && row.field.value !== row.field.defaultValue;
