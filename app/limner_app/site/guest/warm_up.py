@@ -9,7 +9,14 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-LAZY_IN_LIBRARIES = ("numpy.fft", "numpy.ma", "numpy.random", "encodings.cp437", "encodings.ascii")
+LAZY_IN_LIBRARIES = (
+    "numpy.fft",
+    "numpy.ma",
+    "numpy.random",
+    "encodings.cp437",
+    "encodings.ascii",
+    "importlib.resources._adapters",
+)
 UNUSED_IN_PANEL = {
     "panel": "template",
     "panel.pane": "deckgl echarts equation holoviews media perspective plotly streamz textual vega vizzu vtk",
