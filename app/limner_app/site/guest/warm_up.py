@@ -10,12 +10,8 @@ from importlib import import_module
 from typing import Any
 
 LAZY_IN_LIBRARIES = (
-    "numpy.fft",
-    "numpy.ma",
-    "numpy.random",
-    "encodings.cp437",
-    "encodings.ascii",
-    "importlib.resources._adapters",
+    *("numpy.fft", "numpy.ma", "numpy.random", "encodings.cp437", "encodings.ascii"),
+    *("importlib.readers", "importlib.resources._adapters"),
 )
 UNUSED_IN_PANEL = {
     "panel": "template",
