@@ -1,6 +1,7 @@
 """A scan in three planes and a surface, used with the pointer."""
 
 import gzip
+from itertools import count
 
 import nibabel
 import numpy as np
@@ -14,6 +15,7 @@ CENTRE, RADIUS, SIDES = np.array([19.5, 15, 7]), 12, np.array([96, 80, 64])
 AFFINE = np.array([[0, 0, 3, -46.5], [-2, 0, 0, 39], [0, 2, 0, -31], [0, 0, 0, 1]])
 BALL = np.linalg.norm(np.moveaxis(np.indices((40, 32, 32)), 0, -1) @ AFFINE[:3, :3].T + AFFINE[:3, 3] - CENTRE, axis=-1)
 BALL = BALL < RADIUS
+STAMPS = count(1)
 DOWN_AND_ACROSS = {"Axial": (1, 0), "Sagittal": (2, 1), "Coronal": (2, 0)}
 BRIGHT_MIDDLE = """(name) => {
     const plot = Bokeh.documents.at(-1).get_model_by_name(name);
@@ -28,8 +30,9 @@ BRIGHT_MIDDLE = """(name) => {
 
 @pytest.fixture
 def app(module_page):
-    app = App(module_page)
-    app.open(upload("scan.nii.gz", gzip.compress(nibabel.Nifti1Image(100 * BALL.astype("i2"), AFFINE).to_bytes())))
+    """Each test's file differs in its time stamp, since the crosshair stays put when the same scan is opened again."""
+    app, scan = App(module_page), nibabel.Nifti1Image(100 * BALL.astype("i2"), AFFINE).to_bytes()
+    app.open(upload("scan.nii.gz", gzip.compress(scan, mtime=next(STAMPS))))
     app.workspace("Seeds")
     return app
 
