@@ -39,7 +39,7 @@ def test_each_task_and_workspace_has_the_page_that_the_app_links_to():
 @pytest.mark.parametrize("page", [*DOCS.glob("tutorials/*"), *DOCS.glob("workspaces/*")], ids=lambda page: page.stem)
 def test_what_a_page_says_to_press_is_named_so_in_the_app(page):
     sources = [ROOT / "static/index.html", ROOT / "static/samples/samples.json", *ROOT.glob("static/lessons/*")]
-    sources += [*ROOT.glob("app/**/*.py"), *ROOT.glob("app/**/*.toml"), *ROOT.glob("static/js/page/*.js")]
+    sources += [*ROOT.glob("app/**/*.py"), *ROOT.glob("app/**/*.toml"), *ROOT.glob("static/js/page/**/*.js")]
     app = "".join(file.read_text("utf-8") for file in sources)
     bold = re.findall(r"\*\*(.+?)\*\*", " ".join(page.read_text("utf-8").split()))
     composed = {"Load seeds…", "Load mask…", "Load start…", "Load cytoplasm…", "Save prior", "+ Classify"}

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +27,17 @@ from limner_app.state.output.project_file import write_project
 from limner_app.state.project.document import Document, File
 
 SMALL, LARGE = "512²", "2048²"
+
+
+@contextmanager
+def opened(options):
+    """The page in Chromium, ready for input."""
+    with (
+        Host({"/": options.site()}) as host,
+        sync_playwright() as playwright,
+        Visitor(launch_chromium(playwright)) as visitor,
+    ):
+        yield visitor.open(f"{host.origin}/")
 
 
 def function_table(options):
@@ -61,22 +73,14 @@ def page_table(options):
 
 def scan_table(options):
     """An organ of 1.7 litres in a synthetic CT of 512 × 512 × 300, in Chromium."""
-    with (
-        Host({"/": options.site()}) as host,
-        sync_playwright() as playwright,
-        Visitor(launch_chromium(playwright)) as visitor,
-    ):
-        return scans.actions(visitor.open(f"{host.origin}/"), options.scratch)
+    with opened(options) as shown:
+        return scans.actions(shown, options.scratch)
 
 
 def contrast_table(options):
     """Dragging the window and level, in Chromium."""
-    with (
-        Host({"/": options.site()}) as host,
-        sync_playwright() as playwright,
-        Visitor(launch_chromium(playwright)) as visitor,
-    ):
-        return contrast.actions(visitor.open(f"{host.origin}/"))
+    with opened(options) as shown:
+        return contrast.actions(shown)
 
 
 def target_table(options):
@@ -124,22 +128,14 @@ def command_seconds(options, images, workspace, *flags):
 
 def study_table(options):
     """A project of 500 fields of 1 megapixel, in Chromium."""
-    with (
-        Host({"/": options.site()}) as host,
-        sync_playwright() as playwright,
-        Visitor(browser := launch_chromium(playwright)) as visitor,
-    ):
-        return study.actions(browser, visitor.open(f"{host.origin}/"), options.scratch)
+    with opened(options) as shown:
+        return study.actions(shown.context.browser, shown, options.scratch)
 
 
 def answer_table(options):
     """The table, a threshold and the plot with 300,304 objects, in Chromium."""
-    with (
-        Host({"/": options.site()}) as host,
-        sync_playwright() as playwright,
-        Visitor(launch_chromium(playwright)) as visitor,
-    ):
-        return answers.actions(visitor.open(f"{host.origin}/"))
+    with opened(options) as shown:
+        return answers.actions(shown)
 
 
 def command_table(options):

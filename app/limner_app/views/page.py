@@ -18,31 +18,31 @@ from limner_app.state.project.project import Project
 from limner_app.state.teaching.lessons import lesson_files
 from limner_app.views.answers.gates import GatePanel
 from limner_app.views.answers.plots import SummaryPlot
+from limner_app.views.answers.results import ResultPanel
 from limner_app.views.answers.saving import saving_commands
+from limner_app.views.answers.studies import ExperimentPanel, SweepPanel
 from limner_app.views.answers.table import ObjectTable
-from limner_app.views.autosave import Autosave
-from limner_app.views.bar import LayerBar
-from limner_app.views.canvas import Canvas
-from limner_app.views.channels import ChannelBar
-from limner_app.views.classes import ClassBar
 from limner_app.views.commands import edit_commands, file_commands, result_commands
-from limner_app.views.controls import Controls
 from limner_app.views.host import PageHost, StatusLine
-from limner_app.views.images import ImageList, Scope
-from limner_app.views.menus import Menus
 from limner_app.views.messages import Message, listen, picked
-from limner_app.views.planes import Planes
-from limner_app.views.results import ResultPanel
-from limner_app.views.sidebar import ImageFacts, Sidebar
-from limner_app.views.sliders import listen_to_sliders
-from limner_app.views.slides import SlidePanel
-from limner_app.views.stage import Stage
-from limner_app.views.steps import StepList
-from limner_app.views.studies import ExperimentPanel, SweepPanel
-from limner_app.views.surface import SurfacePane
-from limner_app.views.task import DockWatcher, TaskCard
+from limner_app.views.parts.sliders import listen_to_sliders
+from limner_app.views.project.autosave import Autosave
+from limner_app.views.project.images import ImageList, Scope
+from limner_app.views.project.menus import Menus
+from limner_app.views.sidebar.controls import Controls
+from limner_app.views.sidebar.method import ImageFacts, Sidebar
+from limner_app.views.sidebar.steps import StepList
+from limner_app.views.sidebar.task import DockWatcher, TaskCard
+from limner_app.views.stage.bar import LayerBar
+from limner_app.views.stage.canvas import Canvas
+from limner_app.views.stage.channels import ChannelBar
+from limner_app.views.stage.classes import ClassBar
+from limner_app.views.stage.planes import Planes
+from limner_app.views.stage.pointer import Stage
+from limner_app.views.stage.slides import SlidePanel
+from limner_app.views.stage.surface import SurfacePane
+from limner_app.views.stage.timeline import Timeline
 from limner_app.views.teaching import classroom
-from limner_app.views.timeline import Timeline
 
 _SECONDS_BETWEEN_IMPORTS = 0.2
 

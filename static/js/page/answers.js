@@ -1,7 +1,7 @@
 // Clicks on the plot, the form for a figure, and SVG to PNG, since only the browser has fonts.
 import { on, send } from "../boot/bridge.js";
 import { $, element, hit } from "./dom.js";
-import { download } from "./files.js";
+import { download } from "./project/files.js";
 import { tell } from "./status.js";
 
 $("#dock-plots").addEventListener("click", (event) => {

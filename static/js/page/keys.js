@@ -1,11 +1,11 @@
 // Keyboard shortcuts. The help dialog in index.html lists them, and each tool there names its own.
 import { send } from "../boot/bridge.js";
-import { classOf } from "./classes.js";
+import { classOf } from "./stage/classes.js";
 import { $, hit, root } from "./dom.js";
-import { dropStroke, held } from "./pointer.js";
-import { dropCorner, finishStroke, isOpen } from "./strokes.js";
-import { chooseClass, chooseSize, chooseTool, pen, toolFor } from "./tools.js";
-import { fit, magnify, showOverlay } from "./view.js";
+import { dropStroke, held } from "./stage/pointer.js";
+import { dropCorner, finishStroke, isOpen } from "./stage/strokes.js";
+import { chooseClass, chooseSize, chooseTool, pen, toolFor } from "./stage/tools.js";
+import { fit, magnify, showOverlay } from "./stage/view.js";
 
 const PLAIN = {
   "[": () => chooseSize(Math.min(pen.size - 1, pen.size / 1.25)),

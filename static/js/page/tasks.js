@@ -1,10 +1,10 @@
 // The choice of a task. It works before Python has loaded, and makes way once the user has gone on to anything.
 import { on, send } from "../boot/bridge.js";
-import { startsOnFirstSample } from "./autosave.js";
-import { dock } from "./dock.js";
+import { startsOnFirstSample } from "./project/autosave.js";
+import { dock } from "./parts/dock.js";
 import { $, hit, root } from "./dom.js";
-import { pickFiles } from "./files.js";
-import { chooseClass, chooseTool } from "./tools.js";
+import { pickFiles } from "./project/files.js";
+import { chooseClass, chooseTool } from "./stage/tools.js";
 
 const [panel, chooser, toggle, awaited] = ["#tasks", "#task-chooser", "#show-tasks", "#task-awaited"].map($);
 const source = (value) => chooser.querySelector(value ? `[value="${value}"]` : ":checked");

@@ -2,9 +2,9 @@
 import { on, onDocument, send } from "../boot/bridge.js";
 import { home } from "../boot/parts.js";
 import { $, hit, root } from "./dom.js";
-import { forPython } from "./files.js";
+import { forPython } from "./project/files.js";
 import { tell } from "./status.js";
-import { chooseTool } from "./tools.js";
+import { chooseTool } from "./stage/tools.js";
 
 let shown = { step: null, controls: [], unsaved: false };
 let work = null;

@@ -1,1 +1,1 @@
-"""The views of the answers: gates beside the image, the table and the plot in the dock, and the figure."""
+"""The views of the answers: figures and gates beside the image, sweeps, and the table and the plot in the dock."""

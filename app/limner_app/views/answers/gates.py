@@ -15,9 +15,9 @@ from limner_app.state.answers.gating import Gating, Histogram
 from limner_app.state.display.pictures import number
 from limner_app.state.engine.settings import typed_number
 from limner_app.state.project.gates import CLASSIFY, FILTER, RATIO, Gate
-from limner_app.views.markup import button, cross, pane, show, tag
 from limner_app.views.messages import listen
-from limner_app.views.widgets import SECONDS_TO_ECHO, SLIDER, WIDE, Bound
+from limner_app.views.parts.markup import button, cross, pane, show, tag
+from limner_app.views.parts.widgets import SECONDS_TO_ECHO, SLIDER, WIDE, Bound
 
 _USES = {
     FILTER: ("Filter", "Drop objects by a measurement, such as debris by its area."),

@@ -13,10 +13,10 @@ from limner_app.state.answers.findings import Answers, Findings
 from limner_app.state.display.pictures import number
 from limner_app.state.editing.display import Display
 from limner_app.views.answers.panels import DockPanel, counted, left_out
-from limner_app.views.markup import pane, show, tag
-from limner_app.views.menus import SUMMARIES, answer_row
 from limner_app.views.messages import Message, listen
-from limner_app.views.widgets import WIDE, Bound
+from limner_app.views.parts.markup import pane, show, tag
+from limner_app.views.parts.widgets import WIDE, Bound
+from limner_app.views.project.menus import SUMMARIES, answer_row
 
 
 class SummaryPlot(DockPanel):

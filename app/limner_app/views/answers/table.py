@@ -17,8 +17,8 @@ from limner_app.state.answers.findings import Answers, Findings
 from limner_app.state.answers.listing import Listing, offered_columns
 from limner_app.state.editing.display import Display
 from limner_app.views.answers.panels import DockPanel, counted, left_out
-from limner_app.views.markup import button, pane, show, tag
 from limner_app.views.messages import Message, listen
+from limner_app.views.parts.markup import button, pane, show, tag
 
 _NUMBER = '<%- isNaN(value) ? "–" : Math.abs(value) >= 1000 ? value.toFixed(0) : +value.toPrecision(4) %>'
 _LETTER, _PADDING, _NARROWEST, _WIDEST = 7, 30, 70, 260  # In pixels.

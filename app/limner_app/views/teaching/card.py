@@ -10,8 +10,8 @@ from limner_app.state.editing.workbench import Workbench
 from limner_app.state.teaching.goals import added_strokes
 from limner_app.state.teaching.lessons import LessonStep
 from limner_app.state.teaching.tutor import Attempt, Tutor
-from limner_app.views.charts import Charts
-from limner_app.views.markup import button, cross, join, pane, show, tag
+from limner_app.views.parts.charts import Charts
+from limner_app.views.parts.markup import button, cross, join, pane, show, tag
 from limner_app.views.teaching.controls import StepControls
 from limner_app.views.teaching.prose import render
 

@@ -15,8 +15,8 @@ from limner_app.state.teaching.lessons import lesson_files
 from limner_app.state.teaching.recorder import Recorder
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.messages import Message, listen, picked
+from limner_app.views.parts.widgets import WIDE
 from limner_app.views.teaching.recorder import RecorderPanel
-from limner_app.views.widgets import WIDE
 
 PREFIX = "#lesson="
 

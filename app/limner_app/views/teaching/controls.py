@@ -9,11 +9,11 @@ from limner_app.state.editing.viewer import Viewer
 from limner_app.state.project.document import IMAGE
 from limner_app.state.teaching.lessons import LessonStep
 from limner_app.state.teaching.scenes import OF_IMAGE, value_of
-from limner_app.views.controls import Controls
-from limner_app.views.markup import button, pane, show, tag
-from limner_app.views.sidebar import variant_name
-from limner_app.views.timeline import Timeline
-from limner_app.views.widgets import WIDE, Bound, arrange
+from limner_app.views.parts.markup import button, pane, show, tag
+from limner_app.views.parts.widgets import WIDE, Bound, arrange
+from limner_app.views.sidebar.controls import Controls
+from limner_app.views.sidebar.method import variant_name
+from limner_app.views.stage.timeline import Timeline
 
 
 class StepControls:

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from limner_app.state.teaching.tutor import EXERCISES
-from limner_app.views.markup import button, join, manual_link, tag
+from limner_app.views.parts.markup import button, join, manual_link, tag
 
 
 def teaching_entries() -> Markup:

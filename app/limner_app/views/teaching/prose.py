@@ -10,7 +10,7 @@ from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from limner_app.views.markup import tag
+from limner_app.views.parts.markup import tag
 
 _FORMULA = re.compile(r"\$\$([^$]+)\$\$|\$([^\s$](?:[^$]*[^\s$])?)\$(?!\d)")
 _SAFE_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "width", "linethickness"}

@@ -8,8 +8,8 @@ from limner_app.bridge import Shell
 from limner_app.state.display.pictures import figure
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.teaching.recorder import LIMITS, RIGHT, Draft, Recorder, file_stem
-from limner_app.views.markup import button, cross, join, pane, picker, show, tag
 from limner_app.views.messages import Message, listen
+from limner_app.views.parts.markup import button, cross, join, pane, picker, show, tag
 
 _FIELDS = {
     "title": ("Step's title", 0, ""),

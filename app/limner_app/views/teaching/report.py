@@ -14,7 +14,7 @@ from limner_app.state.teaching.lessons import Lesson, LessonStep
 from limner_app.state.teaching.recorder import file_stem
 from limner_app.state.teaching.snapshots import Snapshot
 from limner_app.state.teaching.tutor import Attempt
-from limner_app.views.markup import join, tag
+from limner_app.views.parts.markup import join, tag
 from limner_app.views.teaching.card import outcome_of_prediction
 from limner_app.views.teaching.prose import render
 

@@ -1,0 +1,1 @@
+"""What the views are made of: escaped markup, widgets, sliders and charts."""

@@ -1,0 +1,1 @@
+"""The left side: the method, its steps and its controls."""

@@ -1,0 +1,152 @@
+// Keeps this tab's work, and brings it back after a reload, from Recent, or when Python restarts.
+//
+// Each opening of a document is a `work` with a name of its own, even if it comes from a record that was opened before.
+// It may write only over the revision that it read or wrote itself; if that has gone, an edit begins a new record.
+import { on, onDocument, send } from "../../boot/bridge.js";
+import { version } from "../../boot/parts.js";
+import { takeFragment } from "../parts/dialogs.js";
+import { $, kept, root } from "../dom.js";
+import { forPython } from "./files.js";
+import { notIn, readJournal, writeJournal } from "./journal.js";
+import { tell } from "../status.js";
+import { load, loadResults, save, saveResult, sizeOf } from "./storage.js";
+
+const FIRST_SCREEN = "first"; // The journal of the first sample, on which one can paint before there is any record.
+const MOST_AS_BYTES = 2 ** 27; // A private window may refuse Blobs. Work up to this size is then stored as bytes.
+const SLOW_TO_STORE = 2 ** 25;
+const newName = () => [...crypto.getRandomValues(new Uint32Array(3))].map((n) => n.toString(36)).join("");
+const thisTab = kept("sessionStorage", "work");
+const places = new Map(); // For each work: its record's `name` and `revision`, and the `strokes` and edits that it lacks.
+
+const first = takeUp(FIRST_SCREEN, null);
+let latest = null; // {record, files}, in memory, so that a restart needs no storage.
+let link = null;
+let saving = Promise.resolve();
+let warned = false;
+let unstored = 0; // The bytes of new files that are on their way into storage.
+let persisting = null;
+
+export const startsOnFirstSample = thisTab.get() === null && !location.hash;
+export const storedName = () => (latest ? placeOf(latest.record.work).name : thisTab.get());
+
+function placeOf(work) {
+  if (!places.has(work)) places.set(work, { work, name: work, strokes: [], edited: true });
+  return places.get(work);
+}
+
+/** Begin a work from a record, with the strokes that any tab left in its journal. */
+function takeUp(name, record) {
+  const work = newName();
+  const strokes = notIn(record, readJournal(name)).map((stroke) => ({ ...stroke, work }));
+  writeJournal(name, strokes);
+  return Object.assign(placeOf(work), { name, strokes, revision: record?.revision, edited: !record });
+}
+
+/** Replace a work's own strokes in its journal, which other tabs may share. */
+function note(place, strokes) {
+  place.strokes = strokes;
+  writeJournal(place.name, [...readJournal(place.name).filter(({ work }) => work !== place.work), ...strokes]);
+}
+
+function moveToNewRecord(place) {
+  const { strokes } = place;
+  note(place, []);
+  note(Object.assign(place, { name: newName(), revision: undefined }), strokes);
+}
+
+/** Name a finished stroke, note it where a crash cannot lose it, and send it. */
+export function keepStroke(drawn) {
+  const place = drawn.work ? placeOf(drawn.work) : first;
+  const message = { ...drawn, work: place.work, id: newName() };
+  note(place, [...place.strokes, message]);
+  send("stroke", message);
+  return message;
+}
+
+on("refused", ({ work, id }) => note(placeOf(work), placeOf(work).strokes.filter((stroke) => stroke.id !== id)));
+
+/** `files` with each of their contents changed, which may take a while. The text of an entry stays as it is. */
+async function converted(files, change) {
+  const changing = Object.entries(files).map(async ([digest, each]) => [digest, typeof each === "string" ? each : await change(each)]);
+  return Object.fromEntries(await Promise.all(changing));
+}
+
+/** What Python needs to go on with a work. Another release may compute otherwise, so its results are left out. */
+async function resumption({ work, name, strokes }, { record, files }) {
+  const current = (await loadResults(name).catch(() => [])).filter((result) => result.version === version.id);
+  const results = await converted(Object.fromEntries(current.map(({ key, data }) => [key, data])), forPython);
+  return { work, record, files: await converted(files, forPython), results, strokes: notIn(record, strokes) };
+}
+
+/** The resumption of the stored record of this name, or null. */
+export async function recall(name) {
+  await saving;
+  const found = name && (await load(name));
+  return found && resumption(takeUp(name, found.record), found);
+}
+
+/** A change of view is stored only in passing: it begins no record, and no other tab need take it for a change. */
+async function store(place, { record, files }, edited) {
+  place.edited ||= edited;
+  const revision = place.edited ? newName() : place.revision;
+  const write = (contents) => save({ ...record, work: place.name, revision, time: Date.now() }, contents, place.revision);
+  const attempt = () =>
+    write(files).catch(async (error) => {
+      if (error?.name === "QuotaExceededError" || sizeOf(files) > MOST_AS_BYTES) throw error;
+      return write(await converted(files, async (blob) => new Uint8Array(await blob.arrayBuffer())));
+    });
+  if (place.name === FIRST_SCREEN) moveToNewRecord(place);
+  if (!(await attempt()) && place.edited) {
+    moveToNewRecord(place);
+    await attempt();
+  }
+  Object.assign(place, { revision, edited: false });
+  note(place, notIn(record, place.strokes));
+  thisTab.set(place.name);
+  [warned, $("#unkept").hidden] = [false, true];
+  if (record.worth) persisting ??= navigator.storage?.persist?.().catch(() => {}); // Asks the browser not to evict it.
+}
+
+async function warn(error) {
+  if (warned) return;
+  warned = true;
+  $("#unkept").hidden = false;
+  const size = sizeOf(latest?.files ?? {});
+  const { quota = 0, usage = 0 } = (await navigator.storage?.estimate?.().catch(() => null)) ?? {};
+  const full = error?.name === "QuotaExceededError" || size > MOST_AS_BYTES || (quota > 0 && size > quota - usage);
+  const cause = full ? `is full: this project needs ${Math.ceil(size / 1e6)} MB. Clear other work under Recent, or use` : "is not available. Use";
+  tell(`Your work is open, but is not being kept, because this browser's storage ${cause} Save to keep it in a file.`, true);
+}
+
+addEventListener("beforeunload", (event) => (unstored > SLOW_TO_STORE || (warned && latest?.record.worth)) && event.preventDefault());
+
+/** Write after all that was asked for before. */
+function inTurn(write) {
+  root.dataset.storing = "";
+  const turn = (saving = saving.then(write).then(() => {
+    if (saving !== turn) return;
+    unstored = 0;
+    delete root.dataset.storing;
+  }));
+}
+
+on("autosave", ({ record, files, edited }) => {
+  const fresh = Object.entries(files).map(([digest, each]) => [digest, ArrayBuffer.isView(each) ? new Blob([each]) : each]);
+  const known = { ...latest?.files, ...Object.fromEntries(fresh) };
+  const next = { record, files: Object.fromEntries(record.digests.map((digest) => [digest, known[digest]])) };
+  const [place, size] = [placeOf(record.work), sizeOf(files)];
+  latest = next;
+  unstored += size;
+  inTurn(() => (latest !== next && latest.record.work === record.work ? (place.edited ||= edited) : store(place, next, edited).catch(warn)));
+});
+
+// A result that cannot be kept is only computed again.
+on("keep", ({ work, image, key, data }) => {
+  inTurn(() => saveResult(placeOf(work).name, image, { key, data, version: version.id }).catch(() => {}));
+});
+
+onDocument(async (_, { sendFirst }) => {
+  if (latest) return sendFirst("begin", { hash: "", saved: await resumption(placeOf(latest.record.work), latest), strokes: [] });
+  const saved = await recall(thisTab.get()).catch(warn);
+  sendFirst("begin", { hash: (link ??= takeFragment()), saved, work: first.work, strokes: first.strokes });
+});
