@@ -186,6 +186,7 @@ class Targets:
             *(upload(path.name, path.read_bytes()) for path in self.fields(4 if self.small else 40)),
         )
         self.stroke(image, (0.45, 0.4), (0.55, 0.45), label=1)
+        self.app.tick("Find similar objects too")
         for across in np.arange(1, 7) / 8:
             overlays.append(self.stroke(image, (0.9, across), (0.75, across + 0.05), label=2)[0])
             self.page.wait_for_timeout(2500)
