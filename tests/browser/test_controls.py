@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from browser.driver import TIMEOUT, App, spots, upload
+from browser.driver import App, spots, upload
 
 SHAPE = (120, 180)
 # All that a press could change: the page's text and states, through its shadow trees, and the view of the image.
@@ -78,8 +78,8 @@ def test_a_size_takes_a_decimal_comma_and_refuses_the_rest(app):
     for text, why in (("0", "cannot be 0"), ("abc", "takes a number")):
         field.fill(text)
         field.press("Enter")
-        expect(app.page.locator("[data-slot=image]").get_by_role("alert")).to_contain_text(why, timeout=30_000)
-        expect(field).to_have_value("0.65", timeout=30_000)
+        expect(app.page.locator("[data-slot=image]").get_by_role("alert")).to_contain_text(why)
+        expect(field).to_have_value("0.65")
     assert app.project().step("image").parameters["width"] == 0.65
 
 
@@ -92,18 +92,18 @@ def test_a_slider_takes_a_typed_value_and_gives_its_automatic_one_back(app):
     for text, why in (("-1", "cannot be -1"), ("abc", "takes a number"), ("1,000", "could be 1.000 or 1000")):
         field.fill(text)
         field.press("Enter")
-        expect(refusal).to_contain_text(why, timeout=TIMEOUT)
+        expect(refusal).to_contain_text(why)
         expect(field).to_have_value("3.25")
     expect(auto).to_have_attribute("aria-pressed", "false")
     assert app.project().step("seeds").parameters["beta"] == 3.25
     auto.click()
-    expect(auto).to_have_attribute("aria-pressed", "true", timeout=TIMEOUT)
-    expect(field).to_have_value(f"{automatic:g}", timeout=TIMEOUT)
+    expect(auto).to_have_attribute("aria-pressed", "true")
+    expect(field).to_have_value(f"{automatic:g}")
     expect(refusal).to_have_count(0)
 
     page.get_by_role("textbox", name="Opacity").fill("75 %")
     page.keyboard.press("Enter")
-    expect(app.slider("Opacity")).to_have_attribute("aria-label", "Opacity: 75 %", timeout=TIMEOUT)
+    expect(app.slider("Opacity")).to_have_attribute("aria-label", "Opacity: 75 %")
     page.locator("#brush-size > summary").click()
     page.get_by_label("Width of the brush").fill("7")
     page.keyboard.press("Enter")
@@ -120,9 +120,9 @@ def test_the_answer_leads_and_the_rest_unfolds_while_it_is_wanted(app):
     assert 6 < app.figure("Area covered, %") < 20 and app.figure("Iterations") > 0
     expect(iterations).to_be_hidden()
     app.press("Published")
-    expect(iterations).to_be_visible(timeout=TIMEOUT)
+    expect(iterations).to_be_visible()
     app.press("Enhanced")
-    expect(iterations).to_be_hidden(timeout=TIMEOUT)
+    expect(iterations).to_be_hidden()
 
 
 def test_a_sweep_has_a_table_and_a_csv(app):
@@ -130,7 +130,7 @@ def test_a_sweep_has_a_table_and_a_csv(app):
     app.unfold("sweep")
     app.button("Run the sweep").click()
     rows = app.page.locator("[data-slot=sweep] tbody tr")
-    expect(rows).to_have_count(9, timeout=TIMEOUT)
+    expect(rows).to_have_count(9)
     saved = [*csv.DictReader(app.download(app.button("Save the sweep as CSV").click).decode("utf-8-sig").splitlines())]
     assert [row["Objects"] for row in saved] == rows.locator("td:last-child").all_inner_texts()
     assert next(iter(saved[0])) == "Prior" and "Area covered, %" in saved[0]
@@ -143,7 +143,7 @@ def test_the_contrast_follows_the_image_and_an_error_does_not(app):
     app.open(upload("bright.npy", 30_000.0 + 100.0 * spots()[0]))
     expect(app.page.locator("#messages p")).to_have_count(0)
     app.menu("Contrast")
-    expect(app.page.get_by_role("textbox", name="Black")).to_have_value(re.compile(r"^3\d{4}$"), timeout=30_000)
+    expect(app.page.get_by_role("textbox", name="Black")).to_have_value(re.compile(r"^3\d{4}$"))
     app.page.keyboard.press("Escape")
 
 
@@ -160,7 +160,7 @@ def test_quick_presses_each_move_one_slice(app):
     app.open(upload("stack.npy", np.random.default_rng(0).random((30, 20, 20))))
     for _ in range(6):
         app.page.keyboard.press(".")
-    expect(app.page.locator("[data-plane=XY][data-slice='21']")).to_be_visible(timeout=30_000)
+    expect(app.page.locator("[data-plane=XY][data-slice='21']")).to_be_visible()
 
 
 def test_the_stage_keeps_its_size_when_a_result_arrives(app):

@@ -9,13 +9,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from browser.driver import TIMEOUT, App, spots, upload
+from browser.driver import App, spots, upload
 from browser.hosting import Host, Visitor
 from limner_app.state.workspaces import WORKSPACES
 
 LESSONS = Path(__file__).parents[2] / "static" / "lessons"
 PROJECTOR, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
-LONG = {"timeout": TIMEOUT}
 MARKUP = "<img src=x onerror=alert(1)>"
 # The room under the card, in lines, or less than none if it is out of view or overlaps the image. A step's figures
 # come with its result, so they are counted as the one line that they take.
@@ -72,9 +71,9 @@ def test_a_student_predicts_tries_and_then_reads_the_notice(app, card):
     app.press("Next")
     expect(notice).to_have_count(0)
     card.get_by_label("Layer").select_option("Voltage, or heat")
-    expect(notice).to_be_in_viewport(ratio=1, **LONG)
+    expect(notice).to_be_in_viewport(ratio=1)
     app.press("Close the lesson")
-    expect(app.page.locator("#title")).to_have_text("coins.npy", **LONG)
+    expect(app.page.locator("#title")).to_have_text("coins.npy")
 
 
 def longest_steps():
@@ -102,20 +101,20 @@ def test_a_clicker_turns_steps_whose_words_control_and_picture_are_in_view_toget
     card.get_by_role("button", name="Present").click()
     control = card.locator("select, .noUi-handle, .bk-btn, [data-send=act]").filter(visible=True)
     for step in tomllib.loads(script)["step"]:
-        expect(card.locator("h2")).to_have_text(step["title"], **LONG)
+        expect(card.locator("h2")).to_have_text(step["title"])
         for part in (".choices", "[data-part=Notice]"):
-            expect(card.locator(part)).to_be_visible(**LONG)
-            expect(control.first if "probe" not in step["solution"] else card).to_be_visible(**LONG)
+            expect(card.locator(part)).to_be_visible()
+            expect(control.first if "probe" not in step["solution"] else card).to_be_visible()
             for screen in (PHONE, PROJECTOR):
                 page.set_viewport_size(screen)
                 page.wait_for_function(f"(card) => ({ROOM})(card) >= 0", arg=card.element_handle(), timeout=30_000)
             page.keyboard.press("PageDown")
     assert card.evaluate("(card) => parseFloat(getComputedStyle(card).fontSize)") >= 19
     page.keyboard.press("PageUp")
-    expect(card.locator(".choices")).to_be_visible(**LONG)
+    expect(card.locator(".choices")).to_be_visible()
     page.keyboard.press("Escape")
     app.button("Close the lesson").click()
-    expect(page.locator("#title")).to_have_text("coins.npy", **LONG)
+    expect(page.locator("#title")).to_have_text("coins.npy")
     app.wait()
 
 
@@ -145,14 +144,14 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
 
     follow(app, "week/one.zip")
     card.get_by_label("Your prediction").fill(MARKUP)
-    expect(card.locator(".noUi-handle").first).to_be_in_viewport(**LONG)  # With no solution, the main controls show.
+    expect(card.locator(".noUi-handle:visible").first).to_be_in_viewport()  # With no solution, the main controls show.
     card.get_by_role("button", name="Check").click()
-    expect(card.locator("[data-checks='1']")).to_contain_text("Not yet", **LONG)
+    expect(card.locator("[data-checks='1']")).to_contain_text("Not yet")
     expect(page.locator("[data-figure=Objects]")).to_be_attached()
     expect(page.locator("[data-figure=Dice]")).to_have_count(0)
     choose_method(app, "Random walker")
     card.get_by_role("button", name="Check").click()
-    expect(card.locator("[data-checks='2']")).to_contain_text("met the goal", **LONG)
+    expect(card.locator("[data-checks='2']")).to_contain_text("met the goal")
     app.press("Next")
     card.get_by_label("Your name").fill("<b>Student")
     app.button("Finish").click()
@@ -189,7 +188,7 @@ def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app, car
     app.open(upload("lesson.zip", stream.getvalue()))
     assert app.figure("Objects") == 1
     app.press("Show me")
-    expect(app.page.locator("[data-figure=Objects]")).to_have_text("2", **LONG)
+    expect(app.page.locator("[data-figure=Objects]")).to_have_text("2")
     expect(card.locator("h2")).to_have_text("<i>Ours</i>")
     expect(card.locator("strong, msup")).to_have_count(2)
     expect(card.locator("img, i, [href^=javascript]")).to_have_count(0)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from browser.driver import TIMEOUT, App
+from browser.driver import App
 from limner_app.site.toolchain import node_modules
 
 SAMPLES = ("organ", "autumn-leaf", "nuclei", "cat")
@@ -66,7 +66,7 @@ def test_a_project_passes_axe_in_each_tab_of_the_dock_and_its_image_stays_large(
     for name, content in {"Images": ".tile", "Table": ".slick-row", "Plots": ".plot"}.items():
         page.emulate_media(color_scheme="dark" if name == "Table" else "light")
         app.button(name).click()
-        expect(page.locator(f"#dock {content}").first).to_be_visible(timeout=TIMEOUT)
+        expect(page.locator(f"#dock {content}").first).to_be_visible()
         assert serious_faults(page) == []
         assert page.evaluate(FAULTS) == []
         assert page.locator("#stage").bounding_box()["height"] >= 720 / 2

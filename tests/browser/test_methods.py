@@ -190,4 +190,4 @@ def test_a_pinned_result_shows_its_scores_and_a_sweep_draws_a_chart(app):
     app.unfold("sweep")
     expect(app.page.get_by_label("Parameter", exact=True)).to_be_visible()
     app.press("Run the sweep")
-    expect(app.page.get_by_text("Dice against Split")).to_be_visible()
+    expect(app.page.locator("[data-slot=sweep] th")).to_have_text(["Split", "Dice"])

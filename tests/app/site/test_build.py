@@ -65,7 +65,7 @@ def test_every_shipped_package_has_its_licence(site):
 
 def test_the_oldest_lock_holds_each_lower_bound():
     def plain(requirement):
-        return re.sub(r"(\.0)+$", "", requirement.replace(">=", "=="))
+        return re.sub(r"(\.0)+$", "", requirement.partition(";")[0].replace(">=", "=="))
 
     needed = tomllib.loads((toolchain.CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
     locked = re.findall(r"^[\w-]+==\S+", (toolchain.LOCKS / "oldest.txt").read_text(), re.MULTILINE)
