@@ -41,7 +41,7 @@ class SummaryPlot(DockPanel):
         self._plot.param.update(sizing_mode="stretch_both", css_classes=["text", "filling"])
         side = {"margin": 0, "sizing_mode": "stretch_height", "css_classes": ["beside"]}
         controls = pn.Column(self._plotted.widget, self._statistic.widget, self._saving, width=232, **side)
-        parts = controls, self._plot, pn.Column(self._figures, width=300, **side)
+        parts = controls, self._plot, pn.Column(self._figures, width=320, **side)
         return [pn.Row(*parts, margin=0, sizing_mode="stretch_both", css_classes=["summary"])]
 
     def _draw(self) -> None:
