@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from limner.parallel import use_cores
     from limner.walker import grow_objects, random_walker
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "active_contour",
