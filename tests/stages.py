@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -80,7 +81,8 @@ class Run:
             print("--- oldest: skipped, since the oldest NumPy has no wheel for this Python", flush=True)
             return
         every = "tests/core/test_every_function.py::test_a_read_only_view_with_gaps_gives_the_same_result"
-        self.pytest("oldest", "tests/core/io", every, "tests/app/test_study.py", python=toolchain.environment("oldest"))
+        study = "tests/app/study/test_study.py"
+        self.pytest("oldest", "tests/core/io", every, study, python=toolchain.environment("oldest"))
 
     def pyodide(self):
         self.core()  # It saves the reference arrays, which need SciPy.
@@ -96,8 +98,8 @@ class Run:
         paths = os.pathsep.join(str(ROOT / name) for name in ("app", "tests"))
         self.command("browsers", [self.python, "-c", FETCH_BROWSERS], PYTHONPATH=paths)
         site = os.environ.get("LIMNER_SITE") or str(build(self.scratch / "dist"))
-        files = sorted((ROOT / "tests/browser").glob("test_*.py"), key=lambda file: -file.stat().st_size)
-        return [lambda file=file: self.pytest(file.stem, file, LIMNER_SITE=site) for file in files]
+        files = sorted((ROOT / "tests/browser").rglob("test_*.py"), key=lambda file: -file.stat().st_size)
+        return [partial(self.pytest, f"{file.parent.name}.{file.stem}", file, LIMNER_SITE=site) for file in files]
 
 
 def tally(report):

@@ -11,7 +11,7 @@ from limner_app.state.project.document import File
 from limner_app.state.teaching.lessons import read_lesson
 from limner_app.state.workspaces import WORKSPACES
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSION_1_LINK = (
     "#share=eNqdj8FywyAMRP9FZ08ntUlc8yuZHFSQXSYYGAlPDx7_e-S46aW3nmB3WT2xwnfmuxR0BBbITyTQgOBc4m44nIlRnTDjpMZ1haTWb_J"
     "W0qSpD9qr6namHUbTduf-Y7z0nx0NbU8n77szDu_GXGC7NVB5qV9g0xJjAy4SppeQSkXAri_cCgVZQZX4aaccZIdPuIgE7W17h_Ndt7ZXHe0yM"

@@ -22,7 +22,7 @@ from limner_app.folder_run import run, workers
 from limner_app.site.server import QuietHandler
 from limner_app.state.output.project_file import write_project
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's signals, /proc and file names")
 
 

@@ -14,7 +14,7 @@ from limner_app.state.editing.sweeps import sweep
 from limner_app.state.output import exports, project_file
 from limner_app.state.workspaces import WORKSPACES
 
-PAGE = Path(__file__).parents[2] / "docs/architecture.md"
+PAGE = Path(__file__).parents[3] / "docs/architecture.md"
 
 
 def test_a_fifth_workspace_is_exported_saved_swept_chained_and_batched(desk, as_file, spots, monkeypatch, tmp_path):

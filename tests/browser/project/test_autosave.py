@@ -137,7 +137,7 @@ def test_undo_spares_another_tabs_work_and_cleared_work_stays_cleared(visitor, s
 
 def test_a_record_and_a_journal_of_the_first_release_open_whole(visitor, site_url):
     """The fixture is what commit 5cac25b left in the browser when its tab closed with two strokes unheard."""
-    stored = json.loads((Path(__file__).parent / "fixtures/autosave-1.json").read_text())
+    stored = json.loads((Path(__file__).parents[1] / "fixtures/autosave-1.json").read_text())
     visitor.context.route("**/blank", lambda route: route.fulfill(body="", content_type="text/html"))
     visitor.open(f"{site_url}blank", wait=False).evaluate(PUT_BACK, stored)
     page = visitor.open(site_url, wait=False)

@@ -22,7 +22,7 @@ from limner_app.state.project.tasks import TASKS
 from limner_app.state.teaching.guide import Guide
 from limner_app.state.workspaces import WORKSPACES
 
-STATIC = Path(__file__).parents[2] / "static"
+STATIC = Path(__file__).parents[3] / "static"
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from browser.driver import App, spots, upload
 from browser.hosting import Host, Visitor
 from limner_app.state.workspaces import WORKSPACES
 
-LESSONS = Path(__file__).parents[2] / "static" / "lessons"
+LESSONS = Path(__file__).parents[3] / "static" / "lessons"
 PROJECTOR, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
 MARKUP = "<img src=x onerror=alert(1)>"
 # The room under the card, in lines, or less than none if it is out of view or overlaps the image. A step's figures

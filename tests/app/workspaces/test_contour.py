@@ -61,7 +61,7 @@ def test_one_coin_teaches_the_others_though_they_lie_unmarked_in_its_background(
 
 
 def test_a_version_1_project_of_the_papers_mode_opens_as_published(desk):
-    path = Path(__file__).parent / "fixtures" / "version-1-contour.limner"
+    path = Path(__file__).parents[1] / "fixtures" / "version-1-contour.limner"
     desk.open(File(path.name, path.read_bytes()))
     expected = limner.active_contour(LEAF.image, channel_axis=-1, published=True, colour=True, time_step=0.3)
     assert desk.viewer.plan.workspace.published
@@ -69,7 +69,7 @@ def test_a_version_1_project_of_the_papers_mode_opens_as_published(desk):
 
 
 def test_a_version_1_link_and_lesson_of_the_papers_mode_open_as_published(desk):
-    fragment = (Path(__file__).parent / "fixtures" / "version-1-contour.link").read_text().strip()
+    fragment = (Path(__file__).parents[1] / "fixtures" / "version-1-contour.link").read_text().strip()
     document, _ = desk.do(sharing.read_fragment, fragment, desk.bench.samples)
     expected = {"published": True, "published_colour": True, "mode": "default", "k": 3}
     assert expected.items() <= document.step("contour").parameters.items()

@@ -16,7 +16,7 @@ from limner_app.state.output import project_file, sharing
 from limner_app.state.pipeline.planning import plan, with_defaults
 from limner_app.state.project.document import File, to_json
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def mutations(value, rng):

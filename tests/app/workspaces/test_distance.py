@@ -63,7 +63,7 @@ def test_a_deleted_object_leaves_the_distance_map(desk, as_file, spots):
 
 
 def test_a_version_1_project_with_a_threshold_opens_on_that_route(desk):
-    desk.open(File("old.limner", (Path(__file__).parent / "fixtures" / "version-1-threshold.limner").read_bytes()))
+    desk.open(File("old.limner", (Path(__file__).parents[1] / "fixtures" / "version-1-threshold.limner").read_bytes()))
     workspace = desk.viewer.plan.workspace
     assert (workspace.route, workspace.threshold, workspace.split, workspace.published) == ("threshold", 80, 0.3, False)
     assert (desk.output()[20, 25], desk.output()[38, 64]) == (0, 1)  # The faint disc is under the threshold.
