@@ -15,7 +15,7 @@ from limner.scenes.seeded import blob
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
 from limner.walker.options import CONNECTIVITIES, WEIGHTS
-from limner.walker.walker import random_walker
+from limner.walker.segmentation import random_walker
 
 
 @stepwise

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from limner.features import FeatureBank, filter_bank
 from limner.steps import Steps, part
-from limner.walker.lattice import Lattice
-from limner.walker.picture import Picture
+from limner.walker.image.lattice import Lattice
+from limner.walker.image.picture import Picture
 from limner.walker.prior.palette import build_palette
 from limner.walker.prior.regions import Regions, Survey, survey
 from limner.walker.solver.aggregation import Merger, build_hierarchy

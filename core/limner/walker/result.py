@@ -7,10 +7,10 @@ import numpy as np
 
 from limner.arrays import Array, describe_shape
 from limner.grid.resample import enlarge
-from limner.walker.dirichlet import Stop
-from limner.walker.lattice import Lattice
-from limner.walker.picture import Picture
-from limner.walker.seeds import Seeds
+from limner.walker.image.lattice import Lattice
+from limner.walker.image.picture import Picture
+from limner.walker.seeding.seeds import Seeds
+from limner.walker.solver.dirichlet import Stop
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import pytest
 
 import limner
 from limner.strokes import Stroke
-from limner.walker import seeded_region
+from limner.walker.large import seeded_region
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
 from limner_app.state.editing.display import Display

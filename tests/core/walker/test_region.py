@@ -5,7 +5,8 @@ import pytest
 
 from limner import InputError, random_walker
 from limner.grid.components import label_components
-from limner.walker import find_region, seeded_region
+from limner.walker import find_region
+from limner.walker.large import seeded_region
 
 SHAPE = (40, 48, 64)
 

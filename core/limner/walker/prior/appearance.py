@@ -11,7 +11,7 @@ from limner.arrays import Array, InputError
 from limner.features import Classifier, FeatureBank, train_classifier
 from limner.options import positive_number
 from limner.walker.prior.colour_model import ColourModel, require_same_features
-from limner.walker.seeds import Seeds
+from limner.walker.seeding.seeds import Seeds
 
 KIND, VERSION = "appearance model", 2
 SAMPLES = 400  # About how many pixels are kept of each label's seeds in an image, and of the image at large.

@@ -7,8 +7,8 @@ import numpy as np
 
 from limner.arrays import Array, InputError
 from limner.steps import Steps
-from limner.walker.intensities import Scale
-from limner.walker.picture import Picture
+from limner.walker.image.intensities import Scale
+from limner.walker.image.picture import Picture
 from limner.walker.prior.palette import Palette, mean_colours, parzen
 
 MAX_COLOURS = 4096

@@ -8,14 +8,14 @@ from limner.arrays import Array, InputError
 from limner.grid.components import label_components
 from limner.objects import background_label
 from limner.steps import Steps, part
-from limner.walker.background import Frame
-from limner.walker.picture import Picture
+from limner.walker.image.picture import Picture
 from limner.walker.preparation import Preparation
 from limner.walker.prior.appearance import Appearance
 from limner.walker.prior.regions import Regions
 from limner.walker.prior.sketch import lead, sketch, solve_regions
 from limner.walker.result import most_probable
-from limner.walker.seeds import Seeds
+from limner.walker.seeding.background import Frame
+from limner.walker.seeding.seeds import Seeds
 
 # γ is the pull on a pixel whose label is beyond doubt, where an edge in a flat area has 1.
 SKETCH_GAMMA = 0.006

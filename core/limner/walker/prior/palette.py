@@ -6,8 +6,8 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.intensities import CHUNK
-from limner.walker.lattice import Lattice
+from limner.walker.image.intensities import CHUNK
+from limner.walker.image.lattice import Lattice
 
 SAMPLES = 16_000
 BANDWIDTH = 0.03  # Of the Parzen window, as a share of the image's standard deviation.

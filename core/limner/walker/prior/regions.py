@@ -7,11 +7,11 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps
-from limner.walker.lattice import Lattice
+from limner.walker.image.lattice import Lattice
+from limner.walker.image.weights import squared_differences
 from limner.walker.prior.palette import Palette, mean_colours
 from limner.walker.solver.aggregation import Merger
 from limner.walker.solver.graph import Graph, Neighbours
-from limner.walker.weights import squared_differences
 
 MAX_REGIONS = 6500  # Or one for every hundred pixels, if that is more.
 CONTRAST = 5.0  # β of the extra weight on the difference between two regions' mean colours.

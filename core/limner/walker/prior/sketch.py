@@ -10,11 +10,11 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.steps import Progress, Steps, drain, part
-from limner.walker.background import Frame
-from limner.walker.dirichlet import solve_dirichlet
 from limner.walker.prior.palette import normalised
 from limner.walker.prior.regions import Regions, Survey
-from limner.walker.seeds import Seeds
+from limner.walker.seeding.background import Frame
+from limner.walker.seeding.seeds import Seeds
+from limner.walker.solver.dirichlet import solve_dirichlet
 from limner.walker.solver.geodesic import geodesic_distances
 
 PULL = 140.0  # The prior's conductance, summed over the image, where an average edge has 1.

@@ -1,1 +1,1 @@
-"""What the slides set beside the walker: real walkers, the minimum cut, shortest paths and eigenvectors."""
+"""Other uses of the same graph: the minimum cut, shortest paths, eigenvectors, real walkers, and growing cells."""

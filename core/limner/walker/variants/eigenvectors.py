@@ -13,7 +13,7 @@ from limner.options import whole_number
 from limner.steps import Progress, Steps, Stepwise, part, stepwise
 from limner.walker.options import Options
 from limner.walker.result import WalkerResult
-from limner.walker.seeds import Seeds
+from limner.walker.seeding.seeds import Seeds
 from limner.walker.solver.aggregation import Merger
 from limner.walker.variants.small_copy import SmallCopy, small_copy
 from limner.walker.variants.spectrum import lowest_eigenvectors

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array
 from limner.grid.resample import reduction
 from limner.steps import Steps, part
-from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.lattice import Lattice
+from limner.walker.image.lattice import Lattice
+from limner.walker.image.picture import Picture
 from limner.walker.options import Options
-from limner.walker.picture import Picture
 from limner.walker.result import Report, WalkerResult
-from limner.walker.seeds import Seeds, as_seeds
+from limner.walker.seeding.seeds import Seeds, as_seeds
 from limner.walker.solver.aggregation import Merger, build_hierarchy
+from limner.walker.solver.dirichlet import solve_dirichlet
 
 
 @dataclass(frozen=True)

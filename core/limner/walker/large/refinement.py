@@ -10,11 +10,11 @@ from limner.grid.filters import gaussian
 from limner.grid.morphology import boundary
 from limner.grid.resample import enlarge
 from limner.steps import Progress, Steps, drain
-from limner.walker.dirichlet import solve_dirichlet
-from limner.walker.intensities import Scale
-from limner.walker.lattice import Lattice
-from limner.walker.picture import Picture
+from limner.walker.image.intensities import Scale
+from limner.walker.image.lattice import Lattice
+from limner.walker.image.picture import Picture
 from limner.walker.result import Report, most_probable
+from limner.walker.solver.dirichlet import solve_dirichlet
 
 TILE = {2: 128, 3: 32}
 MARGIN = {2: 8, 3: 3}  # Solved with a tile and thrown away, so that the tiles' edges do not show.

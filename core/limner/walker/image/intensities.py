@@ -12,7 +12,7 @@ from limner.grid.filters import gaussian
 from limner.grid.noise import noise_level
 from limner.grid.threshold import inner_range
 from limner.steps import Progress, Steps
-from limner.walker.seeds import Seeds
+from limner.walker.seeding.seeds import Seeds
 
 QUIET = 0.13  # Smoothing brings the noise down to this share of the contrast.
 CLEAN, LEAST = 0.06, 0.6  # Noise below this share is left alone, and a narrower blur than this does next to nothing.

@@ -1,26 +1,26 @@
 """Large volumes: the box around the seeded objects, outside which nothing need be solved."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array, InputError, as_channels, as_real, as_spacing, require_shape
 from limner.grid.morphology import boundary, dilate
 from limner.grid.resample import REDUCED_PIXELS, block_maxima, reduction, shrink
 from limner.regions import Region
-from limner.steps import Progress, Steps, part
-from limner.walker.background import BACKGROUND
+from limner.steps import Progress, Steps, part, stepwise
 from limner.walker.result import WalkerResult
+from limner.walker.seeding.background import BACKGROUND
+from limner.walker.walker import Walker
 
 LARGEST_WHOLE = 2**23  # Voxels, as in 32 slices of 512². A larger volume is solved in a box.
 DOUBT = 2  # In blocks: how far a reduced copy's boundary may be from the true one.
 SEARCH_VOXELS = 250_000  # In each copy of a box that may yet grow. A solve then takes a fifth of a second.
 GROWTH = 0.5  # A face that the objects reach moves out by this share of the box's side.
 _STAGE = "Finding the region"
-
-Solve = Callable[[Array, Array, tuple[float, ...]], Steps[WalkerResult]]
-"""Segments a volume, with its channels last, from its seeds and its spacing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,40 +47,76 @@ def is_worth_a_box(seeds: Array) -> bool:
     return len(labels) == 1 or BACKGROUND in labels
 
 
-def narrow(image: Array, seeds: Array, spacing: tuple[float, ...], solve: Solve) -> Steps[SeededRegion]:
-    """The region of the seeds and their objects, from a reduced copy of the volume.
+@stepwise
+def find_region(
+    image: ArrayLike,
+    seeds: ArrayLike,
+    *,
+    channel_axis: int | None = None,
+    spacing: ArrayLike | None = None,
+    weights: str | None = None,
+    beta: float | None = None,
+    prior: float | None = None,
+) -> Steps[SeededRegion]:
+    """Find the box in a volume that holds the seeds and the objects that they mark, so that only that need be solved.
 
-    That copy can be trusted for an object that is many blocks thick. A smaller one is solved again on finer copies of
-    the box, which grows for as long as the object reaches its faces.
+    A reduced copy of the volume can be trusted for an object that is many blocks thick. A smaller one is solved again
+    on finer copies of the box, which grows for as long as the object reaches its faces. `random_walker` does this by
+    itself in a volume of more than 8 million voxels.
+
+    Parameters
+    ----------
+    image : array
+        3-D, with or without channels.
+    seeds : integer array
+        As for `random_walker`. Label 2 is the background, and the frame stands in if it has no seeds.
+    channel_axis, spacing, weights, beta, prior
+        As for `random_walker`.
+
+    Returns
+    -------
+    SeededRegion
+        Its ``region``, and the ``seeds`` to solve that with.
+
+    Examples
+    --------
+    >>> image, seeds = np.zeros((2, 30, 30, 30), int)
+    >>> image[10:16, 10:16, 20:26], seeds[12, 12, 22] = 100, 1
+    >>> find_region(image, seeds).region.start
+    (7, 7, 17)
     """
-    shape, painted = np.array(seeds.shape), Region.around(seeds)
+    volume, drawn = np.moveaxis(as_channels(image, channel_axis), 0, -1), as_real(seeds, "seed map", (3,))
+    require_shape(drawn, volume.shape[:-1], "seed map")
+    steps = as_spacing(spacing, 3)
+    shape, painted = np.array(drawn.shape), Region.around(drawn)
     if painted is None:
         raise InputError("There are no seeds; paint some of the object and some of the background.")
 
     def coarse(box: Region, limit: int) -> Steps[tuple[Array, Array, Array, Array]]:
         """The labels on a copy of the `box`, the size of its blocks, and the corners of its objects in the volume."""
         yield Progress(_STAGE, 0)
-        factors = np.array(reduction(box.shape, spacing, limit))
-        small, marks = shrink(image[box.window], [*factors, 1]), block_maxima(seeds[box.window], factors.tolist())
+        factors = np.array(reduction(box.shape, steps, limit))
+        small, marks = shrink(volume[box.window], [*factors, 1]), block_maxima(drawn[box.window], factors.tolist())
         try:
-            labels = (yield from part(solve(small, marks, tuple(factors * spacing)), 0, 0, stage=_STAGE)).labels
+            walker = Walker(small, channel_axis=-1, spacing=factors * steps, weights=weights, beta=beta, prior=prior)
+            labels = (yield from part(walker.solve.steps(marks, framed=True), 0, 0, stage=_STAGE)).labels
         except InputError:  # Small seeds were lost in the blocks. Any other fault meets the real solve too.
             labels = np.full(marks.shape, BACKGROUND)
         found = Region.around(labels != BACKGROUND) or Region.around(marks)
         assert found
         return labels, factors, factors * found.start + box.start, factors * found.stop + box.start
 
-    labels, blocks, low, high = yield from coarse(Region((0, 0, 0), seeds.shape), REDUCED_PIXELS)
+    labels, blocks, low, high = yield from coarse(Region((0, 0, 0), drawn.shape), REDUCED_PIXELS)
     start = np.minimum(low - (DOUBT + 1) * blocks, painted.start).clip(0)
     stop = np.minimum(np.maximum(high + (DOUBT + 1) * blocks, painted.stop), shape)
     box, guide = Region(tuple(start), tuple(stop)), _guide(labels)
-    if (labels != BACKGROUND).any() and np.isin(np.union1d(labels, seeds[seeds != 0]), guide).all():
-        return SeededRegion(box, _with_guide(box.crop(seeds), guide, box, blocks, spacing))
+    if (labels != BACKGROUND).any() and np.isin(np.union1d(labels, drawn[drawn != 0]), guide).all():
+        return SeededRegion(box, _with_guide(box.crop(drawn), guide, box, blocks, steps))
     while True:
         _, blocks, low, high = yield from coarse(box := Region(tuple(start), tuple(stop)), SEARCH_VOXELS)
         below, above = (low - start < blocks) & (start > 0), (stop - high < blocks) & (stop < shape)
         if not (below | above).any():
-            return SeededRegion(box, box.crop(seeds))
+            return SeededRegion(box, box.crop(drawn))
         more = np.ceil(GROWTH * (stop - start)).astype(int)
         start, stop = np.maximum(start - below * more, 0), np.minimum(stop + above * more, shape)
 

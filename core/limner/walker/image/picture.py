@@ -11,7 +11,7 @@ from limner.grid.noise import relative_noise
 from limner.grid.resample import shrink
 from limner.options import require_choice
 from limner.steps import Steps, part
-from limner.walker.intensities import Scale, Window, measure, smooth, smoothing_for
+from limner.walker.image.intensities import Scale, Window, measure, smooth, smoothing_for
 from limner.walker.options import CONNECTIVITIES, Options
 
 

@@ -12,7 +12,7 @@ from limner.grid.labels import as_labels, compact
 from limner.grid.watershed import borders, watershed
 from limner.options import number, optional_number
 from limner.steps import Progress, Steps, part, stepwise
-from limner.walker.walker import random_walker
+from limner.walker.segmentation import random_walker
 
 COLOURS = 8  # Four would keep neighbours apart in a plane. With eight, most neighbours' neighbours differ too.
 ITERATIONS = 4  # Only the likeliest object matters, and for 99 pixels in 100 it has settled by then.

@@ -10,8 +10,8 @@ from limner.grid.filters import gaussian
 from limner.grid.labels import bounding_box
 from limner.grid.morphology import boundary, fill_holes
 from limner.objects import background_label
-from limner.walker.picture import Picture
-from limner.walker.seeds import Seeds
+from limner.walker.image.picture import Picture
+from limner.walker.seeding.seeds import Seeds
 
 OBJECT, BACKGROUND = 1, 2  # The labels that mean this by convention.
 NEARER = 0.6  # A label claims a pixel of the frame if its seeds are this much nearer to it than any other's.

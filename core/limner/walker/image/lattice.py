@@ -10,11 +10,11 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import join_pairs
 from limner.steps import Progress, Steps, part
-from limner.walker.intensities import Window
-from limner.walker.picture import Picture
-from limner.walker.seeds import Seeds
+from limner.walker.image.intensities import Window
+from limner.walker.image.picture import Picture
+from limner.walker.image.weights import WINDOW_STEP, Weighting, squared_differences
+from limner.walker.seeding.seeds import Seeds
 from limner.walker.solver.graph import Bundle, Graph, scatter
-from limner.walker.weights import WINDOW_STEP, Weighting, squared_differences
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From an image to a graph: the values that are compared, the weights, and the lattice."""

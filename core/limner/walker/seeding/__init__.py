@@ -1,0 +1,1 @@
+"""The seeds that were painted, and those that a click, a box or the frame implies."""
