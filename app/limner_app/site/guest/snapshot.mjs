@@ -44,9 +44,6 @@ function wipeFreeMemory(module) {
   blocks.forEach((block) => module._free(block));
 }
 
-/** The same for the blocks of up to 512 bytes, which Python's own allocator keeps. */
-const WIPE_SMALL_BLOCKS = "[bytes(size - 17) for size in range(24, 513, 8) for _ in range(400_000 // size)]; None";
-
 let freshMemory;
 const { instantiate } = WebAssembly;
 WebAssembly.instantiate = async (...given) => {
@@ -66,7 +63,6 @@ const pyodide = await loadPyodide({
 });
 for (const name in pyodide.loadedPackages) delete pyodide.loadedPackages[name]; // A snapshot may name none.
 const imported = JSON.parse(pyodide.runPython(readFileSync(join(job, "warm_up.py"), "utf8")));
-pyodide.runPython(WIPE_SMALL_BLOCKS);
 wipeFreeMemory(pyodide._module);
 const checksum = tableChecksum(pyodide._module.wasmTable, libraries[0].firstSlot);
 const snapshot = pyodide.makeMemorySnapshot();
