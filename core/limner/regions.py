@@ -144,7 +144,7 @@ class Region:
 
     def place_table(self, table: Table, *, spacing: ArrayLike | None = None) -> Table:
         """A `table` of cropped objects, measured with this `spacing`, in the whole image's coordinates."""
-        from limner.measure.objects import pixel_edges
+        from limner.measure.properties import pixel_edges
 
         axes, columns = ("plane", "row", "col")[-len(self.start) :], dict(table.columns)
         for axis, pixels, length in zip(axes, self.start, self.start @ pixel_edges(spacing, len(axes)), strict=True):

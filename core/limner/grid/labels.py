@@ -1,4 +1,4 @@
-"""What functions of a label image share: a check, a crop and consecutive numbers."""
+"""What functions of a label image share: a check, a crop, consecutive numbers and overlaps."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,3 +44,13 @@ def compact(values: Array) -> tuple[Array, Array]:
     starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
     distinct, ranks = np.unique(values[starts], return_inverse=True)
     return distinct, ranks.repeat(np.diff(starts, append=values.size))
+
+
+def label_pairs(first: Array, second: Array) -> tuple[Array, Array, Array]:
+    """Each pair of labels that meets at some pixel of two label images, 0 included, and at how many pixels."""
+    first, second = as_labels(first).ravel(), as_labels(second).ravel()
+    # Pairs are counted by runs of equal pixels, and encoded as one integer each.
+    starts = np.flatnonzero(np.append(True, (first[1:] != first[:-1]) | (second[1:] != second[:-1])))
+    base = int(second.max()) + 1
+    pairs, ranks = compact(first[starts].astype(np.int64) * base + second[starts])
+    return pairs // base, pairs % base, np.bincount(ranks, np.diff(starts, append=first.size))

@@ -1,14 +1,14 @@
 """Reading and writing files. Each decoder package is imported on first use."""
 
-from limner.io.channels import group_channels, read_channels
+from limner.io.channel_files import group_channels, read_channels
+from limner.io.display.channels import default_channel, max_projection
+from limner.io.display.composite import composite
+from limner.io.display.contrast import contrast_limits
 from limner.io.formats import Format, identify
 from limner.io.image import Image
 from limner.io.limits import MAX_FILE_BYTES, MAX_PIXELS, check_file_size
 from limner.io.localisations import Localisations, read_localisation_table, read_localisations
 from limner.io.masks.labels import read_label_image, read_labels
-from limner.io.pixels.channels import default_channel, max_projection
-from limner.io.pixels.composite import composite
-from limner.io.pixels.contrast import contrast_limits
 from limner.io.reader import read_image
 from limner.io.writers.annotations import write_coco, write_geojson, write_yolo
 from limner.io.writers.figure import ColourBar, write_figure

@@ -11,7 +11,7 @@ from limner.arrays import Array, InputError, as_channels, as_real, require_shape
 from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
 from limner.grid.labels import as_labels
-from limner.measure.objects import measure_objects
+from limner.measure.properties import measure_objects
 from limner.options import number
 from limner.steps import Steps, part, stepwise
 from limner.table import Table

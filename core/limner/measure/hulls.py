@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.measure.runs import Runs
+from limner.grid.runs import Runs
 
 
 @dataclass(frozen=True)

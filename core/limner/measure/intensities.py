@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from limner.arrays import Array
-from limner.measure.runs import Runs
+from limner.grid.runs import Runs
 from limner.steps import Progress, Steps
 
 _BLOCK = 2**18  # Pixels at a time, so that the float64 copies stay small.

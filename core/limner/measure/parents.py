@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, require_shape
-from limner.grid.labels import as_labels
-from limner.metrics.overlap import label_pairs
+from limner.grid.labels import as_labels, label_pairs
 from limner.table import Table
 
 

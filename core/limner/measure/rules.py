@@ -12,11 +12,10 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError
 from limner.grid.labels import as_labels
+from limner.objects.naming import CLASS, UNCLASSIFIED, with_classes
 from limner.options import number, require_choice
 from limner.table import Table
 
-CLASS = "class"
-UNCLASSIFIED = "object"  # The class of an object where a table has none.
 POSITIVE = "positive"
 _UNMEASURED = "unmeasured"
 
@@ -162,16 +161,6 @@ def keep_objects(objects: ArrayLike, table: Table) -> Array:
     """
     objects = as_labels(objects, "objects")
     return objects * np.isin(objects, table.first)
-
-
-def classes_of(table: Table) -> Array:
-    return table[CLASS] if CLASS in table.columns else np.full(len(table), UNCLASSIFIED)
-
-
-def with_classes(table: Table, classes: Array, more: dict[str, Array]) -> Table:
-    """`table` with its `classes` and `more` columns. The class stands next to the object's number."""
-    first = next(iter(table.columns))
-    return Table({first: table.first, CLASS: classes} | table.columns | {CLASS: classes} | more)
 
 
 def _measured(table: Table, name: str) -> Array:

@@ -5,14 +5,7 @@ import itertools
 import numpy as np
 
 from limner.arrays import Array
-from limner.measure.runs import Runs
-
-
-def boxes(runs: Runs, shape: tuple[int, ...]) -> tuple[list[Array], list[Array]]:
-    """For each axis, the first index of each object, and the index past its last."""
-    first = np.unravel_index(runs.start, shape)
-    beyond = [*(index + 1 for index in first[:-1]), first[-1] + runs.length]
-    return [runs.extreme(np.minimum, at) for at in first], [runs.extreme(np.maximum, at) for at in beyond]
+from limner.grid.runs import Runs
 
 
 def moments(runs: Runs, shape: tuple[int, ...], edges: Array) -> tuple[Array, Array]:

@@ -9,7 +9,8 @@ from functools import cache
 import numpy as np
 
 from limner.arrays import Array, InputError
-from limner.measure.rules import CLASS, Rule, classes_of
+from limner.measure.rules import Rule
+from limner.objects.naming import CLASS, classes_of
 from limner.options import require_choice
 from limner.table import Table
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError
 from limner.grid.components import label_components
-from limner.grid.labels import as_labels, compact
-from limner.metrics.overlap import comparable, label_pairs
+from limner.grid.labels import as_labels, compact, label_pairs
+from limner.metrics.overlap import comparable
 from limner.options import number
 
 

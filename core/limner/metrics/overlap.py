@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_mask, as_real, require_shape
-from limner.grid.labels import as_labels, compact
+from limner.grid.labels import compact, label_pairs
 from limner.options import positive_number
 from limner.table import Table
 
@@ -127,16 +127,6 @@ def comparable(found: ArrayLike, truth: ArrayLike, ignore: ArrayLike | None) -> 
     counted = ~as_mask(ignore, "mask of ignored pixels")
     require_shape(counted, found.shape, "mask of ignored pixels", "result")
     return found * counted, truth * counted
-
-
-def label_pairs(found: Array, truth: Array) -> tuple[Array, Array, Array]:
-    """Each pair of labels that meets at some pixel, 0 included, and at how many pixels."""
-    found, truth = as_labels(found, "result").ravel(), as_labels(truth, "ground truth").ravel()
-    # Pairs are counted by runs of equal pixels, and encoded as one integer each.
-    starts = np.flatnonzero(np.append(True, (found[1:] != found[:-1]) | (truth[1:] != truth[:-1])))
-    base = int(truth.max()) + 1
-    pairs, ranks = compact(found[starts].astype(np.int64) * base + truth[starts])
-    return pairs // base, pairs % base, np.bincount(ranks, np.diff(starts, append=found.size))
 
 
 def _scores(counts: Iterable[Array], beta_squared: float) -> dict[str, Array]:

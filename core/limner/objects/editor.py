@@ -7,8 +7,8 @@ import numpy as np
 from limner.arrays import Array
 from limner.grid.components import Window, label_components
 from limner.grid.morphology import fill_holes, on_frame
-from limner.measure import corrections, shapes
-from limner.measure.runs import Runs
+from limner.grid.runs import Runs
+from limner.objects.edits import split_objects_along
 from limner.strokes import Stroke, footprint
 
 
@@ -21,7 +21,7 @@ class Editor:
     def __init__(self, objects: Array, classes: Array, within: Array | None) -> None:
         self.objects, self.classes, self._within = objects, classes, within
         runs = Runs.of(objects)
-        starts, stops = (np.transpose(corners).tolist() for corners in shapes.boxes(runs, objects.shape))
+        starts, stops = (np.transpose(corners).tolist() for corners in runs.boxes(objects.shape))
         # For each object, a window that holds it. An eraser may leave it larger than it need be.
         self._boxes: dict[int, Window] = {
             number: tuple(map(slice, start, stop))
@@ -57,7 +57,7 @@ class Editor:
         line = np.zeros(chosen.shape, bool)
         line[tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(own, window, strict=True))] = covered
         axis = stroke.plane[0] if stroke.plane else None
-        pieces = corrections.split_objects_along(self.objects[window] * chosen, line, axis=axis) - numbers[-1]
+        pieces = split_objects_along(self.objects[window] * chosen, line, axis=axis) - numbers[-1]
         highest = max(self._boxes)
         self.objects[window][pieces > 0] = highest + pieces[pieces > 0]
         self._boxes |= {highest + piece: window for piece in range(1, int(pieces.max()) + 1)}

@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import require_shape
+from limner.arrays import Array, require_shape
 from limner.grid.labels import as_labels, compact
-from limner.measure.rules import with_classes
 from limner.objects.classes import Classes
 from limner.table import Table
+
+CLASS = "class"
+UNCLASSIFIED = "object"  # The class of an object where a table has none.
 
 
 def add_classes(table: Table, objects: ArrayLike, labels: ArrayLike, classes: Classes) -> Table:
@@ -39,3 +41,14 @@ def add_classes(table: Table, objects: ArrayLike, labels: ArrayLike, classes: Cl
     class_of[objects[inside]] = labels[inside]
     numbers, places = compact(class_of[table.first])
     return with_classes(table, np.array([classes[number].name for number in numbers.tolist()], str)[places], {})
+
+
+def classes_of(table: Table) -> Array:
+    """The name of each row's class."""
+    return table[CLASS] if CLASS in table.columns else np.full(len(table), UNCLASSIFIED)
+
+
+def with_classes(table: Table, classes: Array, more: dict[str, Array]) -> Table:
+    """`table` with its `classes` and `more` columns. The class stands next to the object's number."""
+    first = next(iter(table.columns))
+    return Table({first: table.first, CLASS: classes} | table.columns | {CLASS: classes} | more)

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_real, require_shape
 from limner.grid.components import label_components
-from limner.grid.labels import as_labels
+from limner.grid.labels import as_labels, label_pairs
 from limner.grid.morphology import on_frame
-from limner.metrics.overlap import label_pairs
 
 
 def connected_objects(labels: ArrayLike, *, background: int = 0) -> Array:

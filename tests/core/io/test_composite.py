@@ -5,8 +5,8 @@ import pytest
 
 from limner import InputError
 from limner.io import Image, composite, default_channel, max_projection
-from limner.io.pixels.channels import BLUE, channel_colours
-from limner.io.pixels.contrast import default_limits
+from limner.io.display.channels import BLUE, channel_colours
+from limner.io.display.contrast import default_limits
 
 ROWS, COLS = np.indices((128, 128))
 DISTANCE = np.hypot(ROWS % 32 - 16, COLS % 32 - 16)

@@ -10,7 +10,7 @@ import limner
 from limner.arrays import InputError
 from limner.io.writers.annotations import Annotated
 from limner.measure import summarise_conditions
-from limner.measure.rules import classes_of
+from limner.objects.naming import classes_of
 from limner.steps import Progress, Steps
 from limner.table import Table
 from limner_app.state.answers.findings import Answers, Findings

@@ -11,8 +11,8 @@ import param
 
 from limner.arrays import Array
 from limner.measure import pool_objects, summarise_images
-from limner.measure.rules import CLASS
 from limner.measure.summaries import OBJECTS, is_place, measurements, percent_name
+from limner.objects.naming import CLASS
 from limner.table import Table
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.project.gates import CLASSIFY, Gate, rules_of

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from limner.arrays import Array
-from limner.io.pixels.channels import WHITE, channel_colours, is_colour
-from limner.io.pixels.contrast import Limits, default_limits
+from limner.io.display.channels import WHITE, channel_colours, is_colour
+from limner.io.display.contrast import Limits, default_limits
 from limner_app.state.display.pictures import Look, Photo, Projection
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.source import Source

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from limner.arrays import Array
-from limner.io.pixels.channels import WHITE
-from limner.io.pixels.composite import blend, shade
-from limner.io.pixels.contrast import Limits
+from limner.io.display.channels import WHITE
+from limner.io.display.composite import blend, shade
+from limner.io.display.contrast import Limits
 from limner_app.state.display import colours
 
 _BOLD_FROM = 256

@@ -8,7 +8,7 @@ from typing import Any
 
 from limner.arrays import InputError
 from limner.io import Image, default_channel
-from limner.io.pixels.channels import is_colour, is_dark
+from limner.io.display.channels import is_colour, is_dark
 from limner_app.state.engine.graph import Node, call
 from limner_app.state.project.document import ALL, Step
 

@@ -8,8 +8,8 @@ import param
 
 import limner
 from limner.io import Image
+from limner.io.display.channels import stained_channels
 from limner.io.image import NO_PLANE_SPACING
-from limner.io.pixels.channels import stained_channels
 from limner.io.units import convert
 from limner_app.state.engine import tables
 from limner_app.state.engine.channels import nuclear_channel

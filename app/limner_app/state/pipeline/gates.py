@@ -6,10 +6,11 @@ import numpy as np
 
 from limner.arrays import Array
 from limner.measure import add_ratios, apply_rules
-from limner.measure.rules import classes_of, rule_classes
+from limner.measure.rules import rule_classes
 from limner.measure.summaries import percent, percent_name
 from limner.objects import Classes, ObjectClass
 from limner.objects.classes import LONGEST_NAME
+from limner.objects.naming import classes_of
 from limner.table import Table
 from limner_app.state.display.classes import ClassRegions, classified_objects
 from limner_app.state.display.colours import label_colour

@@ -8,8 +8,9 @@ import numpy as np
 
 from limner import measure
 from limner.arrays import Array
+from limner.grid.labels import label_pairs
 from limner.metrics.objects import object_scores
-from limner.metrics.overlap import error_map, label_pairs, overlap_scores
+from limner.metrics.overlap import error_map, overlap_scores
 from limner.metrics.surface import surface_distances
 from limner.objects import Classes, add_classes, connected_objects
 from limner_app.state.display.classes import class_of_each, objects_by_class

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from limner.arrays import InputError
-from limner.io.pixels.composite import COLOUR
-from limner.io.pixels.contrast import Limits
+from limner.io.display.composite import COLOUR
+from limner.io.display.contrast import Limits
 
 
 @dataclass(frozen=True)

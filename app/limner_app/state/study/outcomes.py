@@ -13,7 +13,7 @@ import limner
 from limner import archive
 from limner.arrays import Array, InputError
 from limner.measure import keep_objects, pool_objects, summarise_conditions, summarise_images
-from limner.measure.rules import classes_of
+from limner.objects.naming import classes_of
 from limner.table import Table
 from limner_app.state.display.headlines import COVERED
 from limner_app.state.output.exports import csv_file

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from limner.io.pixels.contrast import CT_WINDOWS, window
+from limner.io.display.contrast import CT_WINDOWS, window
 from limner_app.bridge import Shell
 from limner_app.state.display.looks import Channel
 from limner_app.state.display.pictures import number

@@ -1,1 +1,1 @@
-"""From the samples that a file stores to pixel values: colour, orientation, rescaling and display limits."""
+"""From the samples that a file stores to pixel values: their `colour`, `orientation` and `rescale`."""

@@ -1,1 +1,1 @@
-"""Results as the bytes of a file: images, and ImageJ outlines."""
+"""Results as the bytes of a file: images, outlines, annotations, meshes, figures and plots."""

@@ -18,10 +18,10 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError
 from limner.grid.labels import as_labels
+from limner.grid.runs import Runs
 from limner.measure.polygons import Part, trace_parts
-from limner.measure.rules import CLASS, UNCLASSIFIED
-from limner.measure.runs import Runs
 from limner.measure.summaries import measurements
+from limner.objects.naming import CLASS, UNCLASSIFIED
 from limner.steps import Progress, Steps, stepwise
 from limner.table import Table
 

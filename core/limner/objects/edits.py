@@ -1,4 +1,4 @@
-"""Corrections by hand. Each names its objects by position, so it can be replayed on labels with other numbers."""
+"""Deleting, merging and splitting the objects at given positions. `corrections` records such edits, to replay them."""
 
 from __future__ import annotations
 

@@ -27,6 +27,7 @@ class Runs:
 
     @classmethod
     def of(cls, labels: Array) -> "Runs":
+        """The runs of a label image."""
         flat = labels.ravel()
         change = np.empty(flat.size, bool)
         np.not_equal(flat[1:], flat[:-1], out=change[1:])
@@ -46,3 +47,9 @@ class Runs:
         result[self.owner] = values
         pick.at(result, self.owner, values)
         return result
+
+    def boxes(self, shape: tuple[int, ...]) -> tuple[list[Array], list[Array]]:
+        """For each axis of the labels' `shape`, the first index of each object, and the index past its last."""
+        first = np.unravel_index(self.start, shape)
+        beyond = [*(index + 1 for index in first[:-1]), first[-1] + self.length]
+        return [self.extreme(np.minimum, at) for at in first], [self.extreme(np.maximum, at) for at in beyond]

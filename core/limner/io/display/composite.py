@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from limner.arrays import Array, InputError, as_real
+from limner.io.display.channels import channel_colours, default_channel
+from limner.io.display.contrast import Limits, default_limits
 from limner.io.image import Image
-from limner.io.pixels.channels import channel_colours, default_channel
-from limner.io.pixels.contrast import Limits, default_limits
 
 COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.grid.threshold import inner_range
+from limner.io.display.channels import is_colour
 from limner.io.image import Image
-from limner.io.pixels.channels import is_colour
 
 Limits = tuple[float, float]
 # The usual windows of CT as (width, level), in Hounsfield units.

@@ -1,4 +1,4 @@
-"""The table of objects."""
+"""The table of objects: the size, place, shape and intensity of each."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, as_mask, as_origin, as_real, as_spacing, require_shape
 from limner.grid.labels import as_labels
+from limner.grid.runs import Runs
 from limner.measure import shapes
 from limner.measure.borders import border_sizes
 from limner.measure.hulls import Hulls
 from limner.measure.intensities import intensities
-from limner.measure.runs import Runs
 from limner.steps import Progress, Steps, part, stepwise
 from limner.table import Table
 
@@ -144,7 +144,7 @@ def _shape_columns(
         f"perimeter{length}" if flat else f"surface{area}": border,
     }
     columns |= {f"centroid_{axis}{length}": values for axis, values in zip(axes, centroid.T, strict=True)}
-    for end, corner in zip(("min", "max"), shapes.boxes(runs, shape), strict=True):
+    for end, corner in zip(("min", "max"), runs.boxes(shape), strict=True):
         columns |= {f"{end}_{axis}": values for axis, values in zip(axes, corner, strict=True)}
     names = ("major", "minor") if flat else ("major", "middle", "minor")
     columns |= {f"{name}_axis{length}": values for name, values in zip(names, lengths.T, strict=True)}
