@@ -8,7 +8,7 @@ import limner
 from limner.arrays import InputError
 from limner_app.bridge import Shell
 from limner_app.state.answers.findings import Answers
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.output import sharing

@@ -6,7 +6,7 @@ import pytest
 import limner
 from limner import InputError
 from limner_app.state.display.colours import unpack
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.project.document import IMAGE, File
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.state.workspaces.declaration import OUTLINES

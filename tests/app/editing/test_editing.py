@@ -8,7 +8,7 @@ import pytest
 import limner
 from limner.objects import Correction
 from limner.strokes import Stroke, paint
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.project.document import Document, File
 from limner_app.state.project.history import History, Version
 from limner_app.state.project.project import Project

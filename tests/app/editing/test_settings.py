@@ -10,8 +10,8 @@ import tifffile
 
 from limner import InputError
 from limner_app.state.display.colours import label_colour
-from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import OTHER
+from limner_app.state.editing.viewing.comparison import OTHER
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.engine.settings import typed_number
 from limner_app.state.output.project_file import read_project, recover, write_project
 from limner_app.state.project.document import IMAGE, File

@@ -9,8 +9,8 @@ import limner
 from limner.edges.denoising import tiling
 from limner.steps import drain
 from limner.strokes import Stroke, paint
-from limner_app.state.editing import planner
 from limner_app.state.editing.sweeps import sweep
+from limner_app.state.editing.viewing import planner
 from limner_app.state.engine import grid
 from limner_app.state.workspaces import declaration
 

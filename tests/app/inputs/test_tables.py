@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.engine.source import ImageSettings
 from limner_app.state.output import exports
 from limner_app.state.output.project_file import write_project

@@ -14,7 +14,7 @@ from limner.strokes import Stroke
 from limner.walker.large import seeded_region
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.engine import grid
 from limner_app.state.output import exports
 from limner_app.state.pipeline import regions

@@ -21,7 +21,7 @@ from limner_app.state.answers.figure import FigureOptions, figure
 from limner_app.state.answers.findings import Answers
 from limner_app.state.answers.gating import Gating
 from limner_app.state.answers.listing import Listing, offered_columns
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.project.gates import CLASSIFY, FILTER, RATIO
 
 BRIGHT = {"control/a.png": 0, "control/b.png": 1, "=drug/c.png": 2, "=drug/d.png": 3}

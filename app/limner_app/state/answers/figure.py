@@ -12,8 +12,8 @@ from limner_app.state.display.classes import ClassRegions
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.pictures import Legend, Picture, Regions
 from limner_app.state.display.sheets import Sheet, flatten, sampled
-from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.display import Display
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.grid import without
 from limner_app.state.output.exports import file_name
 from limner_app.state.project.files import File

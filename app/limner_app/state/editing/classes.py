@@ -5,7 +5,7 @@ from dataclasses import replace
 from limner.arrays import InputError
 from limner.objects import Classes, ObjectClass
 from limner.objects.corrections import WITH_CLASS
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.project.document import Document
 from limner_app.state.workspaces import is_step, workspace_of
 from limner_app.state.workspaces.seeds.accepted import without_accepted

@@ -9,7 +9,7 @@ import param
 from limner.arrays import InputError
 from limner.steps import Progress, Steps
 from limner_app.state.editing.session import Session
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.host import Host
 from limner_app.state.engine.tasks import TaskQueue

@@ -13,7 +13,7 @@ from limner.strokes import Stroke
 from limner_app.state.editing.accepting import accept_before
 from limner_app.state.editing.images import Images
 from limner_app.state.editing.session import Session
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.graph import Node, Results
 from limner_app.state.engine.host import Host
 from limner_app.state.engine.jobs import Status

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from limner_app.state.editing.viewer import PINNED, Viewer
+from limner_app.state.editing.viewing.comparison import PINNED
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import settings_class
 from limner_app.state.project.document import IMAGE, Document

@@ -8,7 +8,7 @@ from limner_app.state.display.looks import look_of
 from limner_app.state.display.orientation import Orientation, orientations
 from limner_app.state.display.pictures import Look, number
 from limner_app.state.display.sheets import Sheet, flatten
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.grid import without
 from limner_app.state.project.document import Document
 from limner_app.state.teaching.scenes import OF_IMAGE, declared, value_of

@@ -7,7 +7,7 @@ import panel as pn
 
 from limner_app.bridge import Shell
 from limner_app.state.answers.findings import Answers, Findings
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 
 _SECONDS_TO_SETTLE = 0.15  # A dragged threshold, or images that finish one after another, are drawn in one go.
 

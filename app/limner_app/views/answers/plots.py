@@ -11,7 +11,7 @@ from limner.table import Table
 from limner_app.bridge import Shell
 from limner_app.state.answers.findings import Answers, Findings
 from limner_app.state.display.pictures import number
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.views.answers.panels import DockPanel, counted, left_out
 from limner_app.views.messages import Message, listen
 from limner_app.views.parts.markup import pane, show, tag

@@ -9,7 +9,8 @@ from limner_app.state.display.charts import Chart
 from limner_app.state.display.headlines import Headline, headlines
 from limner_app.state.display.pictures import figure
 from limner_app.state.editing.corrections import describe
-from limner_app.state.editing.viewer import OTHER, Report, Viewer
+from limner_app.state.editing.viewing.comparison import OTHER
+from limner_app.state.editing.viewing.viewer import Report, Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import step_keys, step_title, workspace_of

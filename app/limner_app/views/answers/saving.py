@@ -7,7 +7,7 @@ from limner_app.bridge import Shell
 from limner_app.state.answers import exports
 from limner_app.state.answers.figure import FigureOptions, figure
 from limner_app.state.answers.findings import Answers
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.project.files import File
 from limner_app.views.messages import Handler, Message
 

@@ -7,7 +7,7 @@ from typing import Any
 import panel as pn
 
 from limner_app.state.editing.session import Session
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.settings import Settings
 from limner_app.state.pipeline.planning import Plan, settings_class
 from limner_app.state.project.document import IMAGE

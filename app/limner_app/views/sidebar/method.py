@@ -8,7 +8,7 @@ from markupsafe import Markup
 from limner.arrays import describe_shape
 from limner_app.bridge import Shell
 from limner_app.state.display.pictures import number
-from limner_app.state.editing.viewer import OTHER
+from limner_app.state.editing.viewing.comparison import OTHER
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.planning import Plan

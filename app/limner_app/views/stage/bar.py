@@ -7,8 +7,9 @@ import panel as pn
 from markupsafe import Markup
 
 from limner_app.state.display.pictures import Legend, number
-from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import OTHER, PINNED, PLAIN, Viewer
+from limner_app.state.editing.viewing.comparison import OTHER, PINNED, PLAIN
+from limner_app.state.editing.viewing.display import Display
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.views.parts.markup import pane, show, tag
 from limner_app.views.parts.sliders import Slider, within
 from limner_app.views.parts.widgets import WIDE, Bound, helped

@@ -14,8 +14,8 @@ from limner.arrays import Array
 from limner_app.state.display.orientation import Orientation, orientations
 from limner_app.state.display.pictures import Look
 from limner_app.state.display.sheets import Sheet, Window
-from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.display import Display
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.grid import Plane
 from limner_app.state.engine.source import Source
 from limner_app.views.parts.charts import bare_plot

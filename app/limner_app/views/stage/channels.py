@@ -8,8 +8,8 @@ from limner.io.display.contrast import CT_WINDOWS, window
 from limner_app.bridge import Shell
 from limner_app.state.display.looks import Channel
 from limner_app.state.display.pictures import number
-from limner_app.state.editing.contrast import DEFAULT, FULL, STRETCH, Contrast
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.contrast import DEFAULT, FULL, STRETCH, Contrast
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.settings import typed_number
 from limner_app.views.messages import Message, listen
 from limner_app.views.parts.markup import button, join, tag

@@ -3,7 +3,7 @@
 from limner_app.bridge import Shell
 from limner_app.state.display import colours
 from limner_app.state.editing.classes import ClassList
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.views.messages import listen
 
 _SWATCHES = 9  # The colour-blind-safe ones.

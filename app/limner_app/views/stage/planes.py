@@ -2,8 +2,8 @@
 
 from limner_app.bridge import Shell
 from limner_app.state.display.orientation import orientations
-from limner_app.state.editing.crosshair import Crosshair
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.crosshair import Crosshair
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.views.messages import Message, listen
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from limner.strokes import Stroke
 from limner_app.bridge import Shell
-from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import OTHER, PINNED, Viewer
+from limner_app.state.editing.viewing.comparison import OTHER, PINNED
+from limner_app.state.editing.viewing.display import Display
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.grid import without
 from limner_app.state.pipeline.planning import Plan

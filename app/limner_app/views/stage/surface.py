@@ -4,7 +4,7 @@ from limner_app.bridge import Shell
 from limner_app.state.display import colours
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.views.messages import Message, listen
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import panel as pn
 
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.views.parts.sliders import Slider, within
 from limner_app.views.parts.widgets import WIDE
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from limner_app.state.display.pictures import figure
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.teaching.goals import added_strokes
 from limner_app.state.teaching.lessons import LessonStep

@@ -7,7 +7,7 @@ import panel as pn
 
 from limner.arrays import InputError
 from limner_app.bridge import Shell
-from limner_app.state.editing.display import Display
+from limner_app.state.editing.viewing.display import Display
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.opening import naming
 from limner_app.state.project.document import File

@@ -4,8 +4,8 @@ from typing import Any
 
 import panel as pn
 
-from limner_app.state.editing.display import Display
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.display import Display
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.project.document import IMAGE
 from limner_app.state.teaching.lessons import LessonStep
 from limner_app.state.teaching.scenes import OF_IMAGE, value_of

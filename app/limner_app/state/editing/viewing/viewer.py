@@ -17,8 +17,9 @@ from limner_app.state.display.looks import picture_of
 from limner_app.state.display.pictures import Regions
 from limner_app.state.display.sheets import Sheet
 from limner_app.state.editing.corrections import Corrector, problems
-from limner_app.state.editing.planner import Planner, layer_of
 from limner_app.state.editing.session import Session
+from limner_app.state.editing.viewing.comparison import OTHER, PINNED, Comparison, Pin, compare
+from limner_app.state.editing.viewing.planner import Planner, layer_of
 from limner_app.state.engine.graph import Partial, Results, ancestry
 from limner_app.state.engine.grid import Grid
 from limner_app.state.engine.host import Host
@@ -31,7 +32,6 @@ from limner_app.state.pipeline.regions import is_too_wide
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces.declaration import OBJECTS, OUTLINES, Layer
 
-PLAIN, PINNED, OTHER = "Image", "Pinned", "Other variant"
 _SECONDS_BETWEEN_PREVIEWS = 0.08
 _FULL = "Full resolution"
 _ZOOMED_IN = 0.25  # With less than this share of the image on the screen, a reduced copy looks coarse.
@@ -62,14 +62,6 @@ class Report:
     frames: int = 0
     table: Table | None = None
     problems: Mapping[int, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Pin:
-    """A result that is kept for comparing."""
-
-    document: Document
-    layer: str | None
 
 
 class Viewer(param.Parameterized):
@@ -131,7 +123,10 @@ class Viewer(param.Parameterized):
             self.layer = OBJECTS
 
     def layer_name(self) -> str | None:
-        layers = self.plan.recipe.drawing.layers if self.plan else {}
+        return self.plan and self._layer_name(self.plan)
+
+    def _layer_name(self, planned: Plan) -> str | None:
+        layers = planned.recipe.drawing.layers
         return self._wanted if self._wanted in layers else next(iter(layers), None)
 
     @property
@@ -210,14 +205,10 @@ class Viewer(param.Parameterized):
     def _show_nothing(self) -> None:
         self.param.update(result=None, compared=None, charts=(), report=Report())
 
-    def _prepare(self, current: Plan) -> Plan | None:
-        """Forget the results that are not needed any more, and publish the image and the strokes.
-
-        Returns the plan that `current` is compared with, if any.
-        """
-        source, pinned = current.scene.source, self._pinned_plan(current)
-        if not pinned:
-            self._planner.release(PINNED)
+    def _prepare(self, current: Plan) -> Comparison:
+        """Forget the results that are not needed any more, and publish the image and the strokes."""
+        source, name = current.scene.source, self._layer_name(current)
+        comparison = compare(current, name, self.compare, self.pinned, self.focus, self._planner)
         self._planner.forget((current.key, PINNED))
 
         whole = Grid(source.shape, None, (1,) * len(source.shape))
@@ -230,33 +221,10 @@ class Viewer(param.Parameterized):
             sheets["marks"] = drain(self._marks(current))
         if current.unread:
             sheets["base"] = None
-        offered = (
-            PLAIN,
-            *current.recipe.drawing.layers,
-            *([OTHER if self.compare == OTHER else PINNED] if pinned else []),
-        )
-        wanted = current.recipe.drawing.beside if self.compare is None else self.compare
-        comparing = wanted if wanted in offered else ""
-        self._publish(plan=current, comparing=comparing, **sheets)
+        self._publish(plan=current, comparing=comparison.name, **sheets)
         if current.problem:
             raise current.problem
-        return pinned
-
-    def _pinned_plan(self, current: Plan) -> Plan | None:
-        """The other variant if that is compared, or else the pinned result, if it still lies on the same pixels."""
-        workspace = current.workspace
-        if self.compare == OTHER and workspace.variants:
-            other = current.document.with_entries(current.key, "parameters", {"published": not workspace.published})
-            focus, layer = replace(self.focus, frame=None), self._wanted
-        elif self.pinned:
-            other, focus, layer = _at_slice_of(current.document, self.pinned.document), Focus(), self.pinned.layer
-        else:
-            return None
-        pinned = self._planner.first(PINNED, other, focus, layer)
-        grid = pinned.scene.grid
-        if grid.reduced and not current.scene.grid.reduced and pinned.workspace.fits(math.prod(grid.unreduced().shape)):
-            pinned = self._planner.full(PINNED, other, focus)
-        return pinned if pinned.scene.source.shape == current.scene.source.shape else None
+        return comparison
 
     def _marks(self, current: Plan) -> Steps[Sheet]:
         assert current.drawn
@@ -266,7 +234,7 @@ class Viewer(param.Parameterized):
         return self._sheet(layer, grid, current)
 
     def _show(self, current: Plan) -> Steps[None]:
-        pinned = self._prepare(current)
+        other = self._prepare(current)
         drawing, readings, grid = current.recipe.drawing, current.recipe.readings, current.scene.grid
         if current.drawn:  # Over another workspace's result they can take a while.
             self._publish(marks=(yield from self._marks(current)))
@@ -276,13 +244,9 @@ class Viewer(param.Parameterized):
         self._publish(result=layer and self._sheet(layer, grid, current))
         yield from self.corrector.watch(current, self.results)
 
-        other = drawing.layers.get(self.comparing)
-        if self.comparing in (PINNED, OTHER) and pinned:
-            name = self.pinned.layer if self.comparing == PINNED else self.layer_name()
-            other, grid = layer_of(pinned, name), pinned.scene.grid
-        if other:
-            yield from self.results.steps(other.node)
-        self._publish(compared=other and self._sheet(other, grid, current).on_scale_of(self.result))
+        if other.layer:
+            yield from self.results.steps(other.layer.node)
+        self._publish(compared=other.layer and self._sheet(other.layer, other.grid, current).on_scale_of(self.result))
 
         for node in current.report():
             yield from self.results.steps(node)
@@ -290,7 +254,7 @@ class Viewer(param.Parameterized):
         whose = f"These figures are of the baseline “{self.layer_name()}”. Exports hold the workspace's own result."
         report = Report(
             (yield from figures(current, self.results, own)),
-            (yield from figures(pinned, self.results)) if pinned else {},
+            (yield from figures(other.second, self.results)) if other.second else {},
             (whose,) if own else (yield from notices(current, self.results)),
             {name: peek(node) for name, node in readings.chosen.items()},
             peek(drawing.frames) or 0,
@@ -326,14 +290,15 @@ class Viewer(param.Parameterized):
             yield progress
 
     def _show_partial(self, partial: Partial, layer: Layer, current: Plan) -> None:
-        charts = current.recipe.readings.charts
+        charts, scene = current.recipe.readings.charts, current.scene
         if self.results.is_ready(layer.node, partial):  # A corrected layer waits for the finished objects.
-            self.result = Sheet.cut(self.results.peek(layer.node, partial), current.scene.grid, _plane(current))
+            self.result = Sheet.cut(self.results.peek(layer.node, partial), scene.grid, scene.source.plane)
         if partial.node in ancestry(charts) and all(self.results.is_ready(node, partial) for node in charts):
             self.charts = tuple(filter(None, self.results.peek(charts, partial)))
 
     def _sheet(self, layer: Layer, grid: Grid, current: Plan) -> Sheet:
-        return Sheet.cut(self.results.peek(layer.node), grid, _plane(current), (layer.node, _plane(current)))
+        plane = current.scene.source.plane
+        return Sheet.cut(self.results.peek(layer.node), grid, plane, (layer.node, plane))
 
     def _publish(self, **values: Any) -> None:
         """Set parameters, but for sheets that show what is showing already."""
@@ -349,12 +314,3 @@ def _only_restyles(before: Document, now: Document) -> bool:
     """Whether `now` differs only in display settings under which the sheets stay the same."""
     restyled = now.display != before.display and now.display.projected == before.display.projected
     return restyled and replace(before, display=now.display) == now
-
-
-def _plane(planned: Plan) -> tuple[int, int] | None:
-    return planned.scene.source.plane
-
-
-def _at_slice_of(current: Document, pinned: Document) -> Document:
-    shown = current.step(IMAGE).parameters
-    return pinned.with_entries(IMAGE, "parameters", {"axis": shown.get("axis", 0), "slice": shown.get("slice")})

@@ -12,9 +12,9 @@ from limner_app.state.display.looks import look_of
 from limner_app.state.display.orientation import share_across
 from limner_app.state.display.pictures import Look, Regions
 from limner_app.state.display.sheets import Sheet, stride_for
-from limner_app.state.editing.contrast import Contrast
-from limner_app.state.editing.crosshair import Crosshair
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.contrast import Contrast
+from limner_app.state.editing.viewing.crosshair import Crosshair
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.grid import Plane, within, without
 
 _MARGIN = 0.2  # Of the screen's size, on each side.

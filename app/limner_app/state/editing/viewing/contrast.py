@@ -9,7 +9,7 @@ import param
 from limner.arrays import Array, InputError
 from limner.io.display.contrast import CT_WINDOWS, Limits, contrast_limits, is_ct, sample, stretched_limits, window
 from limner_app.state.display.looks import Channel, channels_of, histogram
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.source import Source
 from limner_app.state.project.display import DisplaySettings
 

@@ -6,7 +6,7 @@ from typing import Any
 import param
 
 from limner.strokes import Stroke
-from limner_app.state.editing.viewer import Viewer
+from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.grid import Plane, within
 from limner_app.state.project.document import IMAGE
 
