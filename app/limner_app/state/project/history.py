@@ -18,6 +18,11 @@ class Version:
     document: Document
     work: str
 
+    @property
+    def is_lesson_step(self) -> bool:
+        """A step's work has the name of its only image. It becomes the user's own once other images are added."""
+        return len(self.project.images) == 1 and self.project.current == self.work
+
 
 class History:
     def __init__(self, first: Version, max_bytes: int = MAX_BYTES) -> None:

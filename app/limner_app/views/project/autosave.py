@@ -51,6 +51,9 @@ class Autosave:
 
     def _schedule(self, *_: object) -> None:
         session, before = self._session, self._latest
+        if session.history.present.is_lesson_step:  # It is stored with its lesson, and the user's project waits.
+            self._changes = session.changes
+            return
         if session.work != before.work:
             self._save()
         edited = session.work == before.work and session.changes != self._changes

@@ -51,6 +51,7 @@ class Classroom:
                 "lesson-name": self._name,
                 "lesson-report": lambda _: self._save_report(),
                 "lesson-close": lambda _: self._leaving(tutor.close),
+                "unkept": lambda _: None,
                 "record": lambda _: self._leaving(self._record),
                 "record-open": self._continue,
                 "record-preview": self._preview,

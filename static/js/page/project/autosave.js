@@ -2,6 +2,7 @@
 //
 // Each opening of a document is a `work` with a name of its own, even if it comes from a record that was opened before.
 // It may write only over the revision that it read or wrote itself; if that has gone, an edit begins a new record.
+// A record is of a project, unless it names another `kind` of work. A tab has one work of each kind open, at most.
 import { on, onDocument, send } from "../../boot/bridge.js";
 import { version } from "../../boot/parts.js";
 import { takeFragment } from "../parts/dialogs.js";
@@ -15,19 +16,20 @@ const FIRST_SCREEN = "first"; // The journal of the first sample, on which one c
 const MOST_AS_BYTES = 2 ** 27; // A private window may refuse Blobs. Work up to this size is then stored as bytes.
 const SLOW_TO_STORE = 2 ** 25;
 const newName = () => [...crypto.getRandomValues(new Uint32Array(3))].map((n) => n.toString(36)).join("");
-const thisTab = kept("sessionStorage", "work");
+const PROJECT = "work";
+const thisTab = (kind = PROJECT) => kept("sessionStorage", kind); // The name of the record that a reload returns to.
 const places = new Map(); // For each work: its record's `name` and `revision`, and the `strokes` and edits that it lacks.
 
 const first = takeUp(FIRST_SCREEN, null);
-let latest = null; // {record, files}, in memory, so that a restart needs no storage.
+const latest = new Map(); // By kind: {record, files}, in memory, so that a restart needs no storage.
 let link = null;
 let saving = Promise.resolve();
 let warned = false;
 let unstored = 0; // The bytes of new files that are on their way into storage.
 let persisting = null;
 
-export const startsOnFirstSample = thisTab.get() === null && !location.hash;
-export const storedName = () => (latest ? placeOf(latest.record.work).name : thisTab.get());
+export const startsOnFirstSample = thisTab().get() === null && !location.hash;
+export const storedName = (kind = PROJECT) => (latest.has(kind) ? placeOf(latest.get(kind).record.work).name : thisTab(kind).get());
 
 function placeOf(work) {
   if (!places.has(work)) places.set(work, { work, name: work, strokes: [], edited: true });
@@ -58,7 +60,7 @@ function moveToNewRecord(place) {
 export function keepStroke(drawn) {
   const place = drawn.work ? placeOf(drawn.work) : first;
   const message = { ...drawn, work: place.work, id: newName() };
-  note(place, [...place.strokes, message]);
+  if (message.image !== place.work) note(place, [...place.strokes, message]); // A lesson's step has no record of its own.
   send("stroke", message);
   return message;
 }
@@ -85,6 +87,15 @@ export async function recall(name) {
   return found && resumption(takeUp(name, found.record), found);
 }
 
+/** The resumption of the work of this kind that the tab had open before a reload or a restart, or null. */
+export function resume(kind = PROJECT) {
+  const open = latest.get(kind);
+  return open ? resumption(placeOf(open.record.work), open) : recall(thisTab(kind).get()).catch(warn);
+}
+
+/** The stored records, newest first, once all that was asked for is written. */
+export const records = async () => (await saving.then(listRecords)).sort((a, b) => b.time - a.time);
+
 /** A change of view is stored only in passing: it begins no record, and no other tab need take it for a change. */
 async function store(place, { record, files }, edited) {
   place.edited ||= edited;
@@ -102,23 +113,24 @@ async function store(place, { record, files }, edited) {
   }
   Object.assign(place, { revision, edited: false });
   note(place, notIn(record, place.strokes));
-  thisTab.set(place.name);
+  thisTab(record.kind).set(place.name);
   [warned, $("#unkept").hidden] = [false, true];
   if (record.worth) persisting ??= navigator.storage?.persist?.().catch(() => {}); // Asks the browser not to evict it.
 }
 
-async function warn(error) {
+async function warn(error, files = {}) {
   if (warned) return;
   warned = true;
   $("#unkept").hidden = false;
-  const size = sizeOf(latest?.files ?? {});
+  send("unkept");
+  const size = sizeOf(files);
   const { quota = 0, usage = 0 } = (await navigator.storage?.estimate?.().catch(() => null)) ?? {};
   const full = error?.name === "QuotaExceededError" || size > MOST_AS_BYTES || (quota > 0 && size > quota - usage);
   const cause = full ? `is full: this project needs ${Math.ceil(size / 1e6)} MB. Clear other work under Recent, or use` : "is not available. Use";
   tell(`Your work is open, but is not being kept, because this browser's storage ${cause} Save to keep it in a file.`, true);
 }
 
-addEventListener("beforeunload", (event) => (unstored > SLOW_TO_STORE || (warned && latest?.record.worth)) && event.preventDefault());
+addEventListener("beforeunload", (event) => (unstored > SLOW_TO_STORE || (warned && [...latest.values()].some(({ record }) => record.worth))) && event.preventDefault());
 
 /** Write after all that was asked for before. */
 function inTurn(write) {
@@ -132,12 +144,20 @@ function inTurn(write) {
 
 on("autosave", ({ record, files, edited }) => {
   const fresh = Object.entries(files).map(([digest, each]) => [digest, ArrayBuffer.isView(each) ? new Blob([each]) : each]);
-  const known = { ...latest?.files, ...Object.fromEntries(fresh) };
+  const { kind = PROJECT } = record;
+  const known = { ...latest.get(kind)?.files, ...Object.fromEntries(fresh) };
   const next = { record, files: Object.fromEntries(record.digests.map((digest) => [digest, known[digest]])) };
   const [place, size] = [placeOf(record.work), sizeOf(files)];
-  latest = next;
+  latest.set(kind, next);
   unstored += size;
-  inTurn(() => (latest !== next && latest.record.work === record.work ? (place.edited ||= edited) : store(place, next, edited).catch(warn)));
+  const outdated = () => latest.get(kind) !== next && latest.get(kind)?.record.work === record.work;
+  inTurn(() => (outdated() ? (place.edited ||= edited) : store(place, next, edited).catch((error) => warn(error, next.files))));
+});
+
+// Its record stays, but a reload does not return to it.
+on("put-away", ({ kind }) => {
+  latest.delete(kind);
+  inTurn(() => thisTab(kind).set(null));
 });
 
 // A result that cannot be kept is only computed again.
@@ -146,7 +166,7 @@ on("keep", ({ work, image, key, data }) => {
 });
 
 onDocument(async (_, { sendFirst }) => {
-  if (latest) return sendFirst("begin", { hash: "", saved: await resumption(placeOf(latest.record.work), latest), strokes: [] });
-  const saved = await recall(thisTab.get()).catch(warn);
+  const saved = await resume();
+  if (latest.has(PROJECT)) return sendFirst("begin", { hash: "", saved, strokes: [] });
   sendFirst("begin", { hash: (link ??= takeFragment()), saved, work: first.work, strokes: first.strokes });
 });

@@ -7,7 +7,7 @@ import { tell } from "../status.js";
 import { listRecords, remove } from "./storage.js";
 
 const DAY = 86_400_000;
-const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const megabytes = (bytes) => `${Math.max(bytes / 1e6, 0.1).toFixed(1)} MB`;
 const hint = (text) => element("p", { className: "hint" }, text);
 
@@ -19,9 +19,9 @@ async function ownWork() {
   return records.filter(({ worth }) => worth).sort((a, b) => b.time - a.time);
 }
 
-async function reopen(work) {
-  const found = work !== storedName() && (await recall(work));
-  if (found) send("reopen", found);
+export async function reopen({ work, kind }) {
+  const found = work !== storedName(kind) && (await recall(work));
+  if (found) send(kind ? `reopen-${kind}` : "reopen", found);
 }
 
 async function clear(records, question) {
@@ -31,10 +31,10 @@ async function clear(records, question) {
 }
 
 function row(record) {
-  const { work, title, time, bytes, images = [] } = record;
+  const { work, kind, title, time, bytes, images = [] } = record;
   const count = images.length > 1 ? ` · ${images.length} images` : "";
-  const open = button(title, () => reopen(work));
-  open.append(element("small", {}, `${work === storedName() ? "Open now" : when.format(time)}${count} · ${megabytes(bytes)}`));
+  const open = button(title, () => reopen(record));
+  open.append(element("small", {}, `${work === storedName(kind) ? "Open now" : when.format(time)}${count} · ${megabytes(bytes)}`));
   const forget = () => clear([record], `Remove the stored work on ${title}?`);
   return element("div", { className: "formats" }, open, button("×", forget, { className: "cross", ariaLabel: `Remove ${title}` }));
 }
@@ -55,7 +55,7 @@ $("#recent").addEventListener("toggle", ({ target }) => target.open && list());
 
 if (startsOnFirstSample) {
   ownWork().then(
-    ([last]) => last && tell(`You last worked on ${last.title}.`, false, button("Continue", () => reopen(last.work))),
+    ([last]) => last && tell(`You last worked on ${last.title}.`, false, button("Continue", () => reopen(last))),
     () => {}, // Autosave reports it.
   );
 }
