@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_image, as_real, as_spacing, require_float32_span
+from limner.arrays import Array, InputError, as_real, as_spacing
 from limner.options import positive_number
 
 
@@ -32,16 +32,6 @@ def relative_spacing(spacing: ArrayLike | None, ndim: int) -> Array:
     """A pixel's size along each axis, in units of the finest."""
     steps = np.array(as_spacing(spacing, ndim))
     return steps / steps.min()
-
-
-def as_intensities(image: ArrayLike, channel_axis: int | None) -> Array:
-    """`image` as float32 with its channels first and no alpha. A large offset is taken off, to keep the precision."""
-    channels = as_image(image, channel_axis)
-    low, high = float(channels.min()), float(channels.max())
-    require_float32_span(span := high - low)
-    if not -span < low < 100 * span:
-        channels = channels - np.float64(low)
-    return np.ascontiguousarray(channels, np.float32)
 
 
 def is_binary(image: Array) -> bool:

@@ -110,7 +110,7 @@ def test_version_1_work_keeps_its_channel_and_its_corrections(assay, channel):
     data = {"image": [{"name": file.name, "digest": "0"}], "workspace": "distance", "steps": stored}
     assay.do(assay.session.edit, upgraded(from_json(data, lambda _: file)))
     both = np.dstack([SPOTS, NUCLEI])
-    found = limner.find_objects(both, channel_axis=-1) if channel is None else limner.find_objects(both[..., channel])
+    found = limner.find_objects(both, channel_axis=-1, channel="all" if channel is None else channel)
     np.testing.assert_array_equal(assay.output() > 0, (found > 0) & (found != found[30, 70]))
     assert offer(assay)[{None: "All channels", 0: "FISH", 1: "DAPI"}[channel]] == assay.viewer.plan.workspace.channel
 

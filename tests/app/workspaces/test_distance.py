@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import limner
+from limner.grid.edt import distance_to
 from limner.objects import Correction
+from limner.scenes.masks import ball
 from limner.scenes.nuclei import nuclei
 from limner.strokes import Stroke
 from limner_app.state.output import sharing
@@ -60,6 +62,15 @@ def test_a_deleted_object_leaves_the_distance_map(desk, as_file, spots):
     assert desk.output("distance")[20, 25] == 0
     desk.do(desk.session.correct, Correction("delete", Stroke(1, 1, [(20, 25)])))
     assert desk.output("distance")[20, 25] == pytest.approx(np.hypot(18, 39) - 14, abs=1.5)
+
+
+@pytest.mark.parametrize("published", [False, True])
+@pytest.mark.parametrize("inside", [False, True])
+def test_the_slight_doubts_of_a_probability_map_do_not_shorten_distances(published, inside, desk, as_file):
+    disc = ball((90, 120), np.array([45, 35]), 25)
+    desk.open(as_file("classifier.npy", np.where(disc, 0.98, 0.02)), workspace="distance")
+    desk.set(given=True, published=published, inside=inside)
+    np.testing.assert_allclose(desk.output("distance"), distance_to(disc != inside), atol=0.01)
 
 
 def test_a_version_1_project_with_a_threshold_opens_on_that_route(desk):

@@ -101,5 +101,6 @@ def test_the_probabilities_are_a_coverage_that_distance_counts(published, desk, 
     probability = desk.output("probability_1")
     desk.do(desk.session.feed, "distance", "coverage")
     desk.set(published=published)
-    np.testing.assert_allclose(desk.output("coverage"), probability, atol=1e-6)
+    expected = limner.estimate_coverage(probability, published=published)
+    np.testing.assert_allclose(desk.output("coverage"), expected, atol=1e-6)
     assert desk.viewer.report.figures["Objects"] == 2

@@ -22,6 +22,7 @@ _PROFILES: dict[str, Callable[[Array], Array]] = {
     "cosine": lambda z: np.cos(np.pi * z / 2),
 }
 KERNELS = tuple(_PROFILES)
+P_MIN = 0.05  # The paper's: a smaller probability is taken for 0.
 
 
 def uniform_coverage(mask: ArrayLike, *, rho: float = 0.75) -> Array:
@@ -139,7 +140,7 @@ def kernel_coverage(
     width: float = 0.13,
     steepness: float = 2.15,
     normalise: bool = False,
-    p_min: float = 0.05,
+    p_min: float = P_MIN,
     within_mask: bool = False,
     spacing: ArrayLike | None = None,
 ) -> Steps[Array]:

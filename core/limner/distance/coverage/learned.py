@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
-from limner.distance.checks import as_intensities, is_binary, relative_spacing
+from limner.distance.channels import as_intensities
+from limner.distance.checks import is_binary, relative_spacing
+from limner.distance.coverage.kernel import P_MIN
 from limner.distance.coverage.margins import fill_margin, find_margin
 from limner.grid.filters import gaussian
 from limner.grid.noise import relative_noise
@@ -35,7 +37,6 @@ _VISIBLE = 4  # The network still sees objects of this diameter, though roughly.
 _NOISY_BLUR, _NOISY_LARGEST, _NOISY_SHIFT = 0.6, 17, (0.7, -0.7)
 _NOISINESS = (0.08, 0.18, 0.6, 1.2), (0, 1, 1, 0)  # By `relative_noise`. Beyond the last, a field is only noise.
 _MAPS = "inside", "apart"
-_P_MIN = 0.05  # The paper's: a probability within this of 0 or 1 is taken as certain.
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def learned_coverage(
     image: ArrayLike,
     *,
     channel_axis: int | None = None,
+    channel: int | str | None = None,
     diameter: float | None = None,
     spacing: ArrayLike | None = None,
 ) -> Steps[LearnedCoverage]:
@@ -81,7 +83,9 @@ def learned_coverage(
         Of any real dtype and intensity scale. A boolean one is read by weights that were trained further on masks. A
         volume is read in slices along each axis that is sampled finely enough.
     channel_axis : int, optional
-        The axis of the channels, if any. Three are taken for red, green and blue; any other number is averaged.
+        The axis of the channels, if any.
+    channel : int or "all", optional
+        See `find_objects`. Of all channels, three are taken for red, green and blue; any other number is averaged.
     diameter : float, optional
         The objects' typical diameter, in pixels along the axis of finest `spacing`. By default the network measures
         it, from about 4 to 200. Raise it if objects fall into pieces, and lower it if clumps are taken for objects.
@@ -102,7 +106,7 @@ def learned_coverage(
     (True, True)
     """
     optional_number(diameter, "diameter", 2, 2000)
-    channels = as_intensities(image, channel_axis)
+    channels = as_intensities(image, channel_axis, channel)
     shape, weights = channels.shape[1:], load_weights("masks" if np.asarray(image).dtype == bool else "images")
     is_mask = is_binary(channels)
     margin = np.zeros(shape, bool) if is_mask else find_margin(channels.mean(0))
@@ -134,7 +138,7 @@ def _result(maps: Array, field: Array, diameter: float, noisy: float) -> Learned
     # The Bowl's small nuclei are outlined generously. This brings blurred discs back to their true areas.
     shift = np.multiply(noisy, _NOISY_SHIFT) - (np.interp(diameter, [7, 13], [1, 0]), 0)
     maps = maps + shift.astype(np.float32).reshape(2, *(1,) * len(shape))
-    inside, apart = (np.clip((_probability(resize(each, shape)) - _P_MIN) / (1 - 2 * _P_MIN), 0, 1) for each in maps)
+    inside, apart = (np.clip((_probability(resize(each, shape)) - P_MIN) / (1 - 2 * P_MIN), 0, 1) for each in maps)
     inside *= field
     found, doubtful = (np.count_nonzero(region) for region in (inside > 0.5, abs(inside - 0.5) < 0.25))
     notices: tuple[str, ...] = ()

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
-from limner.distance.checks import as_intensities, is_binary, relative_spacing
+from limner.distance.channels import as_intensities
+from limner.distance.checks import is_binary, relative_spacing
 from limner.distance.coverage.margins import find_margin
 from limner.grid.colour import to_grey
 from limner.grid.components import components_touching
@@ -56,6 +57,7 @@ def find_foreground(
     image: ArrayLike,
     *,
     channel_axis: int | None = None,
+    channel: int | str | None = None,
     polarity: str | None = None,
     smoothing: float | None = None,
     flatten: float | None = None,
@@ -73,7 +75,9 @@ def find_foreground(
     image : 2-D or 3-D array
         Of any real dtype. One that has only two values is a mask already, and is not smoothed unless asked.
     channel_axis : int, optional
-        The axis of the channels, if any. They are turned to grey.
+        The axis of the channels, if any.
+    channel : int or "all", optional
+        See `find_objects`. All channels are turned to grey.
     polarity : {"bright", "dark"}, optional
         What the objects are, against their background.
     smoothing : float, optional
@@ -104,7 +108,7 @@ def find_foreground(
     optional_number(smoothing, "smoothing", 0, 50)
     optional_number(flatten, "flatten")
     optional_number(threshold, "threshold", -np.inf)
-    channels = as_intensities(image, channel_axis)
+    channels = as_intensities(image, channel_axis, channel)
     grey = to_grey(channels)
     if not (smoothing or flatten) and is_binary(grey):
         return _two_valued(grey, np.asarray(image).dtype == bool, polarity, threshold)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
-from limner.distance.checks import as_intensities, is_binary
+from limner.distance.channels import ALL, as_intensities
+from limner.distance.checks import is_binary
 from limner.distance.coverage.learned import learned_coverage
 from limner.distance.coverage.threshold import find_foreground
 from limner.distance.objects.filtering import filter_objects
@@ -21,6 +22,7 @@ def find_objects(
     image: ArrayLike,
     *,
     channel_axis: int | None = None,
+    channel: int | str | None = None,
     published: bool = False,
     route: str | None = None,
     diameter: float | None = None,
@@ -47,6 +49,9 @@ def find_objects(
         Of any real dtype and intensity scale. The objects may be bright or dark.
     channel_axis : int, optional
         The axis of the channels, if any.
+    channel : int or "all", optional
+        The channel to find objects in. By default it is the nuclear stain if the channels are separate stains, as
+        `limner.io.default_channel` judges; a photograph or stained tissue is used whole.
     published : bool
         Use no network: threshold the image, and run the paper's watershed on the mask (see `split_objects`).
     route : {"network", "threshold"}, optional
@@ -86,7 +91,7 @@ def find_objects(
     """
     require_choice(route, (None, *ROUTES), "route")
     require_choice(adaptive, (None, True, False), "adaptive")
-    channels = as_intensities(image, channel_axis)
+    channels = as_intensities(image, channel_axis, channel)
     of_network = {"diameter": diameter, "sensitivity": sensitivity}
     of_threshold = {
         "polarity": polarity,
@@ -100,7 +105,7 @@ def find_objects(
         route = "threshold" if published or asked[1] or (not asked[0] and is_binary(channels)) else "network"
     if route == "network":
         refuse_options("on the network route", published=published or None, **of_threshold)
-        seeing = learned_coverage.steps(channels, channel_axis=0, diameter=diameter, spacing=spacing)
+        seeing = learned_coverage.steps(channels, channel_axis=0, channel=ALL, diameter=diameter, spacing=spacing)
         seen = yield from part(seeing, 0, 0.75)
         splitting = split_coverage.steps(
             seen, sensitivity=sensitivity, split=0.5 if split is None else split, spacing=spacing
@@ -111,6 +116,7 @@ def find_objects(
     finding = find_foreground.steps(
         image,
         channel_axis=channel_axis,
+        channel=channel,
         polarity=polarity,
         smoothing=smoothing,
         flatten=flatten,

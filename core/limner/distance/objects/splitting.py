@@ -9,6 +9,7 @@ from limner.arrays import Array, as_mask, as_real, require_shape
 from limner.distance.checks import as_coverage, relative_spacing
 from limner.distance.coverage.learned import LearnedCoverage, learned_coverage
 from limner.distance.coverage.masks.estimation import estimate_coverage
+from limner.distance.coverage.probabilities import mask_and_probabilities
 from limner.distance.objects.depth import flood, kernel_depth, learned_depth
 from limner.distance.objects.filtering import filter_objects
 from limner.options import number, refuse_options
@@ -40,7 +41,7 @@ def split_objects(
     Parameters
     ----------
     mask : 2-D or 3-D array
-        Not zero on the objects.
+        Not zero on the objects; or probabilities, as for `estimate_coverage`, which are above ½ there.
     published : bool
         Run the paper's watershed instead, in which every maximum of `kernel_depth` is an object.
     split : float, optional
@@ -74,7 +75,7 @@ def split_objects(
     >>> int(split_objects(pair).max()), int(split_objects(pair, published=True).max())
     (2, 2)
     """
-    mask = as_mask(mask)
+    mask = mask_and_probabilities(mask)[0]
     steps = relative_spacing(spacing, mask.ndim)
     for name, given in (("coverage", coverage), ("image", image), ("depth", depth)):
         if given is not None:

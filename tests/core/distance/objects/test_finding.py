@@ -59,6 +59,31 @@ def test_colour():
     assert object_f1(find_objects(stained, channel_axis=-1), TRUTH) > 0.9
 
 
+def stains(rng):
+    """Nuclei, the cytoplasm around them, and spots that have nothing to do with them."""
+    cytoplasm = np.clip(3 * gaussian(TRUTH > 0, 6), 0, 1) * (TRUTH == 0)
+    spots = 12 * gaussian(rng.random(TRUTH.shape) < 0.005, 1.2)
+    return [np.clip(each + rng.normal(0, 0.02, TRUTH.shape), 0, 1) for each in (IMAGE, cytoplasm, spots)]
+
+
+@pytest.mark.parametrize("route", ["network", "threshold"])
+def test_the_nuclear_stain_is_counted_and_not_a_blend(route, rng):
+    nuclear, cytoplasm, spots = stains(rng)
+    for planes, dtype, gain, offset, place in (
+        ([cytoplasm, nuclear], np.float32, 1, 0, 1),
+        ([spots, cytoplasm, nuclear], np.uint8, 255, 0, 2),
+        ([0 * spots, cytoplasm, nuclear], np.uint8, 255, 0, 2),
+        ([nuclear, spots, cytoplasm], np.uint16, 300, 500, 0),
+    ):
+        image = (np.array(planes) * gain + offset).astype(dtype)
+        alone = find_objects(image[place], route=route)
+        np.testing.assert_array_equal(find_objects(image, channel_axis=0, route=route), alone)
+    assert (find_objects(image, channel_axis=0, channel="all", route=route) != alone).any()
+    np.testing.assert_array_equal(
+        find_objects(image, channel_axis=0, channel=1, route=route), find_objects(image[1], route=route)
+    )
+
+
 @pytest.mark.parametrize("step", [1, 3, 6])
 def test_volumes_with_any_spacing_of_slices(step, rng):
     volume, truth = nuclei(rng, (42, 48, 48), 8, radius=7)
@@ -118,6 +143,7 @@ def test_any_shape_gives_labels(shape, rng):
     ("options", "cause"),
     [
         ({"polarity": "light"}, "polarity must be"),
+        ({"channel": 1}, "channel must be"),
         ({"route": "network", "threshold": 3}, "threshold has no effect"),
         ({"route": "network", "published": True}, "published has no effect"),
         ({"published": True, "diameter": 9}, "diameter has no effect"),

@@ -48,7 +48,13 @@ def _enhanced(*sources: str) -> When:
 
 
 def _model(*models: str) -> When:
-    return lambda settings, _: settings.published and not settings.given and settings.model in models
+    return lambda settings, scene: (
+        settings.published and settings.model in models and evidence(settings, scene) != "given"
+    )
+
+
+def _has_p_min(settings: Any, scene: Scene) -> bool:
+    return settings.published and (settings.model == "kernel" or evidence(settings, scene) == "given")
 
 
 def _published(settings: Any, _: Scene) -> bool:
@@ -215,7 +221,9 @@ class DistanceParameters(Workspace):
     )
     width = slider("Width", 0.13, (0.01, 1), "Higher makes the threshold softer.", step=0.01, **_KERNEL)
     steepness = slider("Steepness", 2.15, (1, 8), "Higher bends the ramp into a step.", step=0.05, **_KERNEL)
-    p_min = slider("Least coverage", 0.05, (0, 0.5), "Anything lower counts as 0.", step=0.01, **_KERNEL)
+    p_min = slider(
+        "Least coverage", 0.05, (0, 0.5), "Anything lower counts as 0.", step=0.01, advanced=True, when=_has_p_min
+    )
     normalise = switch("Normalise the density", False, "Stretch it to run from 0 to 1 first.", **_KERNEL)
     within_mask = switch("Only within the mask", False, "Unset pixels keep a coverage of 0.", **_KERNEL)
     split_cleaned = switch(

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 import limner
+from limner.distance.channels import ALL
 from limner.grid.edt import distance_to
 from limner.grid.morphology import dilate
 from limner.metrics.distance import absolute_error
@@ -146,7 +148,7 @@ class Distance(DistanceParameters):
 
     def _by_network(self, scene: Scene) -> _Found:
         methods, spacing = limner.distance, scene.spacing
-        options = self.options(scene, "diameter") | {"channel_axis": scene.channel_axis}
+        options = self.options(scene, "diameter") | _channels(scene)
         seen = call("seen", methods.learned_coverage, scene.image, spacing=spacing, **options)
         splitting = self.options(scene, "sensitivity", "split")
         pieces = call("pieces", methods.split_coverage, seen, spacing=spacing, **splitting)
@@ -161,14 +163,14 @@ class Distance(DistanceParameters):
         methods, spacing = limner.distance, scene.spacing
         reports: dict[Node, Mapping[str, str]] = {}  # Results that hold notices, and the parameters that they chose.
         if source in ("threshold", "binary"):
-            options = self.options(scene, *THRESHOLDING) | {"channel_axis": scene.channel_axis}
+            options = self.options(scene, *THRESHOLDING) | _channels(scene)
             foreground = call("foreground", methods.find_foreground, scene.image, spacing=spacing, **options)
             mask, reports[foreground] = foreground.dot("mask"), {name: name for name in THRESHOLDING[:-1]}
         else:
             level = (_probabilities(scene), 0.5) if source == "given" else (scene.mask or scene.image, 0)
             mask = call("mask", np.greater, *level)
         if source == "given":
-            coverage = _probabilities(scene)
+            coverage = self._given_coverage(scene, _probabilities(scene))
         elif self.published:
             coverage = self._published_coverage(scene, mask)
         else:
@@ -188,6 +190,12 @@ class Distance(DistanceParameters):
         interim = None if self.published else Layer(view(Regions, cleaned, "object", (LINE,)), follows=seen)
         return _Found(pieces, mask, coverage, tuple(node.dot("notices") for node in reports), chosen, interim=interim)
 
+    def _given_coverage(self, scene: Scene, probabilities: Node) -> Node:
+        """Without the small probabilities of the background, which would put an object near every pixel."""
+        if self.published:
+            return call("coverage", np.multiply, probabilities, view(np.greater_equal, probabilities, self.p_min))
+        return call("coverage", limner.distance.estimate_coverage, probabilities, spacing=scene.spacing)
+
     def _published_coverage(self, scene: Scene, mask: Node) -> Node:
         if self.model == "uniform":
             return call("coverage", limner.distance.uniform_coverage, mask, rho=self.rho)
@@ -203,7 +211,7 @@ class Distance(DistanceParameters):
         """The objects of the clean image, split at the default strength, so that the scores reward the right split."""
         if not scene.clean or source not in ("network", "threshold", "binary"):
             return None
-        options = self.options(scene, "diameter", "polarity") | {"channel_axis": scene.channel_axis}
+        options = self.options(scene, "diameter", "polarity") | _channels(scene)
         if self.route == "threshold":
             options |= self.options(scene, *THRESHOLDING)
         return call("reference", limner.distance.find_objects, scene.clean, spacing=scene.spacing, **options)
@@ -213,6 +221,8 @@ class Distance(DistanceParameters):
         methods, unit = limner.distance, scene.unit
         if self.inside:
             mask, coverage = call("outside", np.logical_not, mask), call("uncovered", np.subtract, 1, coverage)
+            if evidence(self, scene) == "given":
+                coverage = self._given_coverage(scene, coverage)
         reach = {"d_max": self.d_max, "spacing": scene.spacing}
         maps = call("maps", methods.distance_maps, coverage, p_max=self.p_max, **reach)
         sampled = call("sampled", methods.monte_carlo, coverage, samples=self.samples, **reach)
@@ -253,6 +263,11 @@ class Distance(DistanceParameters):
         return Recipe("", Products(outputs), Drawing(layers), Readings(figures, charts))
 
 
+def _channels(scene: Scene) -> dict[str, Any]:
+    """Options that use every channel of the scene's image, from which the step has made its choice already."""
+    return {} if scene.channel_axis is None else {"channel_axis": scene.channel_axis, "channel": ALL}
+
+
 def _less_deleted(node: Node, objects: Node, scene: Scene) -> Node:
     """A mask or a coverage without the objects that were deleted by hand, and without their fringes."""
     corrected = scene.corrected(objects)
@@ -280,4 +295,4 @@ def _probabilities(scene: Scene) -> Node:
         raise limner.InputError("A probability map has one channel. Choose it under Channel.")
     data = scene.source.facts.data
     peak = int(np.iinfo(data.dtype).max) if data.dtype.kind in "iu" and data.max() > 1 else 1
-    return call("coverage", np.divide, scene.image, peak)
+    return call("probabilities", np.divide, scene.image, peak)

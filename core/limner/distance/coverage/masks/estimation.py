@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_mask, as_spacing
-from limner.distance.coverage.kernel import kernel_coverage
+from limner.arrays import Array, InputError, as_spacing
+from limner.distance.coverage.kernel import P_MIN, kernel_coverage
 from limner.distance.coverage.masks.detail import restore_detail
 from limner.distance.coverage.masks.detection import smooth_coverage
 from limner.distance.coverage.masks.noise import is_clean
+from limner.distance.coverage.probabilities import mask_and_probabilities, without_background
 from limner.options import optional_number, refuse_options
 from limner.steps import Steps, part, stepwise
-
-_P_MIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,11 @@ def estimate_coverage(
     Parameters
     ----------
     mask : 2-D or 3-D array
-        Not zero on the objects.
+        Not zero on the objects. Floats that vary between 0 and 1 are a classifier's probabilities. They are kept, but
+        for the small ones of the background, which `sdt` would count, and for specks and pinholes.
     published : bool
-        Give the paper's `kernel_coverage` instead, with its values for discs. Call that to set others.
+        Give the paper's `kernel_coverage` instead, with its values for discs; call that to set others. Of
+        probabilities, the paper only sets those under 0.05 to zero.
     salt : float, optional
         The share of background pixels that are set. Raise it if false objects remain.
     pepper : float, optional
@@ -92,7 +93,8 @@ def estimate_coverage(
     """
     if published:
         refuse_options("in the published coverage", salt=salt, pepper=pepper, smoothing=smoothing)
-        return (yield from kernel_coverage.steps(mask, spacing=spacing))
+        mask, given = mask_and_probabilities(mask)
+        return (yield from kernel_coverage.steps(mask, spacing=spacing)) if given is None else given * (given >= P_MIN)
     fit = yield from fit_coverage.steps(mask, salt=salt, pepper=pepper, smoothing=smoothing, spacing=spacing)
     return fit.coverage
 
@@ -110,9 +112,7 @@ def fit_coverage(
 
     Parameters
     ----------
-    mask : 2-D or 3-D array
-        Not zero on the objects.
-    salt, pepper, smoothing, spacing
+    mask, salt, pepper, smoothing, spacing
         See `estimate_coverage`.
 
     Returns
@@ -126,7 +126,11 @@ def fit_coverage(
     >>> round(fit.salt, 1), round(fit.pepper, 1)
     (0.1, 0.3)
     """
-    mask = np.ascontiguousarray(as_mask(mask))
+    mask, given = mask_and_probabilities(mask)
+    if given is not None:
+        fit = yield from fit_coverage.steps(mask, salt=salt, pepper=pepper, smoothing=smoothing, spacing=spacing)
+        return replace(fit, coverage=np.where((fit.coverage > 0.5) == mask, without_background(given), fit.coverage))
+    mask = np.ascontiguousarray(mask)
     optional_number(salt, "salt", 0, 0.8)
     optional_number(pepper, "pepper", 0, 0.99)
     optional_number(smoothing, "smoothing", 0, 50)
@@ -139,7 +143,7 @@ def fit_coverage(
     p, noise, threshold = yield from part(smooth_coverage(mask, steps, salt, pepper, smoothing), 0, 0.6)
     if smoothing is None:  # Smoothing that the user asked for is not undone.
         p = yield from part(restore_detail(p, mask, noise, salt), 0.6, 1)
-    p[p < _P_MIN] = 0
+    p[p < P_MIN] = 0
 
     if mask.any() and not (p > 0.5).any() and salt is None and pepper is None:
         notice = "No part of the mask is denser than its surroundings, so every pixel of it was kept."
