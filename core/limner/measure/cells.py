@@ -8,16 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_channels, as_real, require_shape
-from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
-from limner.grid.labels import as_labels
+from limner.grid.labels import as_labels, compact
+from limner.measure.background import FEWEST, Field, Surface
 from limner.measure.properties import measure_objects
-from limner.options import number
+from limner.options import number, optional_number
 from limner.steps import Steps, part, stepwise
 from limner.table import Table
 
-RING = 3  # Cytoplasm is sampled up to this many pixels from the nuclei.
-FAR = 0.8  # The background is sampled beyond this quantile of the distance from them.
 _SHAPES = ("eccentricity", "circularity", "sphericity", "solidity", "feret")
 
 
@@ -27,17 +25,17 @@ def stained_area(nuclei: ArrayLike, image: ArrayLike, *, level: float = 0.3) -> 
     Parameters
     ----------
     nuclei : integer array
-        In 2-D or 3-D. The cytoplasm's intensity is the median just around them, and the background's the median far
-        from them.
+        In 2-D or 3-D. The cytoplasm's intensity is the median just around them.
     image : array
         One channel, of the same shape.
     level : float
-        The threshold, from 0 at the background's intensity to 1 at the cytoplasm's. Lower it for larger cells.
+        The threshold, from 0 at the background's intensity to 1 at the cytoplasm's. Lower it for larger cells. The
+        background may be uneven.
 
     Returns
     -------
     bool array
-        The stained pixels and the nuclei: a `mask` for `limner.grow_objects`.
+        The stained pixels and the nuclei: a `mask` for `limner.grow_objects`. In a confluent field it is every pixel.
 
     Examples
     --------
@@ -50,10 +48,14 @@ def stained_area(nuclei: ArrayLike, image: ArrayLike, *, level: float = 0.3) -> 
     require_shape(inside, image.shape, "label image")
     if inside.all() or not inside.any():
         return inside
-    distance, blurred = distance_to(inside), gaussian(image.astype(float), 1)
-    background = np.median(blurred[distance >= np.quantile(distance[~inside], FAR)])
-    contrast = np.median(blurred[~inside & (distance <= RING)]) - background
-    return inside | ((blurred - background) * np.sign(contrast) > level * abs(contrast))
+    field = Field.of(image, inside)
+    if (pixels := field.background()) is not None:
+        above, least = field.blurred - Surface.through(field.blurred, pixels).image(), 0.0
+    else:  # What lies far from the nuclei is a busy background, or else more cytoplasm.
+        far = field.blurred.flat[field.furthest(np.flatnonzero(~inside))]
+        above, least = field.blurred - np.median(far), float(np.ptp(np.quantile(far, [0.25, 0.75])))
+    contrast = np.median(above.flat[field.ring()])
+    return inside | (abs(contrast) <= least) | (above * np.sign(contrast) > level * abs(contrast))
 
 
 @stepwise
@@ -64,6 +66,7 @@ def measure_cells(
     *,
     channels: ArrayLike | None = None,
     channel_names: Sequence[str] | None = None,
+    background: float | None = None,
     spacing: ArrayLike | None = None,
     unit: str | None = None,
 ) -> Steps[Table]:
@@ -74,11 +77,14 @@ def measure_cells(
     nuclei, cells : integer arrays
         In 2-D or 3-D. A cell's nucleus is its part where `nuclei` is not 0, and its cytoplasm is the rest.
     image : array
-        The main channel to measure, of the same shape. No background is subtracted.
+        The main channel to measure, of the same shape.
     channels : array, optional
         Further channels, on the last axis. Each is measured too, with its name after those of its columns.
     channel_names : sequence of str, optional
         Left out, `channels` are numbered from 1.
+    background : float, optional
+        What every channel shows where there is no cell, such as the camera's offset. None measures it between the
+        cells, and follows uneven light. Where none shows, as in a confluent field, nothing is then subtracted.
     spacing : float or sequence, optional
         The size of a pixel along each axis.
     unit : str, optional
@@ -87,19 +93,22 @@ def measure_cells(
     Returns
     -------
     Table
-        The cell's label; "nucleus_to_cytoplasm", the ratio of their mean intensities; the area or volume, mean and sum
-        of each compartment; the cell's centroid; and the shape of the nucleus and of the cell. A compartment with no
-        pixels has a mean of NaN.
+        The cell's label; "nucleus_to_cytoplasm", the ratio of their net means; the area or volume, net mean, mean and
+        sum of each compartment; the "background" under the cell, or NaN if none shows; the cell's centroid; and the
+        shape of the nucleus and of the cell. A net mean is the mean less the background. A compartment with no pixels
+        has a mean of NaN, and a cell that is no different from the background has a ratio of NaN.
 
     Examples
     --------
-    >>> measure_cells([[0, 5, 0, 0]], [[5, 5, 5, 0]], [[2, 9, 4, 0]])["nucleus_to_cytoplasm"].tolist()
-    [3.0]
+    >>> radius = np.hypot(*np.mgrid[-30:31, -30:31])
+    >>> table = measure_cells(radius < 4, radius < 12, np.select([radius < 4, radius < 12], [160, 120], 100))
+    >>> table["background"].round().tolist(), table["nucleus_to_cytoplasm"].round(2).tolist()
+    ([100.0], [3.0])
     """
     cells, inside = as_labels(cells, "cells"), as_labels(nuclei, "nuclei") > 0
     require_shape(inside, cells.shape, "nuclei", "image of cells")
     require_shape(cells, (image := as_real(image)).shape, "image of cells")
-    stack, suffixes = [image], [""]
+    stack, suffixes, background = [image], [""], optional_number(background, "background", -np.inf)
     if channels is not None:
         further = as_channels(channels, -1)
         require_shape(cells, further.shape[1:], "image of cells", "channels")
@@ -121,14 +130,44 @@ def measure_cells(
         values[np.searchsorted(whole["label"], tables[compartment]["label"])] = tables[compartment][quantity]
         return values
 
+    grounds = _backgrounds(stack, inside, cells, background)
     size = next(name for name in whole if name.startswith(("area", "volume")))
     columns = {"label": whole["label"], "nucleus_to_cytoplasm": whole["label"]}
     columns |= {f"{name}_{size}": spread(name, size) for name in tables}
-    for place, suffix in enumerate(suffixes, 1):
+    for place, (suffix, (ground, doubt)) in enumerate(zip(suffixes, grounds, strict=True), 1):
         own = f"_{place}" if len(suffixes) > 1 else ""
-        inner, outer = (spread(name, f"mean{own}") for name in ("nucleus", "cytoplasm"))
-        columns[f"nucleus_to_cytoplasm{suffix}"] = inner / np.where(outer == 0, np.nan, outer)
+        net = {name: spread(name, f"mean{own}") - np.nan_to_num(ground) for name in tables}
+        columns[f"nucleus_to_cytoplasm{suffix}"] = _ratio(net["nucleus"], net["cytoplasm"], doubt)
+        columns |= {f"{name}_net_mean{suffix}": means for name, means in net.items()}
         columns |= {f"{name}_{q}{suffix}": spread(name, q + own) for q in ("mean", "sum") for name in tables}
+        columns[f"background{suffix}"] = ground
     columns |= {name: values for name, values in whole.items() if name.startswith("centroid")}
     shapes = [name for name in whole if name.startswith(_SHAPES)]
     return Table(columns | {f"{name}_{shape}": spread(name, shape) for name in ("nucleus", "cell") for shape in shapes})
+
+
+def _backgrounds(stack: list[Array], nuclei: Array, cells: Array, given: float | None) -> list[tuple[Array, float]]:
+    """For each channel, the background under each cell and how far it is in doubt. The first shows where it lies."""
+    places = _centroids(cells)
+    if given is None:
+        pixels = Field.of(stack[0], nuclei).background()
+        if pixels is not None and np.count_nonzero(cells.flat[pixels] == 0) >= FEWEST:
+            surfaces = (Surface.through(gaussian(channel.astype(float), 1), pixels) for channel in stack)
+            return [(surface.at(places), surface.deviation) for surface in surfaces]
+    return [(np.full(len(places), np.nan if given is None else given), 0.0)] * len(stack)
+
+
+def _centroids(cells: Array) -> Array:
+    """The flat position of each cell's centroid."""
+    places = np.nonzero(cells)
+    ranks = compact(cells[places])[1]
+    middles = (np.bincount(ranks, along) / np.bincount(ranks) for along in places)
+    return np.ravel_multi_index([along.astype(np.intp) for along in middles], cells.shape)
+
+
+def _ratio(inner: Array, outer: Array, doubt: float) -> Array:
+    """The ratio of net means. A cytoplasm within `doubt` of the background counts as that much, to keep it finite."""
+    sign = -1 if np.nansum(inner) + np.nansum(outer) < 0 else 1  # The stain may be dark.
+    inner, outer = inner * sign, outer * sign
+    known = (np.maximum(inner, outer) > doubt) & (np.maximum(outer, doubt) > 0)
+    return np.maximum(inner, 0) / np.where(known, np.maximum(outer, doubt), np.nan)

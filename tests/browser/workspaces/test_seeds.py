@@ -42,4 +42,4 @@ def test_nuclei_grow_into_cells_through_a_second_file(app):
     app.open(upload("nuclei.png", 20 + 200 * (radius < 12) + np.random.default_rng(0).normal(0, 3, SHAPE)))
     app.workspace("Cells")
     app.load("Load cytoplasm…", upload("stain.png", np.select([radius < 12, radius < 30], [200, 100], 10)))
-    assert app.figure("Median nucleus to cytoplasm") == pytest.approx(2, abs=0.2)
+    assert app.figure("Median nucleus to cytoplasm") == pytest.approx(190 / 90, abs=0.2)

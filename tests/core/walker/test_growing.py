@@ -26,6 +26,13 @@ def test_cells_are_found_far_better_than_by_nearness(shape, rng):
     assert (grown != cells).mean() < 0.5 * (nearest != cells).mean()
 
 
+@pytest.mark.parametrize("brightness", [0.2, 3])
+def test_a_nucleus_that_stands_out_keeps_its_cytoplasm(brightness, rng):
+    left, right = (np.hypot(*(np.indices((50, 90)) - np.c_[[25, col]][..., None])) for col in (25, 65))
+    image = gaussian(np.where(left < 8, brightness, 1.0), 1) + rng.normal(0, 0.01, left.shape)
+    assert (grow_objects((left < 8) + 2 * (right < 8), image) == 1 + (right < left)).mean() > 0.9
+
+
 def test_sharing_systems_gives_what_one_system_an_object_does(rng):
     image, nuclei, _ = tissue((72, 72), 12, rng)
     image = gaussian(image, 1)
@@ -66,8 +73,6 @@ def test_each_cell_gets_its_ratio_whether_the_stain_is_bright_or_dark(sign, rng)
     cells = grow_objects(nuclei, image, mask=stained_area(nuclei, image + rng.normal(0, 5, image.shape), level=0.5))
     table = measure_cells(nuclei, cells, image, spacing=0.5, unit="µm")
     assert table["label"].tolist() == [4, 9]
-    np.testing.assert_allclose(
-        table["nucleus_to_cytoplasm"], (500 + sign * np.array([300, 50])) / (500 + sign * 100), 0.02
-    )
+    np.testing.assert_allclose(table["nucleus_to_cytoplasm"], [3, 0.5], 0.03)
     np.testing.assert_allclose(table["cell_area (µm²)"], np.pi * 7**2, 0.05)
     np.testing.assert_array_equal(table["nucleus_sum"] + table["cytoplasm_sum"], table["cell_sum"])

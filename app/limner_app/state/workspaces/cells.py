@@ -13,7 +13,7 @@ from limner_app.state.display.pictures import Map, Regions
 from limner_app.state.engine.channels import Choice, offered, position_of
 from limner_app.state.engine.graph import Node, call, view
 from limner_app.state.engine.scene import Scene
-from limner_app.state.engine.settings import choice, slider
+from limner_app.state.engine.settings import choice, field, slider
 from limner_app.state.workspaces.declaration import (
     Drawing,
     Layer,
@@ -26,6 +26,11 @@ from limner_app.state.workspaces.declaration import (
 )
 
 _SAME = "Cells are grown and measured in the nuclei's own channel. Choose or load the channel of the cytoplasm."
+
+_CONFLUENT = (
+    "No background shows between the cells, so none is subtracted, and the ratios lie too near 1. "
+    "Type the value of an empty field under Advanced ▸ Background."
+)
 
 
 def _read_image(data: bytes) -> Any:
@@ -93,6 +98,13 @@ class Cells(Workspace):
         unit="px",
         advanced=True,
     )
+    background = field(
+        "Background",
+        None,
+        (-1e12, 1e12),
+        "The intensity where there is no cell, which is subtracted. Leave it empty to measure it between the cells.",
+        advanced=True,
+    )
 
     def recipe(self, scene: Scene) -> Recipe:
         assert scene.mask
@@ -106,7 +118,7 @@ class Cells(Workspace):
         cells = scene.corrected(found)
         kept = call("nuclei", np.multiply, cells, view(np.greater, nuclei, 0))
         measures = {"spacing": scene.spacing, "unit": scene.source.unit, **_other_channels(scene, channel)}
-        table = call("table", limner.measure.measure_cells, kept, cells, stain, **measures)
+        table = call("table", limner.measure.measure_cells, kept, cells, stain, background=self.background, **measures)
         outlines = view(Regions, cells, "cell", fill=0), view(Regions, kept, fill=0.3, outline=0)
         shown = view(Map, stain, "cytoplasm", "grey", call("limits", limner.io.contrast_limits, stain))
         outputs = {"objects": Output("Objects", cells), "nuclei": Output("Nuclei", kept, main=True)}
@@ -121,7 +133,7 @@ class Cells(Workspace):
             Readings(
                 tuple(view(_typical_ratio, each) for each in measured),
                 tuple(view(_ratio_chart, each) for each in measured),
-                (view(tuple, (_SAME,) * is_own),),
+                (view(tuple, (_SAME,) * is_own), *(view(_lacks_background, each) for each in measured)),
             ),
         )
 
@@ -156,9 +168,13 @@ def _typical_ratio(table: Table) -> Mapping[str, float]:
     return {"Median nucleus to cytoplasm": float(np.median(ratios)) if len(ratios := _ratios(table)) else np.nan}
 
 
+def _lacks_background(table: Table) -> tuple[str, ...]:
+    return (_CONFLUENT,) * bool(np.isnan(table["background"]).any())
+
+
 def _ratio_chart(table: Table) -> Chart | None:
     if not len(ratios := _ratios(table)):
         return None
     low, high = np.quantile(ratios, [0.005, 0.995]).tolist()
     counts = histogram("cells", ratios, 30, (low, max(high, low + 0.01)))
-    return Chart("Where the marker lies", "mean in nucleus ÷ mean in cytoplasm", "cells", (counts,), wanted=True)
+    return Chart("Where the marker lies", "nucleus ÷ cytoplasm, above the background", "cells", (counts,), wanted=True)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from math import prod
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_channels, as_mask, as_spacing, require_shape
 from limner.grid.components import label_components
-from limner.grid.edt import distance_to, nearest_index
+from limner.grid.edt import nearest_index
 from limner.grid.labels import as_labels, compact
 from limner.grid.watershed import borders, watershed
 from limner.options import number, optional_number
@@ -15,6 +17,7 @@ from limner.steps import Progress, Steps, part, stepwise
 from limner.walker.segmentation import random_walker
 
 COLOURS = 8  # Four would keep neighbours apart in a plane. With eight, most neighbours' neighbours differ too.
+COLLAR = 0.2  # An object's outline may lie this share of its radius beyond its mask.
 ITERATIONS = 4  # Only the likeliest object matters, and for 99 pixels in 100 it has settled by then.
 
 
@@ -32,6 +35,7 @@ def grow_objects(
 ) -> Steps[Array]:
     """Grow each object through an image, under its own number: a pixel joins the object that its walker reaches first.
 
+    The walk ends at a narrow collar around each object, so a nucleus's own outline does not part it from its cell.
     Thousands of objects cost about what eight do.
 
     Parameters
@@ -74,11 +78,17 @@ def grow_objects(
     if mask is not None:
         require_shape(mask := as_mask(mask), labels.shape, "mask")
         room = mask | seeded
-    if optional_number(distance, "distance") is not None:
-        room &= distance_to(seeded, spacing=spacing) <= distance
+    distance = optional_number(distance, "distance")
     if not seeded.any():
         return labels
-    colours = _colouring(labels.ravel()[nearest_index(seeded, spacing=spacing)] * room) * seeded
+    nearest = nearest_index(seeded, spacing=spacing)
+    offsets = zip(np.unravel_index(nearest, labels.shape), np.indices(labels.shape, sparse=True), spacing, strict=True)
+    away = np.sqrt(sum(np.square((there - here) * step) for there, here, step in offsets))
+    if distance is not None:
+        room &= away <= distance
+    territories = labels.ravel()[nearest] * room
+    seeded = _joined(territories * (away <= _collar(labels, spacing, smoothing)), seeded)
+    labels, colours = territories * seeded, _colouring(territories) * seeded
     yield Progress("Preparing", 0.1)
     if colours.max() == 1:
         return watershed(np.zeros(labels.shape), labels, mask=room)
@@ -103,6 +113,19 @@ def grow_objects(
     np.maximum.at(highest, patches[seeded], labels[seeded])
     grown = np.where(seeded, labels, np.where(lowest == highest, highest, 0)[patches])
     return watershed(result.uncertainty, grown, mask=patches > 0) if (grown == 0)[patches > 0].any() else grown
+
+
+def _collar(labels: Array, spacing: tuple[float, ...], smoothing: float) -> float:
+    """How far the seeds reach beyond the objects: past each one's own blurred outline, which would wall it in."""
+    size = np.count_nonzero(labels) / len(compact(labels[labels > 0])[0]) * prod(spacing)
+    radius = 0.6 * size ** (1 / labels.ndim)  # Nearly so for a disc and for a ball.
+    return min(2 * smoothing * min(spacing) + COLLAR * radius, radius / 2)
+
+
+def _joined(territories: Array, seeded: Array) -> Array:
+    """The pixels of `territories` that their objects reach without crossing a gap in the mask."""
+    parts, count = label_components(territories)
+    return (np.bincount(parts[seeded], minlength=count + 1) > 0)[parts]
 
 
 def _colouring(territories: Array) -> Array:
