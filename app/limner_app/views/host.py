@@ -10,7 +10,7 @@ from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.jobs import Status
 from limner_app.state.engine.pool import Message, WorkerPool
 from limner_app.state.project.document import File
-from limner_app.views.messages import listen
+from limner_app.views.messages import listen, tell
 
 _PIECE = 2**22
 
@@ -59,11 +59,11 @@ class PageHost:
             self._shell.send("download", {"number": id(download), **ending})
 
     def tell(self, text: str, *, error: bool = False) -> None:
-        self._shell.send("tell", {"text": text, "error": error})
+        tell(self._shell, text, error=error)
 
     def ask(self, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
         self._answers = answers
-        self._shell.send("tell", {"text": question, "error": True, "answers": list(answers)})
+        tell(self._shell, question, error=True, answers=answers)
 
     def answer(self, name: str) -> None:
         chosen, self._answers = self._answers.get(name), {}

@@ -1,7 +1,7 @@
 """Messages from the page's buttons, keys and pointer. Each view listens for its own."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -26,10 +26,15 @@ def listen(shell: Shell, handlers: Mapping[str, Handler]) -> None:
             if inspect.isawaitable(outcome):
                 await outcome
         except InputError as error:
-            shell.send("tell", {"text": str(error), "error": True})
+            tell(shell, str(error), error=True)
 
     for kind, handler in handlers.items():
         shell.on(kind, partial(handle, handler))
+
+
+def tell(shell: Shell, text: str, *, error: bool = False, answers: Iterable[str] = ()) -> None:
+    """Show the user a sentence, with a button for each of its `answers`."""
+    shell.send("tell", {"text": text, "error": error, "answers": list(answers)})
 
 
 def picked(message: Message) -> tuple[File, ...]:

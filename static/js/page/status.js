@@ -41,7 +41,7 @@ on("stage", ({ work }) => {
   shownWork = work;
 });
 
-on("tell", ({ text, error, answers = [] }) => {
+on("tell", ({ text, error, answers }) => {
   tell(text, error, ...answers.map((value) => button(value, () => send("answer", { value }))));
   passing = { message: $("#messages").firstChild, work: shownWork, time: performance.now() };
   root.dataset.told = Number(root.dataset.told ?? 0) + 1;
