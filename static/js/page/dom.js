@@ -13,6 +13,10 @@ export const button = (label, onclick, properties = {}) =>
 /** The innermost element under an event that matches `selector`, looking through shadow trees. */
 export const hit = (event, selector) => event.composedPath().find((node) => node.matches?.(selector));
 
+/** All in `tree` that match `selector`, in order, looking through shadow trees. */
+export const within = (tree, selector) =>
+  [...tree.querySelectorAll("*")].flatMap((node) => (node.shadowRoot ? within(node.shadowRoot, selector) : node.matches(selector) ? [node] : []));
+
 /** A small value kept by the browser, apart from other copies of the site. Where storage is refused, none is kept. */
 export function kept(storage, name) {
   const key = `limner:${new URL(".", location.href).pathname}:${name}`;

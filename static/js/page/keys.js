@@ -2,23 +2,27 @@
 import { send } from "../boot/bridge.js";
 import { classOf } from "./stage/classes.js";
 import { $, hit, root } from "./dom.js";
+import { cursorPoint, goToImage } from "./stage/cursor.js";
 import { dropStroke, held } from "./stage/pointer.js";
 import { dropCorner, finishStroke, isOpen } from "./stage/strokes.js";
 import { chooseClass, chooseSize, chooseTool, pen, toolFor } from "./stage/tools.js";
 import { fit, magnify, showOverlay } from "./stage/view.js";
+import { goToTask } from "./tasks.js";
 
 const PLAIN = {
   "[": () => chooseSize(Math.min(pen.size - 1, pen.size / 1.25)),
   "]": () => chooseSize(Math.max(pen.size + 1, pen.size * 1.25)),
-  "+": () => magnify(1.25),
-  "=": () => magnify(1.25),
-  "-": () => magnify(0.8),
+  "+": () => magnify(1.25, cursorPoint()),
+  "=": () => magnify(1.25, cursorPoint()),
+  "-": () => magnify(0.8, cursorPoint()),
   ",": () => send("slice", { value: -1 }),
   ".": () => send("slice", { value: 1 }),
   "?": () => $("#help").click(),
   " ": () => (held.space = true),
   f: fit,
   h: () => showOverlay(false),
+  i: goToImage,
+  t: goToTask,
   escape: () => dropStroke(),
   enter: ({ repeat }) => (isOpen() ? finishStroke() : repeat || send("accept")),
   backspace: () => isOpen() && dropCorner(),
@@ -38,13 +42,16 @@ addEventListener("keydown", (event) => {
   const control = (event.ctrlKey || event.metaKey) && !event.altKey;
   // Someone who reached a control by keyboard presses it with the space bar, and picks from a list by typing.
   if (!control && "keyboard" in root.dataset && hit(event, key === " " ? "button, summary, input, select" : "select")) return;
-  if (key === "enter" && !isOpen() && hit(event, "a, button, summary, input, select, [tabindex]")) return;
+  if (key === "enter" && !isOpen() && hit(event, "a, button, summary, input, select, [tabindex]:not(#ink)")) return;
   const tool = key && !control && !event.altKey && toolFor(event.shiftKey ? key.toUpperCase() : key);
   const act = tool ? () => chooseTool(tool) : (control ? WITH_CONTROL : PLAIN)[key];
   if (!act) return;
   event.preventDefault();
   act(event);
 });
+
+$("#to-image").onclick = goToImage;
+$("#to-task").onclick = goToTask;
 
 function release(key) {
   if (key === " ") held.space = false;

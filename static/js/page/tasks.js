@@ -2,14 +2,16 @@
 import { on, send } from "../boot/bridge.js";
 import { startsOnFirstSample } from "./project/autosave.js";
 import { dock } from "./parts/dock.js";
-import { $, hit, root } from "./dom.js";
+import { $, hit, root, within } from "./dom.js";
 import { pickFiles } from "./project/files.js";
+import { goToImage } from "./stage/cursor.js";
 import { chooseClass, chooseTool } from "./stage/tools.js";
 
 const [panel, chooser, toggle, awaited] = ["#tasks", "#task-chooser", "#show-tasks", "#task-awaited"].map($);
 const source = (value) => chooser.querySelector(value ? `[value="${value}"]` : ":checked");
 let shown = null; // The work and the workspace that are on the stage.
 let wanted = null; // The tool that a task begins with, until its work is on the stage.
+let hadFocus = false; // Whether the task on its way was chosen by keyboard. The focus then goes on to its first step.
 
 function offer(open) {
   chooser.hidden = !open;
@@ -26,11 +28,21 @@ toggle.onclick = () => {
   if ("keyboard" in root.dataset) source().focus();
 };
 
+/** Give the focus to the task's open step, or to the choice of a task if there is none. */
+export function goToTask() {
+  root.dataset.keyboard = "";
+  const steps = within($('[data-slot="task"]'), "li > button");
+  if (!chooser.hidden) source().focus();
+  else if (!steps.length) toggle.click();
+  else (steps.find((step) => step.parentElement.ariaCurrent) ?? steps.at(-1)).focus();
+}
+
 // On a phone the results come last, so the tasks go under the image.
 const phone = matchMedia("(max-width: 640px)");
 (phone.onchange = () => (phone.matches ? $("#stage").after(panel) : $("#results").prepend(panel)))();
 
 function begin(key, title, from) {
+  hadFocus = "keyboard" in root.dataset;
   if (from === "many" || from === "folder") return pickFiles("task", key, from);
   send(from === "here" ? "task-here" : "task", { value: key });
   if (root.dataset.state !== "ready") Object.assign(awaited, { hidden: false, textContent: `${title} begins as soon as Python has loaded.` });
@@ -68,6 +80,8 @@ on("arrange", ({ work, tool, dock: part }) => {
   wanted = tool && { work, tool };
   takeTool();
   $("#results").scrollTop = 0;
+  if (hadFocus) requestAnimationFrame(tool ? goToImage : goToTask);
+  hadFocus = false;
 });
 on("pen", ({ number }) => chooseClass(number));
 

@@ -1,5 +1,5 @@
 // Menus and popovers: one is open at a time, and the keyboard gets in, through and out.
-import { hit, root } from "../dom.js";
+import { hit, root, within } from "../dom.js";
 
 /** The focus goes back to the button of a menu that held it. */
 export function closeMenus(except) {
@@ -10,16 +10,13 @@ export function closeMenus(except) {
   }
 }
 
-const entriesOf = (tree) =>
-  [...tree.querySelectorAll("*")].flatMap((node) => (node.shadowRoot ? entriesOf(node.shadowRoot) : node.matches("button:enabled, summary, a") ? [node] : []));
-
 function step(event) {
   const [way, from, menu] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], hit(event, "button, summary, a"), hit(event, ".menu")];
   if (!(way && from && menu && (menu.open || "keyboard" in root.dataset))) return;
   event.preventDefault();
   event.stopPropagation();
   menu.open = true;
-  const entries = entriesOf(menu).filter((entry) => entry.checkVisibility());
+  const entries = within(menu, "button:enabled, summary, a").filter((entry) => entry.checkVisibility());
   entries.at((entries.indexOf(from) + way) % entries.length).focus();
 }
 

@@ -38,7 +38,7 @@ const observer = new MutationObserver((changes) => {
     if (focused?.tree === tree && !focused.button.isConnected && document.activeElement === document.body) {
       const { send: kind, value } = focused.button.dataset;
       const twins = [...tree.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.send === kind);
-      (twins.find(({ dataset }) => dataset.value === value) ?? twins.at(-1))?.focus();
+      (twins.find(({ dataset }) => dataset.value === value) ?? twins.at(-1) ?? tree.querySelector("[aria-current] > button") ?? tree.querySelector("button:enabled"))?.focus();
     }
   }
 });
@@ -56,4 +56,4 @@ Element.prototype.attachShadow = function (options) {
 
 addEventListener("keydown", tableKeys, true);
 addEventListener("keydown", (event) => event.key === "Tab" && (root.dataset.keyboard = ""), true);
-addEventListener("pointerdown", () => (delete root.dataset.keyboard, (focused = null)), true);
+addEventListener("pointerdown", ({ isTrusted }) => isTrusted && (delete root.dataset.keyboard, (focused = null)), true);

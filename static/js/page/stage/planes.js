@@ -99,7 +99,7 @@ stage.addEventListener("pointerdown", (event) => event.isPrimary && follow(event
 stage.addEventListener(
   "pointermove",
   (event) => {
-    if (event.buttons || !follow(event) || !event.shiftKey) return;
+    if (event.buttons || !event.isPrimary || !follow(event) || !event.shiftKey) return;
     const [pixel, axes] = [toImage(position(event)), [...currentPane().axes].sort()];
     move(Object.fromEntries(axes.map((axis, side) => [axis, Math.floor(pixel[side])])));
   },

@@ -34,16 +34,21 @@ function press(event, point) {
   else if (!(gesture.closes = closes(point))) extendStroke(pixelAt(point));
 }
 
+/** Say whether there was a stroke, or another gesture, to drop. */
 export function dropStroke() {
+  const wasUnderWay = Boolean(gesture ?? ink.drawing);
   gesture = ink.drawing = null;
   repaint();
+  return wasUnderWay;
 }
 
 canvas.addEventListener("pointerdown", (event) => {
   const point = position(event);
   if (event.pointerType === "touch" && gesture?.type === "pen") return; // A palm beside the pen.
-  canvas.setPointerCapture(event.pointerId);
-  document.activeElement.blur();
+  if (event.isTrusted) { // Otherwise it is the keyboard's cursor.
+    canvas.setPointerCapture(event.pointerId);
+    document.activeElement.blur();
+  }
   closeMenus();
   pointers.set(event.pointerId, point);
   const moves = held.space || event.button === 1 || event.button === 2 || pen.tool === "inspect";

@@ -165,6 +165,12 @@ export function pan(by) {
   apply();
 }
 
+/** Pan just so far that what lies under the screen `point` is inside the pane's margin. */
+export function keepInSight(point) {
+  const beyond = point.map((x, side) => x - middle()[side]).map((x, side) => Math.sign(x) * Math.max(Math.abs(x) - size()[side] / 2 + MARGIN, 0));
+  if (beyond.some((x) => Math.abs(x) >= 1)) pan(beyond.map((x) => -x));
+}
+
 /** Zoom by `factor`, holding still what lies under the screen `point`. */
 export function magnify(factor, point = middle()) {
   const held = toImage(point);
