@@ -103,6 +103,7 @@ class Page:
             "timeline": Timeline(viewer).layout,
             "answer": results.answer,
             "figures": results.figures,
+            "references": results.references,
             "corrections": results.corrections,
             "charts": results.charts,
             "gates": GatePanel(shell, answers).layout,

@@ -3,18 +3,19 @@ import { on, send } from "../boot/bridge.js";
 import { $, button, element, hit, root } from "./dom.js";
 
 const READING_MS = 7000;
-const GAP = 10;
+const [GAP, BELOW_STROKE] = [10, 44];
 const [words, progress, cancel] = $("#status").children;
 let lateBadge = null;
 let lastTime = "";
 let shownWork = null;
 
-let cause = null; // The control that was used last.
+let cause = null; // The control that was used last, or the box of a place just below where the last stroke ended.
 for (const type of ["pointerdown", "keydown", "drop"]) addEventListener(type, (event) => (cause = hit(event, "button, input, select")), true);
+$("#ink").addEventListener("pointerup", ({ clientX, clientY }) => (cause = new DOMRect(clientX, clientY + BELOW_STROKE, 1, 1)));
 
-/** A message lies on the stage, where it hides no control: at the edge nearest to a cause in a panel, or else at the top. */
+/** A message lies on the stage, where it hides no control: as near to its cause as it can, or else at the top. */
 function place(box) {
-  const [stage, from] = [$("#stage"), cause?.isConnected ? cause : null].map((part) => part?.getBoundingClientRect());
+  const [stage, from] = [$("#stage"), cause].map((part) => part?.getBoundingClientRect?.() ?? part);
   box.style.cssText = `max-width: min(62ch, ${stage.width - 2 * GAP}px)`;
   const isBeside = from?.width && from.top >= stage.top;
   const [x, y] = isBeside ? [from.left + from.width / 2, from.top + from.height / 2] : [stage.left + stage.width / 2, 0];
@@ -33,17 +34,23 @@ export function tell(text, error = false, ...offers) {
   if (!error) setTimeout(() => message.remove(), offers.length ? 20_000 : READING_MS);
 }
 
-// Python's errors leave once the user has moved on: with another image, or with an edit after time to read them.
+addEventListener("keydown", ({ key }) => key === "Escape" && !$("#messages button:not(.cross)") && $("#messages").replaceChildren(), true);
+
+// Python's errors leave once the user has moved on: with another image, or with an edit and time to read them.
 let passing = null;
 for (const type of ["click", "drop", "keydown", "paste"]) addEventListener(type, () => passing && (passing.passed = true), true);
 on("stage", ({ work }) => {
-  if (passing?.passed && (work !== passing.work || performance.now() - passing.time > READING_MS)) passing.message.remove();
+  const { passed, asks, message, time } = passing ?? {};
+  const left = work === passing?.work ? time + READING_MS - performance.now() : 0;
+  if (passed && left <= 0) message.remove();
+  else if (passed && !asks) setTimeout(() => message.remove(), left);
   shownWork = work;
 });
 
 on("tell", ({ text, error, answers }) => {
   tell(text, error, ...answers.map((value) => button(value, () => send("answer", { value }))));
-  passing = { message: $("#messages").firstChild, work: shownWork, time: performance.now() };
+  passing = { message: $("#messages").firstChild, work: shownWork, time: performance.now(), asks: answers.length > 0 };
+  if (passing.asks && "keyboard" in root.dataset) passing.message.querySelector("button").focus();
   root.dataset.told = Number(root.dataset.told ?? 0) + 1;
 });
 

@@ -8,6 +8,7 @@ import { goToImage } from "./stage/cursor.js";
 import { chooseClass, chooseTool } from "./stage/tools.js";
 
 const [panel, chooser, toggle, awaited] = ["#tasks", "#task-chooser", "#show-tasks", "#task-awaited"].map($);
+const lessonCard = $('[data-slot="lesson"]');
 const source = (value) => chooser.querySelector(value ? `[value="${value}"]` : ":checked");
 let shown = null; // The work and the workspace that are on the stage.
 let wanted = null; // The tool that a task begins with, until its work is on the stage.
@@ -28,13 +29,14 @@ toggle.onclick = () => {
   if ("keyboard" in root.dataset) source().focus();
 };
 
-/** Give the focus to the task's open step, or to the choice of a task if there is none. */
+/** Give the focus to a lesson's card or a task's open step. From there, or with neither, go to the choice of a task. */
 export function goToTask() {
   root.dataset.keyboard = "";
   const steps = within($('[data-slot="task"]'), "li > button");
+  const target = "lesson" in root.dataset ? lessonCard : (steps.find((step) => step.parentElement.ariaCurrent) ?? steps.at(-1));
   if (!chooser.hidden) source().focus();
-  else if (!steps.length) toggle.click();
-  else (steps.find((step) => step.parentElement.ariaCurrent) ?? steps.at(-1)).focus();
+  else if (target && !target.matches(":focus")) target.focus();
+  else toggle.click();
 }
 
 // On a phone the results come last, so the tasks go under the image.
@@ -67,7 +69,12 @@ on("task", ({ key, own }) => {
   if (label.hidden === own) source(own ? "here" : "sample").checked = true;
   label.hidden = !own;
 });
-on("lesson", ({ step, recording }) => (step || recording) && offer(false));
+on("lesson", ({ step, recording }) => {
+  if (step || recording) offer(false);
+  if (!step || "lesson" in root.dataset) return; // What follows is for a lesson that has just opened.
+  dock(null);
+  if ("keyboard" in root.dataset) requestAnimationFrame(goToTask);
+});
 on("tell", () => (awaited.hidden = true));
 
 function takeTool() {
@@ -76,7 +83,7 @@ function takeTool() {
 
 on("arrange", ({ work, tool, dock: part }) => {
   offer(false);
-  dock(part);
+  dock(phone.matches ? null : part); // There it would open out of sight.
   wanted = tool && { work, tool };
   takeTool();
   $("#results").scrollTop = 0;

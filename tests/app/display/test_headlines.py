@@ -24,6 +24,12 @@ def test_the_answer_comes_before_scores_and_leaves_out_diagnostics():
     assert said(shares) == ["30% is wound", "2 objects", "50% positive"]
 
 
+def test_a_task_sets_figures_aside_and_a_class_with_a_share_does_not_name_its_pieces():
+    figures = {"Share of wound, %": 30.0, "Objects": 97}
+    assert said(figures, "wound") == ["30% is wound", "97 objects"]
+    assert said(figures, "wound", ["Objects"]) == ["30% is wound"]
+
+
 def test_a_method_with_figures_of_its_own_leads_with_the_first_two():
     assert said({"Sharpness": 0.5, "Passes": 3, "Energy": 1.0}) == ["0.500 Sharpness", "3 Passes"]
     assert said({}) == []

@@ -62,6 +62,27 @@ def test_labelling_begins_with_the_box_in_hand(app):
     expect(card).to_have_count(0)
 
 
+def test_a_task_goes_from_its_choice_to_its_export_by_keyboard_alone(app):
+    page = app.page
+
+    def keys(*names):
+        for name in names:
+            page.keyboard.press(name)
+
+    keys("t")
+    expect(page.locator("[name=task-source][value=here]")).to_be_focused()
+    with app.settling():
+        keys(*["Tab"] * 5, "Enter")
+    expect(page.locator("#ink")).to_be_focused()
+    with app.settling():
+        keys("Space", *["Shift+ArrowRight", "Shift+ArrowDown"] * 2, *["Shift+ArrowRight"] * 4, "Space")
+    keys("t")
+    expect(page.locator(".task [aria-current] > button")).to_be_focused()
+    keys(*["Tab"] * 4)
+    expect(app.button("COCO")).to_be_focused()
+    assert len(json.loads(app.download(lambda: keys("Enter")))["annotations"]) == 2
+
+
 def test_the_tasks_and_their_steps_pass_axe_in_both_themes(app):
     app.task("count", on="here")
     app.button("Tasks").click()

@@ -1,5 +1,7 @@
 """The canvas under a mouse, fingers and keys."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -134,6 +136,42 @@ def test_objects_are_selected_both_ways_and_corrected_by_hand(app):
         assert app.figure("Objects") == count
     app.press("Undo")
     assert app.figure("Objects") == 2
+
+
+def keys(app, *names):
+    for name in names:
+        app.page.keyboard.press(name)
+
+
+def test_the_keyboards_cursor_draws_with_each_shape_of_tool_and_the_view_follows_it(app):
+    """Fitted, a pixel of this image is over five of the screen, so an arrow moves by one. The cursor begins midway."""
+    page, readout = app.page, app.page.locator("#readout")
+    app.open(upload("small.png", spots()[0][20:60, 20:80]))
+    app.workspace("Seeds")
+    keys(app, "i", "b")
+    expect(page.locator("#ink")).to_have_accessible_description(re.compile("^Arrows move the cursor"))
+    expect(readout).to_contain_text("row 20, col 30")
+    keys(app, "Space", "ArrowUp", "Escape", "ArrowDown")  # This one is dropped.
+    with app.settling():
+        keys(app, "Space", "ArrowRight", "ArrowRight", "ArrowDown", "Space")
+    with app.settling():
+        keys(app, "Shift+L", "Space", *["ArrowLeft"] * 4, "Space", *["ArrowDown"] * 3, "Space", "Enter")
+    with app.settling():
+        keys(app, "b", "0", *["Shift+ArrowLeft"] * 30)
+        page.keyboard.down("Space")
+        keys(app, "ArrowUp")
+        page.keyboard.up("Space")
+    document = app.project()
+    assert [(stroke.label, stroke.points) for stroke in document.step("seeds").strokes] == [
+        (1, ((20, 30), (20, 32), (21, 32))),
+        (2, ((24, 0), (23, 0))),
+    ]
+    assert len(document.corrections("seeds")) == 1
+    keys(app, "i", *["+"] * 6, *["ArrowRight"] * 59)
+    expect(readout).to_contain_text("row 23, col 59")
+    expect(page.locator("#cursor")).to_be_in_viewport(ratio=0.9)
+    app.drag(SHAPE, (60, 90))
+    expect(page.locator("#cursor")).to_be_hidden()
 
 
 def test_a_pen_draws_while_a_palm_rests_on_the_image(browser, site_url):

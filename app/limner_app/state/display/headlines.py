@@ -1,7 +1,7 @@
 """Which of a result's figures are the answer that the user came for, and how each of those is said."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,8 +51,15 @@ class Headline:
         return f"{value:,.0f}" if np.isfinite(value) and abs(value) >= 999.5 else number(value)
 
 
-def headlines(figures: Mapping[str, float], objects: str = "objects") -> tuple[Headline, ...]:
-    """The answers among `figures`, then the main scores, or else the first two. `objects` captions a count."""
+def headlines(
+    figures: Mapping[str, float], objects: str = "objects", aside: Container[str] = ()
+) -> tuple[Headline, ...]:
+    """The answers among `figures`, then the main scores, or else the first two.
+
+    `objects` captions a count, unless it names a class that has a share. The figures named in `aside` do not lead.
+    """
+    figures = {name: value for name, value in figures.items() if name not in aside}
+    objects = "objects" if f"Share of {objects}, %" in figures else objects
     answers = [
         Headline(name, unit, caption or (objects.removesuffix("s") if _is_one(figures[name], objects) else objects))
         for name, unit, caption in _matching(figures, _ANSWERS)

@@ -1,7 +1,7 @@
 """The jobs that people come to do, such as counting. Each is declared in ``tasks.toml``, beside this file."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Any
@@ -51,6 +51,7 @@ class Task:
     sample : the key of the sample to try it on
     parameters, layer, compare : those of the `workspace`
     classes : for a project that has named none
+    aside : the names of figures that would lead the result, but are not what this task is for
     tool : the one that is in hand at first
     dock : the part of the dock that opens, if the images have conditions to compare
     """
@@ -66,6 +67,7 @@ class Task:
     layer: str | None = None
     compare: str | None = None
     classes: Classes = field(default_factory=Classes)
+    aside: Sequence[str] = ()
     tool: str | None = None
     dock: str | None = None
 

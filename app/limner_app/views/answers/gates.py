@@ -30,7 +30,7 @@ _STEP = 0.005  # Of the histogram's width.
 
 class GatePanel:
     def __init__(self, shell: Shell, answers: Answers) -> None:
-        self._shell, self._answers, self._gating = shell, answers, Gating(answers)
+        self._answers, self._gating = answers, Gating(answers)
         self._list, self._adding = pane(), pane()
         self.layout = pn.Column(self._list, self._adding, **WIDE)
         self._editor: _Editor | None = None
@@ -62,7 +62,7 @@ class GatePanel:
             if self._open is not None and self._open < len(self._gating.gates):
                 self._gating.change(self._open, **changes)
         except InputError as error:
-            self._shell.send("tell", {"text": str(error), "error": True})
+            self._answers.bench.host.tell(str(error), error=True)
 
     def _update(self, *_: object) -> None:
         gates, plan = self._gating.gates, self._answers.bench.viewer.plan

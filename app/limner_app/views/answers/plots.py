@@ -39,9 +39,9 @@ class SummaryPlot(DockPanel):
         self._plotted, self._statistic = select("Plot", "plotted"), select("Per image", "statistic")
         self._saving, self._figures, self._plot = pane(), pane(), pane()
         self._plot.param.update(sizing_mode="stretch_both", css_classes=["text", "filling"])
-        side = {"margin": 0, "sizing_mode": "stretch_height", "css_classes": ["beside"]}
-        controls = pn.Column(self._plotted.widget, self._statistic.widget, self._saving, width=232, **side)
-        parts = controls, self._plot, pn.Column(self._figures, width=320, **side)
+        side = {"margin": 0, "sizing_mode": "stretch_both", "css_classes": ["beside"]}
+        controls = pn.Column(self._plotted.widget, self._statistic.widget, self._saving, **side)
+        parts = controls, self._plot, pn.Column(self._figures, **side)
         return [pn.Row(*parts, margin=0, sizing_mode="stretch_both", css_classes=["summary"])]
 
     def _draw(self) -> None:
@@ -64,7 +64,7 @@ class SummaryPlot(DockPanel):
         show(self._plot, tag("div", tag("span", column.replace("_", " "), class_="axis"), drawn, class_="plot"))
         summary = summarise_conditions(Table({name: images[name] for name in (CONDITION, column)}))
         lacking = _lacking(findings, plotted) if offered[plotted] else ""
-        show(self._figures, _figures(column, summary), tag("p", lacking, CAPTION, left_out(findings), class_="hint"))
+        show(self._figures, _figures(summary), tag("p", lacking, CAPTION, left_out(findings), class_="hint"))
 
 
 def _lacking(findings: Findings, measurement: str) -> str:
@@ -73,8 +73,8 @@ def _lacking(findings: Findings, measurement: str) -> str:
     return f"This leaves out {counted(count, 'image')} with another unit, no pixel size or other channels. "
 
 
-def _figures(column: str, summary: Table) -> Markup:
-    titles = (column.replace("_", " "), "Images", "Mean", "95% interval")
+def _figures(summary: Table) -> Markup:
+    titles = ("Condition", "Images", "Mean", "95% interval")
     rows = []
     for row in summary.rows():
         interval = f"{number(row['ci_low'])} to {number(row['ci_high'])}" if row["images"] > 1 else "–"

@@ -1,6 +1,6 @@
 """The right side: the answer, notices, other figures, charts, and where to take the result next."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from markupsafe import Markup
 
@@ -13,6 +13,7 @@ from limner_app.state.editing.viewing.comparison import OTHER
 from limner_app.state.editing.viewing.viewer import Report, Viewer
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.pipeline.planning import Plan
+from limner_app.state.project.tasks import TASKS
 from limner_app.state.workspaces import step_keys, step_title, workspace_of
 from limner_app.views.parts.charts import Charts
 from limner_app.views.parts.markup import button, chip, cross, pane, picker, show, tag
@@ -26,7 +27,7 @@ class ResultPanel:
 
     def __init__(self, shell: Shell, bench: Workbench) -> None:
         self._shell, self._bench, self._folded, self._wanted = shell, bench, True, False
-        self.answer, self.figures, self.corrections, self.next = pane(), pane(), pane(), pane()
+        self.answer, self.figures, self.references, self.corrections, self.next = (pane() for _ in range(5))
         self._charts = Charts()
         self.charts = self._charts.layout
         bench.viewer.param.watch(self._update, ["report", "pinned"])
@@ -43,7 +44,7 @@ class ResultPanel:
             self._charts.show([bench.watched] if bench.watched else viewer.charts)
         if viewer.plan and viewer.report.figures:
             asked = any(isinstance(chart, Chart) and chart.wanted for chart in viewer.charts)
-            wanted = bool(asked or bench.watched or viewer.plan.workspace.published or _is_scored(viewer.plan))
+            wanted = bool(asked or bench.watched or viewer.plan.workspace.published or _awaits_scores(viewer.plan))
             if wanted != self._wanted:
                 self._wanted = wanted
                 self._shell.send("details", {"wanted": wanted})
@@ -53,10 +54,11 @@ class ResultPanel:
         if viewer.plan is None:
             return
         report: Report = viewer.report
-        leading = headlines(report.figures, _noun(viewer.plan))
+        leading = headlines(report.figures, _noun(viewer.plan), _aside(viewer.plan))
         notices = (tag("p", text, class_="notice") for text in dict.fromkeys(report.notices))
         show(self.answer, *_answer(viewer, leading), *notices)
-        show(self.figures, _other_figures(viewer, leading), *_references(viewer.plan))
+        show(self.figures, _other_figures(viewer, leading))
+        show(self.references, *_references(viewer.plan))
         show(self.corrections, *_corrections(viewer.plan, report))
         show(self.next, *(_next(viewer.plan, viewer.pinned is not None) if viewer.plan.recipe.products.outputs else ()))
         self._update_charts()
@@ -64,6 +66,17 @@ class ResultPanel:
 
 def _is_scored(plan: Plan) -> bool:
     return bool(plan.scene.truth or getattr(plan.scene, plan.workspace.reference))
+
+
+def _awaits_scores(plan: Plan) -> bool:
+    """In a task, noise that its sample adds is no reason to look at scores."""
+    document = plan.document
+    return _is_scored(plan) and bool(document.truth or document.clean or not document.task)
+
+
+def _aside(plan: Plan) -> Sequence[str]:
+    task = TASKS.get(plan.document.task)
+    return task.aside if task and task.workspace == plan.key else ()
 
 
 def _noun(plan: Plan) -> str:

@@ -1,7 +1,6 @@
 """The menus whose entries come from Python."""
 
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 
 from markupsafe import Markup
 
@@ -70,7 +69,8 @@ def _row(title: str, *buttons: Markup) -> Markup:
 
 
 def _rows(offered: Mapping[str, Export]) -> Iterator[Markup]:
-    for title, group in groupby(offered.items(), lambda item: item[1].title):
+    for title in dict.fromkeys(export.title for export in offered.values()):
+        group = ((key, export) for key, export in offered.items() if export.title == title)
         yield _row(title, *(button(e.format, "export", key, aria_label=f"{title} as {e.format}") for key, e in group))
 
 

@@ -58,11 +58,8 @@ class Sidebar:
             )
             for role, source in step.sources.items()
         ]
-        hint = tag("p", recipe.hint if recipe else "", class_="guidance")
-        heading, about = tag("h2", workspace.variant.heading), _about(workspace)
-        show(
-            self.hint, heading, about, self._compare(plan), hint, tag("ul", *inputs, class_="chips") if inputs else None
-        )
+        words = _words(workspace, recipe.hint if recipe else "", self._compare(plan))
+        show(self.hint, *words, tag("ul", *inputs, class_="chips") if inputs else None)
 
         actions = recipe.actions if recipe else ()
         items = [chip(a.item, cross("act", a.label, a.label)) for a in actions if a.item is not None]
@@ -98,9 +95,13 @@ class Sidebar:
         return button(f"Compare with {other_variant(plan)}", "compare", OTHER, title=help, class_="link")
 
 
-def _about(workspace: Workspace) -> Markup:
+def _words(workspace: Workspace, hint: str, compare: Markup | None) -> tuple[Markup | None, ...]:
+    """The heading, what the variant is if there are two, and what to do next, with a link to the manual."""
     link = manual_link("Help", f"workspaces/{workspace.key}", aria_label=f"Help on {workspace.title}")
-    return tag("p", workspace.variant.about, " ", link, class_="about")
+    heading, about = tag("h2", workspace.variant.heading), workspace.variant.about
+    if not about:
+        return heading, tag("p", hint, " ", link, class_="guidance")
+    return heading, tag("p", about, " ", link, class_="about"), compare, tag("p", hint, class_="guidance")
 
 
 def _tabs(chosen: str) -> Markup:

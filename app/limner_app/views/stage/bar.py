@@ -42,7 +42,8 @@ class LayerBar:
         self._layer.update(options=names or ["None"], value=shown or "None", disabled=not names)
         others = [PLAIN, *([PINNED] if viewer.pinned else []), *names]
         variant = {other_variant(viewer.plan): OTHER} if viewer.plan and viewer.plan.workspace.variants else {}
-        options = {"Nothing": ""} | variant | dict(zip(others, others, strict=True))
+        nothing = "Nothing" if viewer.comparing else "Compare…"  # Until then, it stands for the label too.
+        options = {nothing: ""} | variant | dict(zip(others, others, strict=True))
         self._compare.update(options=options, value=viewer.comparing)
         self.layout.css_classes = ["bar", "layers", *["comparing"] * bool(viewer.comparing)]
         opacity, swipe = self._display.opacity, self._display.swipe

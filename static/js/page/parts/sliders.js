@@ -9,7 +9,7 @@ const rowsByTree = new WeakMap(); // After a restart, two trees have one number.
 function makeRow(slider, canBeAutomatic) {
   const type = (text) => (send("gesture"), send("typed", { slider, text }));
   const [name, unit] = [element("span", { className: "name" }), element("span", { className: "unit" })];
-  const field = element("input", { type: "text", inputMode: "decimal", autocomplete: "off", spellcheck: false });
+  const field = element("input", { type: "text", inputMode: "decimal", placeholder: "–", autocomplete: "off", spellcheck: false });
   const auto = button("auto", () => type(auto.ariaPressed === "true" ? field.defaultValue : ""), { className: "auto", hidden: !canBeAutomatic });
   const refusal = element("p", { className: "notice error", role: "alert", hidden: true });
   field.onchange = () => type(field.value);

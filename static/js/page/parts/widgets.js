@@ -25,6 +25,14 @@ function tableKeys(event) {
   table.querySelector(".slick-cell")?.click();
 }
 
+/** The same button gets the focus back, or else its like, or else the nearest thing to do in its pane. */
+function refocus({ tree, button }) {
+  const { send: kind, value } = button.dataset;
+  const enabled = [...tree.querySelectorAll("button:enabled")];
+  const twins = enabled.filter(({ dataset }) => dataset.send === kind);
+  (twins.find(({ dataset }) => dataset.value === value) ?? twins.at(-1) ?? tree.querySelector("[aria-current] > button") ?? enabled[0])?.focus();
+}
+
 const observer = new MutationObserver((changes) => {
   for (const tree of new Set(changes.map(({ target }) => target.getRootNode()))) {
     dressSlider(tree);
@@ -35,12 +43,8 @@ const observer = new MutationObserver((changes) => {
       box.ariaLabel = box.nextElementSibling.textContent;
       box.nextElementSibling.onclick = () => box.click();
     }
-    if (focused?.tree === tree && !focused.button.isConnected && document.activeElement === document.body) {
-      const { send: kind, value } = focused.button.dataset;
-      const twins = [...tree.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.send === kind);
-      (twins.find(({ dataset }) => dataset.value === value) ?? twins.at(-1) ?? tree.querySelector("[aria-current] > button") ?? tree.querySelector("button:enabled"))?.focus();
-    }
   }
+  if (focused && document.activeElement === document.body) refocus(focused);
 });
 
 const attachShadow = Element.prototype.attachShadow;
@@ -49,11 +53,13 @@ Element.prototype.attachShadow = function (options) {
   tree.adoptedStyleSheets = [sheet];
   observer.observe(tree, { childList: true, subtree: true });
   tree.addEventListener("focusin", ({ target }) => {
-    if (target.dataset.send && "keyboard" in root.dataset) focused = { tree, button: target };
+    if (target.shadowRoot) return; // An inner tree has seen to it.
+    focused = target.dataset.send && "keyboard" in root.dataset ? { tree, button: target } : null;
   });
   return tree;
 };
 
+addEventListener("focusin", () => (focused = null), true);
 addEventListener("keydown", tableKeys, true);
 addEventListener("keydown", (event) => event.key === "Tab" && (root.dataset.keyboard = ""), true);
 addEventListener("pointerdown", ({ isTrusted }) => isTrusted && (delete root.dataset.keyboard, (focused = null)), true);
