@@ -70,9 +70,9 @@ def test_a_task_goes_from_its_choice_to_its_export_by_keyboard_alone(app):
             page.keyboard.press(name)
 
     keys("t")
-    expect(page.locator("[name=task-source][value=here]")).to_be_focused()
+    expect(page.locator("[name=task-source][value=many]")).to_be_focused()  # As it was last.
     with app.settling():
-        keys(*["Tab"] * 5, "Enter")
+        keys("ArrowLeft", "ArrowLeft", *["Tab"] * 5, "Enter")
     expect(page.locator("#ink")).to_be_focused()
     with app.settling():
         keys("Space", *["Shift+ArrowRight", "Shift+ArrowDown"] * 2, *["Shift+ArrowRight"] * 4, "Space")
