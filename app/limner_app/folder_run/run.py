@@ -52,7 +52,10 @@ def run_on_files(
     models = drain(Learner().steps(Keys(project), entries))
     jobs = {
         entry.name: replace(
-            Job.of(project, entry, models, everything=True), lacking=listed.lacking(entry) or project.lacking(entry)
+            Job.of(project, entry, models),
+            lacking=listed.lacking(entry) or project.lacking(entry),
+            everything=True,
+            in_tab=False,
         )
         for entry in entries
         if not entry.excluded

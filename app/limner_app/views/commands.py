@@ -3,6 +3,8 @@
 from limner_app.bridge import Shell
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.output import exports, sharing
+from limner_app.state.output.script import Script
+from limner_app.state.pipeline.planning import Plan
 from limner_app.state.project.document import File
 from limner_app.state.workspaces.seeds.accepted import ACCEPT
 from limner_app.views.messages import Handler, Message, picked
@@ -11,9 +13,7 @@ from limner_app.views.messages import Handler, Message, picked
 def file_commands(shell: Shell, bench: Workbench) -> dict[str, Handler]:
     session = bench.session
 
-    def save_script(_: Message) -> None:
-        plan = bench.full_plan()
-        script = exports.script(plan)
+    def save_script(plan: Plan, script: Script) -> None:
         files = (File("run.py", script.text.encode()), *script.files)
         bench.host.save(exports.zipped(exports.file_name(plan, "python.zip"), files))
 
@@ -28,8 +28,8 @@ def file_commands(shell: Shell, bench: Workbench) -> dict[str, Handler]:
         "save": lambda _: bench.save_project(),
         "save-stored": lambda m: bench.save_stored(session.document.step(session.key).files[m["value"]]),
         "export": lambda m: bench.export(m["value"]),
-        "script": lambda _: shell.send("script", {"text": exports.script(bench.full_plan()).text}),
-        "save-script": save_script,
+        "script": lambda _: bench.script(lambda _, script: shell.send("script", {"text": script.text})),
+        "save-script": lambda _: bench.script(save_script),
         "share": share,
     }
 

@@ -120,6 +120,9 @@ def test_the_preview_stays_and_says_so_if_the_full_result_does_not_fit(seeded, m
     seeded.set(smoothing=1.0)
     assert seeded.output().shape == seeded.viewer.result.pictures[0].array.shape == (30, 45)
     assert "only a preview" in seeded.viewer.report.notices[0]
+    if foreseen:
+        with pytest.raises(limner.InputError, match="more memory than a browser tab has"):
+            seeded.export("labels.png")
 
 
 def test_strokes_on_the_preview_of_a_volume_stay_on_their_own_slices(desk, as_file):

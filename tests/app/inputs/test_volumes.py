@@ -10,14 +10,17 @@ import numpy as np
 import pytest
 
 import limner
+from limner.steps import drain
 from limner.strokes import Stroke
 from limner.walker.large import seeded_region
+from limner_app.cli import main
 from limner_app.state.display.orientation import orientations
 from limner_app.state.display.surface import Surface
+from limner_app.state.editing.sweeps import sweep
 from limner_app.state.editing.viewing.display import Display
 from limner_app.state.engine import grid
 from limner_app.state.output import exports
-from limner_app.state.pipeline import regions
+from limner_app.state.pipeline import memory
 from limner_app.state.project.document import IMAGE, File
 from scans import dicom, tilted_ball
 
@@ -198,9 +201,35 @@ def test_nor_any_true_object(large, as_file):
     assert desk.viewer.report.figures["Recall"] == pytest.approx(0.5)
 
 
-def test_a_region_that_is_too_wide_is_computed_only_for_an_export(large, monkeypatch):
+@pytest.fixture
+def too_wide(large, monkeypatch):
     desk, first, _ = large
-    monkeypatch.setattr(regions, "_MOST_FOUND", 1000)
+    monkeypatch.setattr(memory, "_MOST_FOUND", 1000)
     desk.do(desk.session.draw, Stroke(1, 3, [(18, 68)], plane=(0, 18)))
-    assert desk.viewer.plan.scene.grid.reduced and "background" in desk.viewer.report.notices[0]
-    np.testing.assert_array_equal(limner.read_labels(desk.export("labels.tiff")), first)
+    return desk, first
+
+
+def test_a_region_that_is_too_wide_stays_a_preview_and_whatever_needs_it_whole_is_refused(too_wide):
+    desk, _ = too_wide
+    before = desk.session.document
+    assert desk.viewer.plan.scene.grid.reduced and "background seeds" in desk.viewer.report.notices[0]
+    with pytest.raises(limner.InputError, match="too much of the volume"):
+        desk.export("labels.tiff")
+    with pytest.raises(limner.InputError, match="too much of the volume"):
+        drain(sweep(before, "smoothing", desk.viewer.focus, desk.bench.results()))
+    for ask in (lambda: desk.bench.act("Accept object"), desk.bench.export_all):
+        desk.told.clear()
+        desk.do(ask)
+        assert "too much of the volume" in desk.told[-1]
+    assert desk.session.document is before
+    desk.do(desk.session.feed, "distance", "mask")
+    with pytest.raises(limner.InputError, match="too much of the volume"):
+        desk.export("objects.tiff")
+
+
+def test_the_command_computes_what_is_too_wide_for_the_page(too_wide, tmp_path):
+    desk, first = too_wide
+    desk.do(desk.bench.save_project)
+    (tmp_path / "large.limner").write_bytes(desk.saved["large.limner"])
+    assert main(["run", str(tmp_path / "large.limner"), "--out", str(tmp_path), "--jobs", "1"]) == 0
+    np.testing.assert_array_equal(limner.read_labels(tmp_path / "large-labels.tif"), first)

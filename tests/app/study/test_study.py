@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import pickle
+import re
 import runpy
 
 import numpy as np
@@ -13,6 +14,7 @@ import limner
 from limner.io import write_map
 from limner.objects import Correction
 from limner.strokes import Stroke
+from limner_app.cli import main
 from limner_app.state.output import exports
 from limner_app.state.project.document import IMAGE, File
 from limner_app.state.study.jobs import Job
@@ -138,7 +140,7 @@ def test_a_visit_gives_each_plan_and_a_job_can_be_sent_elsewhere(three):
         return result.name, int((yield from results.steps(plan.objects)).max())
 
     found, project = [], three.session.project
-    three.do(three.bench.chores.add, "Counting", lambda: found.extend((yield from three.bench.study.visit(count))))
+    three.do(three.bench.chores.add, "Counting", lambda: found.extend((yield from three.bench.snapshot().visit(count))))
     assert found == [("a.png", 2), ("b.png", 2), ("c.png", 2)]
     job = pickle.loads(pickle.dumps(Job.of(project, project.images[2], {})))
     assert job().table.to_csv() == three.results()["c.png"].table.to_csv()
@@ -236,3 +238,15 @@ def test_the_script_saves_what_the_zip_holds(desk, sample, tmp_path, monkeypatch
     assert written.pop(f"{sample}-objects.csv") == desk.export("table.csv")
     made = desk.export_all(everything=True)
     assert written == {name: data for name, data in made.items() if name not in TABLES and "preview" not in name}
+
+
+def test_the_command_that_a_script_names_gives_the_table_of_all_the_images(three, tmp_path, monkeypatch):
+    three.do(three.viewer.corrector.correct, "delete", Stroke(1, 1, [(20, 25)]), "distance")
+    scripts = []
+    three.do(three.bench.script, lambda _, script: scripts.append(script.text))
+    three.do(three.bench.save_project)
+    (tmp_path / "PROJECT.limner").write_bytes(*three.saved.values())
+    monkeypatch.chdir(tmp_path)
+    assert "For all 3 images" in scripts[0]
+    main([*re.search(r"^# +limner (run .*)", scripts[0], re.MULTILINE)[1].split(), "--jobs", "1"])
+    assert (tmp_path / "results/objects.csv").read_bytes() == three.export_all()["objects.csv"]

@@ -19,26 +19,25 @@ from limner_app.state.output.exports import csv_file, figures, zipped
 from limner_app.state.output.script import safe_name
 from limner_app.state.pipeline.gates import class_colours
 from limner_app.state.pipeline.planning import Plan
-from limner_app.state.project.document import Document
 from limner_app.state.project.files import File, stem
-from limner_app.state.study.background import Study
+from limner_app.state.study import jobs
 from limner_app.state.study.outcomes import ImageResult
+from limner_app.state.study.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
 class _Asked:
     """The findings, and the choices that held when an export was asked for."""
 
-    study: Study
+    snapshot: Snapshot
     findings: Findings
-    document: Document
     plotted: str | None
     statistic: str
 
     @property
     def colours(self) -> dict[str, str]:
         met = {name for table in self.findings.tables.values() for name in classes_of(table).tolist()}
-        return class_colours(self.document.classes, self.findings.gates, met)
+        return class_colours(self.snapshot.project.pipeline.classes, self.findings.gates, met)
 
 
 def _objects(asked: _Asked) -> Steps[File]:
@@ -61,7 +60,7 @@ def _figures(asked: _Asked) -> Steps[File]:
         return row(result, (yield from figures(plan, results)))
 
     if asked.findings.gates:  # The figures that were kept are of all the objects.
-        rows = yield from asked.study.visit(computed)
+        rows = yield from asked.snapshot.visit(computed)
     else:
         rows = [row(each, each.figures) for each in asked.findings.results]
     return csv_file("figures.csv", Table.from_rows(rows))
@@ -139,16 +138,16 @@ WRITERS: dict[str, Callable[[_Asked], Steps[File]]] = {
 
 def export(answers: Answers, key: str, save: Callable[[File], object] | None = None) -> None:
     """Compute the images that are missing, and `save` one of the `WRITERS`' files, by default as a download."""
-    bench, choices = answers.bench, (answers.plotted, answers.statistic)
+    bench, gates, choices = answers.bench, answers.gates, (answers.plotted, answers.statistic)
+    snapshot = bench.snapshot()
 
     def steps() -> Steps[None]:
-        document, gates = bench.session.document, answers.gates
-        findings = Findings((yield from bench.study.complete()), gates)
+        findings = Findings((yield from snapshot.complete()), gates)
         if not findings.results:
             raise InputError("There are no objects to export: every image is excluded or has no result.")
-        (save or bench.host.save)((yield from WRITERS[key](_Asked(bench.study, findings, document, *choices))))
+        (save or bench.host.save)((yield from WRITERS[key](_Asked(snapshot, findings, *choices))))
         if missing := sum(findings.left_out.values()):
             subject = "1 image has no result, and is" if missing == 1 else f"{missing} images have no result, and are"
             bench.host.tell(f"{subject} left out. The list of images says why.", error=True)
 
-    bench.chores.add("Exporting", steps, bench.study.packages())
+    bench.chores.add("Exporting", steps, jobs.WRITERS)

@@ -7,6 +7,7 @@ from limner.strokes import Stroke
 from limner_app.state.editing.session import Session
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.scene import Focus
+from limner_app.state.pipeline.memory import require_room
 from limner_app.state.pipeline.planning import plan
 from limner_app.state.project.document import Document
 from limner_app.state.workspaces.seeds.accepted import ACCEPT
@@ -21,6 +22,7 @@ def accept_before(stroke: Stroke, session: Session, image: str, key: str, result
     planned = plan(document.with_step(key, strokes=strokes[: strokes.index(stroke)]), results.value, Focus(full=True))
     action = next((each for each in planned.recipe.actions if each.label == ACCEPT), None)
     if action and action.make and uses_prior(planned.workspace, planned.scene):  # With no prior a box gives nothing.
+        require_room(planned)
         file = yield from results.steps(action.make(()))
         if _holding(stroke, session, image, key):
             showing = session.project.current

@@ -13,6 +13,7 @@ from limner.table import Table
 from limner_app.state.display.charts import Chart, Curve
 from limner_app.state.engine.graph import Node, Results, ancestry
 from limner_app.state.engine.scene import Focus
+from limner_app.state.pipeline.memory import require_room
 from limner_app.state.pipeline.planning import Plan, plan
 from limner_app.state.project.document import Document
 
@@ -74,6 +75,8 @@ def sweep(document: Document, parameter: str, focus: Focus, results: Results) ->
         plan(document.with_entries(document.workspace, "parameters", {parameter: value}), results.value, focus)
         for value in values
     ]
+    for trial in trials:
+        require_room(trial)
     wanted = [trial.recipe.readings.figures for trial in trials]
     needs = [set(ancestry(nodes)) for nodes in wanted if nodes]
     for node in ancestry(next(filter(None, wanted), ())):  # What the parameter does not change is computed once.

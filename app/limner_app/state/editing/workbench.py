@@ -14,13 +14,15 @@ from limner_app.state.editing.accepting import accept_before
 from limner_app.state.editing.images import Images
 from limner_app.state.editing.session import Session
 from limner_app.state.editing.viewing.viewer import Viewer
-from limner_app.state.engine.graph import Node, Results
+from limner_app.state.engine.graph import Node, Results, ancestry
 from limner_app.state.engine.host import Host
 from limner_app.state.engine.jobs import Status
 from limner_app.state.engine.scene import Focus
 from limner_app.state.engine.tasks import TaskQueue
 from limner_app.state.output import exports, project_file
+from limner_app.state.output.script import Script
 from limner_app.state.pipeline import opening
+from limner_app.state.pipeline.memory import require_room
 from limner_app.state.pipeline.planning import Plan, plan
 from limner_app.state.project.class_names import with_names
 from limner_app.state.project.document import Document, File
@@ -28,6 +30,8 @@ from limner_app.state.project.project import Project
 from limner_app.state.project.samples import Samples
 from limner_app.state.study.background import Study
 from limner_app.state.study.gathering import save_results
+from limner_app.state.study.jobs import WRITERS
+from limner_app.state.study.snapshot import Snapshot
 from limner_app.state.workspaces import WORKSPACES, workspace_of
 from limner_app.state.workspaces.declaration import Action
 from limner_app.state.workspaces.seeds.accepted import ACCEPT
@@ -51,7 +55,7 @@ class Workbench(param.Parameterized):
         self.viewer = Viewer(self.session, host)
         self.edits, self.chores = TaskQueue(host, self._report), TaskQueue(host, self._report)
         self.images = Images(self.session, self.viewer, self.edits, self.samples, host)
-        self.study = Study(host, self._is_busy, self.results, self.session.teach)
+        self.study = Study(host, self._is_updating, self._is_busy, self.results, self.session.teach)
         self.viewer.kept_objects = self.study.objects_of_open_image
         self.session.param.watch(lambda event: self.study.follow(event.new), "project")
         self._on_disk: set[str] = set()  # The digests of files that the user is known to have a copy of.
@@ -65,7 +69,10 @@ class Workbench(param.Parameterized):
             await queue.finished()
 
     def _is_busy(self) -> bool:
-        return bool(self.edits or self.chores) or self.viewer.status.state == "running"
+        return bool(self.edits or self.chores) or self._is_updating()
+
+    def _is_updating(self) -> bool:
+        return self.viewer.status.state == "running"
 
     def _report(self) -> None:
         editing = self.edits.status.state == "running"
@@ -185,30 +192,54 @@ class Workbench(param.Parameterized):
 
     def export(self, key: str) -> None:
         """Save one of `exports.exports`, computed at full resolution from the document as it is now."""
-        results = self.results()
-        offered = exports.exports(self.full_plan(results))
-        if key not in offered:
-            raise InputError("There is no such result to export yet.")
+        snapshot, results = self.snapshot(), self.results()
+
+        def offer(document: Document) -> exports.Export:
+            require_room(planned := plan(document, results.value, Focus(full=True)))
+            if key not in (offered := exports.exports(planned)):
+                raise InputError("There is no such result to export yet.")
+            return offered[key]
 
         def steps() -> Steps[None]:
-            while self.viewer.status.state == "running":  # The live job may be computing the very same thing.
-                yield Progress("Waiting for the result", self.viewer.status.fraction)
+            yield from self._waiting()  # The live job may be computing the very same thing.
             results.known |= self.viewer.results.known
-            for file in (yield from offered[key].write(results)):
+            for file in (yield from offer((yield from snapshot.document())).write(results)):
                 self.host.save(file)
 
-        self.chores.add("Exporting", steps, offered[key].packages)
+        self.chores.add("Exporting", steps, offer(self.session.document).packages)
 
     def export_all(self, *, everything: bool = False) -> None:
         """Save one zip of every image's labels and of the tables, and with `everything` of maps and previews."""
+        snapshot = self.snapshot()
+        self.chores.add("Exporting", lambda: save_results(snapshot, self.host, everything=everything), WRITERS)
+
+    def script(self, take: Callable[[Plan, Script], object]) -> None:
+        """Give `take` the open image's plan as it is now, and the Python that computes it."""
+        snapshot, results = self.snapshot(), self.results()
 
         def steps() -> Steps[None]:
-            return save_results(self.session.project, self.study, self.host, everything=everything)
+            planned = plan((yield from snapshot.document()), results.value, Focus(full=True))
+            take(planned, exports.script(planned, len(snapshot.project.images)))
 
-        self.chores.add("Exporting", steps, self.study.packages())
+        self.chores.add("Exporting", steps)
 
-    def full_plan(self, results: Results | None = None) -> Plan:
-        return plan(self.session.document, (results or self.results()).value, Focus(full=True))
+    def settling(self) -> Steps[None]:
+        """For a task that reads the screen: until that shows the finished result of all the strokes, on any image."""
+        yield from self.study.teaching()
+        if self.viewer.status.state == "cancelled":
+            self.viewer.refresh()
+        yield from self._waiting()
+
+    def _waiting(self) -> Steps[None]:
+        while self._is_updating():
+            yield Progress("Waiting for the result", self.viewer.status.fraction)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.session.project, self.study)
+
+    def full_plan(self) -> Plan:
+        """The plan of the document that is on the screen, at full resolution."""
+        return plan(self.session.document, self.results().value, Focus(full=True))
 
     # The workspaces' own buttons
 
@@ -224,12 +255,16 @@ class Workbench(param.Parameterized):
         key = self.session.key
 
         def steps() -> Steps[None]:
-            results, image = self.results(), self.session.project.current
-            document = replace(self.session.document, workspace=key)
+            results, project = self.results(), self.session.project
+            image, project = project.current, replace(project, pipeline=replace(project.pipeline, workspace=key))
+            document = yield from Snapshot(project, self.study).document()
             planned = plan(document, results.value, replace(self.viewer.focus, full=True))
             action = next((each for each in planned.recipe.actions if each.label == label), None)
             if action:
-                made = action.make and (yield from self._watching(action, action.make(files), results))
+                target = action.make and action.make(files)
+                if target and planned.recipe.products.found in ancestry([target]):
+                    require_room(planned)
+                made = target and (yield from self._watching(action, target, results))
                 if action.finishes and image in self.session.project.by_id:
                     self.session.turn_to(image)
                     self.session.edit(self.session.finished(key, action.role, made, planned.scene.used))

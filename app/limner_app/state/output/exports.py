@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -25,6 +25,17 @@ from limner_app.state.project.document import File
 from limner_app.state.workspaces.declaration import Output
 
 PREVIEW = "-preview.png"
+_FOR_FOLDER = """\
+# This is for one image. For a folder, with one table of all its objects, press Save, and run:
+#     limner run PROJECT.limner FOLDER --out results
+
+"""
+_FOR_PROJECT = """\
+# This is for the open image alone. For all {} images, with one table of their objects, press Save, and run:
+#     limner run PROJECT.limner --out results
+# Each keeps its strokes and corrections. Name a folder after the project to run its steps on other images.
+
+"""
 _FORMATS = {"png": "PNG", "tiff": "TIFF", "nifti": "NIfTI", "nrrd": "Slicer NRRD"}
 _WRITERS = {"png": ("imagecodecs",), "tiff": ("tifffile", "imagecodecs"), "nifti": ("nibabel",)}
 _WRITERS["nrrd"] = ("nibabel", "nrrd")
@@ -87,14 +98,18 @@ def main_formats(plan: Plan) -> dict[str, str]:
     return {name: labels if output.kind == "labels" else "tiff" for name, output in main_outputs(plan).items()}
 
 
-def script(plan: Plan) -> Script:
-    """The Python that gives a plan's main result, its objects and their table, and saves them as `limner run` does."""
+def script(plan: Plan, images: int = 1) -> Script:
+    """The Python that gives a plan's main result, its objects and their table, and saves them as `limner run` does.
+
+    It begins by saying how to get those of all the project's `images`, or of a folder.
+    """
     wanted = {name: output.node for name, output in main_outputs(plan).items()}
     saved = dict(array_file(plan, name, format) for name, format in main_formats(plan).items())
     if plan.table:
         wanted["table"] = plan.table
         saved[file_name(plan, "objects.csv")] = view(view(plan.table.dot("to_csv")).dot("encode"), "utf-8-sig")
-    return write_script(wanted, saved)
+    written = write_script(wanted, saved)
+    return replace(written, text=(_FOR_PROJECT.format(images) if images > 1 else _FOR_FOLDER) + written.text)
 
 
 def zipped(name: str, files: Iterable[File]) -> File:

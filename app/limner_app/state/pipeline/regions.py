@@ -1,6 +1,5 @@
 """The region that a workspace finds for itself in a large volume, where the user has set none."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,14 +9,6 @@ from limner_app.state.engine.graph import call
 from limner_app.state.engine.grid import within
 from limner_app.state.engine.scene import Scene
 from limner_app.state.workspaces.declaration import Workspace
-
-# With the scan itself, so many voxels take about 2 GB. More are mostly a leak that the next stroke will stop.
-_MOST_FOUND = 32_000_000
-
-
-def is_too_wide(scene: Scene) -> bool:
-    """Whether the `scene` is of a region that was found, and is too large to compute unless the user asks for it."""
-    return scene.whole is not None and math.prod(scene.grid.shape) > _MOST_FOUND
 
 
 def found_region(workspace: Workspace, scene: Scene) -> Region | None:

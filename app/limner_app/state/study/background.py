@@ -11,17 +11,15 @@ from typing import Any, TypeVar
 import param
 
 from limner.arrays import Array, InputError
-from limner.parallel import Call, spread
 from limner.steps import Progress, Steps
 from limner_app.state.engine.graph import Results
 from limner_app.state.engine.host import Host
-from limner_app.state.engine.jobs import counted, explain
+from limner_app.state.engine.jobs import explain
 from limner_app.state.pipeline.lending import Models
-from limner_app.state.pipeline.opening import decoders, naming
-from limner_app.state.pipeline.planning import Plan
+from limner_app.state.pipeline.opening import decoders
 from limner_app.state.project.files import File
 from limner_app.state.project.project import Entry, Project
-from limner_app.state.study.jobs import WRITERS, Job
+from limner_app.state.study.jobs import Job
 from limner_app.state.study.keys import Keys
 from limner_app.state.study.learning import Learner
 from limner_app.state.study.outcomes import ImageResult, Outcome
@@ -41,7 +39,8 @@ class Study(param.Parameterized):
 
     Parameters
     ----------
-    busy : whether the user is waiting for something, which then goes first
+    updating : whether the open image's result is being computed. The list of results keeps in step with that
+    busy : whether the user is waiting for that or for a task, which then goes first
     live : the results that are known of the open image
     teach : hears what the strokes on the images teach
     """
@@ -50,19 +49,23 @@ class Study(param.Parameterized):
     wanted: Any = param.Boolean(False, doc="Whether to keep a result even if the project has only one image.")
 
     def __init__(
-        self, host: Host, busy: Callable[[], bool], live: Callable[[], Results], teach: Callable[[Models], object]
+        self,
+        host: Host,
+        updating: Callable[[], bool],
+        busy: Callable[[], bool],
+        live: Callable[[], Results],
+        teach: Callable[[Models], object],
     ) -> None:
         super().__init__()
-        self._host, self._busy, self._live, self._teach = host, busy, live, teach
+        self._host, self._updating, self._busy, self._live, self._teach = host, updating, busy, live, teach
         self._project: Project | None = None
         self._keys: Keys | None = None
-        self._names: dict[str, str] = {}  # Each image's key, by its id.
         self._outcomes: dict[str, Outcome] = {}
         self._stored: dict[str, File] = {}
         self._in_storage: dict[str, str] = {}  # The key of the result that the browser has of each image.
-        self._running: dict[str, asyncio.Task[None]] = {}
+        self.running: dict[str, asyncio.Task[None]] = {}  # By key.
         self._task: asyncio.Task[None] | None = None
-        self._learner, self._models = Learner(self._results_for), dict[Any, Any]()
+        self.learner, self._models = Learner(self.results_for), dict[Any, Any]()
         self._calm, self._here = 0.0, asyncio.Lock()
         self.param.watch(lambda _: self.follow(self._project) if self._project else None, "wanted")
 
@@ -91,71 +94,35 @@ class Study(param.Parameterized):
         while self._task and not self._task.done():
             await asyncio.wait([self._task])
 
-    # For tasks, which cover the whole project as it is when they begin
+    # For tasks
 
-    def packages(self) -> set[str]:
-        assert self._project
-        return {*WRITERS, *decoders(self._project.files())}
+    def keys_of(self, project: Project) -> Keys:
+        return self._current_keys() if project is self._project else Keys(project, self._keys)
 
-    def complete(self) -> Steps[list[ImageResult]]:
-        """The result of every image that is not excluded. Those that are missing are computed now."""
+    def outcome(self, key: str) -> Outcome | None:
+        if file := self._stored.pop(key, None):
+            with suppress(InputError):
+                self._outcomes[key] = Outcome.from_bytes(file.data)
+        return self._outcomes.get(key)
+
+    def keep(self, entry: Entry, key: str, outcome: Outcome) -> None:
+        self._outcomes[key] = outcome
+        if self._names.get(entry.id) == key:
+            self._store(entry.id, key)
+            self._publish()
+
+    def results_for(self, entry: Entry) -> Results:
+        """What is known of an image already."""
+        return self._live() if self._project and entry.id == self._project.current else Results()
+
+    def teaching(self) -> Steps[Models]:
+        """Learn what the strokes on the images teach by now, and pass that on to the screen."""
         keys = self._current_keys()
-        project, names = keys.project, self._names
-        entries = [entry for entry in project.images if not entry.excluded]
-        found = {entry.id: self._outcome(names[entry.id]) for entry in entries}
-
-        def take(entry: Entry, outcome: Outcome) -> None:
-            found[entry.id] = outcome
-            self._keep(entry, names[entry.id], outcome)
-
-        for skipped in (set(self._running), set()):  # What the background has begun may be done by the second round.
-            found = {id: outcome or self._outcome(names[id]) for id, outcome in found.items()}
-            if missing := [entry for entry in entries if not found[entry.id] and names[entry.id] not in skipped]:
-                yield from self._each_outcome(keys, missing, Job.ungated, take)
-        return [_result(project, entry, found[entry.id]) for entry in entries]
-
-    def in_full(self, take: Callable[[Entry, Outcome], object]) -> Steps[None]:
-        """Give `take` every file of each image that is not excluded, in any order. They are too large to keep."""
-        keys = self._current_keys()
-        entries = [entry for entry in keys.project.images if not entry.excluded]
-        return self._each_outcome(keys, entries, lambda job: replace(job, everything=True), take)
-
-    def _each_outcome(
-        self, keys: Keys, entries: list[Entry], adapt: Callable[[Job], Job], take: Callable[[Entry, Outcome], object]
-    ) -> Steps[None]:
-        project = keys.project
-        models = yield from self._learner.steps(keys, entries)
-        others = [entry for entry in entries if entry.id != project.current]
-        calls: list[Call[Outcome]] = [adapt(Job.of(project, entry, models)).steps for entry in others]
-        yield from spread(calls, "Computing the images", lambda index, outcome: take(others[index], outcome))
-        if len(others) < len(entries):  # Most of the open image has been computed for the screen.
-            job = adapt(Job.of(project, project.entry, models))
-            take(project.entry, (yield from job.steps(self._results_for(project.entry))))
-
-    def each_job(self, visitor: Callable[[ImageResult, Job, Results], Steps[T]]) -> Steps[list[T]]:
-        """What `visitor` makes of the job of each image that is not excluded."""
-        keys = self._current_keys()
-        project, names, values = keys.project, self._names, []
-        entries = [entry for entry in project.images if not entry.excluded]
-        models = yield from self._learner.steps(keys, entries)
-        for index, entry in enumerate(entries):
-            result = _result(project, entry, self._outcome(names[entry.id]))
-            steps = visitor(result, Job.of(project, entry, models), self._results_for(entry))
-            values.append((yield from counted(steps, f"Image {index + 1} of {len(entries)}", index, len(entries))))
-        return values
-
-    def visit(self, visitor: Callable[[ImageResult, Plan, Results], Steps[T]]) -> Steps[list[T]]:
-        """What `visitor` makes of each image's plan, at full resolution. Excluded and failed images are left out."""
-
-        def planned(result: ImageResult, job: Job, results: Results) -> Steps[list[T]]:
-            try:
-                plan = yield from job.plan(results)
-            except InputError:
-                return []
-            with naming(result.name):
-                return [] if result.error else [(yield from visitor(result, plan, results))]
-
-        return [value for values in (yield from self.each_job(planned)) for value in values]
+        models = yield from self.learner.steps(keys, keys.project.images)
+        if models != self._models:
+            self._models = dict(models)
+            self._teach(models)
+        return models
 
     # In the background
 
@@ -178,11 +145,13 @@ class Study(param.Parameterized):
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     async def _work(self, relisted: bool) -> None:
-        await (self._host.pause() if relisted else self._turn())
+        await self._host.pause()
+        while self._updating() and not relisted:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         assert self._project
         self._in_storage = {image: key for image, key in self._in_storage.items() if image in self._project.by_id}
         if len(self._project.images) == 1 and not self.wanted:
-            self._names, self._keys = {}, None
+            self._keys = None
             self._drop_stale()
             return self._publish()
         keys = self._current_keys()
@@ -193,20 +162,17 @@ class Study(param.Parameterized):
             await self.in_background(self._restoring())
         await self._turn(self._calm)
         await self.in_background(self._storing())
-        models = await self.in_background(self._learner.steps(keys, project.images), self._teachers_packages())
-        if models != self._models:
-            self._models = dict(models)
-            self._teach(models)
+        models = await self.in_background(self.teaching(), self._teachers_packages())
         first = [entry.id for entry in project.images].index(project.current)
         for entry in sorted((*project.images[first:], *project.images[:first]), key=lambda entry: entry.excluded):
-            while (key := names[entry.id]) not in self._outcomes and key not in self._running:
-                if len(self._running) >= max(self._host.pool.room(), 1):
-                    await asyncio.wait(self._running.values(), return_when=asyncio.FIRST_COMPLETED)
+            while (key := names[entry.id]) not in self._outcomes and key not in self.running:
+                if len(self.running) >= max(self._host.pool.room(), 1):
+                    await asyncio.wait(self.running.values(), return_when=asyncio.FIRST_COMPLETED)
                 else:
                     job = Job.of(project, entry, models).ungated()
-                    self._running[key] = asyncio.ensure_future(self._compute(entry, key, job))
-        while self._running:
-            await asyncio.wait(self._running.values())
+                    self.running[key] = asyncio.ensure_future(self._compute(entry, key, job))
+        while self.running:
+            await asyncio.wait(self.running.values())
         return None
 
     async def _compute(self, entry: Entry, key: str, job: Job) -> None:
@@ -218,8 +184,8 @@ class Study(param.Parameterized):
                 outcome = await self.execute(job)
         except Exception as error:
             outcome = Outcome(error=explain(error))
-        del self._running[key]
-        self._keep(entry, key, outcome)
+        del self.running[key]
+        self.keep(entry, key, outcome)
 
     async def execute(self, job: Job) -> Outcome:
         """The outcome of an image that is not open."""
@@ -231,7 +197,7 @@ class Study(param.Parameterized):
 
     def _restoring(self) -> Steps[None]:
         for image, key in self._names.items():
-            if key in self._stored and self._outcome(key):
+            if key in self._stored and self.outcome(key):
                 self._in_storage[image] = key
             yield Progress("Reading results", 0)
         self._publish()
@@ -254,33 +220,21 @@ class Study(param.Parameterized):
         assert self._project
         return decoders(file for each in self._project.marked.values() for entry in each for file in entry.own.files())
 
-    def _results_for(self, entry: Entry) -> Results:
-        return self._live() if self._project and entry.id == self._project.current else Results()
+    @property
+    def _names(self) -> Mapping[str, str]:
+        return self._keys.names if self._keys else {}
 
     def _current_keys(self) -> Keys:
         assert self._project
         if self._keys is None or self._keys.project is not self._project:
             self._keys = Keys(self._project, self._keys)
-            self._names = {entry.id: self._keys.image(entry) for entry in self._project.images}
         return self._keys
-
-    def _outcome(self, key: str) -> Outcome | None:
-        if file := self._stored.pop(key, None):
-            with suppress(InputError):
-                self._outcomes[key] = Outcome.from_bytes(file.data)
-        return self._outcomes.get(key)
-
-    def _keep(self, entry: Entry, key: str, outcome: Outcome) -> None:
-        self._outcomes[key] = outcome
-        if self._names.get(entry.id) == key:
-            self._store(entry.id, key)
-            self._publish()
 
     def _drop_stale(self) -> None:
         """Stop the jobs that nobody wants any more, and forget the oldest results that no image has."""
         wanted, spare = set(self._names.values()), 0
-        for key in self._running.keys() - wanted:
-            self._running.pop(key).cancel()
+        for key in self.running.keys() - wanted:
+            self.running.pop(key).cancel()
         for key in [key for key in reversed(self._outcomes) if key not in wanted]:
             spare += self._outcomes[key].size
             if spare > _SPARE_BYTES:
@@ -290,14 +244,9 @@ class Study(param.Parameterized):
         project = self._keys.project if self._keys else self._project
         assert project
         outcomes = (self._outcomes.get(self._names.get(entry.id, "")) for entry in project.images)
-        results = [_result(project, *pair) for pair in zip(project.images, outcomes, strict=True)]
+        results = [ImageResult.of(project, *pair) for pair in zip(project.images, outcomes, strict=True)]
         odd = outliers(results)
         self.results = tuple(replace(each, outlier=odd[each.id]) if each.id in odd else each for each in results)
-
-
-def _result(project: Project, entry: Entry, outcome: Outcome | None) -> ImageResult:
-    gates = project.pipeline.step(project.pipeline.workspace).gates
-    return ImageResult(entry, project.conditions[entry.id], outcome, gates=gates)
 
 
 def _listed(project: Project) -> list[tuple[object, ...]]:

@@ -9,16 +9,17 @@ from limner_app.state.engine.graph import Results, ancestry
 from limner_app.state.engine.host import Host
 from limner_app.state.output import exports
 from limner_app.state.project.files import File
-from limner_app.state.project.project import Entry, Project
-from limner_app.state.study.background import Study
+from limner_app.state.project.project import Entry
 from limner_app.state.study.jobs import Job
 from limner_app.state.study.outcomes import ImageResult, Outcome, summary, tables
+from limner_app.state.study.snapshot import Snapshot
 
 NAME = "limner-results.zip"
 
 
-def save_results(project: Project, study: Study, host: Host, *, everything: bool = False) -> Steps[None]:
+def save_results(snapshot: Snapshot, host: Host, *, everything: bool = False) -> Steps[None]:
     """Save each image's labels, and the tables. With `everything`, maps and previews are computed too."""
+    project = snapshot.project
     with host.saving(NAME) as stream, zipfile.ZipFile(stream, "w") as archive:
 
         def write(files: Iterable[File]) -> None:
@@ -36,11 +37,11 @@ def save_results(project: Project, study: Study, host: Host, *, everything: bool
 
         found: dict[str, ImageResult] = {}
         if everything:
-            yield from study.in_full(take)
+            yield from snapshot.in_full(take)
         else:
-            found = {each.id: each for each in (yield from study.complete())}
+            found = {each.id: each for each in (yield from snapshot.complete())}
             if any(each.gates for each in found.values()):
-                found = {each.id: each for each in (yield from study.each_job(gated))}
+                found = {each.id: each for each in (yield from snapshot.each_job(gated))}
         for index, result in enumerate(found.values()):
             write(result.outcome.files if result.outcome else ())
             yield Progress("Exporting", index / len(found))

@@ -10,6 +10,7 @@ from limner_app.state.engine.scene import Focus
 from limner_app.state.output import exports
 from limner_app.state.pipeline.gates import without_gates
 from limner_app.state.pipeline.lending import Models, layout, with_loans
+from limner_app.state.pipeline.memory import require_room
 from limner_app.state.pipeline.opening import decoders, read
 from limner_app.state.pipeline.planning import Plan, plan, upstream
 from limner_app.state.project.document import IMAGE, Document, Model
@@ -33,15 +34,17 @@ class Job:
     document : the image under the pipeline, with what the other images lend it
     lacking : the channels that the project's other fields have, and this one has no file for
     everything : whether to write maps and previews too, and not only labels
+    in_tab : whether it is computed in a browser, and so is refused if it is too large for one
     """
 
     document: Document
     lacking: tuple[str, ...] = ()
     everything: bool = False
+    in_tab: bool = True
 
     @classmethod
-    def of(cls, project: Project, entry: Entry, models: Models, *, everything: bool = False) -> "Job":
-        return cls(with_loans(project.document(entry), project, entry, models), project.lacking(entry), everything)
+    def of(cls, project: Project, entry: Entry, models: Models) -> "Job":
+        return cls(with_loans(project.document(entry), project, entry, models), project.lacking(entry))
 
     def ungated(self) -> "Job":
         """Without the gates of the step that is showing, so that the outcome serves whatever they are."""
@@ -74,6 +77,8 @@ class Job:
         planned = plan(document, results.value, Focus(full=True))
         if not planned.recipe.products.outputs:
             raise planned.problem or _NoMarksError(f"{planned.title} has no result for it. {planned.recipe.hint}")
+        if self.in_tab:
+            require_room(planned)
         return planned
 
     def _outcome(self, results: Results) -> Steps[Outcome]:

@@ -21,7 +21,7 @@ from limner_app.state.pipeline.gates import gate_figures, gated
 from limner_app.state.project.document import Document
 from limner_app.state.project.files import File
 from limner_app.state.project.gates import Gate, rules_of
-from limner_app.state.project.project import Entry
+from limner_app.state.project.project import Entry, Project
 
 TABLES = ("summary.csv", "objects.csv", "by-image.csv", "by-condition.csv")
 STOPPED = "The run was stopped before this image."
@@ -147,6 +147,12 @@ class ImageResult:
     outcome: Outcome | None = None
     outlier: str = ""
     gates: tuple[Gate, ...] = ()
+
+    @classmethod
+    def of(cls, project: Project, entry: Entry, outcome: Outcome | None) -> "ImageResult":
+        """With an `outcome` from before the gates of the step that is showing."""
+        gates = project.pipeline.step(project.pipeline.workspace).gates
+        return cls(entry, project.conditions[entry.id], outcome, gates=gates)
 
     @property
     def _gated(self) -> Outcome:

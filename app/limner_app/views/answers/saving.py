@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from limner.steps import Progress, Steps
+from limner.steps import Steps
 from limner_app.bridge import Shell
 from limner_app.state.answers import exports
 from limner_app.state.answers.figure import FigureOptions, figure
@@ -27,8 +27,7 @@ def saving_commands(shell: Shell, answers: Answers, display: Display) -> dict[st
         options = FigureOptions(int(float(form["width"])), **ticks)
 
         def steps() -> Steps[None]:
-            while bench.viewer.status.state == "running":
-                yield Progress("Waiting for the result", bench.viewer.status.fraction)
+            yield from bench.settling()
             (as_png if form["format"] == "png" else bench.host.save)(figure(bench.viewer, display, options))
 
         bench.chores.add("Exporting", steps, ["imagecodecs"])

@@ -41,10 +41,10 @@ class SweepPanel:
 
     def run(self) -> None:
         bench, parameter = self._bench, self._selects[0].widget.value
-        sweeping = sweep(bench.session.document, parameter, bench.viewer.focus, bench.results())
+        snapshot, focus, results = bench.snapshot(), bench.viewer.focus, bench.results()
 
         def steps() -> Steps[None]:
-            self._sweep = yield from sweeping
+            self._sweep = yield from sweep((yield from snapshot.document()), parameter, focus, results)
             self._update()
 
         bench.chores.add("Sweeping", steps)

@@ -27,22 +27,14 @@ from limner_app.state.engine.jobs import Runner, Status
 from limner_app.state.engine.scene import Focus
 from limner_app.state.engine.source import reading, with_usual_channel
 from limner_app.state.output.exports import figures, notices
+from limner_app.state.pipeline.memory import TOO_LARGE, shortage
 from limner_app.state.pipeline.planning import Plan
-from limner_app.state.pipeline.regions import is_too_wide
 from limner_app.state.project.document import IMAGE, Document
 from limner_app.state.workspaces.declaration import OBJECTS, OUTLINES, Layer
 
 _SECONDS_BETWEEN_PREVIEWS = 0.08
 _FULL = "Full resolution"
 _ZOOMED_IN = 0.25  # With less than this share of the image on the screen, a reduced copy looks coarse.
-_TOO_WIDE = (
-    "This is only a preview, on a reduced copy, since what is outlined spans so much of the volume. Hold it in with "
-    "background seeds, or set a region. Exports are at full resolution."
-)
-_TOO_LARGE = (
-    "This is only a preview, on a reduced copy: the full resolution needs more memory than a browser tab has. "
-    "Analyse a region, or save the project and use limner run."
-)
 
 
 @dataclass(frozen=True)
@@ -182,24 +174,24 @@ class Viewer(param.Parameterized):
 
     def _replace_preview(self, preview: Plan) -> Steps[Plan]:
         """Compute the full result behind the `preview`, and show it. Returns the plan that then shows."""
-        key, grid, why = preview.key, preview.scene.grid, _TOO_LARGE
+        key, grid, why = preview.key, preview.scene.grid, TOO_LARGE
         if (key, grid) not in self._ran_out:
             try:
                 yield Progress(_FULL, 0)
                 full = yield from part(self._planner.full_in_steps(key, preview.document, self.focus), 0, 0)
-                if is_too_wide(full.scene):
-                    why = _TOO_WIDE
-                elif full.workspace.fits(math.prod(full.scene.grid.shape)):
+                if not (why := shortage(full)):
                     self._planner.forget((key, PINNED))
                     if layer := layer_of(full, self._wanted):
                         yield from part(self._previewing(layer, full, behind=True), 0, 1, stage=_FULL)
                     yield from part(self._show(full), 1, 1, stage=_FULL)
                     return full
             except MemoryError:
+                why = TOO_LARGE
                 self._ran_out.add((key, grid))
             self._planner.release(previews=False)
             yield from self._show(preview)
-        self.report = replace(self.report, notices=(why, *self.report.notices))
+        notice = f"This is only a preview, on a reduced copy, since {why}"
+        self.report = replace(self.report, notices=(notice, *self.report.notices))
         return preview
 
     def _show_nothing(self) -> None:
