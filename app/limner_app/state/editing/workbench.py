@@ -264,7 +264,7 @@ class Workbench(param.Parameterized):
                 target = action.make and action.make(files)
                 if target and planned.recipe.products.found in ancestry([target]):
                     require_room(planned)
-                made = target and (yield from self._watching(action, target, results))
+                made = (yield from self._watching(action, target, results)) if target else None
                 if action.finishes and image in self.session.project.by_id:
                     self.session.turn_to(image)
                     self.session.edit(self.session.finished(key, action.role, made, planned.scene.used))
