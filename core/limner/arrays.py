@@ -14,6 +14,16 @@ class InputError(ValueError):
     """Input that Limner cannot use. The message is a plain sentence that names the cause, fit to show to a user."""
 
 
+class ShearedSpacing(tuple[float, ...]):
+    """The spacing of a grid whose axes are not at right angles, such as CT with a tilted gantry.
+
+    Its items are the perpendicular steps, whose product is a voxel's volume. It also keeps each step as a vector, in
+    `edges`, so that whatever measures shapes can allow for the shear.
+    """
+
+    edges: tuple[tuple[float, ...], ...]
+
+
 def describe_shape(shape: Sequence[int]) -> str:
     """A shape as people write it: ``512 × 640``."""
     return " × ".join(map(str, shape)) or "a single number"
@@ -23,6 +33,8 @@ def as_array(array: ArrayLike, name: str = "image") -> Array:
     """`array` in its own dtype and this machine's byte order, once it is known to hold real numbers."""
     if isinstance(array, str | PathLike):
         raise InputError(f"The {name} must be numbers, not text. To use a file, pass limner.read_image(path).data.")
+    if hasattr(array, "channel_axis"):
+        raise InputError(f"The {name} must be an array. Of an Image, pass its .data, with its .channel_axis.")
     try:
         array = np.asarray(array)
     except ValueError:
@@ -93,6 +105,23 @@ def as_spacing(spacing: ArrayLike | None, ndim: int, name: str = "spacing") -> t
     if steps.shape not in ((1,), (ndim,)) or steps.min() <= 0:
         raise InputError(f"The {name} must be one positive number, or one for each of {ndim} axes; got {spacing!r}.")
     return tuple(np.broadcast_to(steps, ndim).tolist())
+
+
+def as_edges(spacing: ArrayLike | None, ndim: int) -> Array:
+    """The step along each axis as a vector: the rows of a lower triangular matrix, whose diagonal is the spacing."""
+    if isinstance(spacing, ShearedSpacing):
+        spacing = spacing.edges
+    if spacing is None or (given := as_real(spacing, "spacing", None)).ndim < 2:
+        return np.diag(as_spacing(spacing, ndim))
+    if given.ndim > 2 or len(given) != ndim or np.linalg.matrix_rank(given := given.astype(float)) < ndim:
+        raise InputError(f"A spacing of vectors must have {ndim} of them, in independent directions; got {spacing!r}.")
+    triangle = np.linalg.qr(given[::-1].T).R  # The same shape of pixel, turned to lie along the axes.
+    return (triangle.T * np.sign(np.diag(triangle)))[::-1, ::-1]
+
+
+def perpendicular_steps(affine: Array) -> Array:
+    """The distances between the columns, rows and planes of a scan. Their product is a voxel's volume."""
+    return np.abs(np.diag(np.linalg.qr(affine[:3, :3], mode="r")))
 
 
 def as_origin(origin: ArrayLike, ndim: int) -> Array:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, describe_shape
+from limner.arrays import Array, InputError, as_edges, describe_shape
 from limner.grid.edt import nearest_index
 from limner.grid.labels import bounding_box
 from limner.strokes import Stroke, paint
@@ -144,10 +144,8 @@ class Region:
 
     def place_table(self, table: Table, *, spacing: ArrayLike | None = None) -> Table:
         """A `table` of cropped objects, measured with this `spacing`, in the whole image's coordinates."""
-        from limner.measure.properties import pixel_edges
-
         axes, columns = ("plane", "row", "col")[-len(self.start) :], dict(table.columns)
-        for axis, pixels, length in zip(axes, self.start, self.start @ pixel_edges(spacing, len(axes)), strict=True):
+        for axis, pixels, length in zip(axes, self.start, self.start @ as_edges(spacing, len(axes)), strict=True):
             shifts = {f"min_{axis}": pixels, f"max_{axis}": pixels, f"centroid_{axis}": length}
             columns |= {name: columns[name] + shifts[kind] for name in columns if (kind := name.split()[0]) in shifts}
         return replace(table, columns=columns)

@@ -6,6 +6,8 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ _BLOCK = 4096  # Rows that become Python objects at a time.
 @dataclass(frozen=True)
 class Table:
     """Columns of equal length. ``pandas.DataFrame(table.columns)`` converts one.
+
+    As in pandas, ``table[name]`` is a column, ``list(table)`` their names, and ``len(table)`` the number of rows.
 
     Parameters
     ----------
@@ -46,7 +50,17 @@ class Table:
         return len(next(iter(self.columns.values()), ()))
 
     def __getitem__(self, name: str) -> Array:
+        if name not in self.columns:
+            raise KeyError(f"The table has no column {name!r}.{self.suggest(str(name))}")
         return self.columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def suggest(self, name: str) -> str:
+        """For the end of a message: the column that `name` may have meant, if one differs by a unit or a statistic."""
+        found = [column for column in self.columns if name.partition(" (")[0] in column and column != name]
+        return f" Did you mean “{found[0]}”?" if found else ""
 
     @property
     def first(self) -> Array:
@@ -72,6 +86,10 @@ class Table:
             cells = (each.tolist() if each.dtype.kind in "biuf" else map(_inert, each.tolist()) for each in block)
             writer.writerows(zip(*cells, strict=True))
         return text.getvalue()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `to_csv` to a file, in the UTF-8 that spreadsheets recognise, so that "µm²" shows as it should."""
+        Path(path).write_text(self.to_csv(), encoding="utf-8-sig", newline="")
 
     def __str__(self) -> str:
         """The table as Markdown, to four significant figures."""

@@ -54,3 +54,14 @@ def label_pairs(first: Array, second: Array) -> tuple[Array, Array, Array]:
     base = int(second.max()) + 1
     pairs, ranks = compact(first[starts].astype(np.int64) * base + second[starts])
     return pairs // base, pairs % base, np.bincount(ranks, np.diff(starts, append=first.size))
+
+
+def commonest_labels(objects: Array, labels: Array, *, with_zero: bool = False) -> tuple[Array, Array]:
+    """The distinct values of `objects`, ascending, and the label that covers most of each.
+
+    Unless `with_zero` is set, 0 is chosen only for an object that meets no other label.
+    """
+    numbers, under, pixels = label_pairs(objects, labels)
+    order = np.lexsort((pixels if with_zero else pixels * (under > 0), numbers))
+    winners = order[np.diff(numbers[order], append=-1) != 0]
+    return numbers[winners], under[winners]

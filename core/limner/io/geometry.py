@@ -1,4 +1,4 @@
-"""Where the voxels of a NIfTI or DICOM image lie in the scanner.
+"""Where the voxels of a medical scan lie in the scanner.
 
 `Image.geometry` is a dictionary of JSON data:
 
@@ -11,7 +11,7 @@ placed
 planes
     Only for unevenly spaced slices: the plane coordinate of each, which then stands in for its index.
 nifti
-    Only for NIfTI: the axes that were "flipped" on reading (0 is columns), and the "header" fields that place it.
+    For all but DICOM: the axes that were "flipped" on reading (0 is columns), and the "header" fields that place it.
 """
 
 import math
@@ -20,17 +20,12 @@ from typing import Any
 
 import numpy as np
 
-from limner.arrays import Array
+from limner.arrays import Array, ShearedSpacing, as_edges
 from limner.io.image import Image
 
 Geometry = dict[str, Any]
 
 _LEAST_SHEAR = 0.3  # Degrees. Below this, shear is taken for the rounding of positions.
-
-
-def perpendicular_steps(affine: Array) -> Array:
-    """The distances between columns, rows and planes. Their product is a voxel's volume, even if it is sheared."""
-    return np.abs(np.diag(np.linalg.qr(affine[:3, :3], mode="r")))
 
 
 def shear_angle(affine: Array) -> float:
@@ -41,16 +36,16 @@ def shear_angle(affine: Array) -> float:
 
 
 def with_shear(image: Image, affine: Array) -> Image:
-    """Calibrated `image` with its `voxel_edges`, if `affine` is sheared."""
+    """Calibrated `image`, with a spacing that holds the shear of `affine` if it has any."""
     if image.spacing is None or len(image.spacing) < 3 or not (angle := shear_angle(affine)):
         return image
-    triangle = np.linalg.qr(affine[:3, :3], mode="r")
-    edges = (triangle / np.diag(triangle)[:, None]).T[::-1, ::-1] * image.spacing
+    edges, spacing = as_edges(affine[:3, 2::-1].T, 3), ShearedSpacing(image.spacing)
+    spacing.edges = tuple(map(tuple, (edges / np.diag(edges) * spacing).round(9).tolist()))
     notice = (
-        f"The slices are sheared by {angle:.3g}°, as by a tilted gantry. NIfTI exports and the table of objects allow "
-        "for this (in Python, give spacing=image.voxel_edges). Views across the slices and distances do not."
+        f"The slices are sheared by {angle:.3g}°, as by a tilted gantry. The table of objects, meshes and NIfTI "
+        "exports allow for this. Views across the slices and distances do not."
     )
-    return image.noting(notice, voxel_edges=tuple(map(tuple, edges.round(9).tolist())))
+    return image.noting(notice, spacing=spacing)
 
 
 def patient_axes(geometry: Geometry | None) -> tuple[tuple[int, bool], ...] | None:

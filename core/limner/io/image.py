@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from limner.arrays import Array
+from limner.arrays import Array, ShearedSpacing
 from limner.objects.classes import Classes
 
 NO_PLANE_SPACING = "No distance between planes is recorded, so the pixel width is assumed."
@@ -31,12 +31,10 @@ class Image:
     channel_axis : int or None
         -1, or None for a single channel.
     spacing : tuple of float, or None
-        The step along each spatial axis, in `unit`. None if the file has no calibration.
+        The step along each spatial axis, in `unit`. None if the file has no calibration. If the grid is sheared, as by
+        a tilted gantry, these are the perpendicular steps, and the tuple carries the shear to `limner.measure`.
     unit : str or None
         Such as "µm" or "mm". It is the file's own text, so escape it for display.
-    voxel_edges : tuple of tuple of float, or None
-        Only for a sheared grid, such as CT with a tilted gantry: the step along each axis as a vector, in `unit`.
-        Pass it to `measure_objects` as the spacing. Its diagonal is `spacing`.
     inverted : bool
         Whether the file asks for its lowest value to be shown as white. `data` is not affected.
     rgb : bool
@@ -56,7 +54,7 @@ class Image:
     time, times : int
         The time point that was read, and how many there are.
     series, series_count : int
-        Likewise for separate images in one source: stage positions, DICOM series and echoes, unlike pages.
+        Likewise for separate images in one source: stage positions, DICOM series and echoes, pages of other sizes.
     level : int
         The level of a pyramid that was read. 0 is the full resolution.
     levels : tuple of tuple of int
@@ -86,7 +84,6 @@ class Image:
     format: str = ""
     notices: tuple[str, ...] = ()
     inverted: bool = False
-    voxel_edges: tuple[tuple[float, ...], ...] | None = None
     channel_colours: tuple[str, ...] = ()
     windows: tuple[tuple[float, float], ...] = ()
     modality: str = ""
@@ -99,6 +96,11 @@ class Image:
     def shape(self) -> tuple[int, ...]:
         """The spatial shape, which a mask of this image has."""
         return self.data.shape if self.channel_axis is None else self.data.shape[:-1]
+
+    @property
+    def voxel_edges(self) -> tuple[tuple[float, ...], ...] | None:
+        """For a sheared grid, the step along each axis as a vector, in `unit`; else None. Its diagonal is `spacing`."""
+        return self.spacing.edges if isinstance(self.spacing, ShearedSpacing) else None
 
     def noting(self, *notices: str, **changes: Any) -> Self:
         """A copy with these `changes` to its attributes, and with more `notices`. Empty ones are left out."""

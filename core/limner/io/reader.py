@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from limner.arrays import InputError, describe_shape
+from limner.io.formats import identify
 from limner.io.formats.dicom.series import read_dicom
 from limner.io.formats.microscopes.czi import read_czi
 from limner.io.formats.microscopes.lif import read_lif
@@ -30,6 +33,8 @@ _SINGLE_IMAGES |= {"JPEG 2000": read_jpeg2000, "JPEG XL": read_jpegxl}
 _COLLECTIONS: dict[str, Callable[..., Stored]] = {"TIFF": read_tiff, "CZI": read_czi, "LIF": read_lif, "ND2": read_nd2}
 _COLLECTIONS |= {"MRC": read_mrc, "NIfTI": read_nifti, "NRRD": read_nrrd, "MGH": read_mgh, "Analyze": read_analyze}
 _IN_PARTS = ("TIFF", "CZI")
+_HEADER_FIRST = ("PNG", "BMP", "NIfTI", "MGH", "MRC")  # Their readers check all of a header before they want more.
+_LARGE_FILE = 2**24  # Bytes. A smaller one is read in no time.
 
 
 @stepwise
@@ -95,6 +100,7 @@ def read_with(interpret: Callable[[Stored], Image], source: Source, selection: S
     with explained(name, files[0] if len(files) == 1 or paired else None):
         if name not in _IN_PARTS and (selection.level or selection.region):
             raise InputError(f"A level or a region can be chosen in TIFF and CZI files, and this is {name}.")
+        check_header(files[0].head(), files[0].size())
         if name == "DICOM":
             stored = yield from read_dicom(files, selection)
         elif paired:
@@ -112,6 +118,13 @@ def read_with(interpret: Callable[[Stored], Image], source: Source, selection: S
             f"{skipped} of the files were left out, since they are not {name} images." if skipped else "",
         )
         return interpret(replace(stored, image=stored.image.noting(*notices, format=name, time=time, series=series)))
+
+
+def check_header(head: bytes, size: int) -> None:
+    """Refuse a large file of this `size` by its `head` alone, if that shows it to be damaged or past the limits."""
+    if size > _LARGE_FILE and (name := identify(head).name) in _HEADER_FIRST:
+        with explained(name), suppress(EOFError, struct.error):  # The rest of the file is not missing, only unread.
+            _read_one(name, head, Selection())
 
 
 def _read_one(name: str, data: bytes, selection: Selection) -> Stored:
@@ -132,14 +145,14 @@ def _read_stack(name: str, files: list[File], selection: Selection) -> Steps[Sto
             if last.ndim > 3:
                 raise InputError("This file is a volume itself, so it cannot be stacked. Open the files singly.")
             if (last.shape, last.dtype) != (first.shape, first.dtype):
-                sizes = " and ".join(f"{describe_shape(one.shape)} {one.dtype}" for one in (last, first))
+                sizes = " and ".join(f"{describe_shape(one.squeeze().shape)} {one.dtype}" for one in (last, first))
                 raise InputError(f"This file and the first differ ({sizes}), so they are not one stack.")
         check_shape((len(files), *first.shape[:2]), first[0, 0].nbytes)
         yield Progress("Reading", len(slices) / len(files))
     if len({(one.cmyk, None if one.palette is None else one.palette.tobytes()) for one in slices}) > 1:
         slices = [resolve_colours(one) for one in slices]
     planes = np.stack(np.broadcast_arrays(*(one.image.data for one in slices)))
-    image = replace(slices[0].image, data=planes, geometry=None, voxel_edges=None)
+    image = replace(slices[0].image, data=planes, geometry=None)
     if len({(one.image.spacing, one.image.unit) for one in slices}) > 1:
         image = image.noting("The files differ in pixel size, so none is used.", spacing=None, unit=None)
     elif image.spacing:

@@ -1,9 +1,10 @@
 """Paths, folders and bytes as a list of files, and errors that say which file is at fault."""
 
+import io
 import os
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -29,7 +30,11 @@ class File:
 
     @classmethod
     def of(cls, source: OneSource, index: int | None = None) -> "File":
-        return cls(bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source), index)
+        if isinstance(source, bytes | bytearray | memoryview):
+            return cls(bytes(source), index)
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(f"A file is given by its path or as its bytes, not as {type(source).__name__}.")
+        return cls(Path(source), index)
 
     @property
     def name(self) -> str:
@@ -69,10 +74,10 @@ def gather(source: Source) -> tuple[str, list[File], int]:
     Among several files, those that are no images at all (notes, indexes, thumbnail caches) are passed over.
     A header whose voxels are in a second file comes with that file.
     """
-    if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
-        files = _expand(File.of(source))
-    else:
+    if isinstance(source, Iterable) and not isinstance(source, str | bytes | bytearray | memoryview | io.IOBase):
         files = [file for index, item in enumerate(source) for file in _expand(File.of(item, index))]
+    else:
+        files = _expand(File.of(source))
     if pair := _pair(files):
         check_file_size(sum(file.size() for file in pair))
         return identify(pair[0].head()).name, pair, 0

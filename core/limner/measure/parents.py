@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, require_shape
-from limner.grid.labels import as_labels, label_pairs
+from limner.grid.labels import as_labels, commonest_labels, label_pairs
 from limner.table import Table
 
 
@@ -88,9 +88,8 @@ def add_counts(table: Table, parents: ArrayLike, objects: ArrayLike, *, name: st
 
 
 def _parent_of(objects: ArrayLike, parents: ArrayLike) -> dict[int, int]:
-    own, around, pixels = label_pairs(*_checked(objects, parents))
-    order = np.argsort(pixels * (around > 0), kind="stable")
-    return dict(zip(own[order].tolist(), around[order].tolist(), strict=True))  # The largest share comes last.
+    numbers, around = commonest_labels(*_checked(objects, parents))
+    return dict(zip(numbers.tolist(), around.tolist(), strict=True))
 
 
 def _checked(objects: ArrayLike, parents: ArrayLike) -> tuple[Array, Array]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_channels, as_mask, as_origin, as_real, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_channels, as_edges, as_mask, as_origin, require_shape
 from limner.grid.labels import as_labels
 from limner.grid.runs import Runs
 from limner.measure import shapes
@@ -17,11 +18,16 @@ from limner.measure.intensities import intensities
 from limner.steps import Progress, Steps, part, stepwise
 from limner.table import Table
 
+if TYPE_CHECKING:
+    from limner.io.image import Image
+
+_AXES = ("plane", "row", "col")
+
 
 @stepwise
 def measure_objects(
     labels: ArrayLike,
-    image: ArrayLike | None = None,
+    image: Image | ArrayLike | None = None,
     *,
     painted: ArrayLike | None = None,
     channel_axis: int | None = None,
@@ -37,16 +43,17 @@ def measure_objects(
     ----------
     labels : array of int
         Pixels with one number are one object, whether or not they touch.
-    image : array, optional
-        Adds the columns mean, std, min, max and sum; for several channels, each with the channel's name.
+    image : Image or array, optional
+        Adds the columns mean, std, min, max and sum; for several channels, each with the channel's name. An `Image`
+        from `read_image` also supplies its `channel_axis`, `channel_names`, `missing`, and `spacing` with its `unit`.
     painted : array of int, optional
         A label for each object as a whole, from `limner.objects.label_objects`. The columns "object" and
         "painted_label" then take the place of "label".
     channel_axis : int, optional
         The axis of `image` that holds channels.
     spacing : float, sequence of float or matrix, optional
-        Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels. For a
-        sheared grid, give the step along each axis as a vector, as `Image.voxel_edges` does.
+        Scales sizes, centroids and axes. The box (min_row to max_col, the latter exclusive) stays in pixels. The
+        `Image.spacing` of a sheared scan holds its shear. For another sheared grid, give each step as a vector.
     origin : sequence of float, optional
         The position of the first pixel's outer corner, such as `Raster.origin`, in whose coordinates the centroids
         are then given. Left out, the first pixel's centre is at 0.
@@ -62,7 +69,7 @@ def measure_objects(
     Table
         Each object's label, pixel count, area or volume, perimeter or surface, centroid, box, axis lengths,
         eccentricity, and circularity or sphericity; and in 2-D its orientation, solidity, and greatest and least Feret
-        diameter. Perimeters and surfaces follow the Cauchy–Crofton formula.
+        diameter. A volume has none of those last four. Perimeters and surfaces follow the Cauchy–Crofton formula.
 
     Examples
     --------
@@ -72,7 +79,15 @@ def measure_objects(
     (83, 33)
     """
     labels = as_labels(labels)
-    edges = pixel_edges(spacing, labels.ndim)
+    if hasattr(image, "channel_axis"):
+        read = cast("Image", image)
+        image, channel_axis, channel_names = read.data, read.channel_axis, channel_names or read.channel_names
+        missing = read.missing if missing is None else missing
+        if spacing is None:
+            if unit not in (None, read.unit):
+                raise InputError(f"The image is not calibrated in {unit}. Give its spacing in that unit too.")
+            spacing, unit = read.spacing, read.unit
+    edges = as_edges(spacing, labels.ndim)
     channels = {} if image is None else _name_channels(as_channels(image, channel_axis), channel_names)
     for channel in channels.values():
         require_shape(labels, channel.shape, "label image")
@@ -106,16 +121,6 @@ def measure_objects(
     return Table(columns)
 
 
-def pixel_edges(spacing: ArrayLike | None, ndim: int) -> Array:
-    """The step along each axis, as the rows of a lower triangular matrix with a positive diagonal."""
-    if spacing is None or (given := as_real(spacing, "spacing", None)).ndim < 2:
-        return np.diag(as_spacing(spacing, ndim))
-    if given.ndim > 2 or len(given) != ndim or np.linalg.matrix_rank(given := given.astype(float)) < ndim:
-        raise InputError(f"A spacing of vectors must have {ndim} of them, in independent directions; got {spacing!r}.")
-    triangle = np.linalg.qr(given[::-1].T).R  # The same shape of pixel, turned to lie along the axes.
-    return (triangle.T * np.sign(np.diag(triangle)))[::-1, ::-1]
-
-
 def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Array]:
     """Each channel under the suffix of its columns."""
     if len(channels) == 1:
@@ -124,14 +129,14 @@ def _name_channels(channels: Array, names: Sequence[str] | None) -> dict[str, Ar
     if not len(names) == len(set(names)) == len(channels):
         raise InputError(f"channel_names must be {len(channels)} different names; got {list(names)}.")
     # "min_row" and its kin are taken by the box.
-    suffixes = (f"_channel_{name}" if name in ("plane", "row", "col") else f"_{name}" for name in names)
+    suffixes = (f"_channel_{name}" if name.partition(" ")[0] in _AXES else f"_{name}" for name in names)
     return dict(zip(suffixes, channels, strict=True))
 
 
 def _shape_columns(
     runs: Runs, shape: tuple[int, ...], edges: Array, border: Array, unit: str | None
 ) -> dict[str, Array]:
-    flat, axes = len(shape) == 2, ("plane", "row", "col")[-len(shape) :]
+    flat, axes = len(shape) == 2, _AXES[-len(shape) :]
     length, area, volume = (f" ({unit}{power})" if unit else "" for power in ("", "²", "³"))
     pixels = runs.total(runs.length)
     size = pixels * np.diag(edges).prod()

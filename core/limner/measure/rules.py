@@ -167,6 +167,6 @@ def _measured(table: Table, name: str) -> Array:
     if name not in table.columns or table[name].dtype.kind not in "biuf":
         raise InputError(
             f"A rule or a ratio needs the measurement “{name}”, which these objects lack. The names of measurements "
-            "follow the image's unit and channels. Choose another, or remove it."
+            f"follow the image's unit and channels. Choose another, or remove it.{table.suggest(name)}"
         )
     return table[name]

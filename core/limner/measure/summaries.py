@@ -27,8 +27,8 @@ def measurements(table: Table) -> list[str]:
 
 
 def is_place(name: str) -> bool:
-    """Whether a column says where an object is, which is nothing to average."""
-    return name == "parent" or name.startswith(_PLACES)
+    """Whether a column says where an object is or which way it points. The mean of -89° and 89° would be 0°."""
+    return name in ("parent", "orientation") or name.partition(" ")[0] in _PLACES
 
 
 def percent_name(name: str) -> str:
@@ -97,8 +97,8 @@ def summarise_images(
     -------
     Table
         "image", "condition" and the number of "objects"; the number in each class, where there are classes; each rule's
-        percentage, such as "% positive"; and each measurement but positions, named as in "mean of area". An image
-        with no objects has a count of 0, and NaN for its means.
+        percentage, such as "% positive"; and each measurement but positions and the orientation, named as in
+        "mean of area". An image with no objects has a count of 0, and NaN for its means.
 
     Examples
     --------

@@ -17,13 +17,45 @@ _STRIP_PIXELS = 2**15
 
 
 def rms_error(image: ArrayLike, clean: ArrayLike) -> float:
-    """The root of the mean squared difference (eRMS), in the images' units."""
+    """The root of the mean squared difference (eRMS).
+
+    Parameters
+    ----------
+    image, clean : array
+        Of one shape.
+
+    Returns
+    -------
+    float
+        In the images' units.
+
+    Examples
+    --------
+    >>> rms_error([3, 1], [1, 3])
+    2.0
+    """
     image, clean = _pair(image, clean)
     return _rms(np.subtract(image, clean, dtype=float))
 
 
 def snr(image: ArrayLike, clean: ArrayLike) -> float:
-    """The power of `clean` over the power of the error, in dB. Infinite for equal images."""
+    """The signal-to-noise ratio: the power of `clean` over the power of the error.
+
+    Parameters
+    ----------
+    image, clean : array
+        Of one shape.
+
+    Returns
+    -------
+    float
+        In dB. It is infinite for equal images.
+
+    Examples
+    --------
+    >>> snr([11, 9], [10, 10])
+    20.0
+    """
     return _decibels(_rms(_pair(image, clean)[1].astype(float)), rms_error(image, clean))
 
 
@@ -53,9 +85,24 @@ def peak(clean: ArrayLike) -> float:
 
 
 def psnr(image: ArrayLike, clean: ArrayLike, *, data_range: float | None = None) -> float:
-    """The squared `data_range` over the power of the error, in dB.
+    """The peak signal-to-noise ratio: the squared `data_range` over the power of the error.
 
-    `data_range` defaults to the `peak` of `clean`. Images on unlike scales, such as 8 and 16 bits, are then refused.
+    Parameters
+    ----------
+    image, clean : array
+        Of one shape.
+    data_range : float, optional
+        By default the `peak` of `clean`. Images on unlike scales, such as 8 and 16 bits, are then refused.
+
+    Returns
+    -------
+    float
+        In dB. It is infinite for equal images.
+
+    Examples
+    --------
+    >>> psnr([1, 99], [0, 100])
+    40.0
     """
     return _decibels(_range(*_pair(image, clean), data_range), rms_error(image, clean))
 
@@ -63,9 +110,26 @@ def psnr(image: ArrayLike, clean: ArrayLike, *, data_range: float | None = None)
 def ssim(
     image: ArrayLike, clean: ArrayLike, *, data_range: float | None = None, channel_axis: int | None = None
 ) -> float:
-    """Mean structural similarity (Wang et al., 2004) over every 7 × 7 window; 1 for equal images.
+    """The mean structural similarity (Wang et al., 2004) over every 7 × 7 window.
 
-    The window narrows to fit a smaller image, and lies within the slices of a volume. `data_range` is as in `psnr`.
+    Parameters
+    ----------
+    image, clean : 2-D or 3-D array
+        Of one shape. The window narrows to fit a smaller image, and lies within the slices of a volume.
+    data_range : float, optional
+        As for `psnr`.
+    channel_axis : int, optional
+        The axis that holds channels.
+
+    Returns
+    -------
+    float
+        1 for equal images, and about 0 for unrelated ones.
+
+    Examples
+    --------
+    >>> round(ssim(np.eye(8), np.eye(8)), 6)
+    1.0
     """
     image, clean = (as_channels(array, channel_axis) for array in _pair(image, clean))
     image, clean = (array.reshape(-1, *array.shape[-2:]) for array in (image, clean))

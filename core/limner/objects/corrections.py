@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_mask, require_shape
 from limner.grid.labels import as_labels, bounding_box
+from limner.objects.editor import Editor
 from limner.objects.numbering import label_objects
 from limner.options import require_choice
 from limner.strokes import Stroke
@@ -152,8 +153,6 @@ def apply_corrections(
     >>> painted.objects.tolist(), painted.classes.tolist()
     ([[1, 2, 2, 0]], [[1, 3, 3, 0]])
     """
-    from limner.objects.editor import Editor
-
     objects, corrections = np.array(as_labels(objects, "objects"), np.int32), tuple(corrections)
     given = as_labels(classes if np.ndim(classes) else np.full((1, 1), classes), "image of classes")
     if np.ndim(classes):
@@ -168,7 +167,8 @@ def apply_corrections(
         if correction.extent and extent and extent.pixels and not correction.extent.holds(extent):
             problems.append("What is there now is not the object that it was made on.")
         else:
-            problems.append("" if getattr(editor, kind)(*[stroke] * bool(stroke)) else _NO_EFFECT[kind])
+            edit = getattr(editor, kind)
+            problems.append("" if (edit(stroke) if stroke else edit()) else _NO_EFFECT[kind])
     merged = any(correction.kind == "merge" for correction in corrections)
     classes = label_objects(objects, editor.classes) if merged else editor.classes
     return Corrected(objects, tuple(extents), tuple(problems), classes)

@@ -13,7 +13,7 @@ from limner.strokes import Stroke, footprint
 
 
 class Editor:
-    """Changes `objects`, and the `classes` of their pixels, which are 0 elsewhere. Nothing is painted but `within`.
+    """Changes `objects`, and the `classes` of their pixels, which are 0 elsewhere. It paints only `within` a mask.
 
     The methods that can fail to change anything return whether they did.
     """
@@ -112,7 +112,7 @@ class Editor:
         start = footprint(Stroke(1, 1, stroke.points[:1], plane=stroke.plane), shape)
         window, covered = footprint(stroke, shape)
         beside = [at for at in (index - 1, index + 1) if stroke.plane and at in range(shape[axis])]
-        places = [start, *[(window, covered)] * (stroke.tool == "brush")]
+        places = [start, (window, covered)] if stroke.tool == "brush" else [start]
         places += [((*window[:axis], slice(at, at + 1), *window[axis + 1 :]), covered) for at in beside]
         for where, pixels in places:
             met = self.objects[where][pixels & (self.classes[where] == stroke.label)]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from limner.arrays import Array, as_real, require_shape
 from limner.grid.components import label_components
-from limner.grid.labels import as_labels, label_pairs
+from limner.grid.labels import as_labels, commonest_labels
 from limner.grid.morphology import on_frame
 
 
@@ -85,11 +85,7 @@ def label_objects(objects: ArrayLike, labels: ArrayLike) -> Array:
     """
     objects, labels = as_labels(objects, "objects"), as_labels(labels)
     require_shape(labels, objects.shape, "label image", "objects")
-    numbers, under, pixels = label_pairs(objects, labels)
-    label_of, rising = np.zeros(int(objects.max()) + 1, labels.dtype), np.argsort(pixels, kind="stable")
-    label_of[numbers[rising]] = under[rising]
-    label_of[0] = 0
-    return label_of[objects]
+    return _painted(objects, *commonest_labels(objects, labels, with_zero=True), labels.dtype)
 
 
 def inherit_classes(objects: ArrayLike, classes: ArrayLike, *, otherwise: int = 1) -> Array:
@@ -116,11 +112,8 @@ def inherit_classes(objects: ArrayLike, classes: ArrayLike, *, otherwise: int = 
     """
     objects, classes = as_labels(objects, "objects"), as_labels(classes, "classes")
     require_shape(classes, objects.shape, "image of the classes", "objects")
-    numbers, under, pixels = label_pairs(objects, classes)
-    class_of, rising = np.zeros(int(objects.max()) + 1, np.int32), np.argsort(pixels * (under > 0), kind="stable")
-    class_of[numbers[rising]] = np.where(under > 0, under, otherwise)[rising]
-    class_of[0] = 0
-    return class_of[objects]
+    numbers, under = commonest_labels(objects, classes)
+    return _painted(objects, numbers, np.where(under > 0, under, otherwise), np.int32)
 
 
 def add_objects(earlier: ArrayLike, later: ArrayLike) -> Array:
@@ -144,3 +137,10 @@ def add_objects(earlier: ArrayLike, later: ArrayLike) -> Array:
     earlier, later = (as_labels(each, "objects").astype(np.int32) for each in (earlier, later))
     require_shape(later, earlier.shape, "later one", "earlier image of objects")
     return np.where((earlier == 0) & (later > 0), later + earlier.max(), earlier)
+
+
+def _painted(objects: Array, numbers: Array, values: Array, dtype: DTypeLike) -> Array:
+    """`objects` with `values` in place of their `numbers`, which ascend. The background stays 0."""
+    value_of = np.zeros(int(numbers[-1]) + 1, dtype)
+    value_of[numbers] = values * (numbers > 0)
+    return value_of[objects]

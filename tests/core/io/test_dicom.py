@@ -1,4 +1,5 @@
 import gzip
+import pickle
 
 import imagecodecs
 import nibabel
@@ -8,7 +9,7 @@ from pydicom import uid
 
 from limner import InputError, read_image, read_labels
 from limner.io import identify, read_label_image, write_labels
-from limner.measure import measure_objects
+from limner.measure import measure_objects, surface_mesh
 from scans import dicom, item, tilted_ball
 
 
@@ -93,7 +94,14 @@ def test_monochrome1_turns_only_the_display(voxels):
 def test_a_tilted_gantry_gives_a_round_ball_and_a_mask_in_its_place():
     files, places = tilted_ball()
     image = read_image(files)
-    table = measure_objects(image.data > 0, spacing=image.voxel_edges)
+    table = measure_objects(image.data > 0, spacing=image.spacing)
+    for other in (measure_objects(image.data > 0, image), measure_objects(image.data > 0, spacing=image.voxel_edges)):
+        assert other["eccentricity"][0] == table["eccentricity"][0]
+    for placing in ({"spacing": pickle.loads(pickle.dumps(image.spacing))}, {"geometry": image.geometry}):
+        mesh = surface_mesh(image.data > 0, **placing)
+        assert mesh.volume == pytest.approx(table["volume"][0], rel=0.002)
+        radii = np.linalg.norm(mesh.vertices - (mesh.vertices.min(0) + mesh.vertices.max(0)) / 2, axis=1)
+        np.testing.assert_allclose(radii, 15, atol=1.5)
     measured = [table[name][0] for name in ("volume", "surface", "major_axis", "minor_axis")]
     np.testing.assert_allclose(measured, [np.pi * 30**3 / 6, np.pi * 30**2, 30, 30], rtol=0.01)
     assert "20°" in image.notices[0]

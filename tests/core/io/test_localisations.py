@@ -28,6 +28,7 @@ POINTS = [[2000.25, 1000.5], [4.0, 3.125]]
         "x\ty\n1\t1000.5\t2000.25\n2\t3.125\t4",
         '"","x..nm.","y..nm."\n"1",1000.5,2000.25\n"2",3.125,4',
         '"id,""x [nm]"",""y [nm]"""\n1,1000.5,2000.25\n"2,3.125,4"',
+        '"id,""x [nm]"",""y [nm]""",,\n1,1000.5,2000.25\n2,3.125,4',
         "Channel Name\tX\tY\tXc\tYc\n647\t1010\t1990\t1000.5\t2000.25\n647\t9\t1\t3.125\t4",
         "x,y,xc,yc\n1000.5,2000.25,7,7\n3.125,4,7,7",
         '# <localizations><field identifier="Position-0-0" unit="nanometer" /><field identifier="Position-1-0" '
@@ -158,3 +159,9 @@ def test_fuzzed_tables_give_positions_or_a_refusal(mutations):
         assert points.shape[1] in (2, 3) and len(points) and np.isfinite(points).all(), data
         opened += 1
     assert opened > 100
+
+
+@pytest.mark.parametrize(("rest", "reason"), [(bytes(2**19), "damaged"), (b"some words\n" * 2000, "words")], ids=[0, 1])
+def test_a_table_that_turns_into_something_else_is_refused(rest, reason):
+    with pytest.raises(InputError, match=reason):
+        read_localisations(b"x,y\n1,2\n" + rest)

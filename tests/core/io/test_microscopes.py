@@ -70,7 +70,16 @@ def test_a_lif_colour_camera_stores_blue_first(rng):
     picture = rng.integers(0, 256, (2, 4, 8, 3), np.uint8)
     image = read_image(instruments.lif((picture[..., ::-1].copy(), "MYXS")), series=1)
     assert_array_equal(image.data, picture[1])
-    assert image.rgb and "mosaic" in image.notices[1]
+    assert image.rgb and "tile 2 of 2 of a mosaic" in image.notices[1]
+
+
+def test_a_lif_mosaic_gives_each_tile_whole_and_numbered(film):
+    tiles = film.transpose(1, 0, 4, 2, 3).copy()
+    data = instruments.lif((film[0, 0, ..., 0].copy(), "YX"), (tiles, "MTCYX"))
+    for tile in range(3):
+        image = read_image(data, series=1 + tile, time=1)
+        assert_array_equal(image.data, film[1, tile])
+        assert image.spacing == (0.5, 0.5) and f"tile {tile + 1} of 3 " in image.notices[1]
 
 
 def test_nd2(film):

@@ -131,3 +131,9 @@ def test_analyze_and_nifti_pairs(voxels, tmp_path):
         assert image.spacing == (2, 0.75, 0.5) and not image.geometry["placed"] and "left" in image.notices[0]
     with pytest.raises(InputError, match="only a header"):
         read_image(files[1].read_bytes())
+
+
+def test_a_sheared_nrrd_outside_a_patient_keeps_its_volume():
+    vectors = np.array([[1, 0, 0], [0, 2, 0], [0, 4, 3]])
+    image = read_image(instruments.nrrd(np.ones((3, 4, 5), np.uint8), space_dimension=3, space_directions=vectors))
+    assert (image.spacing, image.voxel_edges) == ((3, 2, 1), ((3, 4, 0), (0, 2, 0), (0, 0, 1)))

@@ -178,3 +178,18 @@ def test_imagej_calibration_curves(tiff):
     assert falling.data.tolist() == [[10, 5, 1]] and falling.inverted
     unknown = imagej(tiff, raw, "cf=8 c0=1 c1=1 c2=1 c3=1")
     assert unknown.data.tolist() == raw.tolist() and "not understood" in unknown.notices[0]
+
+
+def test_each_file_of_an_ome_set_gives_its_own_position(stack, tiff):
+    def described(position):
+        channels = "".join(f'<Channel Name="{name}" SamplesPerPixel="1"/>' for name in ("DAPI", "GFP"))
+        home = f'<UUID FileName="{position}.ome.tif">urn:uuid:{position}</UUID>'
+        pages = "".join(f'<TiffData FirstC="{c}" IFD="{c}" PlaneCount="1">{home}</TiffData>' for c in (0, 1))
+        sizes = f'SizeX="7" SizeY="6" SizeC="2" SizeZ="1" SizeT="1" PhysicalSizeX="{position}" PhysicalSizeY="3"'
+        return f'<Image><Pixels DimensionOrder="XYCZT" Type="uint16" {sizes}>{channels}{pages}</Pixels></Image>'
+
+    for position in (1, 2):
+        xml = f'<OME xmlns="ome" UUID="urn:uuid:{position}">{described(1)}{described(2)}</OME>'
+        image = read_image(tiff(stack[position, 0], description=xml, metadata=None))
+        np.testing.assert_array_equal(image.data, np.moveaxis(stack[position, 0], 0, -1))
+        assert (image.spacing, image.channel_names, image.notices) == ((3, position), ("DAPI", "GFP"), ())

@@ -6,7 +6,7 @@ import pytest
 import roifile
 
 from limner import InputError, read_image, read_labels
-from limner.io import write_labels, write_map, write_outlines, write_picture
+from limner.io import write_figure, write_labels, write_map, write_outlines, write_picture
 
 
 @pytest.mark.parametrize("highest", [3, 65535, 65536, 2**24 + 1])
@@ -54,3 +54,8 @@ def test_outlines_enclose_exactly_their_pixels(rng, shape):
                     inside[min(y, y2) : max(y, y2), x:] ^= True
             painted[max(roi.position - 1, 0)] += inside * int(roi.name.split("-")[1])
     np.testing.assert_array_equal(painted.reshape(shape), labels)
+
+
+def test_one_colour_serves_all_the_outlines_of_a_figure():
+    picture, labels = np.zeros((1, 3), np.uint8), [[1, 0, 2]]
+    assert write_figure(picture, [(labels, "#ff0000")]) == write_figure(picture, [(labels, ["#ff0000"])])

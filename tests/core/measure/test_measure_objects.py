@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from limner import InputError
+from limner import InputError, read_image
 from limner.grid.filters import gaussian
-from limner.measure import intensities, measure_cells, measure_objects
+from limner.io import Image, write_map
+from limner.measure import intensities, measure_cells, measure_objects, summarise_images
 from peers import scipy, skimage
 
 
@@ -144,3 +145,34 @@ def test_bad_input():
         measure_objects(np.ones((4, 5)), np.ones((4, 5, 3)))
     with pytest.raises(InputError, match="NaN"):
         measure_objects([[1]], [[np.nan]])
+
+
+def test_an_image_supplies_what_its_file_says():
+    image = read_image(write_map([[1, np.nan, 5]], spacing=0.5, unit="µm"))
+    table = measure_objects([[1, 1, 1]], image)
+    assert (table["area (µm²)"][0], table["mean"][0]) == (0.75, 3)
+    assert measure_objects([[1, 1, 1]], image, spacing=2, unit="mm")["area (mm²)"][0] == 12
+    with pytest.raises(InputError, match="not calibrated in mm"):
+        measure_objects([[1, 1, 1]], image, unit="mm")
+    with pytest.raises(InputError, match=r"pass its \.data"):
+        measure_objects(image)
+    with pytest.raises(KeyError, match="mean “area \\(µm²"):
+        table["area"]
+
+
+def test_a_volume_has_no_column_of_a_flat_object():
+    flat, volume = ({*measure_objects(np.ones((3,) * ndim))} for ndim in (2, 3))
+    assert flat - volume == {"area", "perimeter", "orientation", "circularity", "solidity", "feret_max", "feret_min"}
+
+
+def test_summaries_average_every_channel_and_no_position_or_angle():
+    image = Image(np.ones((2, 2, 2)), channel_axis=-1, channel_names=("collagen", "col 4"))
+    summary = summarise_images({"a": measure_objects(np.eye(2), image)})
+    assert {"mean of max_collagen", "mean of max_channel_col 4"} <= {*summary}
+    assert not {"mean of max_col", "mean of centroid_row", "mean of orientation"} & {*summary}
+
+
+def test_a_saved_table_is_marked_as_utf_8(tmp_path):
+    measure_objects([[1]], spacing=1, unit="µm").save(tmp_path / "a.csv")
+    saved = (tmp_path / "a.csv").read_bytes()
+    assert saved.startswith("\ufefflabel,pixels,area (µm²)".encode()) and saved.count(b"\r") == 2

@@ -8,6 +8,7 @@ from typing import Any
 import limner
 from limner.arrays import InputError, require_shape
 from limner.io.formats.dicom.series import series_uid
+from limner.io.reader import check_header
 from limner.io.sources import FileError
 from limner.objects import Classes
 from limner.steps import Steps
@@ -90,6 +91,8 @@ def read_somehow(document: Document, results: Results) -> Steps[None]:
 
 def read(document: Document, results: Results) -> Steps[None]:
     """Read the document's image into `results`, or say why that cannot be done."""
+    if (first := document.image[0]).format:
+        check_header(first.head, first.size)
     try:
         yield from results.steps(reading(document))
     except InputError:

@@ -132,7 +132,7 @@ def max_projection(image: Image) -> Image:
         return image
     data, missing = stack.max(0), None if image.missing is None else image.missing.max(0)
     spacing = image.spacing and image.spacing[1:]
-    return replace(image, data=data, spacing=spacing, missing=missing, geometry=None, voxel_edges=None)
+    return replace(image, data=data, spacing=spacing, missing=missing, geometry=None)
 
 
 def _says(name: str, words: str) -> bool:

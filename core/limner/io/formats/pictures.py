@@ -1,5 +1,6 @@
 """Pictures. imagecodecs decodes the pixels; the headers are read here for the limits and for what it leaves out."""
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -13,18 +14,27 @@ from limner.io.limits import check_shape
 from limner.io.pixels.orientation import exif_orientation, upright
 
 _ANIMATED = ("The file is an animation; its first frame was read.",)
+_PNG_PALETTE = 3  # A colour type.
+_JPEG_MARKER = re.compile(rb"\xff[^\0\xff]")
+_JPEG_PADDING = 2**20  # The most bytes that are passed over to find the next marker.
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _JPEG_LOSSLESS, _JPEG_SCAN, _JPEG_EXIF = 0xC3, 0xDA, 0xE1
+_JXL_CODESTREAM = {b"jxlc": 8, b"jxlp": 12}  # The boxes that hold it, and the bytes in each before it.
 _JXL_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))  # Of width to height, in ISO/IEC 18181-1.
 
 
 def read_png(data: bytes) -> Stored:
     import imagecodecs
 
+    name, cols, rows, depth, colour_type = struct.unpack_from(">4sIIBB", data, 12)
+    if name != b"IHDR":
+        raise ValueError("it has no header")
+    check_shape((rows, cols), (4 if colour_type & 2 else 2) * max(depth // 8, 1))
     chunks: dict[bytes, tuple[int, int]] = {}
     position = 8
     while b"IEND" not in chunks:
         length, name = struct.unpack_from(">I4s", data, position)
+        _require_name(name)
         chunks[name] = (position + 8, position + 8 + length)
         position += length + 12
         if position > len(data):
@@ -33,10 +43,8 @@ def read_png(data: bytes) -> Stored:
     def chunk(name: bytes) -> bytes:
         return data[slice(*chunks.get(name, (0, 0)))]
 
-    cols, rows, depth, colour_type = struct.unpack_from(">IIBB", chunk(b"IHDR"))
-    check_shape((rows, cols), (4 if colour_type & 2 else 2) * max(depth // 8, 1))
     exif, notices = chunk(b"eXIf"), _ANIMATED if b"acTL" in chunks else ()
-    if colour_type != 3:
+    if colour_type != _PNG_PALETTE:
         return _stored(imagecodecs.png_decode(data), exif, notices)
 
     colours, opacity = np.frombuffer(chunk(b"PLTE"), np.uint8).reshape(-1, 3), chunk(b"tRNS")
@@ -89,7 +97,8 @@ def read_jpegxl(data: bytes) -> Stored:
     start = 0
     while not data.startswith(b"\xff\x0a", start):  # Pass the boxes before the codestream.
         length, name = struct.unpack_from(">I4s", data, start)
-        start += {b"jxlc": 8, b"jxlp": 12}[name] + 8 * (length == 1) if name in (b"jxlc", b"jxlp") else max(length, 8)
+        _require_name(name)
+        start += _JXL_CODESTREAM[name] + 8 * (length == 1) if name in _JXL_CODESTREAM else max(length, 8)
     bits = iter(
         np.unpackbits(np.frombuffer(data[start + 2 : start + 16].ljust(14), np.uint8), bitorder="little").tolist()
     )
@@ -120,6 +129,7 @@ def read_webp(data: bytes) -> Stored:
     position = 12
     while position + 8 <= end:
         name, length = struct.unpack_from("<4sI", data, position)
+        _require_name(name)
         chunks[name] = data[position + 8 : position + 8 + min(length, 2**16)]
         position += 8 + length + length % 2
     if b"VP8X" in chunks:
@@ -162,18 +172,21 @@ def _stored(
     return Stored(image, palette=palette, alpha="straight" if pixels.shape[2] in (2, 4) else None, lossy=lossy)
 
 
+def _require_name(name: bytes) -> None:
+    """Stop at the first chunk that is none, as in a stretch of zeros, which would pass for millions of empty ones."""
+    if not re.fullmatch(rb"[ -~]{4}", name):
+        raise ValueError("a chunk has no name")
+
+
 def _jpeg_segments(data: bytes) -> Iterator[tuple[int, bytes]]:
     """The marker and body of each segment before the first scan."""
     position = 2
-    while True:
-        position = data.index(b"\xff", position)
-        marker, length = struct.unpack_from(">BH", data, position + 1)
-        if marker in (0x00, 0xFF):  # Padding.
-            position += 1
-        elif marker == _JPEG_SCAN:
-            if data.find(b"\xff\xd9", position) < 0:  # libjpeg would paint the rest grey and say nothing.
+    while found := _JPEG_MARKER.search(data, position, position + _JPEG_PADDING):
+        marker, length = struct.unpack_from(">BH", data, found.start() + 1)
+        if marker == _JPEG_SCAN:
+            if data.find(b"\xff\xd9", found.end()) < 0:  # libjpeg would paint the rest grey and say nothing.
                 raise EOFError
             return
-        else:
-            yield marker, data[position + 4 : position + 2 + length]
-            position += 2 + length
+        position = found.end() + length
+        yield marker, data[found.end() + 2 : position]
+    raise ValueError("its pixels never begin")

@@ -78,8 +78,9 @@ def split(line: str, separator: str) -> list[str]:
     if '"' not in line:
         return line.split() if separator == " " else line.split(separator)
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    # A spreadsheet that took the whole row for one cell has saved it in quotes.
-    return next(csv.reader(cells, delimiter=separator)) if len(cells) == 1 and cells[0] else cells
+    # A spreadsheet that took the whole row for one cell has saved it in quotes, and perhaps empty cells after it.
+    one_cell = len(cells) == 1 or ('"' in cells[0] and not any(cells[1:]))
+    return next(csv.reader(cells[:1], delimiter=separator)) if one_cell and cells[0] else cells
 
 
 def table_unit(text: str) -> str:

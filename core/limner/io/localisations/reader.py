@@ -114,7 +114,7 @@ def read_localisation_table(source: OneSource) -> Steps[Localisations]:
             raise InputError("This is a workbook or a binary table, not text. Export it as CSV first.")
         stream = io.BytesIO(file.content) if isinstance(file.content, bytes) else file.content.open("rb")
         with io.TextIOWrapper(stream, json.detect_encoding(head), errors="replace") as text:
-            top = [line.removesuffix("\n") for line in islice(iter(lambda: text.readline(_BLOCK), ""), HEADER_LINES)]
+            top = [line.removesuffix("\n") for line in islice(iter(lambda: _line(text), ""), HEADER_LINES)]
             rows = _Rows(find_header(top), top)
             for lines in chain([top[rows.header.line + 1 :]], _blocks(text)):
                 rows.add(lines)
@@ -122,8 +122,14 @@ def read_localisation_table(source: OneSource) -> Steps[Localisations]:
         return rows.table()
 
 
+def _line(text: io.TextIOWrapper) -> str:
+    if len(line := text.readline(_BLOCK)) == _BLOCK:
+        raise InputError(f"This is not a table, or it is damaged: a line has over {_BLOCK:,} characters.")
+    return line
+
+
 def _blocks(text: io.TextIOWrapper) -> Iterator[list[str]]:
-    while block := text.read(_BLOCK) + text.readline(_BLOCK):
+    while block := text.read(_BLOCK) + _line(text):
         yield block.removesuffix("\n").split("\n")
 
 
@@ -136,7 +142,7 @@ class _Rows:
         self._channels: dict[str, int] = {}
         self._channel_blocks: list[Array] = []
         self._totals: list[int] = []
-        self._line_without_z = 0
+        self._line_without_z = self._footnotes = 0
 
     def add(self, lines: list[str]) -> None:
         places = range(self._next_line, self._next_line + len(lines))
@@ -184,6 +190,9 @@ class _Rows:
                 self._totals.append(place)
                 return None
             if len(filled) == 1 and filled[0].strip()[:1].isalpha():
+                self._footnotes += 1
+                if self._footnotes > HEADER_LINES:
+                    raise InputError(f"By line {place}, over {HEADER_LINES:,} lines are words, not rows. Remove them.")
                 return None
         width = len(header.names)
         if len(cells) != width:

@@ -67,8 +67,9 @@ def resample(mask: Image, like: Image) -> Image:
     if labels.any() and not result.any():
         raise InputError("Nothing in this mask lies within the image: it belongs to another scan, or another place.")
     notice = "" if same_grid else "The mask lies on another grid, and was resampled to the image's."
-    changes = {name: getattr(like, name) for name in ("spacing", "unit", "geometry", "voxel_edges")}
-    return mask.noting(notice, data=result.reshape(like.shape), **changes)
+    return mask.noting(
+        notice, data=result.reshape(like.shape), spacing=like.spacing, unit=like.unit, geometry=like.geometry
+    )
 
 
 def _in_millimetres(geometry: Geometry) -> Array:

@@ -75,6 +75,8 @@ def read_label_image(source: Source, *, like: Image | None = None, time: int = 0
     >>> read_label_image(write_map([[0.1, 0.9]])).notices
     ('The file holds fractions; those above one half count as the object.',)
     """
+    if not isinstance(like, Image | None):
+        raise InputError("like must be the Image that read_image gives, not its array.")
 
     def interpret(stored: Stored) -> Image:
         by_position = like is not None and is_placed(like) and is_placed(stored.image)
@@ -165,10 +167,8 @@ def _from_colours(colours: Array, opaque: Array | None, lossy: bool) -> tuple[Ar
     if background is None:
         # Black or white, whichever has more of the frame; failing both, the frame's commonest colour.
         plain = (present & 0xF0F0F0 == 0) | (present & 0xF0F0F0 == 0xF0F0F0) if soft else np.isin(present, (0, WHITE))
-        share = np.bincount(np.searchsorted(present, _frame(colours)), minlength=len(present)) + plain * float(
-            colours.size
-        )
-        background = present[share.argmax()]
+        on_frame = np.bincount(np.searchsorted(present, _frame(colours)), minlength=len(present))
+        background = present[(on_frame + plain * float(colours.size)).argmax()]
     objects = present != background
     # Ordered first by a coarse colour, so that JPEG noise does not change the numbers.
     order = np.lexsort([-present, *(-(((present >> shift & 255) + 64) // 128) for shift in (0, 8, 16))])

@@ -34,7 +34,7 @@ class ColourBar:
 
 def write_figure(
     picture: ArrayLike,
-    outlines: Iterable[tuple[ArrayLike, Sequence[str]]] = (),
+    outlines: Iterable[tuple[ArrayLike, str | Sequence[str]]] = (),
     *,
     width: int = 1600,
     spacing: ArrayLike | None = None,
@@ -48,8 +48,8 @@ def write_figure(
     ----------
     picture : (rows, cols), (rows, cols, 3) or (rows, cols, 4) array of uint8
         The image in the colours that it should have.
-    outlines : iterable of (array of int, sequence of str)
-        Label images that span the picture, each with the colours of its labels 1, 2, ..., as "#rrggbb", which repeat.
+    outlines : iterable of (array of int, str or sequence of str)
+        Label images that span the picture, each with one "#rrggbb", or one for each of its labels 1, 2, ... in turn.
     width : int
         In pixels, from 200 to 8,000. Text and lines grow with it. The height follows from the picture and `spacing`.
     spacing : float or (float, float), optional
@@ -90,8 +90,9 @@ def write_figure(
     return document(width, height, *parts, format=format, font_size=width * _TYPE, fill="#ffffff")
 
 
-def _outlines(labels: Array, colours: Sequence[str], width: int, height: int) -> Iterator[str]:
+def _outlines(labels: Array, colours: str | Sequence[str], width: int, height: int) -> Iterator[str]:
     """One path for each colour."""
+    colours = [colours] if isinstance(colours, str) else colours
     if labels.ndim != 2 or not colours:
         raise InputError("Outlines need a 2-D label image and at least one colour.")
     scale, paths = np.divide((height, width), labels.shape), dict[str, list[str]]()

@@ -75,7 +75,9 @@ def write_plot(
 def plot_marks(images: Table, measurement: str, objects: Table | None = None) -> str:
     """SVG elements that fill their parent, with the axes' labels outside it. Each dot names its row of `images`."""
     if measurement not in measurements(images) or not len(images):
-        raise InputError(f"The summary of the images has no values of “{measurement}” to plot.")
+        raise InputError(
+            f"The summary of the images has no values of “{measurement}” to plot.{images.suggest(measurement)}"
+        )
     values = images[measurement].astype(float)
     summary = summarise_conditions(Table({CONDITION: images[CONDITION], measurement: values}))
     column = np.array([summary[CONDITION].tolist().index(name) for name in images[CONDITION].tolist()])

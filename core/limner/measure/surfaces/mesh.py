@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError, as_mask, as_origin, as_spacing, require_shape
+from limner.arrays import Array, InputError, as_edges, as_mask, as_origin, perpendicular_steps, require_shape
 from limner.grid.labels import bounding_box
 from limner.measure.surfaces.cubes import keep_volumes, march, prisms
 from limner.options import require_choice
@@ -67,8 +67,8 @@ def surface_mesh(
     ----------
     mask : (planes, rows, cols) array
         Whatever is not zero is inside. For one class of a segmentation, give ``labels == n``.
-    spacing : float or sequence of float, optional
-        The size of a voxel along each axis. With a `geometry`, it replaces the file's own.
+    spacing : float, sequence of float or matrix, optional
+        The size of a voxel, as for `measure_objects`. With a `geometry`, it replaces the file's own.
     origin : sequence of float, optional
         The position of the first voxel's outer corner, as (plane, row, col). Left out, its centre is at 0.
     geometry : dict, optional
@@ -111,18 +111,19 @@ def _placement(
     mask: Array, spacing: ArrayLike | None, origin: ArrayLike | None, geometry: dict[str, Any] | None, space: str | None
 ) -> tuple[Array, str | None]:
     """The matrix from (column, row, plane) to coordinates, and their convention."""
-    steps = np.array(as_spacing(spacing, 3)[::-1])
+    edges = as_edges(spacing, 3)[::-1, ::-1].T
     if space is not None:
         require_choice(space, ("RAS", "LPS"), "space")
     if not geometry:
         if space:
             raise InputError(f"A mesh in {space} coordinates needs the scan's geometry; pass geometry=image.geometry.")
-        affine = np.diag([*steps, 1])
-        affine[:3, 3] = 0 if origin is None else as_origin(origin, 3)[::-1] + steps / 2
+        affine = np.eye(4)
+        affine[:3, :3] = edges
+        affine[:3, 3] = 0 if origin is None else as_origin(origin, 3)[::-1] + edges.sum(1) / 2
         return affine, None
     require_shape(mask, geometry["shape"][::-1], "mask", "scan")
     affine = np.array(geometry["affine"], float)
-    own = np.abs(np.diag(np.linalg.qr(affine[:3, :3], mode="r")))
+    steps, own = np.diag(edges), perpendicular_steps(affine)
     if not own.all():  # The file gives no size of a voxel.
         return _placement(mask, spacing, origin, None, space)
     if spacing is not None and "planes" not in geometry and not np.allclose(steps, own, rtol=_SAME_SPACING, atol=0):

@@ -71,7 +71,6 @@ def _pixel_size(frame: Frame) -> tuple[tuple[float, ...], str]:
         and region.get("RegionLocationMaxX1", 0) <= frame.get("Columns")  # Or else the image has been resized.
     ]
     if len(set(sizes)) == 1:
-        return sizes[0], "Sizes hold for the picture of tissue, not for the traces." if len(sizes) < len(
-            regions
-        ) else ""
+        has_traces = len(sizes) < len(regions)
+        return sizes[0], "Sizes hold for the picture of tissue, not for the traces." if has_traces else ""
     return (0, 0), "No one pixel size fits the ultrasound regions, so sizes are in pixels." if regions else ""

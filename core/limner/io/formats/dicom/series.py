@@ -16,7 +16,20 @@ from limner.io.sources import File, explained
 from limner.steps import Progress, Steps, part
 
 _MOST_FRAMES = 2**16
+_MOST_BLANKS = 64
 _SAME_DIRECTION = 0.01  # The most that the direction cosines of one series' slices differ.
+
+
+class _Stream(io.BytesIO):
+    """Bytes that end at a stretch of zeros, in which pydicom would find an empty element every 8 bytes."""
+
+    _blanks = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        block = super().read(size)
+        if size == 8:
+            self._blanks = 0 if block.strip(b"\0") else self._blanks + 1
+        return block if self._blanks < _MOST_BLANKS else b""
 
 
 def read_dicom(files: list[File], selection: Selection) -> Steps[Stored]:
@@ -57,7 +70,7 @@ def series_uid(data: bytes) -> str | None:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            header = pydicom.dcmread(io.BytesIO(data), force=True, specific_tags=["SeriesInstanceUID"])
+            header = pydicom.dcmread(_Stream(data), force=True, specific_tags=["SeriesInstanceUID"])
             return str(header.SeriesInstanceUID) or None
     except Exception:  # Reading the file as an image will name the damage.
         return None
@@ -138,7 +151,7 @@ def _parse(data: bytes) -> Any:
     import pydicom
 
     with warnings.catch_warnings(action="ignore"):  # Of departures from the standard, which most scanners make.
-        dataset = pydicom.dcmread(io.BytesIO(data), force=True)
+        dataset = pydicom.dcmread(_Stream(data), force=True)
     if _pixel_bytes(dataset) is None:
         if "Rows" in dataset or "Image Storage" in getattr(
             dataset.file_meta.get("MediaStorageSOPClassUID"), "name", ""

@@ -21,6 +21,8 @@ _DETECTORS = ("ATLConfocalSettingDefinition", "LDM_Block_Sequential/LDM_Block_Se
 def read_lif(data: bytes, selection: Selection) -> Stored:
     import liffile
 
+    if 2 * int.from_bytes(data[9:13], "little") > len(data):  # The length of its description, in UTF-16.
+        raise EOFError
     with liffile.LifFile(io.BytesIO(data)) as lif:
         scans: list[Any] = [scan for scan in lif.images if not scan.is_flim]
         if not scans:
@@ -41,11 +43,22 @@ def read_lif(data: bytes, selection: Selection) -> Stored:
     image = image.noting(
         f"The series is called “{scan.name}”." if count > 1 else "",
         "This is a vertical section: its rows run in depth." if "Z" in scan.dims and "Y" not in scan.dims else "",
-        "The tiles of this mosaic are not joined, so each is a series." if "M" in scan.dims else "",
+        _tile_notice(scan, axes, series),
         not_understood(others),
         series_count=count,
     )
     return Stored(with_spacing(image, steps.get("Z"), steps.get("Y"), steps.get("X"), "µm"))
+
+
+def _tile_notice(scan: Any, axes: Axes, series: int) -> str:
+    """Which tile of a mosaic a `series` of this `scan` is, or "" if it is no mosaic."""
+    if "M" not in scan.dims:
+        return ""
+    tile = axes.index(0, series, scan.dtype)[scan.dims.index("M")]
+    return (
+        f"This is tile {tile + 1} of {scan.sizes['M']} of a mosaic. Each tile is a series, and objects where tiles "
+        "overlap are in both. For the whole field, merge the mosaic in LAS X, and choose that series."
+    )
 
 
 def _axes(scan: Any) -> Axes:

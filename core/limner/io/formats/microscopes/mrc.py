@@ -26,7 +26,7 @@ def read_mrc(data: bytes, selection: Selection) -> Stored:
     axes = Axes("RZYX"[-len(shape) :], shape)
     axes.index(selection.time, selection.series, dtype)
     start = len(head) + int(header.nsymbt) + selection.series * math.prod(axes.shape) * dtype.itemsize
-    image = axes.image(read_array(stream, start, dtype, shape[-3:]))
+    image = axes.image(read_array(stream, start, dtype, shape[-3:], last=selection.series == axes.count("R") - 1))
     cell = {n: float(header.cella[x]) / max(int(header[f"m{x}"]), 1) for n, x in enumerate("xyz", 1)}
     along = [int(header[name]) for name in ("maps", "mapr", "mapc")]
     depth, height, width = (float(str(np.float32(cell[n]))) for n in (along if set(along) == set(cell) else (3, 2, 1)))

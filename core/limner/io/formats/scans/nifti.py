@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from limner.arrays import Array, as_origin, as_spacing
+from limner.arrays import Array, as_origin, as_spacing, perpendicular_steps
 from limner.io.formats.streams import read_array, unpacked
-from limner.io.geometry import Geometry, evenly_spaced, flipped_axes, perpendicular_steps, shear_angle, with_shear
+from limner.io.geometry import Geometry, evenly_spaced, flipped_axes, shear_angle, with_shear
 from limner.io.image import Image, Selection, Stored
 from limner.io.limits import check_index, check_shape
 from limner.io.pixels.rescale import rescale
@@ -45,7 +45,8 @@ def read_voxels(header: Any, stream: Any, start: int, time: int) -> Stored:
     check_index("time", time, times)
     size, shape = planes * rows * cols * dtype.itemsize, (planes, rows, cols, len(dtype.names or "1"))
     sample = np.dtype(np.uint8) if dtype.names else dtype
-    volumes = [read_array(stream, start + size * (at * times + time), sample, shape) for at in range(channels)]
+    places = range(time, times * channels, times)
+    volumes = [read_array(stream, start + size * at, sample, shape, last=at == times * channels - 1) for at in places]
     slope, intercept = (None, None) if dtype.names else header.get_slope_inter()
     voxels = rescale(np.concatenate(volumes, -1) if channels > 1 else volumes[0], slope or 1, intercept or 0)
     windows = ((header["cal_min"], header["cal_max"]),) * channels if "cal_min" in header else ()

@@ -10,31 +10,29 @@ from typing import Any
 
 import numpy as np
 
-from limner.arrays import Array
+from limner.arrays import Array, perpendicular_steps
 from limner.io.formats.axes import Axes, not_understood, with_spacing
 from limner.io.formats.scans import segments
 from limner.io.formats.scans.nifti import RESCALED, header_for, placed, unit_of
 from limner.io.formats.streams import read_array
-from limner.io.image import Selection, Stored
+from limner.io.geometry import shear_angle, with_shear
+from limner.io.image import Image, Selection, Stored
 from limner.io.limits import check_file_size
 from limner.io.units import convert, unit_name
 from limner.objects.classes import Classes
 
 _TO_RAS = {"ras": (1, 1, 1), "las": (-1, 1, 1), "lps": (-1, -1, 1)}
 _CHANNELS = re.compile(r".*(color|vector|gradient|normal|matrix)|complex|quaternion|point|scalar|stub")
+_LONGEST_HEADER = 2**26  # Bytes. A segmentation of 65,535 objects needs a third of this.
 _UNNAMED = ("none", "???")
 _UNPACK: dict[str, Any] = {"gzip": gzip.open, "gz": gzip.open, "bzip2": bz2.open, "bz2": bz2.open}
 
 
 def read_nrrd(data: bytes, selection: Selection, voxels: bytes | None = None) -> Stored:
-    import nrrd
 
-    end = re.search(rb"\r?\n\r?\n|\Z", data)
-    assert end
-    header = nrrd.read_header(data[: end.start()].decode(errors="replace").split("\n"))  # As bytes, it drops accents.
-    header = {key.replace(" ", "") if key.islower() else key: value for key, value in header.items()}
+    header, start = _header(data)
     stream = io.BytesIO(data if voxels is None else voxels)
-    stream.seek(end.end() if voxels is None else 0)
+    stream.seek(start if voxels is None else 0)
     kinds = [kind.lower() for kind in header.get("kinds", ["none"] * header["dimension"])]
     roles = _roles(header, kinds)
     axes = Axes(roles[::-1], header["sizes"][::-1].tolist())
@@ -55,15 +53,34 @@ def read_nrrd(data: bytes, selection: Selection, voxels: bytes | None = None) ->
         unit = "µm" if units[0] in ("µm", "nm") else "mm"
         affine[:3] *= convert(1, units[0], unit) or 1
         return placed(stored, header_for(affine, unit, header.get("content", "")))
-    steps = np.linalg.norm(header["spacedirections"], axis=1) if "spacedirections" in header else header.get("spacings")
-    sizes = [] if steps is None else [abs(steps[at]) for at in spatial]
-    width, height, depth, *_ = (
-        *(convert(size, own, units[0]) for size, own in zip(sizes, units * 3, strict=False)),
-        0,
-        0,
-        0,
-    )
-    return replace(stored, image=with_spacing(image, depth, height, width, units[0]))
+    return replace(stored, image=_calibrate(image, header, spatial, units))
+
+
+def _header(data: bytes) -> tuple[dict[str, Any], int]:
+    """The header's fields, and where the voxels begin. An empty line ends it, unless it is a file of its own."""
+    import nrrd
+
+    blank = re.compile(rb"\n\r?\n").search(data, 0, _LONGEST_HEADER)
+    if not blank and len(data) > _LONGEST_HEADER:
+        raise ValueError("its header has no end")
+    end, start = blank.span() if blank else (len(data), len(data))
+    header = nrrd.read_header(data[:end].decode(errors="replace").split("\n"))  # As bytes, it drops accents.
+    return {key.replace(" ", "") if key.islower() else key: value for key, value in header.items()}, start
+
+
+def _calibrate(image: Image, header: dict[str, Any], spatial: list[int], units: list[str | None]) -> Image:
+    """`image` with the spacing of a file that does not place it in a patient."""
+    vectors = header["spacedirections"][spatial] if "spacedirections" in header else None
+    if vectors is not None and vectors.shape == (3, 3) and np.linalg.det(vectors) and shear_angle(vectors.T):
+        width, height, depth = perpendicular_steps(vectors.T)
+        return with_shear(with_spacing(image, depth, height, width, units[0]), vectors.T)
+    if vectors is not None:
+        steps = np.linalg.norm(vectors, axis=1).tolist()
+    else:
+        steps = [abs(header["spacings"][at]) for at in spatial if "spacings" in header]
+    sizes = [convert(step, own, units[0]) for step, own in zip(steps, units * 3, strict=False)]
+    width, height, depth = [*sizes, 0, 0, 0][:3]
+    return with_spacing(image, depth, height, width, units[0])
 
 
 def _roles(header: dict[str, Any], kinds: list[str]) -> str:

@@ -4,7 +4,7 @@ from limner.io.formats.scans.nifti import header_for, placed, read_voxels
 from limner.io.formats.streams import unpacked
 from limner.io.image import Selection, Stored
 
-_MGH_HEADER, _MGH_TAGS = 284, 2**24  # Bytes before the voxels, and at most after them.
+_MGH_HEADER = 284  # Bytes before the voxels.
 
 
 def read_analyze(data: bytes, selection: Selection, voxels: bytes) -> Stored:
@@ -28,5 +28,4 @@ def read_mgh(data: bytes, selection: Selection) -> Stored:
     stream = unpacked(data)
     header = MGHHeader(stream.read(_MGH_HEADER), check=False)
     stored = read_voxels(header, stream, _MGH_HEADER, selection.time)
-    stream.read(_MGH_TAGS)  # Reaching the end of a gzip stream verifies its checksum.
     return placed(stored, header_for(header.get_affine()))

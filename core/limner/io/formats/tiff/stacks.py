@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -31,14 +32,30 @@ def read_tiff(data: bytes, selection: Selection) -> Stored:
     import tifffile
 
     # _multifile stops tifffile from opening the other files that OME metadata names.
-    with tifffile.TiffFile(io.BytesIO(data), _multifile=False) as tiff:
+    opened = partial(tifffile.TiffFile, _multifile=False)
+    with opened(io.BytesIO(data)) as tiff:
+        own = _own_images(tiff.ome_metadata)
+    with opened(io.BytesIO(data), omexml=own) as tiff:
         require_whole(tiff, data)
         if not (tiff.is_ome and any(page is None for stack in tiff.series for page in stack)):
             return _read(tiff, data, selection)
-    with tifffile.TiffFile(io.BytesIO(data), is_ome=False, is_mmstack=False, is_imagej=False) as tiff:
+    with opened(io.BytesIO(data), is_ome=False, is_mmstack=False, is_imagej=False) as tiff:
         stored = _read(tiff, data, selection)
     notice = "The file is one part of a larger OME data set; its own pages were read as planes."
     return replace(stored, image=stored.image.noting(notice))
+
+
+def _own_images(ome: str | None) -> str | None:
+    """The `ome` metadata without the images that lie wholly in other files of its set. None if there are none."""
+    try:
+        root = ElementTree.fromstring(ome or "")
+    except ElementTree.ParseError:
+        return None
+    files = {image: {uuid.text for uuid in image.iterfind(".//{*}UUID")} for image in root.iterfind("{*}Image")}
+    others = [image for image, uuids in files.items() if uuids and root.get("UUID") not in uuids]
+    for image in others:
+        root.remove(image)
+    return ElementTree.tostring(root, "unicode") if 0 < len(others) < len(files) else None
 
 
 def _read(tiff: Any, data: bytes, selection: Selection) -> Stored:
