@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_edges, describe_shape
-from limner.grid.edt import nearest_index
+from limner.grid.edt import distance_to, nearest_index
 from limner.grid.labels import bounding_box
 from limner.strokes import Stroke, paint
 from limner.table import Table
@@ -22,7 +22,7 @@ _REFLECTIONS = 4  # Rounds of pointer doubling, so up to 16 reflections. A pixel
 class Region:
     """A box in an image or a volume, perhaps narrowed to a polygon.
 
-    `crop` an image, run any method on that, and `place` the result. It then depends on no pixel outside the region.
+    `crop` an image, `mirror` that, run any method on it, and `place` the result, which no pixel outside then affects.
 
     Parameters
     ----------
@@ -99,8 +99,7 @@ class Region:
     @property
     def inside(self) -> Array:
         """Which pixels of the box belong to the region, as a read-only mask."""
-        flat = self._polygon if len(self.start) == 2 else np.expand_dims(self._polygon, self.axis)
-        return np.broadcast_to(flat, self.shape)
+        return self._on_every_slice(self._polygon)
 
     def on_slice(self, axis: int, index: int) -> Region | None:
         """The region on one slice of its volume, if it reaches that slice."""
@@ -118,18 +117,28 @@ class Region:
             raise InputError(f"The region does not fit an image of {describe_shape(array.shape)}.")
         return np.ascontiguousarray(array[self.window])
 
-    def mirror(self, cropped: Array) -> Array:
+    def mirror(self, cropped: Array, *, rim: float = 0) -> Array:
         """A `cropped` image in which what lies outside the polygon is the mirror image of what lies inside.
 
         Thresholds, noise levels and other automatic values then follow from the region's own pixels. A constant
         there would give them a false edge and a false peak in the histogram.
+
+        Up to `rim` pixels from the polygon, the image stays as it is, so that the objects that the outline cuts keep
+        their shapes. Values beyond the range of the region's own, such as an artefact's, are mirrored even there.
         """
         if not self.outline:
             return cropped
         if len(self.start) == 2:
-            return cropped[self._sources]
-        rows, cols = self._sources
-        return np.ascontiguousarray(np.moveaxis(np.moveaxis(cropped, self.axis, 0)[:, rows, cols], 0, self.axis))
+            mirrored = cropped[self._sources]
+        else:
+            rows, cols = self._sources
+            mirrored = np.moveaxis(np.moveaxis(cropped, self.axis, 0)[:, rows, cols], 0, self.axis)
+        if rim:
+            own = cropped[self.inside]
+            usual = ((cropped >= own.min(0)) & (cropped <= own.max(0))).reshape(*self.shape, -1).all(-1)
+            kept = usual & self._on_every_slice(distance_to(self._polygon) <= rim)
+            mirrored[kept] = cropped[kept]
+        return np.ascontiguousarray(mirrored)
 
     def place(self, cropped: ArrayLike, shape: Sequence[int], *, fill: float = 0) -> Array:
         """A `cropped` result in the frame of the whole image of `shape`, with `fill` outside the region."""
@@ -149,6 +158,9 @@ class Region:
             shifts = {f"min_{axis}": pixels, f"max_{axis}": pixels, f"centroid_{axis}": length}
             columns |= {name: columns[name] + shifts[kind] for name in columns if (kind := name.split()[0]) in shifts}
         return replace(table, columns=columns)
+
+    def _on_every_slice(self, mask: Array) -> Array:
+        return np.broadcast_to(mask if len(self.start) == 2 else np.expand_dims(mask, self.axis), self.shape)
 
     @cached_property
     def _polygon(self) -> Array:

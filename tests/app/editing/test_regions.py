@@ -28,6 +28,8 @@ def results_in(desk, image, as_file, key, stroke, truth):
     desk.open(as_file("spots.png", image), workspace=key)
     desk.do(desk.bench.load, "truth", as_file("truth.png", truth))
     region = confine(desk, stroke)
+    if stroke is POLYGON and key in ("distance", "cells"):  # The network alone sees a rim around a polygon.
+        desk.set("distance", route="threshold")
     for each in SEEDS * (key == "seeds"):
         desk.do(desk.session.draw, each)
     outputs = {name: desk.output(name) for name in desk.viewer.plan.recipe.products.outputs}
@@ -60,6 +62,24 @@ def test_nothing_outside_the_region_has_a_say(desk, as_file, spots, rng, key, st
         (tmp_path / file.name).write_bytes(file.data)
     monkeypatch.chdir(tmp_path)
     np.testing.assert_array_equal(runpy.run_path("run.py")[next(iter(outputs))], chief)
+
+
+def test_the_network_counts_what_an_outline_cuts_as_it_does_in_the_whole_image(desk, as_file, rng):
+    rows, cols = np.indices((150, 150))
+    centres = [(26 + 27 * n, 135 - 27 * n) for n in range(5)] + [(30, 30), (70, 25)]  # Five reach just inside.
+    discs = np.sqrt((1 - np.min([np.hypot(rows - row, cols - col) / 11 for row, col in centres], axis=0) ** 2).clip(0))
+    image, outside = 40 + 40 * discs + rng.normal(0, 8, discs.shape), rows + cols > 149
+
+    def objects(image):
+        desk.open(as_file("discs.npy", image), workspace="distance")
+        desk.set(min_size=4)
+        confine(desk, Stroke(1, 1, [(0, 0), (0, 149), (149, 0)], "polygon"))
+        return desk.output("objects")
+
+    found, whole = objects(image), limner.find_objects(image) * ~outside
+    assert found.max() == 7 and np.count_nonzero((found > 0) != (whole > 0)) < 50
+    np.testing.assert_array_equal(objects(np.where(rows + cols > 170, rng.uniform(40, 80, discs.shape), image)), found)
+    np.testing.assert_array_equal(objects(np.where(outside, 900, image)), objects(np.where(outside, -300, image)))
 
 
 def test_a_box_gives_what_the_cropped_image_gives_and_at_full_resolution(desk, as_file, spots, monkeypatch):

@@ -21,6 +21,18 @@ def test_a_polygon_keeps_its_pixels_and_lets_no_other_in(rng, axis):
     np.testing.assert_array_equal(placed, np.where(inside[..., None], image, np.nan))
 
 
+@pytest.mark.parametrize("axis", [None, 1])
+def test_a_rim_keeps_the_true_pixels_near_the_outline_unless_their_values_are_foreign(rng, axis):
+    rows, cols = np.indices((40, 40))
+    steps_out, stroke = rows + cols - 39, Stroke(1, 1, [(0, 0), (0, 39), (39, 0)], "polygon", axis and (axis, 0))
+    steps_out = steps_out if axis is None else np.stack([steps_out] * 3, axis)
+    region, image = Region.drawn(stroke, steps_out.shape), rng.random((*steps_out.shape, 2))
+    image[0, 0], image[steps_out == 2, 1] = 0, 7
+    image[steps_out == -5] = 1
+    kept = (steps_out <= 5) & (steps_out != 2)  # Five steps along an axis are √13 pixels from the diagonal's own.
+    np.testing.assert_array_equal(region.mirror(image, rim=4), np.where(kept[..., None], image, region.mirror(image)))
+
+
 def test_boxes_on_two_planes_make_a_box_in_a_volume():
     first = Region.drawn(Stroke(1, 1, [(25, 8), (4, 99)], "box", (0, 3)), (20, 30, 40))
     assert first == Region((0, 4, 8), (20, 26, 40))

@@ -90,9 +90,9 @@ class Grid:
         """Labels on this grid, with 0 outside the region."""
         return call(name, np.multiply, labels, inside) if (inside := self.inside) else labels
 
-    def mirrored(self, array: Node, name: str) -> Node:
+    def mirrored(self, array: Node, name: str, **options: int) -> Node:
         """An array at full resolution, which outside a polygon mirrors what is inside, and so has no edge there."""
-        return call(name, self._region("mirror"), array) if self.inside else array
+        return call(name, self._region("mirror"), array, **options) if self.inside else array
 
     def placed(self, array: Node, name: str, fill: float = 0) -> Node:
         """The inverse of `cut`: an `array` at full resolution in the frame of the image or slice."""
@@ -106,9 +106,9 @@ class Grid:
         """Measurements on this grid, in the coordinates of the whole image."""
         return call("table", self._region("place_table"), table, spacing=spacing) if self.region else table
 
-    def image(self, image: Node, name: str = "image") -> Node:
-        """Intensities of the whole image, on this grid."""
-        image = self.mirrored(self.cut(image, name), name)
+    def image(self, image: Node, name: str = "image", **options: int) -> Node:
+        """Intensities of the whole image, on this grid. The `options` are those of `Region.mirror`."""
+        image = self.mirrored(self.cut(image, name), name, **options)
         return call(name, _block_means, image, self.factors) if self.reduced else image
 
     def labels(self, labels: Node, name: str) -> Node:

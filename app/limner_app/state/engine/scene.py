@@ -15,6 +15,8 @@ from limner_app.state.engine.source import Source
 from limner_app.state.project.document import File, Step
 from limner_app.state.project.gates import FILTER
 
+_RIM = 12  # Pixels. On nuclei, objects that an outline cuts were found as well with this as with the whole box.
+
 
 @dataclass(frozen=True)
 class Focus:
@@ -73,6 +75,12 @@ class Scene:
     inherited: Node | None = None
     channels: tuple[str, ...] = ()
     default_channel: int | None = None
+
+    @property
+    def image_with_rim(self) -> Node:
+        """The `image`, and the true pixels just outside a polygon region, for a method that goes by objects' shapes."""
+        is_own = self.image is self.grid.image(self.source.image)
+        return self.grid.image(self.source.image, rim=_RIM) if is_own else self.image
 
     @property
     def channel_axis(self) -> int | None:

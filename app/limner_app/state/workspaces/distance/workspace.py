@@ -149,7 +149,7 @@ class Distance(DistanceParameters):
     def _by_network(self, scene: Scene) -> _Found:
         methods, spacing = limner.distance, scene.spacing
         options = self.options(scene, "diameter") | _channels(scene)
-        seen = call("seen", methods.learned_coverage, scene.image, spacing=spacing, **options)
+        seen = call("seen", methods.learned_coverage, scene.image_with_rim, spacing=spacing, **options)
         splitting = self.options(scene, "sensitivity", "split")
         pieces = call("pieces", methods.split_coverage, seen, spacing=spacing, **splitting)
         mask = view(np.greater, seen.dot("inside"), 0.5)
