@@ -46,11 +46,11 @@ def task_buttons() -> str:
     """The choice of a task, which shows before Python has loaded."""
     tasks = tomllib.loads((HERE.parent / "state/project/tasks.toml").read_text(encoding="utf-8"))
     template = (
-        '<button type="button" data-begin="{key}" data-menu="{menu}"><svg viewBox="0 0 20 20" aria-hidden="true">'
+        '<button type="button" data-begin="{key}" data-dialog="{dialog}"><svg viewBox="0 0 20 20" aria-hidden="true">'
         '<path d="{icon}"/></svg><b>{title}</b> <small>{about}</small></button>'
     )
     return "".join(
-        template.format(key=key, **{name: escape(task.get(name, "")) for name in ("menu", "icon", "title", "about")})
+        template.format(key=key, **{name: escape(task.get(name, "")) for name in ("dialog", "icon", "title", "about")})
         for key, task in tasks.items()
     )
 

@@ -45,7 +45,7 @@ export function letter(kind, payload, subject = "") {
 /** Post a letter of which no copy is kept. */
 export function handOver(target, kind, payload) {
   const item = letter(kind, payload);
-  target.postMessage({ ...item, number: 0 }, item.buffers.map((bytes) => bytes.buffer));
+  target.postMessage({ ...item, number: 0 }, item.buffers.flatMap((bytes) => bytes.buffer ?? [])); // A Blob has none to transfer.
 }
 
 export function enqueue(item) {

@@ -18,4 +18,6 @@ import "./keys.js";
 import "./project/autosave.js";
 import "./project/recent.js";
 import "./tasks.js";
-import "./teaching.js";
+import "./teaching/lesson.js";
+import "./teaching/progress.js";
+import "./teaching/published.js";

@@ -55,11 +55,7 @@ addEventListener("click", (event) => {
   const { showDock } = hit(event, "[data-show-dock]")?.dataset ?? {};
   if (showDock) dock(showDock), $("#dock").scrollIntoView({ block: "nearest" });
   const choice = hit(event, "[data-begin]");
-  if (!choice) return;
-  const { begin: key, menu } = choice.dataset;
-  if (!menu) return begin(key, choice.querySelector("b").textContent, source().value);
-  $(`#${menu}`).open = true;
-  $(`#${menu} summary`).focus();
+  if (choice && !choice.dataset.dialog) begin(choice.dataset.begin, choice.querySelector("b").textContent, source().value);
 });
 
 on("task", ({ key, own }) => {

@@ -30,7 +30,7 @@ class Seen:
         assert viewer.status.state == "done", viewer.status.text
         drawn, left = (sheet and sheet.pictures[0].array for sheet in (viewer.result, viewer.compared))
         charts = {chart.title: chart for chart in viewer.charts}
-        return cls(viewer.report.figures, drawn, left, charts, Snapshot.of(viewer).picture())
+        return cls(viewer.report.figures, drawn, left, charts, Snapshot.of(viewer).picture().data)
 
     def __getitem__(self, name):
         return self.figures[name]
@@ -166,7 +166,7 @@ def test_each_step_does_what_it_claims(desk, tutor, begin, claims):
         after = Seen.on(desk.viewer)
         assert after.picture != before.picture
         assert {*step.figures} <= after.figures.keys()
-        assert any(title.startswith(step.plot) for title in after.charts) or not step.plot
+        assert any(map(step.shows_plot, after.charts)) or not step.plot
         if last:
             with pytest.raises(StopIteration):
                 judge.send((before, after))

@@ -15,7 +15,6 @@ from limner_app.state.output.project_file import write_project
 from limner_app.state.pipeline.planning import plan
 from limner_app.state.project.document import File
 from limner_app.state.teaching.lessons import lesson_files, read_lesson
-from limner_app.state.teaching.tutor import Tutor
 from limner_app.state.workspaces import WORKSPACES
 
 
@@ -45,9 +44,9 @@ def test_a_mistake_is_named(desk, script, cause):
 
 
 @pytest.mark.parametrize("key", ["seeds", "contour", "distance", "edges"])
-def test_a_version_1_lesson_opens_whole(desk, tutor, key):
+def test_a_version_1_lesson_opens_whole(desk, tutor, begin, key):
     data = (Path(__file__).parents[1] / "fixtures" / "version-1-lessons" / f"{key}.toml").read_bytes()
-    desk.do(tutor.begin, (File("old.toml", data),))
+    begin((File("old.toml", data),))
     for old, step in zip(tomllib.loads(data.decode())["step"], tutor.lesson.steps, strict=True):
         assert (step.title, step.text, step.task, step.notice) == (old["title"], old["text"], old["try"], old["notice"])
         assert step.own_controls
@@ -60,11 +59,11 @@ def test_a_version_1_lesson_opens_whole(desk, tutor, key):
     assert desk.viewer.status.state == "done"
 
 
-def test_a_lesson_can_begin_from_a_project(seeded):
+def test_a_lesson_can_begin_from_a_project(seeded, begin):
     labels, project = seeded.output(), write_project(seeded.session.document)
     seeded.sample("gap")
     script = File("a.toml", b"\xef\xbb\xbf[[step]]\r\nscene = { project = 'spots.limner', layer = 'Uncertainty' }")
-    seeded.do(Tutor(seeded.bench).begin, (project, script))
+    begin((project, script))
     np.testing.assert_array_equal(seeded.output(), labels)
     assert seeded.viewer.layer_name() == "Uncertainty"
 

@@ -21,8 +21,8 @@ scene = { sample = "gap", parameters = { published = true, algorithm = "cut" } }
 
 
 @pytest.fixture
-def exercise(desk, tutor):
-    desk.do(tutor.begin, (File("a.toml", EXERCISE),))
+def exercise(desk, tutor, begin):
+    begin((File("a.toml", EXERCISE),))
     desk.do(tutor.go, 1)
     return tutor
 
@@ -78,8 +78,11 @@ def test_what_is_opened_during_a_lesson_is_the_users_too(seeded, tutor, begin, a
     begin("seeds")
     seeded.add(as_file("during.png", spots(1)[0]))
     assert tutor.away
+    assert not seeded.session.history.present.is_lesson_step
     seeded.do(tutor.go, 1)
     assert not tutor.away
+    assert not tutor.hides_truth
+    assert seeded.session.history.present.is_lesson_step
     seeded.do(tutor.close)
     assert seeded.session.document.title == "during.png"
     seeded.do(seeded.session.undo)
@@ -93,6 +96,7 @@ def test_the_truth_is_in_no_step_layer_figure_or_file(desk, exercise):
     assert exercise.attempt.met
     for index in (1, 0):
         desk.do(exercise.go, index)
+        assert exercise.hides_truth
         assert [file.name for file in desk.session.project.files()] == ["gap.png"]
         assert not {"Errors", "Ground truth"} & desk.viewer.plan.recipe.drawing.layers.keys()
         assert "Dice" not in desk.viewer.report.figures | exercise.attempts[1].met.figures

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.driver import App, spots, upload
-from browser.hosting import Host, Visitor
+from browser.hosting import Host, Visitor, wait_until_started
 from limner_app.state.workspaces import WORKSPACES
 
 LESSONS = Path(__file__).parents[3] / "static" / "lessons"
@@ -37,13 +37,22 @@ def published(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def app(browser, site_folder, published):
-    """It starts from a link to a lesson. The folder `published` is served beside it, as week/."""
-    with (
-        Host({"/course/": site_folder, "/course/week/": published}) as host,
-        Visitor(browser, viewport=PROJECTOR) as visitor,
-    ):
-        yield App(visitor.open(f"{host.origin}/course/#lesson=seeds"))
+def host(site_folder, published):
+    """The folder `published` is served beside the site, as week/."""
+    with Host({"/course/": site_folder, "/course/week/": published}) as host:
+        yield host
+
+
+@pytest.fixture(scope="module")
+def visitor(browser, host):
+    with Visitor(browser, viewport=PROJECTOR) as visitor:
+        yield visitor
+
+
+@pytest.fixture(scope="module")
+def app(visitor, host):
+    """It starts from a link to a lesson."""
+    return App(visitor.open(f"{host.origin}/course/#lesson=seeds"))
 
 
 @pytest.fixture
@@ -74,6 +83,26 @@ def test_a_student_predicts_tries_and_then_reads_the_notice(app, card):
     expect(notice).to_be_in_viewport(ratio=1)
     app.press("Close the lesson")
     expect(app.page.locator("#title")).to_have_text("coins.npy")
+
+
+def test_the_list_of_lessons_shows_the_progress_and_goes_on_or_begins_afresh(app, card):
+    def row():
+        app.menu("Learn")
+        app.button("All lessons, and your progress…").click()
+        return app.page.locator(".lessons li", has_text="Random walker")
+
+    expect(row()).to_contain_text(re.compile("8 steps, about 15 minutes.*2 of 8 done"))
+    app.press("Continue: Random walker")
+    expect(card.locator("h2")).to_have_text("A circuit, or heat")
+    expect(card.get_by_label("Layer")).to_have_value("Voltage, or heat")
+    app.press("Begin afresh")
+    expect(card.get_by_role("button", name="Hardly any")).to_have_attribute("aria-pressed", "false")
+    expect(row().get_by_role("button")).to_have_text(["Begin"])
+    app.page.keyboard.press("Escape")
+    app.menu("Recent")
+    expect(app.page.locator("#stored .formats")).to_have_text([re.compile(r"^Random walker \(lesson\)")])
+    app.page.keyboard.press("Escape")
+    app.press("Close the lesson")
 
 
 def longest_steps():
@@ -135,12 +164,11 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
     page.get_by_label("Goal").select_option("Dice")
     page.get_by_label("At least").fill("0.9")
     app.button("Move the step up").click()
-    expect(page.locator(".recorder li span")).to_have_text(["Mend it", "Afterwards"])
+    expect(page.locator(".recorder ol span")).to_have_text(["Mend it", "Afterwards"])
     app.press("Preview")
     expect(card.locator("h2")).to_have_text("Mend it")
     app.press("Close the lesson")
     (published / "one.zip").write_bytes(app.download(app.button("Save the lesson").click))
-    app.button("Close the recorder").click()
 
     follow(app, "week/one.zip")
     card.get_by_label("Your prediction").fill(MARKUP)
@@ -149,14 +177,23 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
     expect(card.locator("[data-checks='1']")).to_contain_text("Not yet")
     expect(page.locator("[data-figure=Objects]")).to_be_attached()
     expect(page.locator("[data-figure=Dice]")).to_have_count(0)
+    expect(page.locator("[data-slot=figures] [data-send=load]")).to_have_css("display", "none")
     choose_method(app, "Random walker")
     card.get_by_role("button", name="Check").click()
     expect(card.locator("[data-checks='2']")).to_contain_text("met the goal")
     app.press("Next")
     card.get_by_label("Your name").fill("<b>Student")
-    app.button("Finish").click()
-    saved = app.download(app.button("Save the report and leave").click)
-    expect(card).to_be_hidden()
+    app.menu("Learn")
+    app.button("All lessons, and your progress…").click()
+    expect(page.locator(".lessons li", has_text="Week 1")).to_contain_text("Finished · <b>Student")  # So it is stored.
+    page.reload()
+    assert wait_until_started(page) == "ready"
+    expect(card.get_by_label("Your name")).to_have_value("<b>Student")
+    saved = app.download(app.button("Save the report").click)
+    app.press("Finish")
+    expect(page.locator(".recorder ol span")).to_have_text(["Mend it", "Afterwards"])
+    expect(page.get_by_label("Question")).to_have_value("What is *wrong*?")
+    app.button("Close the recorder").click()
 
     report = page.context.new_page()
     report.set_content(saved.decode())
@@ -164,6 +201,20 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
         expect(report.locator("body")).to_contain_text(words)
     assert report.locator("img").evaluate_all("(all) => all.map((img) => img.naturalWidth)") == [96] * 3
     report.close()
+
+
+def test_a_published_lesson_opens_with_no_network_until_it_is_withdrawn(app, card, visitor, published):
+    (published / "one.zip").unlink()
+    app.page.route("**/one.zip", lambda route: route.abort())
+    with app.settling():
+        follow(app, "week/one.zip")
+    expect(app.page.locator("#messages")).to_contain_text("goes on for <b>Student")
+    expect(card.locator("h2")).to_have_text("Afterwards")
+    app.press("Finish")
+    app.page.unroute("**/one.zip")
+    follow(app, "week/one.zip")
+    expect(app.page.locator("#messages")).to_contain_text("The server answered 404")
+    visitor.problems[:] = [text for text in visitor.problems if not text.startswith("Failed to load resource")]
 
 
 def test_a_link_opens_no_lesson_from_another_origin(app, published):

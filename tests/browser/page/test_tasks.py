@@ -96,4 +96,5 @@ def test_the_tasks_and_their_steps_pass_axe_in_both_themes(app):
 def test_learning_opens_the_lessons(app):
     app.button("Tasks").click()
     app.page.get_by_role("button", name="Learn a method").click()
-    expect(app.page.locator("#learn [data-send=lesson]").first).to_be_visible()
+    expect(app.button("Begin: Random walker")).to_be_visible()
+    app.page.keyboard.press("Escape")

@@ -81,7 +81,7 @@ class Task:
 
 
 def _read() -> dict[str, Task]:
-    """Those that set something up. An entry with a "menu" only opens that, which the page does by itself."""
+    """Those that set something up. An entry with a "dialog" only opens that, which the page does by itself."""
 
     def step(data: dict[str, Any]) -> TaskStep:
         return replace(TaskStep(**data), buttons=tuple(Button(**each) for each in data.get("buttons", ())))
@@ -91,7 +91,7 @@ def _read() -> dict[str, Task]:
         return replace(Task(key, **data), steps=tuple(map(step, data["steps"])), classes=classes)
 
     entries = tomllib.loads(files(__package__).joinpath("tasks.toml").read_text("utf-8"))
-    return {key: task(key, data) for key, data in entries.items() if "menu" not in data}
+    return {key: task(key, data) for key, data in entries.items() if "dialog" not in data}
 
 
 TASKS = _read()

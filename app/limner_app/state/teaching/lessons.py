@@ -1,17 +1,19 @@
 """Lessons as data: a TOML file of steps, each with its words and its scene. docs/guide/lessons.md gives the format."""
 
+import asyncio
 import json
 import re
 import tomllib
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from limner.arrays import InputError
 from limner.strokes import Stroke
+from limner_app.state.engine.host import Host
 from limner_app.state.output.project_file import read_project
 from limner_app.state.pipeline.channels import with_step_channels
 from limner_app.state.pipeline.planning import check, settings_class, upgraded
@@ -19,9 +21,12 @@ from limner_app.state.project.document import IMAGE, Document, File, from_json
 from limner_app.state.project.samples import Samples
 from limner_app.state.teaching.goals import Goal
 from limner_app.state.teaching.scenes import GESTURES, Setting, changes, declared
-from limner_app.state.workspaces import workspace_of
+from limner_app.state.workspaces import WORKSPACES, workspace_of
 
 VERSION = 2
+MOST_FIGURES = 3  # In a step's card.
+EXERCISES = {"exercise": "Tune by eye"}  # The titles of the bundled ones, by key.
+_BUNDLED = (*(key for key, workspace in WORKSPACES.items() if workspace.has_lesson), *EXERCISES)
 _MAX_TEXT_BYTES, _MAX_UNPACKED_BYTES = 2**20, 2**29
 _CHANGES = {"workspace", "parameters", "image_settings", "strokes", "add_strokes", "without", "document"}
 _VIEW = {"layer": str, "compare": str, "probe": list, "frame": int, "pin": bool, "press": str}
@@ -64,6 +69,11 @@ class LessonStep:
         if unknown := {*self.controls} - known:
             raise InputError(f"There is no control called {min(unknown)!r}.")
 
+    @property
+    def asks(self) -> bool:
+        """Whether there is anything for the student to do."""
+        return bool(self.task or self.question or self.goal or self.solution)
+
     @cached_property
     def own_controls(self) -> tuple[str, ...]:
         """A task that names none and has no solution gets its workspace's main ones."""
@@ -81,11 +91,18 @@ class LessonStep:
         name = re.sub(r", \S+$", "", figure)  # Without its unit.
         return bool(re.search(rf"\b{re.escape(name)}\b", f"{self.task} {self.notice}", re.IGNORECASE))
 
+    def shows_plot(self, title: str) -> bool:
+        """Numbers in a title are passed over, since they can change with the result."""
+        return bool(self.plot) and re.sub(r"\d+", "", title).startswith(re.sub(r"\d+", "", self.plot))
+
 
 @dataclass(frozen=True)
 class Lesson:
+    """`files` are those that it was read from."""
+
     title: str
     steps: tuple[LessonStep, ...]
+    files: tuple[File, ...] = field(default=(), compare=False)
 
     def for_students(self) -> "Lesson":
         """Without what its goals are checked against, in any step."""
@@ -99,6 +116,31 @@ class Lesson:
 
         steps = (replace(s, scene=shown(s.scene), solution=s.solution and shown(s.solution)) for s in self.steps)
         return Lesson(self.title, tuple(steps))
+
+
+class Outline(NamedTuple):
+    """What a bundled lesson teaches, and its length."""
+
+    key: str
+    title: str
+    about: str
+    steps: int
+    minutes: int
+
+
+async def bundled(key: str, host: Host) -> tuple[File, ...]:
+    """The file of a bundled exercise, or of a workspace's lesson, which has the workspace's key."""
+    if key not in _BUNDLED:
+        raise InputError(f"There is no lesson called {key!r}.")
+    return (File(f"{key}.toml", await host.fetch(f"lessons/{key}.toml")),)
+
+
+async def outlines(host: Host) -> list[Outline]:
+    async def outline(key: str) -> Outline:
+        data = tomllib.loads(script_of(await bundled(key, host)).data.decode())
+        return Outline(key, data["title"], data["about"], len(data["step"]), data["minutes"])
+
+    return await asyncio.gather(*map(outline, _BUNDLED))
 
 
 def lesson_files(files: tuple[File, ...]) -> tuple[File, ...] | None:
@@ -125,7 +167,7 @@ def lesson_files(files: tuple[File, ...]) -> tuple[File, ...] | None:
 
 async def read_lesson(files: tuple[File, ...], samples: Samples) -> Lesson:
     """The lesson in the one .toml among `files`. Its scenes name the other files, or bundled samples."""
-    script = next(file for file in files if _is_script(file.name))
+    script = script_of(files)
     where = script.name
     try:
         if len(script.data) > _MAX_TEXT_BYTES:
@@ -138,11 +180,15 @@ async def read_lesson(files: tuple[File, ...], samples: Samples) -> Lesson:
             steps.append(await _step(step, {file.name: file for file in files}, samples))
         if not steps:
             raise KeyError("step")
-        return Lesson(str(data.get("title", script.stem)), tuple(steps))
+        return Lesson(str(data.get("title", script.stem)), tuple(steps), files)
     except KeyError as error:
         raise InputError(f"{where}: {error} is missing.") from error
     except (AttributeError, OverflowError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"{where}: {error}") from error
+
+
+def script_of(files: tuple[File, ...]) -> File:
+    return next(file for file in files if _is_script(file.name))
 
 
 def _is_script(name: str) -> bool:

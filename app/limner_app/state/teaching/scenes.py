@@ -12,7 +12,15 @@ from limner_app.state.pipeline.planning import settings_class
 from limner_app.state.project.document import IMAGE, Document
 
 OF_IMAGE = f"{IMAGE}."  # Before the name of one of the image's settings.
-GESTURES = ("workspace", "layer", "timeline", "probe", "drawing", "press")  # The controls that are not parameters.
+GESTURES = {
+    "workspace": "Another workspace",
+    "layer": "Layer",
+    "timeline": "Timeline",
+    "probe": "A click on the image",
+    "drawing": "Drawing tools",
+    "press": "The method's button",
+}
+"""The labels of the controls that are not parameters."""
 _FAR_ENOUGH = 0.75  # Of the way to the solution's value. A slider that is dragged seldom lands on it exactly.
 
 
@@ -52,6 +60,22 @@ def declared(key: str) -> dict[str, Any]:
     for step, prefix in ((key, ""), (IMAGE, OF_IMAGE)):
         found |= {prefix + name: settings_class(step).param[name] for name in settings_class(step).controls()}
     return found
+
+
+def offered_controls(viewer: Viewer) -> list[str]:
+    """The controls that a card could hold for what is showing."""
+    plan = viewer.plan
+    image = settings_class(IMAGE).of(plan.document.step(IMAGE).parameters)
+    own = (name for name in plan.workspace.controls() if plan.workspace.applies(name, plan.scene))
+    of_image = (OF_IMAGE + name for name in image.controls() if image.applies(name, plan.scene.source))
+    switch, timeline = ["published"] * bool(plan.workspace.variants), ["timeline"] * bool(viewer.report.frames)
+    return [*switch, *own, "layer", *timeline, "drawing", "probe", *of_image]
+
+
+def control_label(key: str, name: str) -> str:
+    if name == "published":
+        return "Published or Enhanced"
+    return GESTURES.get(name) or "Image: " * name.startswith(OF_IMAGE) + str(declared(key)[name].label)
 
 
 def value_of(document: Document, key: str, name: str) -> Any:

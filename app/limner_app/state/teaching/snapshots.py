@@ -1,16 +1,18 @@
 """A finished result as the student saw it, kept for the report. It is drawn only when that is asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from limner.io import write_picture
 from limner_app.state.display.looks import look_of
-from limner_app.state.display.orientation import Orientation, orientations
-from limner_app.state.display.pictures import Look, number
-from limner_app.state.display.sheets import Sheet, flatten
+from limner_app.state.display.orientation import orientations
+from limner_app.state.display.pictures import number
+from limner_app.state.display.sheets import flatten
 from limner_app.state.editing.viewing.viewer import Viewer
 from limner_app.state.engine.grid import without
-from limner_app.state.project.document import Document
+from limner_app.state.project.document import Document, File
 from limner_app.state.teaching.scenes import OF_IMAGE, declared, value_of
 
 _LONGEST_SIDE = 800  # Of a picture, in pixels: twice its width in the report.
@@ -23,17 +25,16 @@ class Snapshot:
     Attributes
     ----------
     settings : each control's label and value, as text
-    shape, steps : the rows and columns of the slice that showed, and the size of their pixels
+    aspect : the picture's width over its height
+    picture : gives a PNG file of the image, the layer and the strokes
     """
 
     document: Document
     layer: str | None
     figures: dict[str, float]
     settings: tuple[tuple[str, str], ...]
-    sheets: tuple[tuple[Sheet, Look], ...]
-    view: Orientation
-    shape: tuple[int, ...]
-    steps: tuple[float, ...]
+    aspect: float
+    picture: Callable[[], File]
 
     @classmethod
     def of(cls, viewer: Viewer) -> "Snapshot":
@@ -42,20 +43,15 @@ class Snapshot:
         shown = ((viewer.base, 1), (viewer.result, opacity), (viewer.marks, _STROKES))
         sheets = tuple((sheet, look_of(source, plan.document.display, share)) for sheet, share in shown if sheet)
         view = next(view for view in orientations(source.facts) if view.axis == (source.plane and source.plane[0]))
-        sizes = source.shown_shape, without(source.steps, source.plane)
-        return cls(plan.document, name, dict(viewer.report.figures), _settings(viewer), sheets, view, *sizes)
+        shape, steps = source.shown_shape, without(source.steps, source.plane)
+        height, width = [n * step for n, step in zip(shape, steps, strict=True)][view.order]
 
-    @property
-    def aspect(self) -> float:
-        """The picture's width over its height."""
-        height, width = [n * step for n, step in zip(self.shape, self.steps, strict=True)][self.view.order]
-        return width / height
+        @cache
+        def picture() -> File:
+            cell, layers = (-(-max(shape) // _LONGEST_SIDE),) * 2, [(each.render(look), each) for each, look in sheets]
+            return File("result.png", write_picture(view.turn(flatten(shape, cell, layers))))
 
-    def picture(self) -> bytes:
-        """A PNG file of the image, the layer and the strokes."""
-        cell = (-(-max(self.shape) // _LONGEST_SIDE),) * 2
-        layers = [(sheet.render(look), sheet) for sheet, look in self.sheets]
-        return write_picture(self.view.turn(flatten(self.shape, cell, layers)))
+        return cls(plan.document, name, dict(viewer.report.figures), _settings(viewer), width / height, picture)
 
 
 def _settings(viewer: Viewer) -> tuple[tuple[str, str], ...]:

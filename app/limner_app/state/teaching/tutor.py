@@ -1,6 +1,6 @@
 """Walks a student through a lesson, in the real workspaces. The user's own project waits until the lesson closes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import param
@@ -10,38 +10,11 @@ from limner.steps import Progress, Steps
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.project.document import File
 from limner_app.state.project.history import History
+from limner_app.state.project.project import Project
+from limner_app.state.teaching.coursework import Attempt, Coursework
 from limner_app.state.teaching.lessons import Lesson, LessonStep, read_lesson
 from limner_app.state.teaching.scenes import Setting, changes, is_tried
 from limner_app.state.teaching.snapshots import Snapshot
-from limner_app.state.workspaces import WORKSPACES
-
-EXERCISES = {"exercise": "Tune by eye, against a hidden truth"}  # The titles of the bundled ones, by key.
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What a student has made of one step.
-
-    Attributes
-    ----------
-    prediction : the number of a choice, from 1, or the student's own words
-    revealed : whether the notice shows now
-    seen : whether it has ever shown. That fixes the prediction
-    helped : whether Show me was used
-    first, last : the result of the scene as it was given, and the latest one
-    met : the result that met the goal
-    shortfall : why the `last` result did not, if it was checked
-    """
-
-    prediction: int | str = ""
-    revealed: bool = False
-    seen: bool = False
-    helped: bool = False
-    first: Snapshot | None = None
-    last: Snapshot | None = None
-    met: Snapshot | None = None
-    shortfall: str = ""
-    checks: int = 0
 
 
 class Tutor(param.Parameterized):
@@ -51,7 +24,7 @@ class Tutor(param.Parameterized):
     index: Any = param.Integer(0)
     attempts: Any = param.Parameter((), doc="An `Attempt` for each step.")
     away: Any = param.Boolean(False, doc="Whether the user has opened something other than the step's image.")
-    unsaved: Any = param.Boolean(False, doc="Whether there are written answers or checks that no report holds.")
+    student: Any = param.String("", doc="The name for the report.")
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
@@ -59,9 +32,10 @@ class Tutor(param.Parameterized):
         self._whole = Lesson("", ())
         self._own: History | None = None
         self._works: dict[str, int | None] = {}  # The lessons' pieces of work, each with its step while that lasts.
-        self._left: dict[int, tuple[History, Setting]] = {}
+        self._histories: dict[int, History] = {}  # Of the steps that have been left.
         self._opening: object = None  # The step that has been asked for, until it is open.
         bench.viewer.param.watch(self._observe, "status")
+        self._session.param.watch(self._note_work, "document", precedence=1)
 
     @property
     def step(self) -> LessonStep:
@@ -76,69 +50,67 @@ class Tutor(param.Parameterized):
     @property
     def shows_notice(self) -> bool:
         """A step that asks for nothing hides nothing."""
-        step = self.step
-        return self.attempt.revealed or not (step.task or step.question or step.goal or step.solution)
+        return self.attempt.revealed or not self.step.asks
 
-    async def bundled(self, key: str) -> tuple[File, ...]:
-        """The file of a bundled exercise, or of a workspace's lesson, which has the workspace's key."""
-        if not (key in EXERCISES or (key in WORKSPACES and WORKSPACES[key].has_lesson)):
-            raise InputError(f"There is no lesson called {key!r}.")
-        return (File(f"{key}.toml", await self._bench.host.fetch(f"lessons/{key}.toml")),)
+    @property
+    def hides_truth(self) -> bool:
+        """Whether what is open has a truth or a clean image that the student may not see."""
+        return not self.away and self.step.scene.document != self._whole.steps[self.index].scene.document
+
+    @property
+    def coursework(self) -> Coursework:
+        return Coursework(self._whole, self.attempts, self.index, self.student)
 
     async def read(self, files: tuple[File, ...]) -> Lesson:
         lesson = await read_lesson(files, self._bench.samples)
         await self._bench.host.require("markdown")
         return lesson
 
-    async def begin(self, files: tuple[File, ...]) -> None:
-        self.start(await self.read(files))
-
-    def start(self, lesson: Lesson, index: int = 0) -> None:
+    def start(self, work: Coursework) -> None:
+        """Open a lesson at the step that `work` is at, with its attempts."""
         self._forget()
-        self._whole, attempts = lesson, (Attempt(),) * len(lesson.steps)
-        self.param.update(lesson=lesson.for_students(), index=index, attempts=attempts, unsaved=False)
-        self.go(index)
+        self._whole, lesson = work.lesson, work.lesson.for_students()
+        self.param.update(lesson=lesson, index=work.index, attempts=work.attempts, student=work.student)
+        self.go(work.index)
 
     def go(self, index: int, *, afresh: bool = False) -> None:
         """Open a step as the student left it, or `afresh`."""
         if not (self.lesson and 0 <= index < len(self.lesson.steps)):
             return
         if (open_step := self._open_step) is not None:
-            self._left[open_step] = self._session.history, Setting.showing(self._bench.viewer)
+            self._histories[open_step] = self._session.history
+            self._note_work()
             self._stop_pressed(open_step)
-        lesson, scene = self.lesson, self.lesson.steps[index].scene
-        history, view = self._left.get(index, (None, scene))
-        if afresh or not (history and self._is_lessons(history)):
-            history, view = None, scene
+        if afresh:
+            self._works = {work: None if step == index else step for work, step in self._works.items()}
+            self._histories.pop(index, None)
+            self._note(index, revealed=False, shortfall="", left=None)
+        lesson, scene, history = self.lesson, self.lesson.steps[index].scene, self._histories.get(index)
+        history, view = history if history and history.present.is_lesson_step else None, self.attempts[index].left
 
         def opened() -> None:
             self._switch_to(history)
+            if view and not history:
+                self._session.edit(view.document, own=False)
+            (view or scene).arrange(self._bench, scene)
             self._works[self._session.work] = index if self.lesson is lesson else None
             self._opening = None if self._opening is opened else self._opening
-            view.arrange(self._bench, scene)
 
         self._opening = opened
         self.param.update(index=index, away=False)
-        if afresh:
-            self._works = {work: None if step == index else step for work, step in self._works.items()}
-            self._left.pop(index, None)
-            self._note(revealed=False, shortfall="")
-        if history:
-            self._bench.open_project(history.present.project, history.present.work, opened)
-        else:
-            self._bench.open_document(scene.document, opened)
+        project = history.present.project if history else Project.of(scene.document)
+        self._bench.open_project(project, project.current, opened)  # That name is what marks a step's work.
 
     def close(self) -> None:
         """Go back to the user's own work, with its undo history."""
         if self.lesson:
             self._forget()
-            self.param.update(lesson=None, attempts=(), unsaved=False)
+            self.param.update(lesson=None, attempts=())
             self._bench.edits.add("Opening", self._go_home)
 
     def predict(self, prediction: int | str) -> None:
         if self.lesson and not self.attempt.seen:
             self._note(prediction=prediction)
-            self.unsaved |= isinstance(prediction, str)
 
     def solve(self) -> None:
         """Do the step's task for the student. If it has no solution, show its notice, unless a goal guards that."""
@@ -185,7 +157,6 @@ class Tutor(param.Parameterized):
             if self._whole is lesson:
                 met: dict[str, Any] = {} if shortfall else {"met": work, "revealed": True}
                 self._note(index, shortfall=shortfall, checks=self.attempts[index].checks + 1, seen=True, **met)
-                self.unsaved = True
 
         if self.lesson:
             bench.chores.add("Checking", steps)
@@ -193,11 +164,7 @@ class Tutor(param.Parameterized):
     @property
     def _open_step(self) -> int | None:
         """The step whose work is open, if any."""
-        return self._works.get(self._session.work) if self._is_lessons(self._session.history) else None
-
-    def _is_lessons(self, history: History) -> bool:
-        """A step's work becomes the user's own once other images are added to it."""
-        return history.present.work in self._works and len(history.present.project.images) == 1
+        return self._works.get(self._session.work) if self._session.history.present.is_lesson_step else None
 
     def _switch_to(self, history: History | None) -> None:
         """Give the work that has just opened its own history, and keep the one before it if that is the user's."""
@@ -208,7 +175,7 @@ class Tutor(param.Parameterized):
             self._set_aside(before)
 
     def _set_aside(self, history: History) -> None:
-        if self._is_lessons(history):
+        if history.present.is_lesson_step:
             return
         if self._own and self._own is not history:  # The user opened this during the lesson. Undo leads on back.
             later = [version for version in history.past if version.work not in self._works]
@@ -230,7 +197,7 @@ class Tutor(param.Parameterized):
             self._bench.edits.cancel()
 
     def _forget(self) -> None:
-        self._whole, self._works, self._left = Lesson("", ()), dict.fromkeys(self._works), {}
+        self._whole, self._works, self._histories = Lesson("", ()), dict.fromkeys(self._works), {}
 
     def _observe(self, *_: object) -> None:
         """Take note of each finished result."""
@@ -242,7 +209,7 @@ class Tutor(param.Parameterized):
             return
         self.away = False
         step, attempt, now, last = self.step, self.attempt, Setting.showing(viewer), Snapshot.of(viewer)
-        news: dict[str, Any] = {"last": last}
+        news: dict[str, Any] = {"last": last, "left": self._work_on(step)}
         if not (attempt.first or changes(step.scene, now)):
             news["first"] = last
         if attempt.last and attempt.last.document != last.document:
@@ -250,6 +217,15 @@ class Tutor(param.Parameterized):
         if not step.goal and is_tried(step.scene, step.solution, now):
             news |= {"revealed": True, "seen": True}
         self._note(**news)
+
+    def _note_work(self, *_: object) -> None:
+        """Take note of each edit, without waiting for its result."""
+        if (index := self._open_step) is not None:
+            self._note(index, left=self._work_on(self.lesson.steps[index]))
+
+    def _work_on(self, step: LessonStep) -> Setting | None:
+        now, scene = Setting.showing(self._bench.viewer), step.scene
+        return now if changes(scene, now) or (now.document, now.compare) != (scene.document, scene.compare) else None
 
     def _note(self, index: int | None = None, **news: Any) -> None:
         at = self.index if index is None else index

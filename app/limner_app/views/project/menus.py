@@ -9,7 +9,7 @@ from limner_app.state.output.exports import Export, exports
 from limner_app.state.pipeline.planning import Plan
 from limner_app.state.workspaces import WORKSPACES
 from limner_app.views.parts.markup import button, pane, show, tag
-from limner_app.views.teaching.menu import teaching_entries
+from limner_app.views.teaching.catalogue import teaching_entries
 
 SUMMARIES = {"images": "By image", "conditions": "By condition"}
 _ZIPS = {
@@ -22,19 +22,13 @@ class Menus:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self.samples, self.exports, self.learn = pane(), pane(), pane()
-        lessons = (
-            button(workspace.method, "lesson", key) for key, workspace in WORKSPACES.items() if workspace.has_lesson
-        )
         experiments = (
             button(f"{workspace.title}: {experiment.title}", "experiment", f"{key}:{index}", title=experiment.about)
             for key, workspace in WORKSPACES.items()
             for index, experiment in enumerate(workspace.experiments)
         )
-        headings = tag("h3", "Lessons"), tag("h3", "The papers' experiments, at a small size")
-        show(
-            self.learn,
-            tag("div", headings[0], *lessons, teaching_entries(), headings[1], *experiments, class_="entries"),
-        )
+        heading = tag("h3", "The papers' experiments, at a small size")
+        show(self.learn, tag("div", teaching_entries(), heading, *experiments, class_="entries"))
         bench.viewer.param.watch(self._update, "plan")
         bench.study.param.watch(self._update, "results")
 

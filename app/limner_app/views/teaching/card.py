@@ -7,22 +7,21 @@ from markupsafe import Markup
 from limner_app.state.display.pictures import figure
 from limner_app.state.editing.viewing.display import Display
 from limner_app.state.editing.workbench import Workbench
+from limner_app.state.teaching.coursework import Attempt
 from limner_app.state.teaching.goals import added_strokes
-from limner_app.state.teaching.lessons import LessonStep
-from limner_app.state.teaching.tutor import Attempt, Tutor
+from limner_app.state.teaching.lessons import MOST_FIGURES, LessonStep
+from limner_app.state.teaching.tutor import Tutor
 from limner_app.views.parts.charts import Charts
 from limner_app.views.parts.markup import button, cross, join, pane, show, tag
 from limner_app.views.teaching.controls import StepControls
 from limner_app.views.teaching.prose import render
-
-_MOST_FIGURES = 3
 
 
 class LessonCard:
     """Each of its `parts` is drawn again only when it changes, so that none disturbs typing or dragging."""
 
     def __init__(self, bench: Workbench, display: Display, tutor: Tutor) -> None:
-        self._bench, self._tutor, self.student = bench, tutor, ""
+        self._bench, self._tutor = bench, tutor
         self._words, self._question, self._task, self._outcome, self._buttons = (pane() for _ in range(5))
         self._controls, self.plot = StepControls(bench.viewer, display), Charts(height=120)
         self.parts = [self._words, self._question, self._task, self._controls.layout, self._outcome, self._buttons]
@@ -56,10 +55,11 @@ class LessonCard:
             show(self._buttons, _part(*self._ways_on()))
 
     def _update_plot(self, *_: object) -> None:
-        title = self._tutor.lesson and self._tutor.step.plot
-        charts = [self._bench.watched] if self._bench.watched else self._bench.viewer.charts
-        wanted = [chart for chart in charts if self._bench.watched or chart.title.startswith(title)] if title else []
-        self.plot.show(wanted[:1])
+        bench, step = self._bench, self._tutor.lesson and self._tutor.step
+        if not (step and step.plot):
+            return self.plot.show([])
+        named = [chart for chart in bench.viewer.charts if step.shows_plot(chart.title)]
+        return self.plot.show([bench.watched] if bench.watched else named[:1])
 
     def _head(self) -> Markup:
         lesson, index = self._tutor.lesson, self._tutor.index
@@ -99,7 +99,7 @@ class LessonCard:
         last, waits = index == len(tutor.lesson.steps) - 1, not tutor.shows_notice
         lead = None if waits else "lead"
         if last and (step.goal or not waits) and any(each.question or each.goal for each in tutor.lesson.steps):
-            named = {"placeholder": "Your name", "aria_label": "Your name, for the report", "value": self.student}
+            named = {"placeholder": "Your name", "aria_label": "Your name, for the report", "value": tutor.student}
             name = tag("input", type="text", maxlength=100, data_type="lesson-name", **named)
             help = "One file to hand in, with your predictions, pictures and settings."
             yield tag("div", name, button("Save the report", "lesson-report", title=help), class_="buttons report")
@@ -163,7 +163,7 @@ def _figures(step: LessonStep, attempt: Attempt) -> Markup | None:
     """The figures that the step speaks of, each after what it was in the scene as given."""
     now, before = (each.figures if each else {} for each in (attempt.last, attempt.first))
     cells = []
-    for name in [name for name in now if step.speaks_of(name)][:_MOST_FIGURES]:
+    for name in [name for name in now if step.speaks_of(name)][:MOST_FIGURES]:
         was = figure(before.get(name, now[name]))
         earlier = tag("small", f"{was} → ") if was != figure(now[name]) else None
         cells.append(tag("div", tag("dt", name), tag("dd", earlier, figure(now[name]))))

@@ -1,15 +1,20 @@
 """The panel in which a lecturer records a lesson."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 from markupsafe import Markup
 
 from limner_app.bridge import Shell
 from limner_app.state.display.pictures import figure
 from limner_app.state.editing.workbench import Workbench
-from limner_app.state.teaching.recorder import LIMITS, RIGHT, Draft, Recorder, file_stem
+from limner_app.state.teaching import records
+from limner_app.state.teaching.lessons import MOST_FIGURES
+from limner_app.state.teaching.recorder import LIMITS, RIGHT, Draft, Recorder, Recording, file_stem
+from limner_app.state.teaching.scenes import control_label
 from limner_app.views.messages import Message, listen
-from limner_app.views.parts.markup import button, cross, join, pane, picker, show, tag
+from limner_app.views.parts.markup import button, chip, cross, join, pane, picker, show, tag
+from limner_app.views.teaching.keeper import Keeper, stored_in
 
 _FIELDS = {
     "title": ("Step's title", 0, ""),
@@ -23,15 +28,19 @@ _FIELDS = {
     "try": ("Try", 2, "What is the student to do?"),
     "notice": ("Notice", 2, "It shows once the student has tried."),
 }
+_LISTS = {"controls": ("Controls", "The method's main ones"), "figures": ("Figures", "Those that Try and Notice name")}
+"""Each list's label, and what a card holds while the list is empty."""
 
 
 class RecorderPanel:
-    """It is not drawn again for what is typed into it."""
+    """It is not drawn again for what is typed into it. Each change goes to the browser's storage."""
 
     def __init__(self, shell: Shell, bench: Workbench, recorder: Recorder) -> None:
-        self._bench, self._recorder, self.layout = bench, recorder, pane()
-        self._typing = False
+        self._shell, self._bench, self._recorder, self.layout = shell, bench, recorder, pane()
+        self._keeper, self._kept = Keeper(shell, records.RECORDING), Recording()
+        self._typing = self.storage_fails = False
         recorder.param.watch(self._update, ["drafts", "index"])
+        recorder.param.watch(self._keep, ["title", "drafts", "index", "unsaved"])
         listen(
             shell,
             {
@@ -47,14 +56,43 @@ class RecorderPanel:
                 "record-solution": lambda _: recorder.take_solution(),
                 "record-no-solution": lambda _: recorder.drop_solution(),
                 "record-save": self._save,
-                "record-close": self._close,
+                "record-toggle": lambda m: recorder.toggle(*m["value"].split(":", 1)),
+                "record-afresh": lambda _: self._leaving(lambda: self.begin(Recording())),
+                "record-close": lambda _: self._leaving(self._close),
             },
         )
 
+    async def show(self) -> None:
+        """Go on with the last recording if no file holds it, or else begin one."""
+        if self._recorder.drafts is not None:
+            return
+        saved = await self._keeper.find()
+        self.begin(Recording())
+        if saved and saved["record"]["worth"] and saved["record"]["unsaved"]:
+            self.reopen(saved)
+            self._shell.send("resumed", {"text": "Your last recording goes on.", "afresh": "record-afresh"})
+
+    def begin(self, recording: Recording, work: str | None = None) -> None:
+        self._keeper.begin(work)
+        self._kept = recording
+        self._recorder.begin(recording)
+        self._keep()
+
+    def reopen(self, saved: Message) -> None:
+        self.begin(records.recover_recording(stored_in(saved)), saved["work"])
+
+    def _keep(self, *_: object) -> None:
+        before, now = self._kept, self._recorder.recording
+        self._kept, edited = now, now.unsaved and (now.title, now.drafts) != (before.title, before.drafts)
+        self._keeper.note(partial(records.store_recording, now), edited=edited, urgent=True)
+
     def _write(self, message: Message) -> None:
-        self._typing = message["value"] != "figure"
+        name, text = message["value"], message["text"]
+        if name in _LISTS:
+            return self._recorder.toggle(name, text) if text else None
+        self._typing = name != "figure"
         try:
-            self._recorder.write(message["value"], message["text"])
+            return self._recorder.write(name, text)
         finally:
             self._typing = False
 
@@ -65,10 +103,17 @@ class RecorderPanel:
             question, {answer: lambda: go_on() if asked == (recorder.drafts, recorder.index) else None}
         )
 
-    def _close(self, _: Message) -> None:
-        if self._recorder.unsaved and self._recorder.drafts:
-            return self._confirming("This lesson is not saved.", "Discard it", self._recorder.close)
-        return self._recorder.close()
+    def _leaving(self, go_on: Callable[[], None]) -> None:
+        if not (self._recorder.unsaved and self._recorder.drafts):
+            return go_on()
+        if self.storage_fails:
+            return self._confirming("This lesson is not saved, and this browser cannot keep it.", "Discard it", go_on)
+        go_on()
+        return self._bench.host.tell("The recording stays under Recent.")
+
+    def _close(self) -> None:
+        self._keeper.end()
+        self._recorder.close()
 
     def _save(self, _: Message) -> None:
         self._recorder.save()
@@ -128,14 +173,15 @@ def _form(draft: Draft) -> Iterator[Markup]:
     yield _row("Solution", "recorded" if draft.solution else "none", take, drop)
     for name, (label, rows, hint) in _FIELDS.items():
         yield _field(name, label, draft.fields.get(name, ""), rows, hint)
+    yield tag("h3", "In the student's card")
+    labels = {name: control_label(draft.key, name) for name in (*draft.in_card("controls"), *draft.controls)}
+    yield _list("controls", draft.in_card("controls"), labels, len(labels))
+    yield _list("figures", draft.in_card("figures"), {name: name for name in draft.figures}, MOST_FIGURES)
+    yield _choice("plot", "Plot", draft.fields.get("plot", ""), {title: title for title in draft.plots})
     chosen = draft.fields.get("figure", "")
-    labels = {"": "None", chosen: chosen or "None"} | {n: f"{n} (was {figure(v)})" for n, v in draft.figures.items()}
-    options = (
-        tag("option", text, value=name, selected="" if name == chosen else None) for name, text in labels.items()
-    )
-    yield tag(
-        "label", "Goal", tag("select", *options, data_type="record-write", data_value="figure", aria_label="Goal")
-    )
+    yield _choice("figure", "Goal", chosen, {n: f"{n} (was {figure(v)})" for n, v in draft.figures.items()})
+    if not draft.figures:
+        yield tag("p", "Open the scene, to choose from its controls, figures and plots.", class_="hint")
     if chosen:
         yield tag(
             "div", *(_field(name, label, draft.fields.get(name, "")) for name, label in LIMITS.items()), class_="limits"
@@ -145,6 +191,28 @@ def _form(draft: Draft) -> Iterator[Markup]:
             "This scene has no ground truth, so students see this figure. Load one under More, and replace the scene."
         )
         yield tag("p", hides if document.truth or document.clean else lacks, class_="hint")
+
+
+def _select(name: str, label: str, options: Mapping[str, str], chosen: str = "") -> Markup:
+    entries = (tag("option", text, value=k, selected="" if k == chosen else None) for k, text in options.items())
+    return tag("select", *entries, data_type="record-write", data_value=name, aria_label=label)
+
+
+def _choice(name: str, label: str, chosen: str, options: Mapping[str, str]) -> Markup:
+    offered = {"": "None", chosen: chosen or "None", **options}
+    return tag("label", tag("span", label), _select(name, label, offered, chosen), class_="choice")
+
+
+def _list(part: str, chosen: list[str], labels: Mapping[str, str], most: int) -> Markup:
+    """A chip for each that is `chosen`, and a list that adds one of the others."""
+    (label, usual), others = _LISTS[part], {name: text for name, text in labels.items() if name not in chosen}
+    named = ((name, labels.get(name, name)) for name in chosen)
+    chips = (chip(text, cross("record-toggle", f"{part}:{name}", f"Remove {text}")) for name, text in named)
+    adding = (
+        _select(part, label, {"": "Add…" if chosen else usual, **others}) if len(chosen) < most or not chosen else None
+    )
+    held = tag("div", tag("ul", *chips, class_="chips") if chosen else None, adding)
+    return tag("div", tag("span", label), held, class_="choice")
 
 
 def _row(label: str, state: str, *buttons: Markup | None) -> Markup:

@@ -9,11 +9,11 @@ from markupsafe import Markup
 import limner
 from limner_app.state.display.pictures import figure
 from limner_app.state.project.document import File
+from limner_app.state.teaching.coursework import Attempt, Coursework
 from limner_app.state.teaching.goals import added_strokes
-from limner_app.state.teaching.lessons import Lesson, LessonStep
+from limner_app.state.teaching.lessons import LessonStep
 from limner_app.state.teaching.recorder import file_stem
 from limner_app.state.teaching.snapshots import Snapshot
-from limner_app.state.teaching.tutor import Attempt
 from limner_app.views.parts.markup import join, tag
 from limner_app.views.teaching.card import outcome_of_prediction
 from limner_app.views.teaching.prose import render
@@ -34,8 +34,9 @@ td { text-align: right; } tr { border-bottom: 1px solid #eceded; }
 </style>""")
 
 
-def report(lesson: Lesson, attempts: tuple[Attempt, ...], student: str) -> File:
-    steps = list(zip(lesson.steps, attempts, strict=True))
+def report(work: Coursework) -> File:
+    lesson, student = work.lesson, work.student
+    steps = list(zip(lesson.steps, work.attempts, strict=True))
     goals = [bool(attempt.met) for step, attempt in steps if step.goal]
     right = [attempt.seen and attempt.prediction == step.answer for step, attempt in steps if step.answer]
     totals = [
@@ -91,7 +92,7 @@ def _result(name: str, snapshot: Snapshot, step: LessonStep) -> Markup:
         rows.append(("Strokes and corrections added", str(count)))
     rows += [(title, figure(value)) for title, value in snapshot.figures.items() if step.speaks_of(title)]
     caption = ": ".join(filter(None, (name, snapshot.layer)))
-    source = f"data:image/png;base64,{b64encode(snapshot.picture()).decode()}"
+    source = f"data:image/png;base64,{b64encode(snapshot.picture().data).decode()}"
     return tag(
         "figure",
         tag("figcaption", caption),

@@ -10,7 +10,7 @@ import { $, kept, root } from "../dom.js";
 import { forPython } from "./files.js";
 import { notIn, readJournal, writeJournal } from "./journal.js";
 import { tell } from "../status.js";
-import { load, loadResults, save, saveResult, sizeOf } from "./storage.js";
+import { listRecords, load, loadResults, save, saveResult, sizeOf } from "./storage.js";
 
 const FIRST_SCREEN = "first"; // The journal of the first sample, on which one can paint before there is any record.
 const MOST_AS_BYTES = 2 ** 27; // A private window may refuse Blobs. Work up to this size is then stored as bytes.

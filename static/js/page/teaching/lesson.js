@@ -1,12 +1,9 @@
-// Lessons: typed answers, lessons that are published beside the site, and presenting.
-import { on, onDocument, send } from "../boot/bridge.js";
-import { home } from "../boot/parts.js";
-import { $, hit, root } from "./dom.js";
-import { forPython } from "./project/files.js";
-import { tell } from "./status.js";
-import { chooseTool } from "./stage/tools.js";
+// Lessons: typed answers, the page's layout for a step, and presenting.
+import { on, onDocument, send } from "../../boot/bridge.js";
+import { $, hit, root } from "../dom.js";
+import { chooseTool } from "../stage/tools.js";
 
-let shown = { step: null, controls: [], unsaved: false };
+let shown = { step: null, controls: [] };
 let work = null;
 
 // A field with data-type sends that message at each change, and repeats its text in any data-echo of its data-value.
@@ -24,11 +21,12 @@ function show(lesson) {
   if (lesson.step) root.dataset.lesson = shown.controls.join(" ");
   else delete root.dataset.lesson;
   root.toggleAttribute("data-recording", lesson.recording);
+  root.toggleAttribute("data-hides-truth", lesson.hidesTruth);
   if (turned && lesson.step) showCard();
 }
 
 on("lesson", show);
-onDocument((_, { restarted }) => restarted && show({ step: null, recording: false, unsaved: false }));
+onDocument((_, { restarted }) => restarted && show({ step: null, recording: false, hidesTruth: false }));
 
 /** On a phone the header scrolls away, which leaves the card right under the image. */
 function showCard() {
@@ -39,24 +37,6 @@ function showCard() {
 on("stage", (stage) => {
   if (stage.work !== work && shown.controls.includes("probe")) chooseTool("inspect");
   work = stage.work;
-});
-
-// Where the browser keeps nothing, the project that waits behind a lesson would go too.
-addEventListener("beforeunload", (event) => (shown.unsaved || (shown.step && !$("#unkept").hidden)) && event.preventDefault());
-
-on("lesson-fetch", async ({ path }) => {
-  if (location.protocol === "file:") return tell("A link to a lesson needs a hosted Limner. Download the lesson, and use Open.", true);
-  let name = path;
-  try {
-    const address = new URL(path, home);
-    if (address.origin !== location.origin) return tell("A link opens only lessons on Limner's own site. Download this one, and use Open.", true);
-    name = decodeURIComponent(address.pathname.split("/").at(-1));
-    const response = await fetch(address, { mode: "same-origin", cache: "no-cache" });
-    if (!response.ok) return tell(`The lesson ${name} could not be loaded: the server answered ${response.status}.`, true);
-    send("lesson-file", { files: [{ name, folder: "", digest: "", data: await forPython(await response.blob()) }] });
-  } catch {
-    tell(`The lesson ${name} could not be loaded. Check the link and the connection.`, true);
-  }
 });
 
 // Presenting
