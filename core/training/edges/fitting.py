@@ -1,6 +1,7 @@
 """The losses and the training loop of the denoiser's network. Pictures are in units of the noise's σ."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,7 +28,8 @@ def fit(network: Network, basis: Basis, draw: Callable[[], tuple[Array, Array]],
     """
     filters = [value for name, value in network.weights.items() if name.endswith(("analysis", "synthesis"))]
     layers = [value for name, value in network.weights.items() if not name.endswith(("analysis", "synthesis"))]
-    optimiser = torch.optim.Adam([{"params": layers}, {"params": filters, "lr": rate * _FILTER_RATE}], rate, fused=True)
+    groups: list[dict[str, Any]] = [{"params": layers}, {"params": filters, "lr": rate * _FILTER_RATE}]
+    optimiser = torch.optim.Adam(groups, rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 200, 1 - step / steps))
     for step in range(steps):
         noisy, clean = map(np.stack, zip(*(draw() for _ in range(_BATCH)), strict=True))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import limner
+from limner.grid.filters import gaussian
 from limner_app.state.output.sharing import read_fragment
 from limner_app.state.project.document import File
 from limner_app.state.teaching.lessons import read_lesson
@@ -98,3 +99,14 @@ def test_every_slice_gives_the_edges_of_the_whole_volume(desk, as_file, spots):
     for layer in ("Removed noise", "Edge strength", "Plain Canny", "Non-local means + Canny"):
         desk.do(desk.viewer.param.update, layer=layer)
         assert desk.viewer.report.figures["Pratt's figure"] > 0.8, desk.viewer.status.text
+
+
+@pytest.mark.parametrize("axis", [0, 2])
+def test_a_slice_with_nothing_on_it_takes_its_noise_from_the_volume(desk, as_file, axis):
+    noise = gaussian(np.random.default_rng(0).normal(size=(12, 64, 64)), (0, 1, 1))
+    volume = 5 * noise / noise.std()
+    volume[2:, 20:44, 20:44] += 100
+    desk.open(as_file("scan.npy", np.moveaxis(volume, 0, axis)), workspace="edges")
+    desk.set("image", axis=axis, slice=0)
+    assert limner.denoise(volume[0]).std() > 4
+    assert desk.output("denoised").std() < 2

@@ -13,8 +13,8 @@ import skimage.feature
 
 import limner
 from limner.edges import boundaries, boundary_weights, dct_basis, find_edges, remove_noise, train_basis
-from limner.edges.denoising import adaptive, noise_model
-from limner.grid.noise import noise_level
+from limner.edges.denoising import adaptive, noise_model, spectrum
+from limner.grid.noise import white_level
 from limner.metrics.edges import edge_scores
 from limner.metrics.fidelity import psnr
 
@@ -144,9 +144,7 @@ def real_noise(shared):
     """The dB gained on noise that is not white, by each variant and by Enhanced without one of its stages."""
     changes = {
         "Enhanced": nullcontext(),
-        "no spectrum": patch.object(
-            noise_model, "noise_spectrum", lambda stack, leading: np.full(4, noise_level(stack))
-        ),
+        "no spectrum": patch.object(spectrum, "white_level", lambda blocks: (white_level(blocks)[0], True)),
         "one level for all codes": patch.object(adaptive, "_OWN_LEVEL", 0),
         "one scale": patch.object(adaptive, "_REDUCTIONS", ()),
         "no Anscombe": patch.object(noise_model, "_variance_line", lambda stack: None),

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limner.arrays import Array, InputError
+from limner.arrays import Array, InputError, as_channels
 from limner.edges.denoising.noise_model import Planes
+from limner.edges.denoising.spectrum import pixel_deviation
 from limner.edges.denoising.tiling import Denoiser, denoise_planes
 from limner.edges.ica.basis import SIZE, Basis, dct_basis, shipped_basis
 from limner.edges.ica.densities import DENSITIES
@@ -27,6 +29,9 @@ DENOISERS = {
 _TRACES = 1.4  # Correlated noise leaves stronger traces than white noise that is as strong at the coarsest scale.
 _CORRELATED = "The noise is correlated between pixels, as after a camera's processing, compression or resampling. "
 _ADAPTED, _IGNORED = "Each scale was shrunk by its own level.", "Only Enhanced allows for that."
+_DOUBTFUL = "A strong, even grain covers the image, which could be texture or noise. "
+_KEPT, _REMOVED = "It was kept; to remove it, set σ to {:.3g}.", "It was taken for noise; to keep it, lower σ."
+_UNTOUCHED = 2.4  # To an edge detector, a grain that was kept is so many times as strong as its traces would be.
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class Denoised:
         The step between patches, for the methods that take one.
     notices : tuple of str
         Sentences for the user on what was found and done.
+    coarse_sigma : float
+        What to give `find_edges` as ``removed_noise``: the σ of the white noise that leaves as strong traces.
     """
 
     image: Array
@@ -53,11 +60,7 @@ class Denoised:
     spectrum: Array
     step: int | None
     notices: tuple[str, ...]
-
-    @property
-    def coarse_sigma(self) -> float:
-        """What to give `find_edges` as ``removed_noise``: the σ of the white noise that leaves as strong traces."""
-        return float(self.spectrum[-1] * min(self.spectrum[-1] / self.spectrum[0], _TRACES) if self.spectrum[0] else 0)
+    coarse_sigma: float
 
 
 @stepwise
@@ -70,6 +73,7 @@ def remove_noise(
     step: int | None = None,
     density: str | None = None,
     basis: Basis | None = None,
+    noise_from: ArrayLike | None = None,
     channel_axis: int | None = None,
 ) -> Steps[Denoised]:
     """Remove the noise from an image, and report what was found. Previews are the image so far.
@@ -91,6 +95,8 @@ def remove_noise(
         For "paper" and "dct": the model of sparseness, by default the paper's "strong". "auto" chooses for each code.
     basis : Basis, optional
         For "adaptive" and "paper": one from `train_basis`, in place of the shipped one.
+    noise_from : ([slices,] rows, cols[, channels]) array, optional
+        The image or volume from which `image` was cut, which may show better what is noise and what is texture.
     channel_axis : int, optional
         The colour axis. "adaptive" decorrelates the channels, "nlm" compares all at once, the others take each apart.
 
@@ -115,8 +121,9 @@ def remove_noise(
         step = 1 if step is None else whole_number(step, "step", 1, SIZE)
     if not isinstance(basis, Basis | None):
         raise InputError("basis must come from train_basis or Basis.load.")
+    whole = None if noise_from is None else _as_whole(noise_from, image, channel_axis)[: len(channels)]
     planes = Planes(channels)
-    yield from planes.model_noise(optional_number(sigma, "sigma"), method == "adaptive")
+    yield from planes.model_noise(optional_number(sigma, "sigma"), method == "adaptive", whole)
     result, notices = np.array(image, np.result_type(channels.dtype, np.float32)), planes.notices
     changes = method != "none" and bool(planes.spectra.any() or notices)
     if changes:
@@ -124,11 +131,18 @@ def remove_noise(
         denoiser = Denoiser(method, basis, step or 1, density or "strong")
         stack = as_stack(result, channel_axis)
         yield from part(denoise_planes(planes, denoiser, stack), 0, 1, lambda _: result)
-    if method != "none" and not changes:
+    grain = planes.span * pixel_deviation(planes.grain)
+    is_doubtful = bool(grain) and sigma is None and method != "none"
+    if method != "none" and not changes and not is_doubtful:
         notices.append("No noise was found, so the image is unchanged. If it has some, set σ by hand.")
     elif planes.is_correlated:
         notices.append(_CORRELATED + (_ADAPTED if method == "adaptive" else _IGNORED))
-    return Denoised(result, planes.sigma, planes.span * planes.spectrum, step, tuple(dict.fromkeys(notices)))
+    if is_doubtful:
+        notices.append(_DOUBTFUL + (_KEPT.format(grain) if 2 * planes.sigma < grain else _REMOVED))
+    spectrum = planes.span * planes.spectrum
+    traces = spectrum[-1] * min(spectrum[-1] / spectrum[0], _TRACES) if spectrum[0] else 0
+    kept = _UNTOUCHED * max(planes.span * planes.grain[2] - spectrum[2], 0)
+    return Denoised(result, planes.sigma, spectrum, step, tuple(dict.fromkeys(notices)), math.hypot(traces, kept))
 
 
 @stepwise
@@ -191,6 +205,16 @@ def denoise(
         channel_axis=channel_axis,
     )
     return result.image
+
+
+def _as_whole(whole: ArrayLike, image: ArrayLike, channel_axis: int | None) -> Array:
+    """`whole` as a stack, once `image` is known to fit in it. A volume that holds a 2-D image has its slices first."""
+    axis = channel_axis if channel_axis is None or channel_axis < 0 else channel_axis - np.ndim(image)
+    stack, piece = (as_channels(each, axis) for each in (whole, image))
+    stack, piece = (each if each.ndim == 4 else each[:, None] for each in (stack, piece))
+    if len(stack) != len(piece) or np.less(stack.shape, piece.shape).any():
+        raise InputError(f"An image of shape {np.shape(image)} is no part of noise_from, which is {np.shape(whole)}.")
+    return stack
 
 
 def choose_denoiser(published: bool, method: str | None, **options: object) -> str:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
 from limner.edges.denoising.impulses import mend_impulses
+from limner.edges.denoising.spectrum import Spectrum, is_correlated, is_periodic, noise_spectrum, pixel_deviation
 from limner.edges.planes import as_stack, tiles, to_unit_range
-from limner.grid.noise import cosine_transform, noise_spectrum, pixel_deviation, sample_blocks
+from limner.grid.noise import cosine_transform, sample_blocks
 from limner.grid.resample import enlarge, shrink
 from limner.networks import transform
 from limner.steps import Progress, Steps, drain
 
 _PHOTONS = 2  # The Anscombe transform needs about this many photons in a pixel.
 _GROUP = 4  # The slices of a volume that are decorrelated together.
+_WINDOWS, _WINDOW = 12, 256  # How many windows of a larger image are measured, and their side.
 _FAINTEST, _STRONGEST = 1e-6, 1e3  # Of noise, as a share of the image's range.
 _LEVELS = np.linspace(0, 1, 1025)  # The brightnesses at which the Anscombe transform is tabulated.
 _QUANTILES = np.array([0.1, 0.25, 0.45, 0.65, 0.8, 0.92])  # Of brightness, between groups of blocks.
@@ -30,40 +33,43 @@ class Planes:
     values : (components, slices, rows, cols) float32 array
     span : the image's range, which is their unit
     spectra : (components, octaves) array, the noise of each component as `noise_spectrum` gives it
+    grain : the spectrum of a grain that could be noise or texture, or else zeros
     sigma : the deviation of the noise at a pixel, in the image's units
     notices : what was found, as sentences for the user
     """
 
     def __init__(self, stack: Array) -> None:
         self.values, self._lowest, self.span = to_unit_range(stack)
-        self.spectra, self.sigma, self.notices = np.zeros(0), 0.0, list[str]()
+        self.spectra, self.grain, self.sigma, self.notices = np.zeros(0), np.zeros(0), 0.0, list[str]()
         self._curves: dict[int, tuple[Array, Array]] = {}
         self._axes: Array | None = None
         self._evened, self._bin = np.zeros(len(stack)), 1
         self._groups = np.arange(stack.shape[1])[None]
 
-    def model_noise(self, sigma: float | None, adapt: bool) -> Steps[None]:
+    def model_noise(self, sigma: float | None, adapt: bool, whole: Array | None = None) -> Steps[None]:
         """Measure the noise, and scale it to `sigma` if that is given.
 
-        With `adapt` the planes are first decorrelated, and if no `sigma` is given their noise is made Gaussian.
+        With `adapt` the planes are first decorrelated, and if no `sigma` is given their noise is made Gaussian. `whole`
+        is the stack from which they were cut.
         """
         if adapt and sigma is None:
             yield Progress("Measuring noise", 0.0)
             self._make_gaussian()
         if adapt:
-            self._decorrelate()
-        spectra: list[Array] = []
-        for stack in self.values:
+            self._group_slices()
+        samples = None if whole is None or self.notices else self._sample(whole)
+        if adapt and len(self.values) > 1:
+            self._decorrelate([self.values] if samples is None else [samples, self.values])
+        found: list[Spectrum] = []
+        for index, stack in enumerate(self.values):
             yield Progress("Measuring noise", 0.0)
-            spectra.append(noise_spectrum(stack, leading=spectra[0] if adapt and spectra else None))
-        self.spectra = np.array(spectra)
-        if sigma is not None and not self.is_correlated:
-            # Flat planes leave their share to the others, as when grey is stored as RGB.
-            self.spectra[...] = [[np.ptp(stack) > 10 * _FAINTEST] for stack in self.values]
-        measured = pixel_deviation(self.spectrum)
+            leading = found[0].noise if adapt and found else None
+            found.append(noise_spectrum(stack, leading=leading, whole=None if samples is None else samples[index]))
+        self.spectra, grains = np.array([each.noise for each in found]), np.array([each.grain for each in found])
+        self.grain = np.sqrt(np.mean(grains**2, axis=0)) * found[0].is_doubtful
         if sigma is not None:
-            self.spectra *= min(sigma / self.span, _STRONGEST) / (measured or 1)
-        self.sigma = (self.sigma or measured * self.span) if sigma is None else sigma
+            self._scale_noise(min(sigma / self.span, _STRONGEST), grains)
+        self.sigma = (self.sigma or pixel_deviation(self.spectrum) * self.span) if sigma is None else sigma
         # Dark areas with hardly a photon are quieter than the rest, whose noise the transform has evened out.
         self.spectra = np.maximum(self.spectra * (self.spectra > _FAINTEST), self._evened.min())
 
@@ -75,7 +81,7 @@ class Planes:
     @property
     def is_correlated(self) -> bool:
         """Whether the noise is clearly stronger over a few pixels than between neighbours."""
-        return bool(self.spectrum[2] > 1.5 * self.spectrum[0])
+        return is_correlated(self.spectrum)
 
     def write(self, stack: Array, window: tuple[slice, ...]) -> None:
         """Fill `stack` with the image that the planes now stand for, at least in a `window` of rows and columns."""
@@ -93,6 +99,25 @@ class Planes:
             target[:, self._groups, rows, cols] = values * self.span + self._lowest
         if self._bin > 1:
             stack[...] = enlarge(binned, stack.shape, (1, 1, self._bin, self._bin), 1)
+
+    def _scale_noise(self, deviation: float, grains: Array) -> None:
+        """Give the noise this `deviation`. The higher that is, the more of the `grains` that were kept it takes in."""
+        least, most = pixel_deviation(self.spectrum), pixel_deviation(self.grain)
+        if most > least:
+            self.spectra += np.interp(deviation, (least, most), (0, 1)) * (grains - self.spectra)
+        if not self.is_correlated:
+            # Flat planes leave their share to the others, as when grey is stored as RGB.
+            self.spectra[...] = [[np.ptp(stack) > 10 * _FAINTEST] for stack in self.values]
+        self.spectra *= deviation / (pixel_deviation(self.spectrum) or 1)
+
+    def _sample(self, whole: Array) -> Array:
+        """Windows that are spread over the stack `whole`, in the layout and units of `values`."""
+        sides = len(self._groups), *(min(length, _WINDOW) for length in whole.shape[2:])
+        starts = (np.linspace(0, n - s, -(-n // s), dtype=int) for n, s in zip(whole.shape[1:], sides, strict=True))
+        corners = np.random.default_rng(0).permutation(list(product(*starts)))[:_WINDOWS]
+        windows = np.stack([whole[:, *map(slice, corner, corner + sides)] for corner in corners], axis=2)
+        values = (np.subtract(windows, self._lowest, dtype=float) / self.span).astype(np.float32)
+        return values.reshape(-1, *values.shape[2:])
 
     def _make_gaussian(self) -> None:
         """Fill in impulses, bin counts of very few photons, and even out noise that follows brightness."""
@@ -124,21 +149,24 @@ class Planes:
         # Bending shifts a noisy value's mean by a quarter of the variance's slope, so the way back adds that.
         self._curves[channel] = bent, _LEVELS + np.gradient(variance, _LEVELS) / 4
 
-    def _decorrelate(self) -> None:
-        """Turn the channels, and each few slices of a volume, into their principal components, strongest first.
-
-        That gathers most of the picture in one plane, while noise of equal strength in each stays as it is.
-        """
-        if (depth := self.values.shape[1]) > 1:  # The last group overlaps the one before, if it must.
+    def _group_slices(self) -> None:
+        """Treat each few slices of a volume as channels. The last group overlaps the one before, if it must."""
+        if (depth := self.values.shape[1]) > 1:
             size = min(_GROUP, depth)
             self._groups = np.arange(size)[:, None] + np.minimum(np.arange(0, depth, size), depth - size)
             self.values = self.values.take(self._groups, 1).reshape(-1, self._groups.shape[1], *self.values.shape[2:])
-        if len(self.values) > 1:
-            pixels = self.values.reshape(len(self.values), -1)
-            axes = np.linalg.eigh(np.cov(pixels[:, :: pixels.shape[1] // 30_000 | 1], bias=True))[1].T[::-1]
-            self._axes = (axes * np.copysign(1, axes.sum(1, keepdims=True))).astype(np.float32)
-            for rows, cols in tiles(self.values.shape[2:], 256):
-                self.values[..., rows, cols] = transform(self._axes, self.values[..., rows, cols])
+
+    def _decorrelate(self, stacks: list[Array]) -> None:
+        """Turn the channels of `stacks`, in place, into the principal components of the first, strongest first.
+
+        That gathers most of the picture in one plane, while noise of equal strength in each stays as it is.
+        """
+        pixels = stacks[0].reshape(len(self.values), -1)
+        axes = np.linalg.eigh(np.cov(pixels[:, :: pixels.shape[1] // 30_000 | 1], bias=True))[1].T[::-1]
+        self._axes = (axes * np.copysign(1, axes.sum(1, keepdims=True))).astype(np.float32)
+        for stack in stacks:
+            for rows, cols in tiles(stack.shape[2:], 256):
+                stack[..., rows, cols] = transform(self._axes, stack[..., rows, cols])
 
 
 def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> float:
@@ -189,4 +217,4 @@ def _variance_line(stack: Array) -> tuple[float, float] | None:
     slope, intercept = np.polyfit(levels, variances, 1, w=1 / variances)
     fitted = slope * levels + intercept
     steep, straight = fitted.max() > 2 * fitted.min(), np.abs(fitted / variances - 1).mean() < 0.2
-    return (float(slope), float(intercept)) if steep and straight else None
+    return (float(slope), float(intercept)) if steep and straight and not is_periodic(energy[:, white]) else None

@@ -14,9 +14,9 @@ from limner.edges.denoising.adaptive import adaptive_jobs
 from limner.edges.denoising.noise_model import Planes
 from limner.edges.denoising.nonlocal_means import nonlocal_means
 from limner.edges.denoising.shrinkage import shrink_codes
+from limner.edges.denoising.spectrum import pixel_deviation
 from limner.edges.ica.basis import SIZE, Basis
 from limner.edges.planes import tiles
-from limner.grid.noise import pixel_deviation
 from limner.parallel import centre, spread
 from limner.steps import Progress, Steps, part
 

@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
+
 import limner
 from limner.arrays import Array
 from limner.grid.morphology import boundary
@@ -36,10 +38,6 @@ def _read_basis(source: bytes) -> Any:
 class Edges(EdgesParameters):
     key, title, method = "edges", "Edges", "ICA edge detection"
     purpose = "denoise, find edges"
-    variants = (
-        Variant("ICA edge detection", "Mendhurwar and colleagues' method, as published."),
-        Variant("Edges after learned denoising", "Adds two passes of small networks to the sparse code shrinkage."),
-    )
     actions_title = "Your own basis"
     variants = (
         Variant("ICA edge detection", "Mendhurwar et al., 2011: sparse code shrinkage on an ICA basis, then Canny."),
@@ -139,6 +137,8 @@ class Edges(EdgesParameters):
         values = {"sigma": sigma, "step": self.step, "density": self.density, "basis": basis}
         options = {name: values[name] for name in limner.edges.DENOISERS[method]}
         chosen = {"published": method == "paper"} if method in ("paper", "adaptive") else {"method": method}
+        if whole := _whole(scene):
+            options["noise_from"] = whole
         return call(
             "cleaned", limner.edges.remove_noise, scene.image, **chosen, **options, channel_axis=scene.channel_axis
         )
@@ -191,6 +191,14 @@ class Edges(EdgesParameters):
 
     def _weighs(self, detector: str) -> bool:
         return detector == "own" and not self.published
+
+
+def _whole(scene: Scene) -> Node | None:
+    """The image or volume of which the scene is a region or a slice, unless reducing or an earlier step altered it."""
+    grid, image = scene.grid, scene.source.image
+    if not (grid.region or grid.plane) or grid.reduced or scene.image != grid.image(image):
+        return None
+    return call("slices", np.moveaxis, image, grid.plane[0], 0) if grid.plane and grid.plane[0] else image
 
 
 def _noise_ratio(scene: Scene) -> Node:
