@@ -29,7 +29,10 @@ export function onDocument(callback) {
   documentCallbacks.push(callback);
 }
 
-// The boot scripts and the pool alone use the rest.
+/** The letters that Python has not yet begun to handle. */
+export const unheard = () => outbox;
+
+// The boot scripts, the pool and the journal alone use the rest.
 
 export function letter(kind, payload, subject = "") {
   const buffers = [];

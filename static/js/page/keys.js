@@ -1,5 +1,6 @@
 // Keyboard shortcuts. The help dialog in index.html lists them, and each tool there names its own.
 import { send } from "../boot/bridge.js";
+import { travel } from "./project/edits.js";
 import { classOf } from "./stage/classes.js";
 import { $, hit, root } from "./dom.js";
 import { cursorPoint, goToImage } from "./stage/cursor.js";
@@ -30,8 +31,8 @@ const PLAIN = {
 };
 
 const WITH_CONTROL = {
-  z: (event) => (isOpen() ? dropCorner() : send(event.shiftKey ? "redo" : "undo")),
-  y: () => send("redo"),
+  z: (event) => (isOpen() ? dropCorner() : travel(event.shiftKey ? "redo" : "undo")),
+  y: () => travel("redo"),
   s: () => send("save"),
   o: () => $('[data-send="open"]').click(),
 };

@@ -8,6 +8,9 @@ from playwright.sync_api import expect
 
 from browser.driver import App, spots, upload
 from browser.hosting import wait_until_started
+from limner.steps import drain
+from limner_app.state.output import project_file
+from limner_app.state.project.files import File
 
 SHAPE, COINS = (120, 180), (303, 384)
 # Python hears nothing more, as when it is busy until the tab closes.
@@ -36,7 +39,7 @@ RECORDS = """() => new Promise((resolve) => {
     database.close();
   };
 })"""
-PUT_BACK = """({ record, files, journal }) => new Promise((resolve) => {
+PUT_BACK = """({ record, files, entries = {}, journal }) => new Promise((resolve) => {
   const prefix = `limner:${new URL(".", location.href).pathname}`;
   localStorage.setItem(`${prefix}:strokes:${record.work}`, JSON.stringify(journal));
   const request = indexedDB.open(`${prefix}:work`, 1);
@@ -44,6 +47,7 @@ PUT_BACK = """({ record, files, journal }) => new Promise((resolve) => {
     request.result.createObjectStore("records", { keyPath: "work" }).put(record);
     const store = request.result.createObjectStore("files");
     for (const [digest, text] of Object.entries(files)) store.put(Uint8Array.fromBase64(text), [record.work, digest]);
+    for (const [digest, text] of Object.entries(entries)) store.put(text, [record.work, digest]);
   };
   request.onsuccess = () => resolve(request.result.close());
 })"""
@@ -135,14 +139,57 @@ def test_undo_spares_another_tabs_work_and_cleared_work_stays_cleared(visitor, s
     wait_for_records(first, ("spots.png", 0))
 
 
-def test_a_record_and_a_journal_of_the_first_release_open_whole(visitor, site_url):
-    """The fixture is what commit 5cac25b left in the browser when its tab closed with two strokes unheard."""
-    stored = json.loads((Path(__file__).parents[1] / "fixtures/autosave-1.json").read_text())
+def continued(visitor, site_url, fixture):
+    """The page after "Continue" in a browser that holds the `fixture`, and that as data."""
+    stored = json.loads((Path(__file__).parents[1] / "fixtures" / fixture).read_text())
     visitor.context.route("**/blank", lambda route: route.fulfill(body="", content_type="text/html"))
     visitor.open(f"{site_url}blank", wait=False).evaluate(PUT_BACK, stored)
     page = visitor.open(site_url, wait=False)
     page.get_by_role("button", name="Continue").click()
     assert wait_until_started(page) == "ready"
+    return page, stored
+
+
+def test_a_record_of_0_2_0_opens_whole_and_then_unheard_slides_and_undos_survive(visitor, site_url):
+    """The fixture is what 0.2.0 left in the browser when its tab closed with a stroke and a correction unheard."""
+    page, stored = continued(visitor, site_url, "autosave-2.json")
+    page.locator("#title", has_text="second.png").wait_for()
+    app, dialogs = App(page), []
+
+    def saved():
+        return drain(project_file.read(File("", app.download(app.button("Save").click))))
+
+    project = saved()
+    first, second = (project.document(entry).step("seeds") for entry in project.images)
+    assert [[stroke.points[0] for stroke in step.strokes] for step in (first, second)] == [
+        [(10, 10), (21, 3)],
+        [(10, 10), (21, 4)],
+    ]
+    assert [edit.kind for edit in second.corrections[""]] == ["erase"]
+    prior = json.loads(stored["record"]["document"])["pipeline"]["steps"]["seeds"]["parameters"]["prior"]
+    assert first.parameters["prior"] == prior and {file.digest for file in project.files()} == {*stored["files"]}
+
+    page.get_by_role("button", name="This image").click()
+    expect(page.get_by_role("button", name="This image")).to_have_attribute("aria-pressed", "true")
+    page.wait_for_function("!Object.keys(localStorage).some((key) => key.includes(':strokes:'))")
+    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
+    page.evaluate(DEAFEN)
+    for key in ("Control+z", "Control+z", "Control+y"):  # The correction goes, and the stroke before it comes back.
+        page.keyboard.press(key)
+    app.slider("Prior").press("ArrowRight")
+    page.get_by_role("button", name="Reviewed").click()  # No journal holds this, nor the undo that follows it.
+    page.keyboard.press("Control+z")
+    page.reload()
+    assert wait_until_started(page) == "ready" and dialogs == ["beforeunload"]
+    project = saved()
+    first, again = (project.document(entry).step("seeds") for entry in project.images)
+    assert (again.strokes, again.corrections) == (second.strokes, {})
+    assert first.parameters["prior"] == prior < again.parameters["prior"]
+
+
+def test_a_record_and_a_journal_of_the_first_release_open_whole(visitor, site_url):
+    """The fixture is what commit 5cac25b left in the browser when its tab closed with two strokes unheard."""
+    page, stored = continued(visitor, site_url, "autosave-1.json")
     page.locator("#title", has_text="rings.png").wait_for()
     document = App(page).project()
     step = document.step("seeds")

@@ -82,6 +82,16 @@ def _meta(kind: Any, control: _Offered) -> dict[str, Any]:
     return {"metadata": {"control": Control(kind, **control)}}
 
 
+def slid_value(parameter: Any, position: float) -> float:
+    """The value of a slider's `parameter` when its handle is at a `position`."""
+    value = float(f"{10 ** min(position, 300):.3g}") if parameter.metadata["control"].log else position
+    return rounded(parameter, value)
+
+
+def rounded(parameter: Any, value: float) -> float:
+    return round(value) if isinstance(parameter, param.Integer) else float(f"{value:.6g}")
+
+
 def typed_number(text: str, label: str) -> float | None:
     """The number that was typed into the field `label`, with a decimal point or comma; None if it is empty."""
     text = text.strip()

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from limner_app.state.project.document import Document
 from limner_app.state.project.project import Project
@@ -42,6 +43,11 @@ class History:
     def end_gesture(self) -> None:
         """Let the next edit be a step of its own."""
         self._gesture = None
+
+    def ahead(self, way: str) -> list[Version]:
+        """The versions of the present work that "undo" or "redo" leads to, the nearest first."""
+        versions = reversed(self.past if way == "undo" else self.future)
+        return [*takewhile(lambda version: version.work == self.present.work, versions)]
 
     def undo(self) -> None:
         self._move(self.past, self.future)

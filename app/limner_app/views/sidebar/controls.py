@@ -70,6 +70,8 @@ class Controls:
         if at not in self._widgets:
             changed: Callable[[Any], None] = partial(_set, self._viewer.session, at[2], name)
             self._widgets[at] = ParameterWidget(type(settings).param[name], settings.controls()[name], changed)
+            if settings.controls()[name].kind == "slider":  # By these, the page journals its moves.
+                self._widgets[at].layout.tags = [at[2], name]
         return self._widgets[at]
 
 

@@ -10,7 +10,7 @@ import param
 
 from limner.arrays import InputError
 from limner_app.state.display.pictures import number
-from limner_app.state.engine.settings import Control, typed_number
+from limner_app.state.engine.settings import Control, rounded, slid_value, typed_number
 from limner_app.views.parts.markup import pane, show, tag
 from limner_app.views.parts.sliders import Slider, within
 from limner_app.views.parts.widgets import SECONDS_TO_ECHO, WIDE, Bound, helped
@@ -21,14 +21,13 @@ class ParameterWidget:
 
     def __init__(self, parameter: Any, control: Control, changed: Callable[[Any], None]) -> None:
         self._parameter, self._control, self._changed = parameter, control, changed
-        self._whole = isinstance(parameter, param.Integer)
         self._shown: Any = None
         self._offer: Any = None
         label = f"{parameter.label}, {control.unit}" if control.unit else parameter.label
         options = {"label": label, **WIDE, **helped(parameter.doc)}
         self._main: Bound
         if control.kind == "slider":
-            kind = {"whole": self._whole, "automatic": parameter.default is None}
+            kind = {"whole": isinstance(parameter, param.Integer), "automatic": parameter.default is None}
             self._main = Slider(parameter.label, self._slid, self._typed_beside, help=parameter.doc, **kind)
         elif control.kind == "field":
             self._main = Bound(pn.widgets.TextInput(placeholder="not set", **options), self._typed)
@@ -61,12 +60,12 @@ class ParameterWidget:
 
     def _update_slider(self, slider: Slider, value: Any, bounds: tuple[float, float], chosen: float | None) -> None:
         known = chosen if value is None else value
-        shown = self._plain(bounds[0] if known is None else known)
+        shown = rounded(self._parameter, bounds[0] if known is None else known)
         scale = math.log10 if self._control.log else float
         low, high = scale(min(bounds[0], shown)), scale(max(bounds[1], shown))
         step = self._parameter.step or 10 ** math.floor(math.log10((high - low or 1) / 100))
         reading = "" if known is None else number(shown) if value is None else f"{shown:.12g}"
-        moved = {} if self._read(slider.widget.value) == shown else {"value": scale(shown)}
+        moved = {} if slid_value(self._parameter, slider.widget.value) == shown else {"value": scale(shown)}
         reach = {"start": low, "end": max(high, low + step), "step": step}
         slider.show(reading, self._control.unit, automatic=value is None, **reach, **moved)
 
@@ -86,10 +85,4 @@ class ParameterWidget:
         self._changed(value)
 
     def _slid(self, position: float) -> None:
-        self._changed(self._read(position))
-
-    def _read(self, position: float) -> float:
-        return self._plain(float(f"{10 ** min(position, 300):.3g}") if self._control.log else position)
-
-    def _plain(self, value: float) -> float:
-        return round(value) if self._whole else float(f"{value:.6g}")
+        self._changed(slid_value(self._parameter, position))

@@ -1,7 +1,6 @@
 """Python's side of the pointer: what the page's script must know to draw, and the strokes that come back."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 from limner.strokes import Stroke
 from limner_app.bridge import Shell
@@ -16,20 +15,18 @@ from limner_app.views.sidebar.method import variant_name
 
 
 class Stage:
-    """`last_stroke` names the newest stroke that each piece of work has taken. One that is sent twice counts once."""
+    """`last_stroke` names the newest stroke that each piece of work has taken, so that the page can drop its ink."""
 
     def __init__(self, shell: Shell, bench: Workbench, display: Display) -> None:
         viewer = bench.viewer
         self._shell, self._bench, self._viewer, self._display = shell, bench, viewer, display
         self.last_stroke: dict[str, object] = {}
-        self._received: set[tuple[str, object]] = set()
         session = viewer.session
         viewer.param.watch(self._describe, "plan")
         display.param.watch(self._describe, "swipe")
         listen(
             shell,
             {
-                "stroke": self.receive,
                 "hover": self._hover,
                 "click": lambda m: display.click(*m["pixel"]),
                 "swipe": lambda m: display.param.update(swipe=m["value"]),
@@ -41,32 +38,25 @@ class Stage:
             },
         )
 
-    def receive(self, message: dict[str, Any]) -> None:
-        session, work, name = self._viewer.session, message["work"], message["id"]
-        if (work, name) in self._received:
-            return
-        self._received.add((work, name))
-        before, last, self.last_stroke[work] = session.document, self.last_stroke.get(work), name
-        try:
-            image = message.get("image", session.project.current)
-            if work != session.work or image not in session.project.by_id:
-                return  # It was drawn on an image that has since been closed.
-            session.turn_to(image)  # The next image may have opened while it was being drawn.
-            before = session.document
-            stroke, key = Stroke(**message["stroke"]), message["workspace"]
-            if message["correction"] == "region":
-                self._viewer.corrector.confine(stroke)
-            elif message["correction"]:
-                self._viewer.corrector.correct(message["correction"], stroke, key)
-                self._viewer.show_correction(message["correction"])
-            else:
-                self._bench.draw(stroke, key, alone=message["alone"])
-                if not before.step(key).strokes:
-                    self._display.crosshair.meet(stroke)
-        finally:
-            if session.document is before:
-                self.last_stroke[work] = last
-                self._shell.send("refused", {"work": work, "id": name})
+    def receive(self, message: Message) -> None:
+        """Take a stroke from the journal."""
+        session = self._viewer.session
+        image = message.get("image", session.project.current)
+        if message["work"] != session.work or image not in session.project.by_id:
+            return  # It was drawn on an image that has since been closed.
+        session.turn_to(image)  # The next image may have opened while it was being drawn.
+        before, stroke, key = session.document, Stroke(**message["stroke"]), message["workspace"]
+        if message["correction"] == "region":
+            self._viewer.corrector.confine(stroke)
+        elif message["correction"]:
+            self._viewer.corrector.correct(message["correction"], stroke, key)
+            self._viewer.show_correction(message["correction"])
+        else:
+            self._bench.draw(stroke, key, alone=message["alone"])
+            if not before.step(key).strokes:
+                self._display.crosshair.meet(stroke)
+        if session.document is not before:
+            self.last_stroke[session.work] = message["id"]
 
     def _correct(self, message: Message) -> None:
         self._viewer.corrector.correct(message["value"], None, self._viewer.session.key)

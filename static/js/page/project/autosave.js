@@ -36,10 +36,11 @@ function placeOf(work) {
   return places.get(work);
 }
 
-/** Begin a work from a record, with the strokes that any tab left in its journal. */
+/** Begin a work from a record, with what any tab left in its journal, but for an undo or redo that meant other steps. */
 function takeUp(name, record) {
   const work = newName();
-  const strokes = notIn(record, readJournal(name)).map((stroke) => ({ ...stroke, work }));
+  const left = notIn(record, readJournal(name)).filter((entry) => !entry.way || entry.work === record?.writer);
+  const strokes = left.map((entry) => ({ ...entry, work }));
   writeJournal(name, strokes);
   return Object.assign(placeOf(work), { name, strokes, revision: record?.revision, edited: !record });
 }
@@ -56,13 +57,24 @@ function moveToNewRecord(place) {
   note(Object.assign(place, { name: newName(), revision: undefined }), strokes);
 }
 
-/** Name a finished stroke, note it where a crash cannot lose it, and send it. */
+/** Name an edit, and note it where a crash cannot lose it. */
+export function journalled(edit) {
+  const place = edit.work ? placeOf(edit.work) : first;
+  const entry = { ...edit, work: place.work, id: newName() };
+  if (entry.image !== place.work) note(place, [...place.strokes, entry]); // A lesson's step has no record of its own.
+  return entry;
+}
+
 export function keepStroke(drawn) {
-  const place = drawn.work ? placeOf(drawn.work) : first;
-  const message = { ...drawn, work: place.work, id: newName() };
-  if (message.image !== place.work) note(place, [...place.strokes, message]); // A lesson's step has no record of its own.
-  send("stroke", message);
-  return message;
+  const entry = journalled(drawn);
+  send("stroke", entry);
+  return entry;
+}
+
+/** The newest `record` of a project's work, with the journal's `entries` since, or null if another is open. */
+export function openWork(work) {
+  const record = latest.get(PROJECT)?.record;
+  return record && record.work === work ? { record, entries: notIn(record, placeOf(work).strokes) } : null;
 }
 
 on("refused", ({ work, id }) => note(placeOf(work), placeOf(work).strokes.filter((stroke) => stroke.id !== id)));
@@ -100,7 +112,7 @@ export const records = async () => (await saving.then(listRecords)).sort((a, b) 
 async function store(place, { record, files }, edited) {
   place.edited ||= edited;
   const revision = place.edited ? newName() : place.revision;
-  const write = (contents) => save({ ...record, work: place.name, revision, time: Date.now() }, contents, place.revision);
+  const write = (contents) => save({ ...record, work: place.name, writer: place.work, revision, time: Date.now() }, contents, place.revision);
   const attempt = () =>
     write(files).catch(async (error) => {
       if (error?.name === "QuotaExceededError" || sizeOf(files) > MOST_AS_BYTES) throw error;

@@ -1,5 +1,5 @@
-// Strokes that no stored record holds yet, under the record's name. localStorage is written at once, so they survive
-// a tab that closes the next moment. Their order is that of the list: no clock has a say.
+// Strokes, and the other edits of edits.js, that no stored record holds yet, under the record's name. localStorage is
+// written at once, so they survive a tab that closes the next moment. Their order is the list's: no clock has a say.
 import { kept } from "../dom.js";
 
 const journal = (name) => kept("localStorage", `strokes:${name}`);
