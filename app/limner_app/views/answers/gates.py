@@ -25,6 +25,7 @@ _USES = {
     RATIO: ("Ratio", "Divide one measurement by another, such as two channels."),
 }
 _SIDES = {"at least": ">=", "below": "<"}
+_NARROW = {"flex": "0 0 7.4rem"}
 _STEP = 0.005  # Of the histogram's width.
 
 
@@ -99,7 +100,7 @@ class _Editor:
 
         self._change, select, field = change, pn.widgets.Select, pn.widgets.TextInput
         self._measurement = bound(select, "Measurement", "measurement")
-        self._over = Bound(select(label="Divided by", width=96, margin=0), lambda name: change(over=name or None))
+        self._over = Bound(select(label="Divided by", styles=_NARROW, **WIDE), lambda name: change(over=name or None))
         self._side = bound(select, "Passes if", "side")
         self._name = Bound(field(label="Name", **WIDE), lambda text: self._typed(lambda: {"name": text.strip()}))
         self._threshold = Bound(field(label="Value", **WIDE), lambda text: self._typed(lambda: _threshold(text)))

@@ -13,7 +13,7 @@ from limner_app.state.display.charts import Chart, Curve, Tile
 from limner_app.views.parts.markup import pane, show, tag
 from limner_app.views.parts.widgets import WIDE, arrange
 
-_INK = "#767e89"  # Of lines, under either theme. The style sheet gives the colour of text.
+_INK = "#767e89"  # Of lines, under either theme. The style sheet gives the colour and the size of text.
 _FONT = "Inter, system-ui, sans-serif"
 
 
@@ -144,9 +144,7 @@ def _axis(ticks: int) -> models.LinearAxis:
         major_tick_in=0,
         major_tick_out=3,
         major_label_text_font=_FONT,
-        major_label_text_font_size="11px",
         axis_label_text_font=_FONT,
-        axis_label_text_font_size="12px",
         axis_label_text_font_style="normal",
         axis_label_standoff=3,
     )

@@ -15,6 +15,8 @@ from limner_app.views.parts.sliders import Slider, within
 from limner_app.views.parts.widgets import WIDE, Bound, helped
 from limner_app.views.sidebar.method import other_variant
 
+_SHORT_NAME = 13  # So many letters of a layer's name fit beside the labels, on a screen 1,280 pixels wide.
+
 
 class LayerBar:
     def __init__(self, viewer: Viewer, display: Display) -> None:
@@ -45,7 +47,8 @@ class LayerBar:
         nothing = "Nothing" if viewer.comparing else "Compare…"  # Until then, it stands for the label too.
         options = {nothing: ""} | variant | dict(zip(others, others, strict=True))
         self._compare.update(options=options, value=viewer.comparing)
-        self.layout.css_classes = ["bar", "layers", *["comparing"] * bool(viewer.comparing)]
+        states = {"comparing": viewer.comparing, "long-name": len(shown or "") > _SHORT_NAME}
+        self.layout.css_classes = ["bar", "layers", *(name for name, holds in states.items() if holds)]
         opacity, swipe = self._display.opacity, self._display.swipe
         self._opacity.show(f"{100 * opacity:.3g}", "%", value=opacity)
         self._swipe.show(f"{100 * swipe:.3g}", "%", value=swipe, visible=bool(viewer.comparing))
