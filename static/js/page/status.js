@@ -24,6 +24,8 @@ function place(box) {
   Object.assign(box.style, { left, top });
 }
 
+addEventListener("resize", () => place($("#messages")));
+
 /** Show a sentence. An error stays until it is dismissed, or the next message takes its place. */
 export function tell(text, error = false, ...offers) {
   const close = button("×", () => message.remove(), { className: "cross", ariaLabel: "Dismiss" });

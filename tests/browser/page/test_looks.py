@@ -71,6 +71,11 @@ def test_a_project_passes_axe_in_each_tab_of_the_dock_and_its_image_stays_large(
         assert page.evaluate(FAULTS) == []
         assert page.locator("#stage").bounding_box()["height"] >= 720 / 2
         expect(page.locator(".answer")).to_be_in_viewport(ratio=1)
+    assert app.slider("Opacity").locator("xpath=../..").bounding_box()["width"] >= 65
+    page.set_viewport_size({"width": 390, "height": 844})
+    for part in (".plot", ".conditions"):
+        page.locator(part).scroll_into_view_if_needed()
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     app.button("Plots").click()
 
 

@@ -29,7 +29,7 @@ on("lesson", ({ step }) => offerDetails({ lesson: Boolean(step) }));
 let pressed = null;
 addEventListener("click", (event) => (pressed = hit(event, "button, summary") && hit(event, "aside > *")), true);
 const growth = new ResizeObserver((changes) => changes.some(({ target }) => target === pressed) && pressed.scrollIntoView({ block: "nearest" }));
-for (const part of document.querySelectorAll('[data-slot="gates"], [data-fold="sweep"]')) growth.observe(part);
+for (const part of document.querySelectorAll('[data-slot="gates"], [data-fold="sweep"], #method > details')) growth.observe(part);
 
 // Other work begins with its answer in view.
 let subject = "";

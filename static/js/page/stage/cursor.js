@@ -2,7 +2,7 @@
 import { $, root } from "../dom.js";
 import { dropStroke } from "./pointer.js";
 import { pen } from "./tools.js";
-import { currentPane, enter, keepInSight, layout, onView, scale, scene, toImage, toScreen } from "./view.js";
+import { currentPane, enter, fill, keepInSight, layout, onView, scale, scene, toImage, toScreen } from "./view.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const STEP = 5; // In screen pixels, rounded up to whole pixels of the image.
@@ -82,6 +82,7 @@ function escape() {
 /** Put the cursor on the image, or if it is there, on a volume's next plane. */
 export function goToImage() {
   root.dataset.keyboard = "";
+  if (layout.alone === "surface") fill(layout.volume.axis);
   if (!isShowing()) return canvas.focus();
   release();
   axis = layout.panes[(layout.panes.indexOf(pane()) + 1) % layout.panes.length].axis;
@@ -127,4 +128,7 @@ canvas.addEventListener("keyup", ({ key }) => {
 
 // A mouse that rests over another plane must not take the stroke there.
 addEventListener("pointermove", (event) => press && event.isTrusted && event.stopPropagation(), true);
-onView(() => isShowing() && show());
+onView(() => {
+  canvas.tabIndex = layout.alone === "surface" ? -1 : 0;
+  if (isShowing()) show();
+});
