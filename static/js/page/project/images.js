@@ -94,7 +94,7 @@ on("images", ({ order: relisted, rows: changed, current: open }) => {
     selected = new Set([...selected].filter((id) => kept.has(id)));
     strip.replaceChildren(...order.map((id) => images.get(id).tile));
     if (order.length > Math.max(before, 1) && !docked()) dock("images");
-    if (order.length === 1 && before > 1 && docked() === "images") dock(null);
+    if (order.length === 1 && before > 1 && docked() !== "table") dock(null);
   }
   const turned = open !== current && images.has(open);
   if (turned) current = open;
