@@ -195,7 +195,7 @@ class Workbench(param.Parameterized):
         snapshot, results = self.snapshot(), self.results()
 
         def offer(document: Document) -> exports.Export:
-            require_room(planned := plan(document, results.value, Focus(full=True)))
+            require_room(planned := self.full_plan(document, results))
             if key not in (offered := exports.exports(planned)):
                 raise InputError("There is no such result to export yet.")
             return offered[key]
@@ -218,7 +218,7 @@ class Workbench(param.Parameterized):
         snapshot, results = self.snapshot(), self.results()
 
         def steps() -> Steps[None]:
-            planned = plan((yield from snapshot.document()), results.value, Focus(full=True))
+            planned = self.full_plan((yield from snapshot.document()), results)
             take(planned, exports.script(planned, len(snapshot.project.images)))
 
         self.chores.add("Exporting", steps)
@@ -237,9 +237,9 @@ class Workbench(param.Parameterized):
     def snapshot(self) -> Snapshot:
         return Snapshot(self.session.project, self.study)
 
-    def full_plan(self) -> Plan:
-        """The plan of the document that is on the screen, at full resolution."""
-        return plan(self.session.document, self.results().value, Focus(full=True))
+    def full_plan(self, document: Document | None = None, results: Results | None = None) -> Plan:
+        """The plan at full resolution of a `document`, by default the one on the screen."""
+        return plan(document or self.session.document, (results or self.results()).value, Focus(full=True))
 
     # The workspaces' own buttons
 

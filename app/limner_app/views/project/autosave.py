@@ -49,7 +49,7 @@ class Autosave:
         self._changes = self._session.changes
         self._due = self._edited = False
         self._session.param.watch(self._schedule, "project")
-        listen(shell, {"reopen": self.restore, "slid": lambda entry: self._journal.take(entry) and self._schedule()})
+        listen(shell, {"reopen": self.restore, "slid": self._slid})
 
     def restore(self, saved: dict[str, Any]) -> None:
         """Open a stored "record" with its "files" as the "work" that the page names, and play its journal."""
@@ -72,6 +72,11 @@ class Autosave:
     def open(self, project: Project, work: str | None, strokes: list[dict[str, Any]]) -> None:
         """Open a project that has no record yet, with the `strokes` that were drawn on it meanwhile."""
         self._bench.open_project(project, work, lambda: self._journal.replay(strokes))
+
+    def _slid(self, entry: dict[str, Any]) -> None:
+        """The slider has made its edit already. The next record says so, which takes the `entry` out of the journal."""
+        if self._journal.take(entry):
+            self._schedule()
 
     def _schedule(self, *_: object) -> None:
         session, before = self._session, self._latest
