@@ -16,6 +16,7 @@ from limner_app.state.output import sharing
 from limner_app.state.pipeline.planning import with_defaults
 from limner_app.state.project.document import IMAGE, File, to_json
 from limner_app.state.project.project import project_to_json
+from limner_app.state.teaching.coursework import Coursework
 from limner_app.state.teaching.lessons import lesson_files
 from limner_app.state.teaching.tutor import Tutor
 from limner_app.state.workspaces import step_title
@@ -109,7 +110,7 @@ def test_a_recorded_lesson_keeps_its_words_scenes_and_goal(desk):
     with zipfile.ZipFile(FIXTURES / "week-1.zip") as zipped:
         stored = json.loads(zipped.read("step-1-solution.json"))
     assert lost(stored, to_json(with_defaults(first.solution.document))) == []
-    desk.do(tutor.begin, files)
+    desk.do(tutor.start, Coursework.blank(lesson))
     desk.do(tutor.solve)
     assert desk.session.document.step("seeds").parameters["published_beta"] == 1
     assert desk.viewer.layer_name() == "Uncertainty" and desk.output().any()

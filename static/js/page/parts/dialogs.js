@@ -20,7 +20,9 @@ function offer(title, note, text, isScript) {
   dialog.querySelector(".hint").textContent = note;
   dialog.querySelector("[data-send]").hidden = !isScript;
   Object.assign(area, { value: text, wrap: isScript ? "off" : "soft", rows: Math.min(22, text.split("\n").length + 3) });
+  area.setSelectionRange(0, 0); // Or the focus would scroll to its end.
   dialog.showModal();
+  area.scrollTop = 0;
   copyText();
 }
 
