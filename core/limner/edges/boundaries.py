@@ -17,7 +17,9 @@ from limner.grid.resample import enlarge, shrink
 from limner.steps import Progress, Steps, part, stepwise
 
 # How much each feature counts. They are round numbers near the best for 15 photographs with outlines that people drew.
-_TEXTURE, _COLOUR, _CLUTTER = 2.0, 4.0, 2.0
+_TEXTURE, _COLOUR, _CLUTTER = 2.0, 4.0, 3.5
+_TYPICAL, _QUIET = 0.75, 3  # Where the most detail nearby is below this quantile, up to so many times less counts.
+_PLAIN = (4, 16), (0.2, 1)  # Its exponent, at each ratio of strong detail to median detail. Photographs have 2 to 9.
 _POOL = 16  # The σ, in pixels, over which the filter bank's texture energies are averaged.
 _CELL = 4  # Features are measured once for this many pixels each way.
 _STAGE = "Weighing boundaries"
@@ -28,7 +30,8 @@ _PIXELS = 600_000  # A larger image is judged from a reduced copy.
 def boundary_weights(image: ArrayLike, *, slice_axis: int = 0, channel_axis: int | None = None) -> Steps[Array]:
     """Weigh each place by how likely a step there is to be the boundary of an object.
 
-    The weight rises where texture or hue differs between the two sides, and falls where both sides are cluttered.
+    The weight rises where texture or hue differs between the two sides, and where no stronger step is near. It
+    falls where both sides are cluttered.
 
     Parameters
     ----------
@@ -42,7 +45,7 @@ def boundary_weights(image: ArrayLike, *, slice_axis: int = 0, channel_axis: int
     Returns
     -------
     ([slices,] rows, cols) float32 array
-        The ``weights`` for `find_edges`. They are 1 on plain ground, and about 2 on the outline of a plain object.
+        The ``weights`` for `find_edges`. They are about 2 on the outline of a plain object, and below 1 in texture.
 
     Examples
     --------
@@ -67,9 +70,9 @@ def _weigh(planes: Array) -> Steps[Array]:
     detail = gaussian(shrink(step_heights(planes, 1), _CELL), 0.6)
     contrast = step_heights(cells, 1) + detail + 1e-6
     colour = step_heights(cells - cells.mean(0), 1) / contrast
-    # The least detail nearby is high only if no side of a place is plain.
-    least = sliding_window_view(np.pad(detail, 2, "edge"), (5, 5)).min((2, 3))
-    clutter = gaussian(least, 1) / contrast
+    nearby = sliding_window_view(np.pad(detail, 2, "edge"), (5, 5))
+    clutter = gaussian(nearby.min((2, 3)), 1) / contrast  # The least is high only if no side of a place is plain.
+    quiet = _quiet(detail, gaussian(nearby.max((2, 3)), 1.5) + 1e-6)
     yield Progress(_STAGE, 0.2)
     bank = yield from part(filter_bank.steps(planes, channel_axis=0), 0.2, 1)
     pooled = [index for index, feature in enumerate(bank.features) if feature.pool == _POOL]
@@ -78,4 +81,15 @@ def _weigh(planes: Array) -> Steps[Array]:
     texture = enlarge(np.sqrt(np.mean(squares, axis=0)) * _POOL / reduction, detail.shape, reduction // _CELL, 1)
     # A strong step has energy of its own, whose flanks would pass for a change of texture.
     texture *= np.minimum(contrast / gaussian(contrast, _POOL / _CELL, 2), 1) ** 2
-    return np.exp(_TEXTURE * texture) * (1 + _COLOUR * colour) / (1 + _CLUTTER * clutter)
+    return np.exp(_TEXTURE * texture) * (1 + _COLOUR * colour) * quiet / (1 + _CLUTTER * clutter)
+
+
+def _quiet(detail: Array, most: Array) -> Array:
+    """A factor that raises a step towards the image's typical outline, as far as the `most` detail near it is less.
+
+    On a plain ground a faint step can only be an outline, so it counts in full. In a photograph it is often shading.
+    """
+    inner = tuple(slice(length // 8, length - length // 8) for length in detail.shape)  # Without frames and captions.
+    median, strong = np.quantile(detail[inner], [0.5, 0.95]).tolist()
+    exponent = float(np.interp(strong / (median + 1e-6), *_PLAIN))
+    return np.clip(float(np.quantile(most[inner], _TYPICAL)) / most, 1, _QUIET) ** exponent

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array, InputError, as_real, require_float32_span, require_shape
 from limner.edges.gradients import DETECTORS, gradient, reach, responses
 from limner.edges.planes import slices_of, tiles
-from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, noise_floor
+from limner.edges.thresholds import FAINTEST, LOW_OVER_HIGH, choose_high, choose_smoothing, coarseness, noise_floor
 from limner.grid.components import components_touching
 from limner.grid.noise import noise_level
 from limner.options import number, optional_number, refuse_options, require_choice
@@ -117,13 +117,14 @@ def find_edges(
     step_response, noise_response = responses(smoothing, detector)
     least = max((low or 0) / span / (1 if weights is None else max(weights.max(), 1)), FAINTEST) * step_response * 0.999
     strength, at, offsets = yield from part(_find_ridges(planes, smoothing, detector, least), 0.1, 0.9)
+    coarse = coarseness(planes, strength) * step_response if high is None else 0.0
     strength *= span / step_response
     floor = noise_floor(noise, removed_noise / span, len(planes), detector == "canny") * noise_response / step_response
     floor = span * max(floor, FAINTEST)
     if weights is not None:  # What may be noise, or a trace of it, is never raised.
         strength *= np.minimum(np.moveaxis(weights, axis, 0), np.clip(strength / floor, 1, 10) ** 4)
     if low is None or high is None:
-        high = choose_high(strength, floor)
+        high = choose_high(strength, floor, coarse)
         low = LOW_OVER_HIGH * high if detector == "canny" else high
     edges = _hysteresis(strength, at, low, high)
     kept = np.flatnonzero(edges.take(at))

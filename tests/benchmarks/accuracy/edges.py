@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from functools import cache
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -157,6 +158,26 @@ def real_noise(shared):
         yield row
 
 
+def crops(shared):
+    """The dB gained on a crop's correlated noise, measured in the crop alone, and in the image that it was cut from."""
+    for kind, pairs in real_noises(shared):
+        if kind.startswith("photons"):
+            continue
+        row = {"noise": kind}
+        for side in (48, 96):
+            gains = []
+            for (clean, noisy), corner in product(pairs, (20, 140)):
+                window = np.s_[corner : corner + side, corner : corner + side]
+                options = {"channel_axis": -1 if clean.ndim == 3 else None}
+                results = [remove_noise(noisy[window], noise_from=whole, **options).image for whole in (None, noisy)]
+                before, *after = (psnr(each, clean[window], data_range=1) for each in (noisy[window], *results))
+                gains.append(np.subtract(after, before))
+            row |= dict(
+                zip((f"{side} px, alone", f"{side} px, from the whole"), np.mean(gains, 0).round(2), strict=True)
+            )
+        yield row
+
+
 def volumes(shared):
     """The dB gained on 16 slices with white noise of 0.6 times their deviation, alone and four at a time."""
     paths = [
@@ -196,6 +217,7 @@ def outlines(shared):
     cues = {"Enhanced": nullcontext()} | {
         f"no {cue.lower()}": patch.object(boundaries, f"_{cue}", 0) for cue in ("TEXTURE", "COLOUR", "CLUTTER")
     }
+    cues["no quiet"] = patch.object(boundaries, "_QUIET", 1)
     for sigma in (0, 0.15):
         scores = {name: [] for name in ("Published", "Enhanced, plain Canny", *cues)}
         for (_, noisy), people in zip(with_noise([image / 255 for image in images], sigma), drawings, strict=True):
@@ -213,4 +235,4 @@ def outlines(shared):
         yield {"σ": sigma} | {name: round(np.mean(each), 3) for name, each in scores.items()}
 
 
-TABLES = (white_noise, passes, real_noise, volumes, bases, outlines)
+TABLES = (white_noise, passes, real_noise, crops, volumes, bases, outlines)

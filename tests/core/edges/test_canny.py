@@ -100,6 +100,33 @@ def test_texture_with_nothing_on_it_is_the_subject(reference):
     assert find_edges(reference(lambda: skimage.data.gravel()[:128, :128])).edges.mean() > 0.1
 
 
+@pytest.mark.parametrize("name", ["grass", "gravel"])
+def test_the_texture_around_a_lone_small_object_is_not_marked(name, reference):
+    beyond = np.hypot(*np.mgrid[-100:156, -140:116]) - 14
+    image = np.where(beyond < 0, 255, reference(lambda: getattr(skimage.data, name)()[128:384, 128:384]) * 0.8)
+    match = edge_scores(detect_edges(image).edges, abs(beyond) < 0.5)
+    assert min(match.precision, match.recall) > 0.8
+
+
+def test_a_scale_bar_does_not_hide_grainy_cells_that_fill_the_image(rng):
+    cells, grain = (gaussian(rng.normal(size=(256, 256)), blur) for blur in (5, 1.2))
+    image = np.tanh(3 * cells / cells.std()) + 0.4 * grain / grain.std()
+    marked = image.copy()
+    marked[200:206, 50:110] = 8
+    before, after = (detect_edges(each).edges[:170].sum() for each in (image, marked))
+    assert 0.75 < after / before < 1.33
+
+
+@pytest.mark.parametrize(("contrast", "blur"), [(0.12, 0.7), (0.5, 4)])
+def test_a_faint_or_soft_outline_is_kept_among_many_sharp_ones(contrast, blur, rng):
+    rows, cols = np.indices((280, 280))
+    beyond = np.hypot(rows - 140, cols - 140) - 28
+    sharp = (np.hypot(rows % 40 - 20, cols % 40 - 20) < 11) & (np.maximum(abs(rows - 140), abs(cols - 140)) > 60)
+    image = gaussian(sharp, 0.7) + contrast * gaussian(beyond < 0, blur) + rng.normal(0, 0.01, rows.shape)
+    match = edge_scores(detect_edges(image).edges & (beyond < 25), abs(beyond) < 0.5)
+    assert min(match.precision, match.recall) > 0.95
+
+
 def test_a_faint_object_is_kept_beside_a_bright_one_and_hot_pixels(rng):
     image = rng.normal(0, 0.01, (200, 200))
     image[20:80, 20:80] += 1

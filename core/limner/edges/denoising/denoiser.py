@@ -31,7 +31,7 @@ _CORRELATED = "The noise is correlated between pixels, as after a camera's proce
 _ADAPTED, _IGNORED = "Each scale was shrunk by its own level.", "Only Enhanced allows for that."
 _DOUBTFUL = "A strong, even grain covers the image, which could be texture or noise. "
 _KEPT, _REMOVED = "It was kept; to remove it, set σ to {:.3g}.", "It was taken for noise; to keep it, lower σ."
-_UNTOUCHED = 2.4  # To an edge detector, a grain that was kept is so many times as strong as its traces would be.
+_KEPT_TRACES = (0.45, 0.6), (0, 2.4)  # At each share of the contrast, how many times a kept grain counts.
 
 
 @dataclass(frozen=True)
@@ -131,18 +131,16 @@ def remove_noise(
         denoiser = Denoiser(method, basis, step or 1, density or "strong")
         stack = as_stack(result, channel_axis)
         yield from part(denoise_planes(planes, denoiser, stack), 0, 1, lambda _: result)
-    grain = planes.span * pixel_deviation(planes.grain)
-    is_doubtful = bool(grain) and sigma is None and method != "none"
+    is_doubtful = planes.grain_share > 0 and sigma is None and method != "none"
     if method != "none" and not changes and not is_doubtful:
         notices.append("No noise was found, so the image is unchanged. If it has some, set σ by hand.")
     elif planes.is_correlated:
         notices.append(_CORRELATED + (_ADAPTED if method == "adaptive" else _IGNORED))
     if is_doubtful:
+        grain = planes.span * pixel_deviation(planes.grain)
         notices.append(_DOUBTFUL + (_KEPT.format(grain) if 2 * planes.sigma < grain else _REMOVED))
-    spectrum = planes.span * planes.spectrum
-    traces = spectrum[-1] * min(spectrum[-1] / spectrum[0], _TRACES) if spectrum[0] else 0
-    kept = _UNTOUCHED * max(planes.span * planes.grain[2] - spectrum[2], 0)
-    return Denoised(result, planes.sigma, spectrum, step, tuple(dict.fromkeys(notices)), math.hypot(traces, kept))
+    notes = tuple(dict.fromkeys(notices))
+    return Denoised(result, planes.sigma, planes.span * planes.spectrum, step, notes, _coarse_sigma(planes))
 
 
 @stepwise
@@ -205,6 +203,13 @@ def denoise(
         channel_axis=channel_axis,
     )
     return result.image
+
+
+def _coarse_sigma(planes: Planes) -> float:
+    """The σ of the white noise that leaves as strong traces. A grain that was kept counts if it is all there is."""
+    first, _, third, last = planes.spectrum
+    kept = max(planes.grain[2] - third, 0) * np.interp(planes.grain_share, *_KEPT_TRACES)
+    return planes.span * math.hypot(last * min(last / first, _TRACES) if first else 0, kept)
 
 
 def _as_whole(whole: ArrayLike, image: ArrayLike, channel_axis: int | None) -> Array:

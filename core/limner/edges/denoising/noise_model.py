@@ -33,14 +33,15 @@ class Planes:
     values : (components, slices, rows, cols) float32 array
     span : the image's range, which is their unit
     spectra : (components, octaves) array, the noise of each component as `noise_spectrum` gives it
-    grain : the spectrum of a grain that could be noise or texture, or else zeros
+    grain, grain_share : one spectrum for all planes, and the first's share, as in `Spectrum`
     sigma : the deviation of the noise at a pixel, in the image's units
     notices : what was found, as sentences for the user
     """
 
     def __init__(self, stack: Array) -> None:
         self.values, self._lowest, self.span = to_unit_range(stack)
-        self.spectra, self.grain, self.sigma, self.notices = np.zeros(0), np.zeros(0), 0.0, list[str]()
+        self.spectra, self.sigma, self.notices = np.zeros(0), 0.0, list[str]()
+        self.grain, self.grain_share = np.zeros(0), 0.0
         self._curves: dict[int, tuple[Array, Array]] = {}
         self._axes: Array | None = None
         self._evened, self._bin = np.zeros(len(stack)), 1
@@ -66,7 +67,7 @@ class Planes:
             leading = found[0].noise if adapt and found else None
             found.append(noise_spectrum(stack, leading=leading, whole=None if samples is None else samples[index]))
         self.spectra, grains = np.array([each.noise for each in found]), np.array([each.grain for each in found])
-        self.grain = np.sqrt(np.mean(grains**2, axis=0)) * found[0].is_doubtful
+        self.grain, self.grain_share = np.sqrt(np.mean(grains**2, axis=0)), found[0].share
         if sigma is not None:
             self._scale_noise(min(sigma / self.span, _STRONGEST), grains)
         self.sigma = (self.sigma or pixel_deviation(self.spectrum) * self.span) if sigma is None else sigma

@@ -54,12 +54,12 @@ class Spectrum:
     ----------
     noise : what is taken for noise. For white noise all four are equal
     grain : the same, unless a strong and even grain covers the image, which could be noise or texture: then all of it
-    is_doubtful : whether there is such a grain
+    share : the size of that grain against the picture's contrast, or 0 if there is none
     """
 
     noise: Array
     grain: Array
-    is_doubtful: bool = False
+    share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _judge(blocks: Array, white: float) -> Spectrum:
     spectrum *= np.clip(grain.sparseness ** _COMPRESSED[0], 1, _COMPRESSED[1]) ** trust
     noise = np.maximum(trust * spectrum, white if trust else least)
     if is_even and share > _NOTABLE and is_correlated(spectrum):
-        return Spectrum(noise, np.maximum(noise, spectrum), is_doubtful=True)
+        return Spectrum(noise, np.maximum(noise, spectrum), share)
     return Spectrum(noise, noise)
 
 
