@@ -18,8 +18,8 @@ from limner.steps import Progress, Steps, part, stepwise
 
 # How much each feature counts. They are round numbers near the best for 15 photographs with outlines that people drew.
 _TEXTURE, _COLOUR, _CLUTTER = 2.0, 4.0, 3.5
-_TYPICAL, _QUIET = 0.75, 3  # Where the most detail nearby is below this quantile, up to so many times less counts.
-_PLAIN = (4, 16), (0.2, 1)  # Its exponent, at each ratio of strong detail to median detail. Photographs have 2 to 9.
+_TYPICAL, _QUIET = 0.6, 3  # Where the most detail nearby is below this quantile, up to so many times less counts.
+_PLAIN = (8, 16), (0.25, 1)  # Its exponent, at each ratio of strong detail to median detail. Photographs have 2 to 9.
 _POOL = 16  # The σ, in pixels, over which the filter bank's texture energies are averaged.
 _CELL = 4  # Features are measured once for this many pixels each way.
 _STAGE = "Weighing boundaries"
