@@ -12,7 +12,7 @@ import pytest
 
 import limner
 from limner import parallel
-from limner.distance.coverage import learned
+from limner.distance.coverage.images import learned
 from limner.edges import canny
 from limner.edges.denoising import tiling
 from limner.features import bank
@@ -127,7 +127,7 @@ def test_processes_give_the_same_bits_pass_errors_on_and_may_die(small_tiles):
 
 
 def test_counting_shows_a_glimpse_of_what_is_looked_at_and_then_keeps_each_tile(monkeypatch, small_tiles):
-    monkeypatch.setattr(learned, "_SAMPLE", 32)
+    monkeypatch.setattr(learned, "SAMPLE", 32)
 
     def shown():
         steps = learned.learned_coverage.steps(NOISY, diameter=18)

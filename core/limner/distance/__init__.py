@@ -6,11 +6,11 @@ After Öfverstedt, Lindblad and Sladoje, *Stochastic Distance Transform: Theory,
 """
 
 from limner.distance.baselines import RIVALS, rival_distance
+from limner.distance.coverage.images.learned import LearnedCoverage, learned_coverage
+from limner.distance.coverage.images.threshold import POLARITIES, Foreground, find_foreground
 from limner.distance.coverage.kernel import KERNELS, kernel_coverage, kernel_density, soft_threshold, uniform_coverage
-from limner.distance.coverage.learned import LearnedCoverage, learned_coverage
 from limner.distance.coverage.masks.estimation import CoverageFit, estimate_coverage, fit_coverage
 from limner.distance.coverage.points import Raster, point_coverage, rasterise
-from limner.distance.coverage.threshold import POLARITIES, Foreground, find_foreground
 from limner.distance.objects.depth import kernel_depth
 from limner.distance.objects.filtering import filter_objects, speck_size
 from limner.distance.objects.finding import find_objects

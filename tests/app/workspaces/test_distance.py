@@ -44,7 +44,7 @@ def test_each_route_has_its_own_controls_and_pythons_result(values, controls, de
 def test_sensitivity_and_split_do_not_run_the_network_again(desk, as_file, monkeypatch):
     desk.open(as_file("nuclei.npy", IMAGE), workspace="distance")
     expected = limner.find_objects(IMAGE, sensitivity=0.9, split=0)
-    monkeypatch.delattr("limner.distance.coverage.learned.run_unet")
+    monkeypatch.delattr("limner.distance.coverage.images.learned.run_unet")
     desk.set(sensitivity=0.9, split=0)
     np.testing.assert_array_equal(desk.output(), expected)
 

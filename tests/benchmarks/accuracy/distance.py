@@ -8,8 +8,9 @@ from unittest.mock import patch
 import numpy as np
 
 import limner
+from benchmarks import fields
 from limner import distance
-from limner.distance.coverage import learned
+from limner.distance.coverage.images import learned
 from limner.distance.coverage.masks import detail
 from limner.distance.objects import depth, splitting
 from limner.grid.edt import distance_to
@@ -40,7 +41,7 @@ def image_sets(shared):
 
 
 def score(title, labels, truth):
-    return overlap_scores(labels, truth).dice if title == "Tissue" else object_f1(labels, truth)
+    return overlap_scores(labels, truth).dice if title in ("Tissue", "Giants") else object_f1(labels, truth)
 
 
 def finished(value):
@@ -78,6 +79,31 @@ def counting(shared):
     with patch.object(splitting, "_SURE", 0):
         yield row("without dropping doubtful objects", enhanced)
     yield row("without dropping specks", lambda image, axis, each: distance.split_coverage(each))
+
+
+def hard_fields(shared):
+    """Object F1 on 12 synthetic fields of each kind, and for giants Dice, with each stage taken out; and on nuclei."""
+    rng = np.random.default_rng(1)
+    sets = {
+        "Round fields": [fields.round_field(rng, n, span) for n in (2, 4, 8, 16) for span in (0.6, 0.9, 1.15)],
+        "Giants": [fields.giants(rng) for _ in range(12)],
+        "Deep overlaps": [fields.overlapping(rng, r, apart) for r in (6, 9, 14, 24) for apart in (0.8, 1, 1.2)],
+    }
+    sets = {title: [(image, {}, truth) for image, truth in cases] for title, cases in sets.items()}
+    sets["Nuclei"] = image_sets(shared)["Nuclei" if shared else "Samples"]
+
+    def row(name):
+        scores = {t: [score(t, limner.find_objects(i, **axis), truth) for i, axis, truth in sets[t]] for t in sets}
+        return {"Method": name} | {title: round(np.mean(values), 3) for title, values in scores.items()}
+
+    yield row("Enhanced")
+    for name, stage, nothing in (
+        ("round fields", "find_pool", lambda grey: None),
+        ("giants", "with_giants", lambda maps, *_: maps),
+        ("waists", "waists", lambda inside, _: np.zeros(inside.shape, bool)),
+    ):
+        with patch.object(learned, stage, nothing):
+            yield row(f"without {name}")
 
 
 def few_photons(shared):
@@ -140,4 +166,4 @@ def distances(shared):
             yield row(f"without {name}")
 
 
-TABLES = counting, few_photons, splitting_masks, distances
+TABLES = counting, hard_fields, few_photons, splitting_masks, distances

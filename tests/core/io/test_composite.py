@@ -46,6 +46,12 @@ def test_a_dark_photograph_and_stained_tissue_keep_their_colours(rng):
         assert default_channel(Image(data.astype(np.uint8), channel_axis=-1, rgb=True)) is None
 
 
+def test_stained_tissue_through_an_eyepiece_keeps_its_colours(rng):
+    nuclei, cytoplasm, _ = stains(rng)
+    slide = (230 - np.dstack([nuclei, nuclei, cytoplasm]) // 2) * (np.hypot(ROWS - 64, COLS - 64) < 48)[..., None]
+    assert default_channel(Image(slide, channel_axis=-1, rgb=True)) is None
+
+
 def test_colours_come_from_the_file_or_else_the_names():
     image = Image(np.zeros((4, 4, 3)), channel_axis=-1, channel_names=("Hoechst 33342", "anti-Ki67", "Alexa 488"))
     assert channel_colours(image, 0) == (BLUE, "#ff00ff", "#00ff00")

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array
 from limner.distance.channels import ALL, as_intensities
 from limner.distance.checks import is_binary
-from limner.distance.coverage.learned import learned_coverage
-from limner.distance.coverage.threshold import find_foreground
+from limner.distance.coverage.images.learned import learned_coverage
+from limner.distance.coverage.images.threshold import find_foreground
 from limner.distance.objects.filtering import filter_objects
 from limner.distance.objects.splitting import split_coverage, split_objects
 from limner.options import refuse_options, require_choice

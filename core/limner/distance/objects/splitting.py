@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from limner.arrays import Array, as_mask, as_real, require_shape
 from limner.distance.checks import as_coverage, relative_spacing
-from limner.distance.coverage.learned import LearnedCoverage, learned_coverage
+from limner.distance.coverage.images.learned import LearnedCoverage, learned_coverage
 from limner.distance.coverage.masks.estimation import estimate_coverage
 from limner.distance.coverage.probabilities import mask_and_probabilities
 from limner.distance.objects.depth import flood, kernel_depth, learned_depth
@@ -140,12 +140,13 @@ def split_coverage(
     number(split, "split", 0, 1)
     if mask is None:
         gain = 2 ** (8 * number(0.5 if sensitivity is None else sensitivity, "sensitivity", 0, 1) - 4)  # Of the odds.
-        inside = gain * seen.inside / (1 + (gain - 1) * seen.inside)
+        inside, apart = gain * seen.inside / (1 + (gain - 1) * seen.inside), seen.apart
     else:
         refuse_options("within a mask", sensitivity=sensitivity)
         inside = as_mask(mask).astype(np.float32)
         require_shape(inside, seen.inside.shape, "mask", "coverage")
-    depth = yield from part(learned_depth(inside * seen.apart, seen.diameter, steps), 0, 0.6)
+        apart = np.where(seen.inside > 0.5, seen.apart, 1)  # Where the network sees no object, it knows no seams.
+    depth = yield from part(learned_depth(inside * apart, seen.diameter, steps), 0, 0.6)
     labels = yield from part(flood(depth, inside > 0.5, split), 0.6, 1)
     # A small object is all rim, where the network is never sure.
     sure = np.interp(seen.diameter, [7, 13], [0.75 * _SURE, _SURE])

@@ -106,7 +106,11 @@ def is_dark(image: Image, share: float = 0.25) -> bool:
     """Whether each colour of an RGB picture is dark over a `share` of it, as stains are."""
     blocks = _blocks(_middle_plane(image))
     full_scale = 255 if image.data.dtype == np.uint8 else 0  # A field with nothing in it has no bright level.
-    return bool(np.quantile(blocks, share, axis=(0, 1)).max() <= _DARK * max(blocks.max(), full_scale))
+    brightest = max(blocks.max(), full_scale)
+    middle = blocks[tuple(slice(side // 3, side - side // 3) for side in blocks.shape[:2])]
+    if np.quantile(middle.min(-1), 0.25) > _DARK * brightest:  # Lit in every colour, as a slide through an eyepiece is.
+        return False
+    return bool(np.quantile(blocks, share, axis=(0, 1)).max() <= _DARK * brightest)
 
 
 def max_projection(image: Image) -> Image:

@@ -45,7 +45,7 @@ def test_allowing_for_heavy_noise_finds_more_nuclei(rng, monkeypatch):
         return np.mean([object_f1(find_objects(image), truth) for image, truth in scenes])
 
     allowing = score()
-    monkeypatch.setattr("limner.distance.coverage.learned.relative_noise", lambda *_: 0)
+    monkeypatch.setattr("limner.distance.coverage.images.learned.relative_noise", lambda *_: 0)
     assert allowing > score() + 0.02
 
 

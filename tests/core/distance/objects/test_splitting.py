@@ -29,6 +29,10 @@ def test_a_bar_is_one_object_at_any_angle():
         assert split_objects((abs(across) < 5.5) & (abs(along) < 30)).max() == 1
 
 
+def test_a_disc_that_fills_the_image_stays_whole():
+    assert split_objects(ball((200, 200), np.array([100, 100]), 95)).max() == 1
+
+
 def test_a_bud_with_no_neck_is_cut_off():
     labels = split_objects(ball((50, 60), np.array([25, 25]), 15) | ball((50, 60), np.array([25, 42]), 8))
     assert labels[25, 25] != labels[25, 46]

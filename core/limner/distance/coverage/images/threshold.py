@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array
 from limner.distance.channels import as_intensities
 from limner.distance.checks import is_binary, relative_spacing
-from limner.distance.coverage.margins import find_margin
+from limner.distance.coverage.images.margins import find_margin
+from limner.distance.coverage.images.pools import find_pool
 from limner.grid.colour import to_grey
 from limner.grid.components import components_touching
 from limner.grid.edt import distance_to
@@ -67,8 +68,8 @@ def find_foreground(
 ) -> Steps[Foreground]:
     """Tell objects of any shape from their background by a threshold.
 
-    Options that are left out are chosen from the image, without regard to a constant margin or to glaring specks.
-    Lengths are in pixels along the axis of finest `spacing`.
+    Options that are left out are chosen from the image, without regard to a constant margin, to what surrounds a
+    round field, or to glaring specks. Lengths are in pixels along the axis of finest `spacing`.
 
     Parameters
     ----------
@@ -83,7 +84,8 @@ def find_foreground(
     smoothing : float, optional
         A Gaussian's sigma. Raise it if outlines are ragged.
     flatten : float, optional
-        The length over which the background may change; lower it for patchy lighting. At 0 the background is constant.
+        The length over which the background may change; lower it for patchy lighting. At 0 the background is constant,
+        and a disc that fills most of the image is an object and not a field.
     threshold : float, optional
         The least height above the background that counts, in the image's units. Lower it to gain dim objects.
     adaptive : bool
@@ -112,7 +114,10 @@ def find_foreground(
     grey = to_grey(channels)
     if not (smoothing or flatten) and is_binary(grey):
         return _two_valued(grey, np.asarray(image).dtype == bool, polarity, threshold)
-    steps, field = relative_spacing(spacing, grey.ndim), ~dilate(find_margin(grey), 1.5)
+    margin = find_margin(grey)
+    if flatten != 0 and (pool := find_pool(grey)) and not pool.may_be_object:
+        margin |= pool.surround
+    steps, field = relative_spacing(spacing, grey.ndim), ~dilate(margin, 1.5)
     at = np.flatnonzero(field)
     at = at[:: len(at) // _SAMPLES | 1]
     yield Progress("Flattening", 0.1)
