@@ -32,5 +32,5 @@ def _nuclear_stain(channels: Array) -> int | None:
     """`default_channel` of an array, which unlike a file does not say whether three channels are RGB."""
     data = np.moveaxis(channels if channels.ndim == 3 else channels[:, channels.shape[1] // 2], 0, -1)
     if data.dtype.kind in "iu" and data.itemsize > 1:  # A camera's offset would hide that the background is dark.
-        data = data - np.float32([plane.min() for plane in np.moveaxis(data, -1, 0)])
+        data = data - np.array([plane.min() for plane in np.moveaxis(data, -1, 0)], np.float32)
     return default_channel(Image(data, channel_axis=-1, rgb=len(channels) == 3))

@@ -39,8 +39,9 @@ def _are_spaces(objects: Array, grey: Array) -> bool:
     near = dilate(objects, 2)
     if near.all() or not objects.any():
         return False
-    own, walls = np.median(grey[objects]), grey[near & ~objects]
-    if abs(own - np.median(grey[~near])) >= _ALIKE * np.quantile(abs(walls - own), 0.9):
+    parts = (grey[each] for each in (objects, ~near, near & ~objects))
+    own, ground, walls = (each[:: each.size // 2**10 | 1] for each in parts)
+    if abs((level := np.median(own)) - np.median(ground)) >= _ALIKE * np.quantile(abs(walls - level), 0.9):
         return False
     clusters = np.bincount(label_components(near)[0][objects])
     return bool(clusters.max() > max(clusters.sum() / 2, 3 * _ACROSS**2))
