@@ -74,6 +74,11 @@ class LessonStep:
         """Whether there is anything for the student to do."""
         return bool(self.task or self.question or self.goal or self.solution)
 
+    @property
+    def only_looks(self) -> bool:
+        """Whether its task only turns to a result that is there already, whose figures would give the answer away."""
+        return bool(self.solution and not self.goal and self.solution.document == self.scene.document)
+
     @cached_property
     def own_controls(self) -> tuple[str, ...]:
         """A task that names none and has no solution gets its workspace's main ones."""

@@ -100,4 +100,6 @@ def _sides(viewer: Viewer) -> tuple[str, str | None]:
     """What shows left of the swipe, and right of it."""
     if viewer.comparing == OTHER:
         return variant_name(not viewer.plan.workspace.published), variant_name(viewer.plan.workspace.published)
-    return viewer.comparing, "Now" if viewer.comparing == PINNED else viewer.layer_name()
+    if viewer.comparing == PINNED:  # In a lesson it is the step that pins, not the student.
+        return "Before" if viewer.session.history.present.is_lesson_step else PINNED, "Now"
+    return viewer.comparing, viewer.layer_name()

@@ -82,7 +82,8 @@ class LessonCard:
         if tutor.away:
             yield tag("p", "You have opened something else. The lesson waits here.", class_="verdict")
             return
-        yield _figures(step, attempt)
+        if tutor.shows_notice or not step.only_looks:
+            yield _figures(step, attempt)
         if step.goal and step.goal.strokes and attempt.last:
             count = added_strokes(step.scene.document, attempt.last.document)
             yield tag("p", f"Strokes used: {count} of {step.goal.strokes}", class_="hint")

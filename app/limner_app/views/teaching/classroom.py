@@ -174,6 +174,7 @@ class Classroom:
         described = {
             "step": step and f"{id(tutor.lesson)} {tutor.index}",
             "controls": step and step.own_controls,
+            "plot": bool(step and step.plot),
             "hidesTruth": bool(step) and tutor.hides_truth,
             "recording": recorder.drafts is not None,
         }

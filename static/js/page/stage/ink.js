@@ -107,7 +107,7 @@ function paintSwipe({ top, height }) {
   context.arc(x, top + height / 2, 7, 0, 7);
   contrast(2);
   Object.assign(context, { fillStyle: "#fff" }).fill();
-  Object.assign(context, { font: `600 12px ${getComputedStyle(canvas).fontFamily}`, strokeStyle: "#000c", lineWidth: 3 });
+  Object.assign(context, { font: `600 0.92rem ${getComputedStyle(canvas).fontFamily}`, strokeStyle: "#000c", lineWidth: 3 });
   scene.sides.forEach((name, right) => {
     context.textAlign = right ? "left" : "right";
     for (const draw of [context.strokeText, context.fillText]) draw.call(context, name ?? "", x + (right ? 9 : -9), top + 18);

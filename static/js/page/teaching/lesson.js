@@ -18,7 +18,7 @@ addEventListener("input", (event) => {
 function show(lesson) {
   const turned = lesson.step !== shown.step;
   shown = { ...lesson, controls: lesson.controls ?? [] };
-  if (lesson.step) root.dataset.lesson = shown.controls.join(" ");
+  if (lesson.step) root.dataset.lesson = [...shown.controls, ...(lesson.plot ? ["plot"] : [])].join(" ");
   else delete root.dataset.lesson;
   root.toggleAttribute("data-recording", lesson.recording);
   root.toggleAttribute("data-hides-truth", lesson.hidesTruth);
