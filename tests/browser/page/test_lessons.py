@@ -208,7 +208,7 @@ def test_a_published_lesson_opens_with_no_network_until_it_is_withdrawn(app, car
     app.page.route("**/one.zip", lambda route: route.abort())
     with app.settling():
         follow(app, "week/one.zip")
-    expect(app.page.locator("#messages")).to_contain_text("goes on for <b>Student")
+    expect(app.page.locator("#messages")).to_contain_text("Going on for <b>Student")
     expect(card.locator("h2")).to_have_text("Afterwards")
     app.press("Finish")
     app.page.unroute("**/one.zip")
@@ -246,6 +246,18 @@ def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app, car
     with app.telling() as told:
         app.pick("Open", upload("lesson.toml", script.encode()))
     assert told == ["lesson.toml, step 1: 'cells.png' is missing."]
+
+
+def test_where_nothing_can_be_stored_the_page_asks_before_answers_are_left(app, card):
+    app.page.evaluate("void (IDBFactory.prototype.open = () => { throw new DOMException('', 'SecurityError') })")
+    with app.settling():
+        follow(app, "seeds")
+    card.get_by_role("button", name="Hardly any").click()
+    expect(app.page.locator("#unkept")).to_be_visible()
+    app.button("Close the lesson").click()
+    with app.settling():
+        assert b"Hardly any" in app.download(app.button("Save the report and leave").click)
+    expect(card).to_be_hidden()
 
 
 @pytest.mark.parametrize("key", [key for key, workspace in WORKSPACES.items() if workspace.experiments])

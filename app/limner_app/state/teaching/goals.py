@@ -13,7 +13,7 @@ from limner_app.state.project.document import Document
 from limner_app.state.teaching.scenes import OF_IMAGE, Setting, changes, value_of
 from limner_app.state.workspaces import step_title
 
-NOT_YET = "Not yet. Look for where the result is wrong, and try again."
+NOT_YET = "Not yet. Look for where the result is wrong."
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class Classroom:
             else:
                 whose = f" for {earlier.student.strip()}" if earlier.student.strip() else ""
                 if earlier.is_of(files):
-                    work, name, words = earlier, saved["work"], f"The lesson goes on{whose} where it was left."
+                    work, name, words = earlier, saved["work"], f"Going on{whose} from where this lesson was left."
                 elif carried := earlier.carried_to(lesson):  # It gets a new record, so the earlier one stays whole.
                     work, words = carried, f"The lesson has changed. Its unchanged steps keep their answers{whose}."
         self._leaving(partial(self._start, work, name, words))
@@ -119,7 +119,8 @@ class Classroom:
         self._kept, self._reported = work, Coursework.blank(work.lesson).answers
         self._tutor.start(work)
         self._keep()
-        self._shell.send("resumed", {"text": words, "afresh": "lesson-afresh"})
+        if words:
+            self._shell.send("resumed", {"text": words, "afresh": "lesson-afresh"})
 
     def _close(self) -> None:
         self._keeper.end()

@@ -67,10 +67,13 @@ class RecorderPanel:
         if self._recorder.drafts is not None:
             return
         saved = await self._keeper.find()
-        self.begin(Recording())
-        if saved and saved["record"]["worth"] and saved["record"]["unsaved"]:
-            self.reopen(saved)
-            self._shell.send("resumed", {"text": "Your last recording goes on.", "afresh": "record-afresh"})
+        try:
+            if saved and saved["record"]["worth"] and saved["record"]["unsaved"]:
+                self.reopen(saved)
+                self._shell.send("resumed", {"text": "Going on with your last recording.", "afresh": "record-afresh"})
+        finally:  # One that cannot be read must not stand in the way of a new one.
+            if self._recorder.drafts is None:
+                self.begin(Recording())
 
     def begin(self, recording: Recording, work: str | None = None) -> None:
         self._keeper.begin(work)

@@ -7,6 +7,7 @@ import { tell } from "../status.js";
 
 const dialog = $("#lessons");
 const followsLink = Boolean(location.hash);
+let offer = null; // To begin afresh. Its message leaves with the work that it speaks of.
 
 /** Newest first. The autosave reports storage that cannot be read. */
 const recordsOf = async (kind) => (await records().catch(() => [])).filter((record) => record.kind === kind);
@@ -38,7 +39,8 @@ on("list-lesson", async () => {
   sendAtOnce("found-lesson", { records: newest.map(({ document, ...summary }) => ({ ...summary, when: when.format(summary.time) })) });
 });
 
-on("resumed", ({ text, afresh }) => text && tell(text, false, button("Begin afresh", () => send(afresh))));
+on("resumed", ({ text, afresh }) => tell(text, false, (offer = button("Begin afresh", () => send(afresh)))));
+on("put-away", () => offer?.parentElement.remove());
 
 addEventListener("click", (event) => {
   if (hit(event, "#lessons") && hit(event, ".ways button")) dialog.close();
