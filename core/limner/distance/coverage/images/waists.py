@@ -8,7 +8,8 @@ from limner.grid.components import label_components
 # These were set on pairs of discs, against rods, ellipses and the nuclei of the Data Science Bowl.
 _BETTER = 0.65  # Two circles may leave this share of the error of the best ellipse,
 _ROUGHNESS, _PIXEL = 0.015, 0.18  # and an error of this share of their radius beside this many pixels.
-_NOTCH, _FILLED = 0.45, 0.16  # The notches between them are so many pixels deep, and the outline fills this share.
+_NOTCH = 0.45  # The least depth of the notches between them, in pixels.
+_FILLED = (0.09, 0.12), (0.12, 0.23)  # By that depth in radii, the share that the outline may fill. A short rod's does.
 _SMALLEST = 2.8  # The least radius, in pixels.
 _OBLONG = 1.3  # The least ratio of an outline's variance along it to that across it. Rounder ones are not tried.
 _SEAM = 1.2  # Half of its width, in pixels.
@@ -52,9 +53,10 @@ def _two_circles(y: Array, x: Array, owners: Array, halves: Array, lengths: Arra
     error, between = np.sqrt(_means(errors**2, owners, lengths)), np.hypot(rows[0] - rows[1], cols[0] - cols[1]) + 1e-9
     notch = small - np.sqrt(np.maximum(small**2 - ((between**2 + small**2 - large**2) / (2 * between)) ** 2, 0))
     in_notch = abs(beyond[0] - beyond[1]) < 0.25 * between[owners]
+    allowed = np.interp(notch / small, *_FILLED) * notch
     double = (
         (error < np.hypot(_ROUGHNESS * small, _PIXEL))
-        & (_means((errors - _FILLED * notch[owners]) * in_notch, owners, lengths) < 0)
+        & (_means((errors - allowed[owners]) * in_notch, owners, lengths) < 0)
         & (notch > _NOTCH)
         & (small > np.maximum(_SMALLEST, 0.4 * large))
         & (between > large - 0.4 * small)  # The smaller one stands out of the larger by 0.6 of its radius.
