@@ -175,6 +175,31 @@ def test_each_step_does_what_it_claims(desk, tutor, begin, claims):
             desk.do(tutor.forward)
 
 
+def test_the_lesson_on_cells_does_what_it_claims(desk, tutor, begin):
+    def tried():
+        """The ratio and the cells, before the step's task and after it."""
+        seen = []
+        for _ in range(2):
+            seen += [desk.viewer.report.figures[tutor.step.figures[0]], desk.output("objects") > 0]
+            desk.do(tutor.forward)
+        return seen
+
+    marker = limner.read_image(SAMPLES / "nuclear-1-marker.png").data
+    begin("cells")
+    nuclei = desk.output("nuclei") > 0
+    of_ring, ring, of_whole, whole = tried()
+    assert of_whole > 1.1 * of_ring
+    assert marker[ring & ~nuclei].mean() > 1.1 * marker[whole & ~ring].mean()
+    of_loose, loose, of_whole, whole = tried()
+    assert of_loose > 1.05 * of_whole
+    assert np.median(marker[loose & ~whole]) < np.median(marker[whole & ~nuclei]) / 4
+    with_background, before, without, after = tried()
+    assert 1 < with_background < without - 0.05
+    np.testing.assert_array_equal(before, after)
+    desk.set(background=None)
+    assert desk.viewer.report.table["background"][0] == pytest.approx(8, abs=0.5)
+
+
 def test_the_exercises_goals_need_work_and_can_be_met(desk, tutor, begin):
     def met():
         desk.do(tutor.check)

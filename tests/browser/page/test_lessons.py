@@ -95,7 +95,8 @@ def test_the_list_of_lessons_shows_the_progress_and_goes_on_or_begins_afresh(app
     app.press("Continue: Random walker")
     expect(card.locator("h2")).to_have_text("A circuit, or heat")
     expect(card.get_by_label("Layer")).to_have_value("Voltage, or heat")
-    app.press("Begin afresh")
+    row()
+    app.press("Begin afresh: Random walker")
     expect(card.get_by_role("button", name="Hardly any")).to_have_attribute("aria-pressed", "false")
     expect(row().get_by_role("button")).to_have_text(["Begin"])
     app.page.keyboard.press("Escape")
@@ -110,7 +111,7 @@ def longest_steps():
 
     It ends in a real last step, since that also holds the report's row.
     """
-    lessons = ((LESSONS / f"{key}.toml").read_text("utf-8") for key, each in WORKSPACES.items() if each.has_lesson)
+    lessons = ((LESSONS / f"{key}.toml").read_text("utf-8") for key in WORKSPACES)
 
     def length(text):
         step = tomllib.loads(text)["step"][0]
@@ -208,7 +209,7 @@ def test_a_published_lesson_opens_with_no_network_until_it_is_withdrawn(app, car
     app.page.route("**/one.zip", lambda route: route.abort())
     with app.settling():
         follow(app, "week/one.zip")
-    expect(app.page.locator("#messages")).to_contain_text("Going on for <b>Student")
+        expect(app.page.locator("#messages")).to_contain_text("Going on for <b>Student")
     expect(card.locator("h2")).to_have_text("Afterwards")
     app.press("Finish")
     app.page.unroute("**/one.zip")
@@ -249,9 +250,10 @@ def test_an_instructors_lesson_opens_from_a_zip_and_its_text_stays_text(app, car
 
 
 def test_where_nothing_can_be_stored_the_page_asks_before_answers_are_left(app, card):
-    app.page.evaluate("void (IDBFactory.prototype.open = () => { throw new DOMException('', 'SecurityError') })")
     with app.settling():
         follow(app, "seeds")
+    expect(card.locator("h2")).to_have_text("Where does a walker end up?")
+    app.page.evaluate("void (IDBFactory.prototype.open = () => { throw new DOMException('', 'SecurityError') })")
     card.get_by_role("button", name="Hardly any").click()
     expect(app.page.locator("#unkept")).to_be_visible()
     app.button("Close the lesson").click()

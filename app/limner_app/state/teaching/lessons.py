@@ -26,7 +26,7 @@ from limner_app.state.workspaces import WORKSPACES, workspace_of
 VERSION = 2
 MOST_FIGURES = 3  # In a step's card.
 EXERCISES = {"exercise": "Tune by eye"}  # The titles of the bundled ones, by key.
-_BUNDLED = (*(key for key, workspace in WORKSPACES.items() if workspace.has_lesson), *EXERCISES)
+_BUNDLED = (*WORKSPACES, *EXERCISES)
 _MAX_TEXT_BYTES, _MAX_UNPACKED_BYTES = 2**20, 2**29
 _CHANGES = {"workspace", "parameters", "image_settings", "strokes", "add_strokes", "without", "document"}
 _VIEW = {"layer": str, "compare": str, "probe": list, "frame": int, "pin": bool, "press": str}

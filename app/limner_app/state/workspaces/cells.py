@@ -60,7 +60,7 @@ def _channels(scene: Scene) -> dict[str, Choice]:
 class Cells(Workspace):
     key, title, method = "cells", "Cells", "Cells from nuclei"
     purpose = "measure cells"
-    volumes, has_lesson, bytes_per_pixel = True, False, 260
+    volumes, bytes_per_pixel = True, 260
     marks, takes_mask, gives = "cytoplasm", "nuclei", ("within",)
     channel_from = "mask"
     usual_sources: ClassVar = {"mask": "distance"}

@@ -252,7 +252,6 @@ class Workspace(Settings):
     channel_from: ClassVar[str | None] = None
     generalising: ClassVar[Mapping[str, Any]] = {}
     usual_sources: ClassVar[Mapping[str, str]] = {}
-    has_lesson: ClassVar[bool] = True
     gives: ClassVar[tuple[str, ...]] = ("mask", "within")
     stored: ClassVar[Mapping[str, Stored]] = {}
     reference: ClassVar[Literal["truth", "clean"]] = "truth"

@@ -14,7 +14,7 @@ from limner_app.views.teaching.keeper import Keeper
 
 
 def teaching_entries() -> Markup:
-    lessons = (button(each.method, "lesson", key) for key, each in WORKSPACES.items() if each.has_lesson)
+    lessons = (button(each.method, "lesson", key) for key, each in WORKSPACES.items())
     return join(
         (
             tag("button", "All lessons, and your progress…", type="button", data_dialog="lessons"),
