@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array
+from limner.edges.denoising.grain import is_periodic
 from limner.edges.denoising.impulses import mend_impulses
-from limner.edges.denoising.spectrum import Spectrum, is_correlated, is_periodic, noise_spectrum, pixel_deviation
+from limner.edges.denoising.spectrum import Spectrum, is_correlated, noise_spectrum, pixel_deviation
 from limner.edges.planes import as_stack, tiles, to_unit_range
 from limner.grid.noise import cosine_transform, sample_blocks
 from limner.grid.resample import enlarge, shrink

@@ -55,6 +55,14 @@ def test_a_weave_around_an_object_is_kept(period, rng):
     assert np.std(denoise(clean + rng.normal(0, 0.01, clean.shape)) - clean) < weave.std() / 4
 
 
+def test_the_levels_of_a_grain_are_those_of_its_filtered_copies(rng):
+    field = grain(rng, (256, 256), 0.7)
+    copies = [field.reshape(256 // n, n, -1, n).mean((1, 3)) * n for n in (1, 2, 4)]
+    white = rng.normal(size=field.shape)
+    expected = [np.std(each - gaussian(each, 1)) / np.std(white - gaussian(white, 1)) for each in copies]
+    np.testing.assert_allclose(remove_noise(field + 20 * np.tri(256), method="none").spectrum[:3], expected, rtol=0.15)
+
+
 def test_a_caption_on_a_blank_image_is_no_noise(reference):
     image = np.zeros((200, 300))
     image[-30:] = reference(lambda: skimage.data.page()[12:42, :300] < 100)
