@@ -82,8 +82,8 @@ def grow_objects(
     if not seeded.any():
         return labels
     nearest = nearest_index(seeded, spacing=spacing)
-    offsets = zip(np.unravel_index(nearest, labels.shape), np.indices(labels.shape, sparse=True), spacing, strict=True)
-    away = np.sqrt(sum(np.square((there - here) * step) for there, here, step in offsets))
+    there, here = np.unravel_index(nearest, labels.shape), np.indices(labels.shape, sparse=True)
+    away = np.sqrt(sum(np.square((there[axis] - here[axis]) * step) for axis, step in enumerate(spacing)))
     if distance is not None:
         room &= away <= distance
     territories = labels.ravel()[nearest] * room

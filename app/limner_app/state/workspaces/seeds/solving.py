@@ -92,7 +92,9 @@ class SeedsSolver(SeedsParameters):
 
 
 def is_large(scene: Scene) -> bool:
-    return scene.ndim == 3 and math.prod(scene.grid.shape) > limner.walker.large.seeded_region.LARGEST_WHOLE
+    from limner.walker.large.seeded_region import LARGEST_WHOLE
+
+    return scene.ndim == 3 and math.prod(scene.grid.shape) > LARGEST_WHOLE
 
 
 def _layout(scene: Scene) -> dict[str, Any]:
