@@ -18,16 +18,11 @@ from limner.walker.large.refinement import refine
 from limner.walker.options import PUBLISHED_BETA, Options
 from limner.walker.preparation import Preparation
 from limner.walker.prior.appearance import Appearance
+from limner.walker.prior.enclosed import with_enclosed
 from limner.walker.prior.evidence import as_published, classified, drop_strays, outlined
 from limner.walker.result import Report, WalkerResult
-from limner.walker.seeding.background import (
-    BACKGROUND,
-    Frame,
-    find_frame,
-    with_background,
-    with_enclosed,
-    with_second_label,
-)
+from limner.walker.seeding.background import BACKGROUND, OBJECT, Frame, find_frame, with_background
+from limner.walker.seeding.box import Box
 from limner.walker.seeding.seeds import Seeds, as_seeds
 from limner.walker.solver.dirichlet import solve_dirichlet
 
@@ -135,14 +130,15 @@ class Walker:
         classifying = options.unseeded or appearance is not None
         outlining = bool(options.prior) and not (classifying or options.published)
         painted = as_seeds(seeds, picture.inside, 0 if appearance is not None else 1 if outlining else 2)
+        box = None
         if appearance is not None:
             painted = painted.among(np.union1d(appearance.labels, painted.values).astype(np.int64))
-        elif outlining and len(painted.values) == 1 and len(painted.pixels) < np.count_nonzero(picture.inside):
-            painted = with_second_label(picture, painted, np.asarray(seeds))
-        elif outlining and boxed and len(painted.values) == 2 and BACKGROUND in painted.values:
-            painted = with_enclosed(picture, painted, np.asarray(seeds))
-        elif outlining and framed:
-            painted = with_background(painted)
+        elif outlining:
+            painted, box = _completed(painted, np.asarray(seeds), picture.inside, framed, boxed)
+        if box:
+            painted = yield from part(with_enclosed(picture, painted, box), 0, 0)
+        if box and np.ptp(painted.labels) == 0:
+            raise InputError("Only label 2, the background, has seeds; paint the object with label 1, or surround it.")
         marks = painted.reduced(picture.shape, self._factors)
         frame = find_frame(self._plain.picture, marks)
         set_up, stale = self._set_up(options.prior, None if classifying else marks, frame), self._surveyed
@@ -220,6 +216,19 @@ class Walker:
         marks = as_seeds(seeds, self._picture.inside, 1).reduced(self._picture.shape, self._factors)
         learned = Appearance.of((yield from self._plain.bank(scale)), marks, small.inside, scale, previous)
         return learned.rescaled(min(small.spacing) / min(self._picture.spacing))
+
+
+def _completed(seeds: Seeds, drawn: Array, inside: Array, framed: bool, boxed: bool) -> tuple[Seeds, Box | None]:
+    """The `seeds` among the labels that they imply, and the box if the object's seeds are to be found in one.
+
+    `drawn` has the seeds outside the mask too, so that a box is still closed where it crosses the mask.
+    """
+    alone = len(seeds.values) == 1 and len(seeds.pixels) < np.count_nonzero(inside)
+    if BACKGROUND not in seeds.values:
+        return with_background(seeds) if alone or framed else seeds, None
+    if alone:
+        return seeds.among(np.array([OBJECT, BACKGROUND], seeds.values.dtype)), Box.of(drawn != 0)
+    return seeds, Box.of(drawn != 0) if boxed and len(seeds.values) == 2 else None
 
 
 def _check_appearance(appearance: Appearance | None, options: Options) -> None:

@@ -12,7 +12,9 @@ from limner.grid.labels import bounding_box
 from limner.grid.morphology import dilate
 from limner.metrics.overlap import overlap_scores
 from limner.scenes.seeded import blob, noisy_regions, scattered_cells
+from limner.strokes import Stroke, paint
 from limner.walker import learn_appearance
+from peers import cv2
 
 SKETCH = "limner.walker.prior.sketch."
 # Each is the keywords of the call, and the names in the package that are replaced meanwhile.
@@ -97,6 +99,37 @@ def scribbles(data):
         yield {"scribbles": strokes, "Published": mean_iou(problems, published=True), "Enhanced": mean_iou(problems)}
 
 
+def box_around(truth, margin):
+    """The corners of a box that leaves 3 pixels and a `margin`, as a share of the object's size, within the image."""
+    low, high = (end(np.argwhere(truth), 0) for end in (np.min, np.max))
+    room = 3 + margin * (high - low)
+    return np.clip([low - room, high + room], 0, np.array(truth.shape) - 1).astype(int).ravel().tolist()
+
+
+def walked_in_box(image, top, left, bottom, right):
+    """The box is the line of background that the page draws."""
+    line = Stroke(2, 3, [(top, left), (top, right), (bottom, right), (bottom, left), (top, left)])
+    return limner.random_walker(image, paint(image.shape[:2], [line]), channel_axis=-1).labels == 1
+
+
+def cut_in_box(image, top, left, bottom, right):
+    cv2.setRNGSeed(0)
+    box = left + 1, top + 1, right - left - 1, bottom - top - 1
+    return cv2.grabCut(image, None, box, None, None, 5, cv2.GC_INIT_WITH_RECT)[0] % 2 == 1
+
+
+def boxes(data, methods=(("Enhanced", walked_in_box), ("OpenCV's GrabCut", cut_in_box))):
+    """IoU from one box: a tight one, and one with a tenth of the object's size to spare on each side."""
+    for name in ("grabcut", "aeroplanes", "lesions") if data else ():
+        pairs = [(image, limner.read_image(mask).data) for image, mask in cases(data / name, "masks")]
+        for kind, margin in {"tight": 0, "loose": 0.1}.items():
+            row = {"images": name, "box": kind}
+            for title, method in methods:
+                found = ((method(image, *box_around(truth == 255, margin)), truth) for image, truth in pairs)
+                row[title] = np.mean([overlap_scores(mask & (truth != 128), truth == 255).iou for mask, truth in found])
+            yield row
+
+
 def dabs(truth, rng):
     """Twelve dabs of each class, clear of the outline."""
     seeds = np.zeros(truth.shape, np.uint8)
@@ -135,4 +168,4 @@ def teaching(data):
             yield {"classes": name} | {n: np.median([dice(sets[n], seeds) for seeds in draws[n]]) for n in sets}
 
 
-TABLES = (scribbles, outlining, teaching)
+TABLES = (scribbles, boxes, outlining, teaching)

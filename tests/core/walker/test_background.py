@@ -69,10 +69,36 @@ def test_one_click_gives_an_object_and_a_second_kind_takes_away(two_discs, iou):
 
 def test_a_box_gives_the_object_within_it(two_discs, iou):
     walker, left, _ = two_discs
+    assert iou(walker.solve(box(28, 22, 92, 81)).labels, left) > 0.9
+
+
+def box(top, left, bottom, right):
     seeds = np.zeros((120, 160), np.uint8)
-    seeds[28:93, 22:82] = 2
-    seeds[29:92, 23:81] = 0
-    assert iou(walker.solve(seeds).labels, left) > 0.9
+    seeds[top : bottom + 1, left : right + 1] = 2
+    seeds[top + 1 : bottom, left + 1 : right] = 0
+    return seeds
+
+
+def test_a_box_gives_every_part_of_its_object_and_no_speck_beside_it(rng, iou):
+    coat, legs = (abs(ROWS - 45) < 30) & (abs(COLS - 80) < 30), (abs(ROWS - 90) < 16) & (abs(COLS - 80) < 12)
+    image = painted(rng, (coat, (250, 240, 40)), (legs, (90, 140, 190)), (np.hypot(ROWS - 95, COLS - 56) < 3, RED))
+    labels = random_walker(image, box(12, 47, 109, 113), channel_axis=-1).labels
+    assert iou(labels, coat | legs) > 0.98
+    assert labels[95, 56] == 2
+
+
+def test_a_box_along_the_frame_keeps_an_object_that_the_frame_cuts_off(rng, iou):
+    head, coat = np.hypot(ROWS - 50, COLS - 80) < 22, (ROWS > 68) & (abs(COLS - 80) < 45)
+    image = painted(rng, (coat, (30, 30, 30)), (head, RED))
+    assert iou(random_walker(image, box(24, 31, 119, 129), channel_axis=-1).labels, head | coat) > 0.95
+
+
+def test_clicks_add_to_a_box_even_on_its_line(two_discs, iou):
+    walker, left, _ = two_discs
+    seeds = box(28, 22, 92, 81)
+    seeds[58:62, 79:83] = 1
+    labels = walker.solve(seeds, boxed=True).labels
+    assert iou(labels[:, :81], left[:, :81]) > 0.9
 
 
 @pytest.mark.parametrize("gesture", ["click", "box"])

@@ -28,6 +28,11 @@ class Seeds:
         """The same seeds, as some of the ascending labels `values`."""
         return replace(self, labels=np.searchsorted(values, self.values)[self.labels], values=values)
 
+    def with_more(self, pixels: Array, label: int) -> "Seeds":
+        """These seeds and more of one `label`, at flat positions that have none."""
+        labels = np.append(self.labels, np.full(len(pixels), label))
+        return replace(self, pixels=np.append(self.pixels, pixels), labels=labels)
+
     def indicators(self, size: int) -> Array:
         """(labels, size): true at each label's seeds."""
         x = np.zeros((len(self.values), size), bool)

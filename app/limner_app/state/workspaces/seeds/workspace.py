@@ -132,10 +132,10 @@ class Seeds(SeedsSolver):
         if not (marks and labelling.painted and self._outlines(scene)):
             return labelling
         if labelling.painted == (USUAL_BACKGROUND,):
-            from limner.walker.seeding.background import enclosure
+            from limner.walker.seeding.box import Box
 
             ring = view(np.equal, scene.marks, USUAL_BACKGROUND)
-            closed = scene.know(call("closed", enclosure, ring))[1].any()
+            closed = scene.know(call("closed", Box.of, ring)).inner.any()
             boxed = {1: boxed_class(scene)} if self.background is None else {1: labelling.classes.number(1)}
             return replace(labelling, numbers={**boxed, **labelling.numbers}) if closed else labelling
         implied = len(labelling.painted) == 1 or (scene.classes.numbers and self.background is None)
