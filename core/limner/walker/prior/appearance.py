@@ -8,7 +8,7 @@ import numpy as np
 
 from limner.archive import Saveable, pack, unpack
 from limner.arrays import Array, InputError
-from limner.features import Classifier, FeatureBank, train_classifier
+from limner.features import Classifier, Feature, FeatureBank, train_classifier
 from limner.options import positive_number
 from limner.walker.prior.colour_model import ColourModel, require_same_features
 from limner.walker.seeding.seeds import Seeds
@@ -16,6 +16,9 @@ from limner.walker.seeding.seeds import Seeds
 KIND, VERSION = "appearance model", 2
 SAMPLES = 400  # About how many pixels are kept of each label's seeds in an image, and of the image at large.
 MOST_SAMPLES = 200_000
+# A stroke holds few independent samples of a coarse feature, and may differ from another in texture by chance. So a
+# feature is held back by these powers of its scale and its pool, and by this factor if it is no colour or brightness.
+COARSE, POOLED, TEXTURE = 0.5, 0.3, 1.25
 CLEAN = 150.0  # A contrast above this many times the noise counts as no higher.
 UNLIKE = 0.9  # A typical pixel this far from every taught one, in standard deviations a feature, calls for a notice.
 
@@ -91,8 +94,7 @@ class Appearance(Saveable):
         return np.maximum(self.samples[:, self.painted == 0].std(1, dtype=float), 0.01)
 
     def _classifier(self, bank: FeatureBank) -> Classifier:
-        # Strokes hold few independent samples of a coarse feature, so such features are held back.
-        coarseness = np.sqrt([feature.scale / 2 for feature in bank.features])
+        coarseness = np.array([_held_back(feature) for feature in bank.features])
         marked = np.flatnonzero(self.painted)
         classes = np.searchsorted(self.labels, self.painted[marked])
         return train_classifier(self.samples[:, marked], classes, spread=self._spread * coarseness)
@@ -126,3 +128,9 @@ class Appearance(Saveable):
     def _from_colours(cls, data: bytes, meta: dict[str, Any], arrays: dict[str, Array]) -> "Appearance":
         model = ColourModel.of(data, meta, arrays)
         return cls(arrays["labels"], np.empty((0, 0), np.float32), np.empty(0, np.int64), 1, 0, 1, model)
+
+
+def _held_back(feature: Feature) -> float:
+    """How much more evidence the classifier needs to use this feature than a plain one."""
+    size = (feature.scale / 2) ** COARSE * (feature.pool / 8 or 1) ** POOLED
+    return size * (1 if feature.kind in ("intensity", "square") else TEXTURE)
