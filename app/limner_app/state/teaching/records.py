@@ -113,8 +113,8 @@ class _Reader:
         return replace(Snapshot(**data), document=document, picture=lambda: picture)
 
     def attempt(self, data: dict[str, Any]) -> Attempt:
-        snapshots = {name: self.snapshot(data[name]) for name in _SNAPSHOTS if data[name]}
-        return Attempt(**data | snapshots | {"left": data["left"] and self.setting(data["left"])})
+        snapshots: dict[str, Any] = {name: self.snapshot(data[name]) for name in _SNAPSHOTS if data[name]}
+        return replace(Attempt(**data | snapshots), left=data["left"] and self.setting(data["left"]))
 
 
 @contextmanager
