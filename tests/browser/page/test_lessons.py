@@ -178,7 +178,7 @@ def test_a_lecturer_records_and_publishes_an_exercise_and_a_student_hands_it_in(
     expect(card.locator("[data-checks='1']")).to_contain_text("Not yet")
     expect(page.locator("[data-figure=Objects]")).to_be_attached()
     expect(page.locator("[data-figure=Dice]")).to_have_count(0)
-    expect(page.locator("[data-slot=figures] [data-send=load]")).to_have_css("display", "none")
+    expect(page.get_by_text("Load a ground truth to score against")).to_have_css("display", "none")
     choose_method(app, "Random walker")
     card.get_by_role("button", name="Check").click()
     expect(card.locator("[data-checks='2']")).to_contain_text("met the goal")
