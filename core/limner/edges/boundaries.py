@@ -70,9 +70,9 @@ def _weigh(planes: Array) -> Steps[Array]:
     detail = gaussian(shrink(step_heights(planes, 1), _CELL), 0.6)
     contrast = step_heights(cells, 1) + detail + 1e-6
     colour = step_heights(cells - cells.mean(0), 1) / contrast
-    nearby = sliding_window_view(np.pad(detail, 2, "edge"), (5, 5))
-    clutter = gaussian(nearby.min((2, 3)), 1) / contrast  # The least is high only if no side of a place is plain.
-    quiet = _quiet(detail, gaussian(nearby.max((2, 3)), 1.5) + 1e-6)
+    # The least detail nearby is high only if no side of a place is plain.
+    clutter = gaussian(_nearby(np.minimum, detail), 1) / contrast
+    quiet = _quiet(detail, gaussian(_nearby(np.maximum, detail), 1.5) + 1e-6)
     yield Progress(_STAGE, 0.2)
     bank = yield from part(filter_bank.steps(planes, channel_axis=0), 0.2, 1)
     pooled = [index for index, feature in enumerate(bank.features) if feature.pool == _POOL]
@@ -82,6 +82,12 @@ def _weigh(planes: Array) -> Steps[Array]:
     # A strong step has energy of its own, whose flanks would pass for a change of texture.
     texture *= np.minimum(contrast / gaussian(contrast, _POOL / _CELL, 2), 1) ** 2
     return np.exp(_TEXTURE * texture) * (1 + _COLOUR * colour) * quiet / (1 + _CLUTTER * clutter)
+
+
+def _nearby(extreme: np.ufunc, cells: Array) -> Array:
+    """The least or the most of each 5 × 5 `cells`."""
+    rows = extreme.reduce(sliding_window_view(np.pad(cells, 2, "edge"), len(cells), 0), axis=0)
+    return extreme.reduce(sliding_window_view(rows, cells.shape[1], 0), axis=0)
 
 
 def _quiet(detail: Array, most: Array) -> Array:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import functools
 from dataclasses import dataclass
 from importlib import resources
 
@@ -98,7 +100,7 @@ def shipped_basis() -> Basis:
     >>> shipped_basis().filters.shape
     (63, 8, 8)
     """
-    return _packaged("ica.basis")
+    return copy.deepcopy(_packaged("ica.basis"))
 
 
 def dct_basis() -> Basis:
@@ -114,7 +116,7 @@ def dct_basis() -> Basis:
     >>> dct_basis().filters.shape
     (63, 8, 8)
     """
-    return _packaged("dct.basis")
+    return copy.deepcopy(_packaged("dct.basis"))
 
 
 def cosine_filters(size: int = SIZE) -> Array:
@@ -122,7 +124,9 @@ def cosine_filters(size: int = SIZE) -> Array:
     return np.kron(cosines(size), cosines(size))[1:]
 
 
+@functools.cache
 def _packaged(name: str) -> Basis:
+    """A basis that comes with Limner, unpacked and checked once. Callers share it, so hand out copies."""
     return Basis.from_bytes((resources.files("limner.edges.ica") / "data" / name).read_bytes())
 
 
