@@ -6,6 +6,7 @@ from benchmarks.accuracy.contour import data_sets, f_measure
 def test_synthetic_sets():
     assert f_measure(data_sets(None)["leaves"], 0) > 0.99
     assert f_measure(data_sets(None)["textures"], 0) > 0.94
+    assert f_measure(data_sets(None)["textures"], 0, taught=False) > 0.9
 
 
 def test_aeroplanes_need_the_prior_and_its_eigen_distributions(shared_data):

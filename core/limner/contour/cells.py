@@ -104,8 +104,16 @@ class Cells:
         """The number of samples in each bin, among the cells numbered in `where`."""
         return np.bincount(self._at(where).ravel(), minlength=len(self.everywhere))
 
+    def sums(self, weights: Array) -> Array:
+        """The histogram in which each sample counts as much as its cell's entry of `weights`."""
+        return np.bincount(self.index.ravel(), np.tile(weights.ravel(), len(self.index)), len(self.everywhere))
+
+    def means(self, table: Array) -> Array:
+        """The mean of `table`, one value a bin, over each cell."""
+        return table.take(self.index).mean(0)
+
     def look_up(self, table: Array, where: Array) -> Array:
-        """The mean of `table`, one value a bin, over each of the cells numbered in `where`."""
+        """The `means` of the cells numbered in `where`."""
         found = table.astype(np.float32).take(self._at(where))
         return found.mean(0) if len(found) > 1 else found[0]
 

@@ -8,23 +8,27 @@ from limner.arrays import Array, InputError
 from limner.contour.cells import SEARCH_SIDE, Grid
 from limner.contour.densities import Bins, components, span, without_outliers
 from limner.contour.energy import Energy, bhattacharyya, misclassification, pearson, symmetric_chi2
+from limner.contour.evidence.enclosure import enclosed_object, neighbourhood
+from limner.contour.evidence.saliency import salient_colours
+from limner.contour.evidence.texture import start_texture
 from limner.contour.options import Options
 from limner.contour.prior.eigen import Family
 from limner.contour.prior.model import Model
 from limner.contour.prior.projection import SPACE, weighted_background
 from limner.contour.prior.training import Prior
-from limner.contour.saliency import salient_colours
 from limner.contour.starts import box, outline_length, thickened, thickness
 from limner.grid.components import label_components
 from limner.steps import Progress, Steps
 
 # The weights of the terms when every option is 1. Lengths and areas are in units of a typical object's. They were tuned
 # on the images of `python build.py bench accuracy`.
-LENGTH, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.3, 0.012
+LENGTH, LENGTH_IN_START, LENGTH_WITH_PRIOR, LENGTH_OF_LEVEL_SET = 0.15, 0.3, 0.3, 0.012
 PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.8, 0.01  # Pearson's term grows with the bins, so √bins divides its weight.
 EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
 LEVEL_SET_SIDE = 384  # The level set runs on about this many cells a side.
 SHRINKAGE = 1e-3  # See `Energy`.
+FILLED, RAGGED, OVERLAPPING = 0.8, 1.6, 0.55  # See `by_texture`.
+DEEPEST = 1.75  # An object within a start on one slice is at most this many times as deep as the start is wide.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class Problem:
     evidence : a score for each pixel by itself, positive for the object
     area : the share of the image that the object is expected to cover
     one_object : whether the start suggests that there is one
+    margins : for each axis, how many pixels of the image lie before and after the part that these arrays cover
+    enclosed : whether the start is drawn round the object
     """
 
     values: Array
@@ -52,13 +58,28 @@ class Problem:
     area: float
     one_object: bool
     options: Options
-    notices: tuple[str, ...]
+    margins: tuple[tuple[int, int], ...]
+    notices: tuple[str, ...] = ()
+    enclosed: bool = False
 
 
 def pose(channels: Array, start: Array | None, prior: Prior | None, pixels: Grid, options: Options) -> Steps[Problem]:
-    """The problem of segmenting an image whose channels come first."""
+    """The problem of segmenting an image whose channels come first: within the start, if that holds an object."""
+    prior, local = _heeded(prior, options), None
+    if options.has_evidence and (start is not None or not prior):
+        local = _within(_central_box(pixels) if start is None else start, channels, pixels, options, bool(prior))
+    if local and not prior:
+        return local
+    whole = yield from _everywhere(channels, start, prior, pixels, options)
+    return _taught(local, whole) if local else whole
+
+
+def _everywhere(
+    channels: Array, start: Array | None, prior: Prior | None, pixels: Grid, options: Options
+) -> Steps[Problem]:
+    """The problem on the whole image."""
     notices, ndim = list[str](), len(pixels.shape)
-    values, model = _matched(channels, _heeded(prior, options), options.colour, notices)
+    values, model = _matched(channels, prior, options.colour, notices)
     low, high = span(values)
     colours = Bins.covering(low, high)
     if model:  # A small object may lie wholly among the image's outliers.
@@ -68,7 +89,7 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, pixels: Grid
     yield Progress("Preparing", 0.3)
 
     given = None if start is None else thickened(start, pixels.steps)
-    start = box(pixels.shape, np.outer((0.25, 0.75), pixels.shape).ravel().tolist()) if given is None else given
+    start = _central_box(pixels) if given is None else given
     grid, searching = _first_grid(pixels, given, model, options), model and given is None and not options.published
     area, length = model.typical_size(ndim) if model else (1.0, 0.0)
     evidence = np.zeros(pixels.shape, np.float32)
@@ -85,27 +106,98 @@ def pose(channels: Array, start: Array | None, prior: Prior | None, pixels: Grid
     if searching:
         start = grid.enlarge(grid.mean(evidence) > 0)
     elif not model:
-        area = max(float((grid.mean(evidence) > 0).mean()), min(float(start.mean()), 0.01), 1e-12)
+        area = _area(evidence, start, grid)
 
     energy, indices = _over_colours(colours, model, options), [index]
     gain = options.evidence_weight * (EVIDENCE_WITH_PRIOR if model else EVIDENCE) / area * options.has_evidence
-    face = pixels.extent ** (ndim - 1)
-    # Without examples, a typical outline is the start's, and at least the central box's.
-    length_cost = LENGTH if options.cuts else LENGTH_OF_LEVEL_SET
-    length_cost /= max(outline_length(start, pixels.steps), (3 - ndim / 2) * face)
+    length_cost = (LENGTH if options.cuts else LENGTH_OF_LEVEL_SET) / _typical_length(start, pixels)
     if model and options.has_evidence:
         objects, background = model.projection.densities(trust)
         family, background = Family.fit(objects, options.k), weighted_background(background, trust)
         weight = options.prior_weight * (1 - saliency_weight) * gain
         energy = replace(energy, spaces=(SPACE, colours), family=family, background=background, gain=weight)
-        indices, length_cost = [SPACE.index(evidence[None]), index], LENGTH_WITH_PRIOR / max(length * face, 4)
+        indices = [SPACE.index(evidence[None]), index]
+        length_cost = LENGTH_WITH_PRIOR / max(length * pixels.extent ** (ndim - 1), 4)
     if energy.family and len(energy.family.weights) > 1 and (used := len(energy.family.vectors)) < options.k:
         notices.append(f"The examples differ in too few ways for k = {options.k}, so k is {used}.")
-    # In a volume, more of the pixels lie on the outline, where noise acts.
-    length_cost *= options.smoothness * (ndim - 1)
-    one_object = not searching and label_components(grid.sample(start), connectivity=ndim)[1] == 1
+    one_object = not searching and _in_one_piece(start, grid)
+    length_cost *= _smoothness(options, ndim)
     terms = energy, length_cost, evidence if options.has_evidence else None, saliency_weight * gain
-    return Problem(values, indices, start, grid, *terms, area, one_object, options, tuple(notices))
+    return Problem(values, indices, start, grid, *terms, area, one_object, options, ((0, 0),) * ndim, tuple(notices))
+
+
+def by_texture(problem: Problem, mask: Array, separation: float) -> Problem | None:
+    """`problem` with texture for its evidence, if saliency gave a doubtful `mask` and texture gives another.
+
+    A mask is doubtful if it is ragged or its densities overlap much, unless it fills the start and not the image.
+    """
+    if not problem.gain or len(problem.indices) > 1 or problem.enclosed:
+        return None
+    start, grid = problem.start, problem.grid
+    found, drawn = grid.sample(mask), grid.sample(start)
+    ragged = outline_length(found & drawn, grid.sides) > RAGGED * outline_length(drawn, grid.sides)
+    if found[drawn].mean() > FILLED > found.mean() or not (ragged or separation > OVERLAPPING):
+        return None
+    evidence = start_texture(problem.values, start, grid, mask)
+    if evidence is None:
+        return None
+    area = _area(evidence, start, grid)
+    return replace(problem, evidence=evidence, area=area, gain=problem.gain * problem.area / area)
+
+
+def _within(drawn: Array, channels: Array, pixels: Grid, options: Options, taught: bool) -> Problem | None:
+    """The problem in the start's neighbourhood alone, or None unless the start is `drawn` round an object."""
+    start, bounds = thickened(drawn, pixels.steps), thickened(drawn, pixels.steps, DEEPEST)
+    part = neighbourhood(bounds)
+    margins = tuple((each.start, length - each.stop) for each, length in zip(part, pixels.shape, strict=True))
+    contrast = float(np.ptp(span(components(pixels.with_side(SEARCH_SIDE).sample(channels), 1))))
+    share, start = np.count_nonzero(start) / start.size, np.ascontiguousarray(start[part])
+    pixels = replace(pixels, shape=start.shape)
+    grid, values = _first_grid(pixels, start, None, options), components(channels[:, *part], 3 if options.colour else 1)
+    found = enclosed_object(values, start, bounds[part], grid, share=share, contrast=contrast, taught=taught)
+    if not found:
+        return None
+    area, one_object = _area(found.evidence, start, grid), _in_one_piece(start, grid)
+    length_cost = LENGTH_IN_START / _typical_length(start, pixels) * _smoothness(options, start.ndim)
+    gain = options.evidence_weight * EVIDENCE / area
+    terms = _over_colours(found.bins, None, options), length_cost, found.evidence, gain
+    return Problem(found.values, [found.index], start, grid, *terms, area, one_object, options, margins, enclosed=True)
+
+
+def _taught(local: Problem, whole: Problem) -> Problem:
+    """The `local` problem with the prior of the `whole` one: the object is in the start, and like the examples."""
+    assert local.evidence is not None and whole.evidence is not None
+    part = tuple(slice(before, before + n) for (before, _), n in zip(local.margins, local.start.shape, strict=True))
+    evidence = np.minimum(local.evidence, whole.evidence[part])
+    scale = whole.area / local.area * EVIDENCE / EVIDENCE_WITH_PRIOR  # To the local problem's weight of the evidence.
+    energy = replace(whole.energy, spaces=(SPACE, *local.energy.spaces), gain=scale * whole.energy.gain)
+    indices = [SPACE.index(evidence[None]), *local.indices]
+    return replace(
+        local, indices=indices, energy=energy, evidence=evidence, gain=scale * whole.gain, notices=whole.notices
+    )
+
+
+def _central_box(pixels: Grid) -> Array:
+    return box(pixels.shape, np.outer((0.25, 0.75), pixels.shape).ravel().tolist())
+
+
+def _area(evidence: Array, start: Array, grid: Grid) -> float:
+    """Without examples, a typical object's share of the image is that of the positive evidence."""
+    return max(float((grid.mean(evidence) > 0).mean()), min(float(start.mean()), 0.01), 1e-12)
+
+
+def _typical_length(start: Array, pixels: Grid) -> float:
+    """Without examples, a typical outline is the start's, and at least the central box's."""
+    return max(outline_length(start, pixels.steps), (3 - start.ndim / 2) * pixels.extent ** (start.ndim - 1))
+
+
+def _smoothness(options: Options, ndim: int) -> float:
+    """In a volume, more of the pixels lie on the outline, where noise acts."""
+    return options.smoothness * (ndim - 1)
+
+
+def _in_one_piece(start: Array, grid: Grid) -> bool:
+    return label_components(grid.sample(start), connectivity=start.ndim)[1] == 1
 
 
 def _heeded(prior: Prior | None, options: Options) -> Prior | None:

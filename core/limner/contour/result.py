@@ -45,19 +45,21 @@ class Frame:
     prior: tuple[Array, ...] | None = field(repr=False)
     _bits: Array = field(repr=False)
     _grid: Grid = field(repr=False)
+    _margins: tuple[tuple[int, int], ...] = field(repr=False)
 
     @property
     def mask(self) -> Array:
         """The region, as booleans of the image's size. It is unpacked anew on each use."""
         count = -(-self._grid.shape[-1] // self._grid.factors[-1])
-        return self._grid.enlarge(np.unpackbits(self._bits, axis=-1, count=count).view(bool))
+        return np.pad(self._grid.enlarge(np.unpackbits(self._bits, axis=-1, count=count).view(bool)), self._margins)
 
 
 @dataclass(eq=False)
 class Recorder:
-    """Collects the frames of a run."""
+    """Collects the frames of a run on the part of an image that lies within `margins`."""
 
     spaces: tuple[Bins, ...]
+    margins: tuple[tuple[int, int], ...]
     frames: list[Frame] = field(default_factory=list)
 
     def add(self, mask: Array, grid: Grid, fit: Fit, terms: dict[str, float]) -> None:
@@ -69,7 +71,7 @@ class Recorder:
         prior = None if fit.template is None else spaces[0].marginals(fit.template)
         frame = Frame(
             len(self.frames), grid.cell, energy, fit.omega, names, centres, inside, outside, prior,
-            np.packbits(mask, axis=-1), grid,
+            np.packbits(mask, axis=-1), grid, self.margins,
         )  # fmt: skip
         self.frames.append(frame)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_image, as_mask, as_spacing, require_shape
@@ -11,7 +12,7 @@ from limner.contour.cells import Grid
 from limner.contour.level_set import evolve, signed_distance
 from limner.contour.options import Options
 from limner.contour.prior.training import Prior
-from limner.contour.problem import Problem, pose
+from limner.contour.problem import Problem, by_texture, pose
 from limner.contour.result import ContourResult, Recorder
 from limner.contour.solver.cuts import descend
 from limner.steps import Steps, part, stepwise
@@ -53,10 +54,10 @@ def active_contour(
     image : ([planes,] rows, cols[, channels]) array
         Of any real dtype and intensity scale.
     start : ([planes,] rows, cols) array, optional
-        Not zero inside the first outline; see `box` and `ellipse`. The outline finds objects that it touches.
-        From a start in one piece, Enhanced drops minor parts. In a volume it may lie on a single slice. By default
-        it is the central box or, with a prior and unless `published`, every place that looks like the
-        examples' objects.
+        Not zero inside the first outline; see `box` and `ellipse`. The outline finds objects that it touches. If it
+        is drawn round an object, Enhanced stays within it, and from a start in one piece it drops minor parts. In a
+        volume it may lie on a single slice. By default it is the central box or, with a prior and unless `published`,
+        every place that looks like the examples' objects.
     prior : Prior, optional
         From `train_prior`. If it is grey and the image is not, or the reverse, brightness alone is compared.
     channel_axis : int, optional
@@ -65,8 +66,8 @@ def active_contour(
         The size of a pixel along each axis. Only the ratios matter.
     published : bool
         True runs the method of [1]_: densities of brightness, Pearson's χ² and a level set. False runs the Enhanced
-        method, which adds colour, saliency and a length that follows edges, takes the prior's densities over a learned
-        projection of each pixel's features, and solves by cuts.
+        method, which adds colour, saliency, texture and a length that follows edges, takes the prior's densities over a
+        learned projection of each pixel's features, and solves by cuts.
     mode : str, optional
         The energy. By default it is "default", or "paper" if `published`. The paper's baselines are "bhattacharyya"
         and "misclassification", which ignore the prior, and "template", which holds the inside to one fixed example.
@@ -135,28 +136,41 @@ def active_contour(
         if start.all():
             raise InputError("The start covers the whole image; leave some background outside it.")
     problem = yield from part(pose(channels, start, prior, pixels, options), 0, 0.1)
-    record = Recorder(problem.energy.spaces)
-    steps = (descend if options.cuts else evolve)(problem, record)
-    settled = yield from part(steps, 0.1, 1, lambda frame: frame)
-    last, mask = record.frames[-1], record.frames[-1].mask
+    record, settled = yield from part(_solve(problem), 0.1, 0.9, lambda frame: frame)
+    mask = record.frames[-1].mask
+    if textured := by_texture(problem, mask, record.frames[-1].energy["separation"]):
+        problem = textured
+        record, settled = yield from part(_solve(problem), 0.9, 1, lambda frame: frame)
+        mask = record.frames[-1].mask
+    last = record.frames[-1]
     stopped = (
         "vanished" if not mask.any() else "filled" if mask.all() else "stationary" if settled else "iteration limit"
     )
-    notices = (*problem.notices, *_doubts(problem, stopped, mask, last.energy["separation"]))
+    start, evidence = np.pad(problem.start, problem.margins), problem.evidence
+    if evidence is not None:
+        evidence = np.pad(evidence.clip(-0.5, 0.5), problem.margins, constant_values=-0.5)
+    notices = (*problem.notices, *_doubts(problem, stopped, mask, start, last.energy["separation"], bool(textured)))
     phi = None if options.cuts else signed_distance(mask, pixels.steps)
-    evidence = None if problem.evidence is None else problem.evidence.clip(-0.5, 0.5)
-    return ContourResult(mask, problem.start, tuple(record.frames), stopped, len(last.weights), phi, evidence, notices)
+    return ContourResult(mask, start, tuple(record.frames), stopped, len(last.weights), phi, evidence, notices)
 
 
-def _doubts(problem: Problem, stopped: str, mask: Array, separation: float) -> Iterator[str]:
+def _solve(problem: Problem) -> Steps[tuple[Recorder, bool]]:
+    """The record of a run, and whether its outline settled."""
+    record = Recorder(problem.energy.spaces, problem.margins)
+    return record, (yield from (descend if problem.options.cuts else evolve)(problem, record))
+
+
+def _doubts(
+    problem: Problem, stopped: str, mask: Array, start: Array, separation: float, textured: bool
+) -> Iterator[str]:
     """A sentence for the user, if the result is probably wrong."""
     if stopped != "stationary" and all(component.min() == component.max() for component in problem.values):
         yield "The image is constant, so it has no outline to find."
-    elif not problem.start.any():
+    elif not start.any():
         yield "Nothing in this image looks like the examples' objects. Add an example from it, or give a start."
     elif stopped != "stationary":
         yield _NOTICES[stopped]
-    elif separation > 0.95:
+    elif separation > 0.95 and not textured:
         yield "The inside and the outside look almost alike, so this outline may follow nothing but noise."
-    elif mask.mean() > max(_LEAK * problem.start.mean(), 1 / 3):
-        yield "The outline grew far beyond its start. If it has leaked, seeds on both sides will part the two."
+    elif mask.mean() > max(_LEAK * start.mean(), 1 / 3):
+        yield "The outline grew far beyond its start. If it has leaked, draw a box round the whole object."

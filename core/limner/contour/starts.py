@@ -68,12 +68,12 @@ def thickness(mask: Array, steps: Sequence[float]) -> float:
     return np.count_nonzero(mask) * math.prod(steps) / max(outline_length(mask, steps), 1)
 
 
-def thickened(start: Array, steps: Sequence[float]) -> Array:
-    """A start that was drawn on one slice of a volume, made half as deep as it is wide. Any other is left as it is."""
+def thickened(start: Array, steps: Sequence[float], depth: float = 0.5) -> Array:
+    """A start on one slice of a volume, made `depth` times as deep as it is wide. Any other is left as it is."""
     for axis in range(3) if start.ndim == 3 else ():
         slices, drawn = np.flatnonzero(np.moveaxis(start, axis, 0).any((1, 2))), start.max(axis)
         if len(slices) == 1 and not drawn.all():
-            reach = thickness(drawn, [*steps[:axis], *steps[axis + 1 :]]) / steps[axis]
+            reach = 2 * depth * thickness(drawn, [*steps[:axis], *steps[axis + 1 :]]) / steps[axis]
             near = abs(np.arange(start.shape[axis]) - slices[0]) <= reach
             return np.ascontiguousarray(np.moveaxis(near[:, None, None] & drawn, 0, axis))
     return start

@@ -1,11 +1,13 @@
-"""The active contour, from the central box. Each half of a set is segmented with the other half's prior."""
+"""The active contour, from the central box with the other half of a set's prior, and from drawn boxes with none."""
 
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
+from itertools import permutations
 from unittest.mock import patch
 
 import numpy as np
+import skimage.data
 
 import limner
 from limner.contour import Prior, box, ellipse, problem
@@ -92,4 +94,69 @@ def ablation(shared):
         yield {"without": stage} | means
 
 
-TABLES = (scores, ablation)
+def box_round(truth, rng):
+    """The object's bounding box, with each side moved out by 2% to 20% of its size."""
+    places = np.argwhere(truth)
+    ends = np.array([places.min(0), places.max(0) + 1])
+    return box(truth.shape, (ends + [[-1], [1]] * rng.uniform(0.02, 0.2, ends.shape) * (ends[1] - ends[0])).ravel())
+
+
+def box_within(truth, rng):
+    """A square of a quarter of the object's width, centred on one of its pixels."""
+    centre, reach = rng.choice(np.argwhere(truth)), truth.sum() ** 0.5 / 8
+    return box(truth.shape, (*(centre - reach), *(centre + reach)))
+
+
+def drawn_boxes(shared):
+    """By name, a list of (image, mask, start)."""
+    rng, found = np.random.default_rng(1), {}
+
+    def add(name, image, truth, draw=box_round):
+        if not (start := draw(truth, rng)).all():
+            found.setdefault(name, []).append((image.reshape(*truth.shape, -1), truth, start))
+
+    def pairs(name):
+        for path in sorted((shared / name / "images").iterdir()) if shared else ():
+            (mask,) = (shared / name / "masks").glob(path.name.split(".")[0] + ".*")
+            yield limner.read_image(path).data, limner.read_image(mask).data
+
+    def on_middle_slice(truth, rng):
+        start, middle = np.zeros_like(truth), int(np.median(np.nonzero(truth)[0]))
+        start[middle] = box_round(truth[middle], rng)
+        return start
+
+    for scan, labels in pairs("organs"):
+        for organ in (labels == number for number in (1, 2, 3, 5)):
+            areas = organ.sum((1, 2))
+            for plane in np.flatnonzero(areas > 0.4 * areas.max())[1::2]:
+                add("organs in CT, slices", scan[plane], organ[plane])
+            for _ in range(2):
+                add("organs in CT, volumes", scan, organ)
+                add("organs in CT, volumes from one slice", scan, organ, on_middle_slice)
+    for image, labels in (*pairs("nuclei"), *pairs("fibroblasts")):
+        add("one nucleus among many", image, labels == rng.choice(labels[labels > 0]))
+    for image, mask in pairs("grabcut"):
+        add("objects in photographs", image, mask.reshape(*image.shape[:2], -1)[..., 0] > 127)
+    for image, mask in pairs("lesions"):
+        add("lesions", image, mask > 127)
+        add("lesions, from a small box inside", image, mask > 127, box_within)
+    textures = [each()[-256:, -256:] for each in (skimage.data.grass, skimage.data.gravel, skimage.data.brick)]
+    for inside, outside in 2 * list(permutations([(each - each.mean()) / each.std() for each in textures], 2)):
+        truth = ellipse((256, 256), rng.uniform((30, 30, 160, 160), (96, 96, 226, 226)))
+        add("grass, gravel and brick", np.where(truth, inside, outside), truth)
+    return found
+
+
+def dice_from_boxes(cases):
+    masks = [limner.active_contour(image, start, channel_axis=-1).mask for image, _, start in cases]
+    return [overlap_scores(mask, truth).dice for mask, (_, truth, _) in zip(masks, cases, strict=True)]
+
+
+def boxes(shared):
+    """Dice of Enhanced with no prior, from a box round the object. The textures have the same mean and variance."""
+    for name, cases in drawn_boxes(shared).items():
+        dice = dice_from_boxes(cases)
+        yield {"data": name, "boxes": len(dice), "mean": np.mean(dice), "median": np.median(dice), "lowest": min(dice)}
+
+
+TABLES = (scores, ablation, boxes)

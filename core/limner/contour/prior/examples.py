@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 from limner.arrays import Array, InputError, as_image, as_mask, as_spacing, require_shape
 from limner.contour.cells import SEARCH_SIDE, Grid
 from limner.contour.densities import Bins, components, span, without_outliers
-from limner.contour.saliency import saliency_maps
+from limner.contour.evidence.saliency import saliency_maps
+from limner.contour.evidence.texture import TEXTURE_SIDE, texture
 from limner.contour.starts import outline_length
-from limner.features import FeatureBank, filter_bank
 
 SAMPLES = 512  # Of the object, and as many of the background.
-TEXTURE_SIDE = 256  # The filter bank runs on about this many cells a side.
 _LEVELS = {1: (256,), 2: (96, 64), 3: (64, 32, 32)}  # The palette's, by the number of components.
 _MOST_PIXELS = 2**18
 
@@ -97,12 +96,6 @@ def summarise(
     size = float(mask.mean()), outline_length(mask, grid.steps) / grid.extent ** (mask.ndim - 1)
     arrays = np.array([low, high]), (255 * shares(colours)).round().astype(np.uint8), counts[:, used].astype(np.uint32)
     return Example(name, len(channels), mask.ndim, channels.dtype.name, *size, list(features), *arrays, samples)
-
-
-def texture(values: Array, grid: Grid) -> tuple[list[str], FeatureBank]:
-    """The shared filter bank of the brightness on the cells of `grid`, with a name for each of its features."""
-    bank = filter_bank(grid.mean(values[0]), spacing=grid.sides)
-    return [f"bank {each.kind} {each.scale} {each.pool}" for each in bank.features], bank
 
 
 def _spread_over(pixels: Array, rng: np.random.Generator) -> Array:

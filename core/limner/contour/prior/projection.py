@@ -13,9 +13,10 @@ from limner.arrays import Array
 from limner.contour.cells import SEARCH_SIDE, Cells, Grid
 from limner.contour.densities import Bins
 from limner.contour.energy import bhattacharyya
+from limner.contour.evidence.saliency import saliency_maps
+from limner.contour.evidence.texture import TEXTURE_SIDE, texture
 from limner.contour.prior.eigen import FLOOR
-from limner.contour.prior.examples import TEXTURE_SIDE, Example, texture
-from limner.contour.saliency import saliency_maps
+from limner.contour.prior.examples import Example
 
 # The constants were tuned on the images of `python build.py bench accuracy`.
 SPACE = Bins(np.array([-1.0]), np.array([2.0]), (24,), ("evidence",), 1.5)

@@ -77,6 +77,11 @@ class _Level:
         least = np.where(means >= _STRONG * means[totals.argmax()], _SPECK, _MINOR)
         return np.append(False, shares >= strictness * least)[labels]
 
+    def parts_at_start(self, mask: Array) -> Array:
+        """`mask` without the parts that a passing flood has left far from the start, unless it has no others."""
+        near = _touching(mask, self.grid.sample(self.problem.start))
+        return near if near.any() else mask
+
     def _jump(self, now: _Region) -> _Region:
         """The region that the evidence alone would give around the start, if its energy is lower; or else `now`."""
         if self.evidence is None:
@@ -139,7 +144,10 @@ def descend(problem: Problem, record: Recorder) -> Steps[bool]:
             if settled or not now.fit.split or done == problem.options.max_iterations:
                 break
             now, settled = level.iterate(now)
-        mask, omega, all_settled = level.main_parts(now.mask), now.fit.omega, all_settled and settled
+        mask = (
+            level.parts_at_start(now.mask) if level.first and problem.gain and not problem.energy.family else now.mask
+        )
+        mask, omega, all_settled = level.main_parts(mask), now.fit.omega, all_settled and settled
     if not np.array_equal(mask, now.mask):
         now = level.begin(mask, omega)
         record.add(mask, grid, now.fit, now.terms)

@@ -1,6 +1,7 @@
 """Saliency: what is near the start and cut off from the frame by edges is likely to be the object.
 
-Without examples it is the contour's only evidence. With them, its maps are among the features of the projection.
+Without examples it is the evidence for a start that only touches the object. With them, its maps are among the features
+of the projection.
 """
 
 import numpy as np
@@ -21,19 +22,16 @@ def salient_colours(values: Array, index: Array, bins: Bins, start: Array, grid:
     It depends on colour alone, so it neither holds the outline to the start nor keeps it from the frame. `values` are
     the image's components, and `index` their `bins`.
     """
-    cells = Cells.of(index, bins, grid)
-    reach = 0.8 * start.ndim * thickness(start, grid.steps) / grid.cell
-    widths = [max(int(reach / side) | 1, 5) for side in grid.sides]
+    cells, widths = Cells.of(index, bins, grid), blur_widths(start, grid, 5)
 
     def by_bin(feature: Array) -> Array:
-        sums = np.bincount(cells.index.ravel(), np.tile(feature.ravel(), len(cells.index)), bins.size)
-        return bins.smooth(sums) / (cells.everywhere * cells.index.size + 0.05)
+        return bins.smooth(cells.sums(feature)) / (cells.everywhere * cells.index.size + 0.05)
 
     near = box_mean(box_mean(grid.mean(start), widths), widths)
-    enclosed = _squash(_frame_distance(_standardised(grid.mean(values)))) + _OPEN
-    salient = np.maximum(enclosed * by_bin(enclosed).take(cells.index).mean(0) * near, 0)
+    enclosed = _squash(_frame_distance(standardised(grid.mean(values)))) + _OPEN
+    salient = np.maximum(enclosed * cells.means(by_bin(enclosed)) * near, 0)
     table = by_bin(box_mean(salient, widths) + 2 * salient)
-    score, far = table.take(cells.index).mean(0), near < 0.3 * near.max()
+    score, far = cells.means(table), near < 0.3 * near.max()
     high, low = np.average(score, weights=salient**2), score[far].mean() if far.any() else score.min()
     return ((table - low) / max(high - low, 0.1 * high) - _THRESHOLD).astype(np.float32).take(index)
 
@@ -43,7 +41,7 @@ def saliency_maps(values: Array, start: Array | None, grid: Grid) -> dict[str, A
 
     Priors hold samples of them, so their names and definitions belong to the file's format.
     """
-    z = _standardised(grid.mean(values))
+    z = standardised(grid.mean(values))
     places = np.meshgrid(*(np.linspace(-1, 1, n, dtype=np.float32) for n in z.shape[1:]), indexing="ij")
     weights = None if start is None else grid.mean(start)
     offsets = [place - np.average(place, weights=weights) for place in places]
@@ -80,27 +78,44 @@ def saliency_maps(values: Array, start: Array | None, grid: Grid) -> dict[str, A
     }
 
 
-def _standardised(means: Array) -> Array:
+def blur_widths(start: Array, grid: Grid, least: int) -> list[int]:
+    """The odd sides, in cells, of a box filter that is about 0.4 times as wide as the start."""
+    reach = 0.8 * start.ndim * thickness(start, grid.steps) / grid.cell
+    return [max(int(reach / side) | 1, least) for side in grid.sides]
+
+
+def frame_of(plane: Array) -> Array:
+    """The outermost rows and columns. A volume's first and last planes are not part of its frame."""
+    frame = np.ones(plane.shape, bool)
+    frame[..., 1:-1, 1:-1] = False
+    return frame
+
+
+def standardised(means: Array) -> Array:
     """Components with the colour contrasts doubled, a mean of 0 and a total variance of 1."""
     z = (means - means.mean(tuple(range(1, means.ndim)), float, keepdims=True)) / (np.ptp(means[0]) or 1)
     z[1:] *= 2
     return (z / (np.sqrt((z * z).sum(0).mean()) or 1)).astype(np.float32)
 
 
-def _frame_distance(colours: Array) -> Array:
-    """The geodesic distance from the frame: the least sum of colour changes along a path of a few straight legs.
+def geodesic_distance(colours: Array, source: Array, usual: Array) -> Array:
+    """The least sum of colour changes along a path of a few straight legs from the cells of `source`.
 
-    Changes up to the median are noise, and cost nothing. A volume's first and last planes are not part of its frame.
+    Changes up to their median over the cells of `usual` are noise, and cost nothing.
     """
     changes = _changes(colours)
-    ordinary = np.median(np.mean(changes, 0).flat[:: colours[0].size // 1024 | 1])
-    distance = np.zeros_like(colours[0])
-    distance[..., 1:-1, 1:-1] = np.inf
+    sample = np.mean(changes, 0)[usual]
+    ordinary = np.median(sample[:: len(sample) // 1024 | 1])
+    distance = np.where(source, np.float32(0), np.float32(np.inf))
     climbs = [np.cumsum(np.maximum(change - ordinary, 0), axis) for axis, change in enumerate(changes)]
     for axis, climb in 2 * list(enumerate(climbs))[::-1]:
         backwards = np.flip(np.minimum.accumulate(np.flip(distance + climb, axis), axis), axis) - climb
         distance = np.minimum(np.minimum.accumulate(distance - climb, axis) + climb, backwards)
     return np.maximum(distance, 0)
+
+
+def _frame_distance(colours: Array) -> Array:
+    return geodesic_distance(colours, frame_of(colours[0]), np.ones(colours.shape[1:], bool))
 
 
 def _changes(colours: Array) -> list[Array]:
