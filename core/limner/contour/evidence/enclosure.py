@@ -154,7 +154,7 @@ def _extent(region: Array) -> Array:
 def _sharp(region: Array, colours: Array) -> bool:
     """Whether the gradient is stronger on the outline of `region` than inside it."""
     axes = [axis for axis in range(1, colours.ndim) if colours.shape[axis] > 1]
-    gradient = np.sqrt(sum(np.gradient(colours, axis=axis) ** 2 for axis in axes).sum(0)) + 0.01
+    gradient = np.sqrt(np.square([np.gradient(colours, axis=axis) for axis in axes]).sum((0, 1))) + 0.01
     interior = ~grow(~region, 1)
     outline = np.median(gradient[grow(region, 1) & ~interior])
     return bool(outline > _SHARP * np.median(gradient[interior] if interior.any() else gradient))
