@@ -1,6 +1,6 @@
 """Floors under the active contour's headline scores."""
 
-from benchmarks.accuracy.contour import data_sets, f_measure
+from benchmarks.accuracy.contour import data_sets, dice_from_boxes, drawn_boxes, f_measure
 
 
 def test_synthetic_sets():
@@ -15,3 +15,9 @@ def test_aeroplanes_need_the_prior_and_its_eigen_distributions(shared_data):
     assert full > 0.79
     assert f_measure(aeroplanes, 1, k=0) < full - 0.01
     assert f_measure(aeroplanes, 1, prior_weight=0) < full - 0.1
+
+
+def test_no_box_round_an_organ_floods_a_slice_of_the_ct(shared_data):
+    dice = dice_from_boxes(drawn_boxes(shared_data)["organs in CT, slices"])
+    assert min(dice) > 0.6
+    assert sum(dice) / len(dice) > 0.86

@@ -10,6 +10,7 @@ from limner.scenes.leaves import leaf_scene
 from limner.strokes import Stroke
 from limner_app.state.output import sharing
 from limner_app.state.project.document import File
+from limner_app.state.teaching.coursework import Coursework
 from limner_app.state.teaching.tutor import Tutor
 
 LEAF = leaf_scene(3, size=48, season=0.8)
@@ -74,5 +75,6 @@ def test_a_version_1_link_and_lesson_of_the_papers_mode_open_as_published(desk):
     expected = {"published": True, "published_colour": True, "mode": "default", "k": 3}
     assert expected.items() <= document.step("contour").parameters.items()
     scene = "sample = 'autumn-leaf', parameters = { mode = 'paper', k = 3, max_iterations = 10 }"
-    desk.do(Tutor(desk.bench).begin, (File("old.toml", f"[[step]]\nscene = {{ {scene} }}".encode()),))
+    tutor, lesson = Tutor(desk.bench), File("old.toml", f"[[step]]\nscene = {{ {scene} }}".encode())
+    desk.do(tutor.start, Coursework.blank(desk.do(tutor.read, (lesson,))))
     assert expected.items() <= desk.session.document.step("contour").parameters.items()

@@ -41,7 +41,7 @@ class Contour(ContourParameters):
         Variant("Active contour with a distribution prior", "Dai, Zhou and Guo's method, as published."),
         Variant(
             "Active contour over learned evidence",
-            "Adds colour, edges and saliency. The prior's densities are of a score learned from the examples.",
+            "Adds colour, edges, saliency and texture. The prior's densities are of a score learned from the examples.",
         ),
     )
     actions_title = "Examples"
