@@ -48,8 +48,10 @@ def train(bowl: Bowl, checkpoints: Path) -> None:
     adam = torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)
 
     def restore(stage: int) -> None:
-        for each, state in zip((network, muon, adam), torch.load(checkpoints / f"{stage:02}.pt"), strict=True):
-            each.load_state_dict(state)
+        states = torch.load(checkpoints / f"{stage:02}.pt")
+        network.load_state_dict(states[0])
+        muon.load_state_dict(states[1])
+        adam.load_state_dict(states[2])
 
     for stage, (mixture, first, last, shipped) in enumerate(STAGES):
         if not (checkpoint := checkpoints / f"{stage:02}.pt").exists():

@@ -26,8 +26,9 @@ class Layer(nn.Module):
 
     def folded(self) -> tuple[Tensor, Tensor]:
         """The kernel and bias that do the same without batch normalisation."""
-        gain = self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
-        return (self.matrix * gain[:, None]).view(self.shape), self.norm.bias - gain * self.norm.running_mean
+        mean, variance = (self.norm.get_buffer(name) for name in ("running_mean", "running_var"))
+        gain = self.norm.weight / (variance + self.norm.eps).sqrt()
+        return (self.matrix * gain[:, None]).view(self.shape), self.norm.bias - gain * mean
 
 
 class UNet(nn.Module):
@@ -64,7 +65,7 @@ class UNet(nn.Module):
     @torch.no_grad()
     def weights(self) -> dict[str, Array]:
         """The weights as `limner.networks` reads them."""
-        layers = {name: layer.folded() for name, layer in self.layers.items()}
+        layers = {name: layer.folded() for name, layer in self.layers.items() if isinstance(layer, Layer)}
         layers["head"] = self.head.weight[:, None, None], self.head.bias
         named = {
             name + end: part for name, pair in layers.items() for end, part in zip(("", "_bias"), pair, strict=True)
