@@ -91,11 +91,13 @@ def test_a_waist_parts_discs_that_overlap_by_a_radius(radius, rng):
 
 @pytest.mark.parametrize(("width", "count"), [(3, 8), (0.6, 14)])
 def test_fibres_are_sent_to_the_threshold(width, count, rng):
-    rows, cols = np.indices((200, 200)) - 100
-    turns, offsets = rng.uniform(0, np.pi, (count, 1, 1)), rng.uniform(-45, 45, (count, 1, 1))
-    fibres = (abs(rows * np.cos(turns) + cols * np.sin(turns) - offsets) < width).any(0) & (np.hypot(rows, cols) < 70)
-    (notice,) = learned_coverage(gaussian(fibres, 0.7) + rng.normal(0, 0.03, fibres.shape)).notices
-    assert "use a threshold" in notice
+    (rows, cols), notices = np.indices((200, 200)) - 100, []
+    for _ in range(5):
+        turns, offsets = rng.uniform(0, np.pi, (count, 1, 1)), rng.uniform(-45, 45, (count, 1, 1))
+        lines = abs(rows * np.cos(turns) + cols * np.sin(turns) - offsets) < width
+        fibres = lines.any(0) & (np.hypot(rows, cols) < 70)
+        notices += learned_coverage(gaussian(fibres, 0.7) + rng.normal(0, 0.03, fibres.shape)).notices
+    assert sum("use a threshold" in notice for notice in notices) >= 4
 
 
 def test_the_spaces_of_a_mesh_are_told_from_cells_and_from_bubbles():

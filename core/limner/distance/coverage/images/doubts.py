@@ -27,8 +27,8 @@ def doubts(inside: Array, grey: Array, diameter: float) -> tuple[str, ...]:
     shape = [max(round(side * min(_ACROSS / diameter, 1)), 1) for side in grey.shape]
     inside = resize(inside, shape)
     likely, sure = inside > 0.4, inside > np.interp(diameter, [7, 13], [0.65, 0.85])  # A small object is all rim.
-    allowed = max(_UNSURE * np.count_nonzero(likely), _ACROSS**2 * sure.any())  # One smudge is no cause for doubt.
-    if np.count_nonzero(likely & ~dilate(sure, 2)) > allowed:
+    smudge = min(_ACROSS**2, sure.size / 100) * sure.any()  # One in a wide field is no cause for doubt.
+    if np.count_nonzero(likely & ~dilate(sure, 2)) > max(_UNSURE * np.count_nonzero(likely), smudge):
         return (f"The network is unsure of much of this image, so check the objects. {_ADVICE}",)
     if _are_spaces(inside > 0.5, resize(grey, shape)):
         return ("These objects are the spaces between lines. To find vessels or fibres themselves, use a threshold.",)
