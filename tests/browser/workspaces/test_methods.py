@@ -155,7 +155,7 @@ def test_a_basis_is_trained_in_the_page_and_used(app):
     app.open(upload("grass.png", skimage.data.grass()[:128, :128]))
     app.workspace("Edges")
     app.press("Published")
-    sigma = app.slide("Noise σ", 0.2)
+    sigma = app.slide("Noise σ", 0.7)
     with app.settling():
         app.button("Train on this image").click()
         expect(app.page.get_by_text("The filters, forming")).to_be_visible()

@@ -62,10 +62,11 @@ class ParameterWidget:
         known = chosen if value is None else value
         shown = rounded(self._parameter, bounds[0] if known is None else known)
         scale = math.log10 if self._control.log else float
-        low, high = scale(min(bounds[0], shown)), scale(max(bounds[1], shown))
+        place = scale(shown or bounds[0] if self._control.log else shown)  # A logarithmic track shows 0 at its start.
+        low, high = min(scale(bounds[0]), place), max(scale(bounds[1]), place)
         step = self._parameter.step or 10 ** math.floor(math.log10((high - low or 1) / 100))
         reading = "" if known is None else number(shown) if value is None else f"{shown:.12g}"
-        moved = {} if slid_value(self._parameter, slider.widget.value) == shown else {"value": scale(shown)}
+        moved = {} if slid_value(self._parameter, slider.widget.value) == shown else {"value": place}
         reach = {"start": low, "end": max(high, low + step), "step": step}
         slider.show(reading, self._control.unit, automatic=value is None, **reach, **moved)
 

@@ -15,15 +15,18 @@ def _denoiser_takes(option: str) -> Callable[[Any, Scene], bool]:
     return lambda settings, _: settings.takes(option)
 
 
-def _intensity(label: str, doc: str, share: float, **control: Any) -> Any:
-    return slider(label, None, (0, None), doc, offer=lambda scene: (0, share * scene.span), **control)
+def _intensity(label: str, doc: str, **control: Any) -> Any:
+    return slider(label, None, (0, None), doc, offer=lambda scene: (0, 1.5 * scene.span), **control)
 
 
 class EdgesParameters(Workspace):
-    sigma = _intensity(
+    sigma = slider(
         "Noise σ",
+        None,
+        (0, None),
         "The noise's standard deviation, in the image's units. Higher removes more, and detail with it.",
-        0.6,
+        offer=lambda scene: (0.002 * (scene.span or 1), 0.6 * (scene.span or 1)),
+        log=True,
         when=_denoiser_takes("sigma"),
     )
     step = slider(
@@ -37,7 +40,6 @@ class EdgesParameters(Workspace):
     high = _intensity(
         "Edge threshold",
         "The least strength that begins an edge: a step in intensity, which Enhanced weighs. Lower finds more.",
-        1.5,
     )
     smoothing = slider(
         "Edge scale", None, (0, 6), "Higher ignores finer detail, and rounds corners.", step=0.05, unit="px"
@@ -51,7 +53,6 @@ class EdgesParameters(Workspace):
     low = _intensity(
         "Continuing threshold",
         "An edge that has begun goes on while its strength is at least this. Lower it to close gaps.",
-        1.5,
         advanced=True,
         when=lambda settings, _: settings.detector in ("own", "canny"),
     )
