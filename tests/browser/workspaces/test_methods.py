@@ -142,6 +142,7 @@ def test_a_noisy_photograph_gives_pythons_edges(app):
     app.open(upload("noisy.png", imagecodecs.png_encode(noisy)))
     app.workspace("Edges")
     app.load("Load a clean image to score against…", upload("clean.png", imagecodecs.png_encode(clean)))
+    assert app.figure("Pratt's figure") > 0.85
     smoothing = app.slide("Edge scale", 0.3)
     expected = limner.detect_edges(noisy, smoothing=smoothing)
     assert (limner.read_labels(app.export("edges.png")) != expected.edges).sum() < 0.01 * expected.edges.sum()
