@@ -27,7 +27,7 @@ PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.8, 0.01  # Pearson's term grows wit
 EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
 LEVEL_SET_SIDE = 384  # The level set runs on about this many cells a side.
 SHRINKAGE = 1e-3  # See `Energy`.
-FILLED, RAGGED, OVERLAPPING = 0.8, 1.6, 0.55  # See `by_texture`.
+FILLED, RAGGED, STRAYING, OVERLAPPING = 0.8, 1.6, 0.2, 0.55  # See `by_texture`.
 DEEPEST = 1.75  # An object within a start on one slice is at most this many times as deep as the start is wide.
 
 
@@ -129,13 +129,15 @@ def _everywhere(
 def by_texture(problem: Problem, mask: Array, separation: float) -> Problem | None:
     """`problem` with texture for its evidence, if saliency gave a doubtful `mask` and texture gives another.
 
-    A mask is doubtful if it is ragged or its densities overlap much, unless it fills the start and not the image.
+    A mask is doubtful if its densities overlap much, or it is ragged and strays from the start, unless it fills the
+    start and not the image.
     """
     if not problem.gain or len(problem.indices) > 1 or problem.enclosed:
         return None
     start, grid = problem.start, problem.grid
     found, drawn = grid.sample(mask), grid.sample(start)
     ragged = outline_length(found & drawn, grid.sides) > RAGGED * outline_length(drawn, grid.sides)
+    ragged &= bool((found & ~drawn).sum() > STRAYING * found.sum())
     if found[drawn].mean() > FILLED > found.mean() or not (ragged or separation > OVERLAPPING):
         return None
     evidence = start_texture(problem.values, start, grid, mask)

@@ -73,3 +73,9 @@ def test_a_smooth_gap_is_followed_from_frame_to_frame(iou, rng):
     gap = box(SHAPE, (0, 34, 96, 94))
     image = rng.normal(size=SHAPE) * np.where(gap, 0.05, 1)
     assert iou(limner.active_contour(image, box(SHAPE, (36, 50, 60, 78))).mask, gap) > 0.9
+
+
+def test_the_shading_of_the_ground_is_not_taken_for_the_object(disc, iou, rng):
+    truth, (rows, cols) = disc(7, 30, 32), np.ogrid[-48:48, -48:48]
+    image = 200 - np.hypot(rows, cols) ** 2 / 200 - 150 * truth + rng.normal(0, 0.2, truth.shape)
+    assert iou(limner.active_contour(image).mask, truth) > 0.9

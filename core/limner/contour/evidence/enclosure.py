@@ -28,6 +28,7 @@ _ONLY_NOISE = 4.0  # Nine tenths of pure noise lie within 3.3 standard deviation
 _FEWEST = 30  # Fewer cells than this may be noise.
 _DISTINCT = 0.25  # Densities that overlap less are distinct.
 _SHARP = 1.25  # An outline is sharp if the gradient on it is this many times that inside.
+_SHADING = 0.15  # A window may show up mere shading, which changes by less than this share of it in a cell.
 _EXTENT, _EXTENT_IF_DISTINCT = 0.5, 0.3  # The least share of each of the start's sides that an object spans.
 # The share of an object's outline across which its colours may go on beyond the start. It is larger where the whole
 # image would serve worse: for an object in the middle of a small start, and for one that is faint in the whole image.
@@ -79,7 +80,8 @@ def enclosed_object(
         return None
     values = without_outliers(values, low, high)
     grey = grid.mean(values[0])
-    if len(values) == 1 and (window := _window(grey, zones, high[0] - low[0])):
+    window = _window(grey, zones, high[0] - low[0]) if len(values) == 1 else None
+    if window:
         low, high = np.maximum(low, window[0]), np.minimum(high, window[1])
         values.clip(*window, out=values)
     small, faint = share < _SMALL, _NARROWING * (high - low).max() < contrast
@@ -103,9 +105,14 @@ def enclosed_object(
     centred = small and found[zones.core].mean() > _CENTRED
     spill = (~zones.within & (score > 0))[grow(found, 1) & ~found].mean()
     held = spill < (_SPILL_IF_FAINT if faint else _SPILL_IF_SMALL if centred else _SPILL)
-    if fills and held and found.sum() >= _FEWEST and (distinct or _sharp(found, colours)):
-        return Enclosure(values, bins, index, by_colour.take(index) + grid.enlarge(by_place, 1))
-    return None
+    if not (fills and held) or found.sum() < _FEWEST:
+        return None
+    outline, interior = _gradients(found, colours)
+    sharp = np.median(outline) > _SHARP * np.median(interior)
+    shading = window and np.median(outline) * grid.mean(values).std() < _SHADING * (window[1] - window[0])
+    if shading or not (distinct or sharp):
+        return None
+    return Enclosure(values, bins, index, by_colour.take(index) + grid.enlarge(by_place, 1))
 
 
 def _evidence(colours: Array, cells: Cells, bins: Bins, around: Array, zones: _Zones) -> tuple[Array, Array]:
@@ -151,10 +158,9 @@ def _extent(region: Array) -> Array:
     return np.ptp(np.nonzero(region), axis=1) + 1
 
 
-def _sharp(region: Array, colours: Array) -> bool:
-    """Whether the gradient is stronger on the outline of `region` than inside it."""
+def _gradients(region: Array, colours: Array) -> tuple[Array, Array]:
+    """The gradient's magnitudes on the outline of `region`, and inside it; or everywhere, if it is all outline."""
     axes = [axis for axis in range(1, colours.ndim) if colours.shape[axis] > 1]
     gradient = np.sqrt(np.square([np.gradient(colours, axis=axis) for axis in axes]).sum((0, 1))) + 0.01
     interior = ~grow(~region, 1)
-    outline = np.median(gradient[grow(region, 1) & ~interior])
-    return bool(outline > _SHARP * np.median(gradient[interior] if interior.any() else gradient))
+    return gradient[grow(region, 1) & ~interior], gradient[interior] if interior.any() else gradient
