@@ -43,5 +43,5 @@ def test_what_a_page_says_to_press_is_named_so_in_the_app(page):
     app = "".join(file.read_text("utf-8") for file in sources)
     bold = re.findall(r"\*\*(.+?)\*\*", " ".join(page.read_text("utf-8").split()))
     composed = {"Load seeds…", "Load mask…", "Load start…", "Load cytoplasm…", "Save prior", "+ Classify"}
-    composed |= {"Contour start", "Distance coverage"}
+    composed |= {"Start for Contour", "Coverage for Distance"}
     assert {name for path in bold for name in path.split(" ▸ ") if name not in app} <= composed

@@ -4,12 +4,17 @@ import numpy as np
 import pytest
 
 from limner.steps import drain
-from limner_app.state.display.headlines import COVERED, headlines
+from limner_app.state.display.headlines import COVERED, headlines, in_brief
 from limner_app.state.editing.sweeps import sweep
 
 
 def said(figures, *noun):
     return [f"{each.text(figures[each.name])}{each.unit} {each.caption}" for each in headlines(figures, *noun)]
+
+
+def test_a_figure_on_a_tile_says_what_it_is_unless_it_is_a_count():
+    figures = {"Objects": 38, "Share of wound, %": 64.74, "Volume, mL": 255.2, "Noise σ": 2.081}
+    assert [in_brief(*each) for each in figures.items()] == ["38", "64.7%", "255 mL", "Noise σ 2.08"]
 
 
 def test_the_answer_comes_before_scores_and_leaves_out_diagnostics():

@@ -172,7 +172,7 @@ def test_a_result_feeds_another_workspace_and_its_script_says_so(app):
     app.workspace("Seeds")
     app.draw(image.shape, (38, 45), (42, 55), label=1)
     app.draw(image.shape, (110, 8), (100, 85), (8, 95), label=2)
-    app.press("Distance mask")
+    app.press("Mask for Distance")
     assert app.figure("Objects") == 1
     assert "limner.walker.Walker(" in app.script()
     app.press("Detach this input")

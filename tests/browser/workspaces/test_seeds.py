@@ -33,7 +33,7 @@ def test_painted_classes_are_counted_in_distance(app):
     app.draw(SHAPE, (38, 45), (42, 55), label=1)
     app.draw(SHAPE, (112, 8), (112, 170), label=2)
     assert app.figure("Share of object, %") == pytest.approx(100 * spots()[1].mean(), abs=1)
-    app.press("Distance coverage")
+    app.press("Coverage for Distance")
     assert app.figure("Objects") == 2
 
 

@@ -40,6 +40,15 @@ def test_the_nuclei_are_found_in_any_channel(shift, rgb, rng):
     assert default_channel(Image(np.roll(np.dstack(stains(rng)), shift, -1), channel_axis=-1, rgb=rgb)) == shift
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_protein_that_has_gone_into_the_nuclei_is_not_taken_for_them(order, rng):
+    nuclei = np.hypot((ROWS % 32 - 16) / 10, (COLS % 32 - 16) / 6) < 1  # Less round than their cells.
+    nucleoli, some = DISTANCE < 3, nuclei & (ROWS < 64)
+    for marker in (0.6 * (DISTANCE < 13) + 0.4 * nuclei, nucleoli, some):
+        data = rng.normal(10, 2, (*nuclei.shape, 2)) + 150 * np.dstack([nuclei, marker][::order])
+        assert default_channel(Image(data, channel_axis=-1)) == (order < 0)
+
+
 def test_a_dark_photograph_and_stained_tissue_keep_their_colours(rng):
     nuclei, cytoplasm, _ = stains(rng)
     for data in (nuclei[..., None] * [1, 0.7, 0.4], 255 - np.dstack([nuclei, cytoplasm, nuclei // 2])):

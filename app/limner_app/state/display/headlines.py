@@ -69,6 +69,13 @@ def headlines(
     return chosen or tuple(Headline(name, "", name, is_score=True) for name in [*figures][:2])
 
 
+def in_brief(name: str, value: float) -> str:
+    """A figure that stands alone, as on an image's tile: an answer with its unit, and any other after its name."""
+    for _, unit, _ in _matching({name: value}, _ANSWERS):
+        return number(value) + unit
+    return f"{name} {number(value)}"
+
+
 def _is_one(count: float, objects: str) -> bool:
     """Only these nouns are known to have a regular plural. A class's name stays as it was typed."""
     return count == 1 and objects in ("objects", "cells")

@@ -177,4 +177,4 @@ def _ratio_chart(table: Table) -> Chart | None:
         return None
     low, high = np.quantile(ratios, [0.005, 0.995]).tolist()
     counts = histogram("cells", ratios, 30, (low, max(high, low + 0.01)))
-    return Chart("Where the marker lies", "nucleus ÷ cytoplasm, above the background", "cells", (counts,), wanted=True)
+    return Chart("Where the marker lies", "nucleus ÷ cytoplasm, net", "cells", (counts,), wanted=True)

@@ -145,7 +145,7 @@ def _references(plan: Plan) -> Iterator[Markup]:
 
 def _next(plan: Plan, pinned: bool) -> Iterator[Markup]:
     uses = [
-        button(f"{step_title(plan.document, key)} {name}", "feed", f"{key}:{role}")
+        button(f"{name.capitalize()} for {step_title(plan.document, key)}", "feed", f"{key}:{role}")
         for role in plan.workspace.gives
         for key in step_keys(plan.document)
         if key != plan.key and role != "within" and (name := workspace_of(key).input_name(role))

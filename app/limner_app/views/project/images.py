@@ -6,7 +6,7 @@ from typing import Any
 
 from limner.arrays import InputError
 from limner_app.bridge import Shell
-from limner_app.state.display.pictures import number
+from limner_app.state.display.headlines import in_brief
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.graph import Results
 from limner_app.state.pipeline.opening import decoders
@@ -110,7 +110,7 @@ def _row(result: ImageResult, usual: set[str]) -> dict[str, Any]:
         "reviewed": result.reviewed,
         "excluded": result.excluded,
         "state": "unmarked" if waits else result.state,
-        "figure": figure and [figure[0], number(figure[1])],
+        "figure": figure and [figure[0], in_brief(*figure)],
         "flags": {kind: text for kind, text in flags.items() if text},
         "hint": result.error if waits else "",
     }

@@ -9,6 +9,7 @@ import numpy as np
 
 from limner.arrays import Array, as_real, without_alpha
 from limner.grid.components import label_components
+from limner.grid.morphology import dilate
 from limner.grid.resample import shrink
 from limner.grid.threshold import otsu
 from limner.io.image import Image
@@ -39,14 +40,20 @@ _FIELD = 1024  # The side of the middle part in which nuclei are looked for.
 _SPECK = 12  # An object of this many blocks of 2 × 2 pixels counts half.
 _STRICTNESS = 12  # With this power, two discs that touch count about a fifth as much as an ellipse.
 _BLUE_ODDS = 1.5  # By convention the nuclear stain is shown in blue.
+_CLOSE = 0.5  # A channel with this share of the best likeness to nuclei may be the nuclei of the best one's cells.
+_WITHIN = 0.9  # The least share of the nuclei that lies in such cells.
+_LEAST_NUCLEUS = 0.2  # The least share of a cell's area that its nucleus has. Foci have less of a nucleus.
+# How bright a marker is around the nuclei, as a share of its level in them. Blur alone gives less. A nuclear stain
+# around nucleoli gives more.
+_AROUND = (0.2, 0.9)
 
 
 def default_channel(image: Image) -> int | None:
     """Choose the channel to segment, if the channels are separate stains that should not be blended.
 
     It is the one that is named as a nuclear stain, such as DAPI or Hoechst, or else the one that is most made of solid,
-    rounded objects on a dark background. An RGB picture is taken for fluorescence if its background is dark and its
-    colours show different things.
+    rounded objects on a dark background, unless those are whole cells around another channel's. An RGB picture is
+    taken for fluorescence if its background is dark and its colours show different things.
 
     Parameters
     ----------
@@ -76,7 +83,9 @@ def default_channel(image: Image) -> int | None:
         scores = scores[:3] * _in_use(_details(plane))
     for n, colour in enumerate(_given_colours(image)[: len(scores)]):
         scores[n] *= {BLUE: _BLUE_ODDS, PRIMARIES[2]: _BLUE_ODDS}.get(colour, 1)
-    return int(scores.argmax())
+    best, *rivals = np.argsort(-scores, kind="stable").tolist()
+    close = (n for n in rivals if scores[n] > _CLOSE * scores[best])
+    return next((n for n in close if _surrounds(middle[..., best], middle[..., n])), best)
 
 
 def channel_colours(image: Image, nuclear: int | None) -> tuple[str, ...]:
@@ -197,6 +206,20 @@ def _likeness_to_nuclei(channel: Array) -> float:
     values = np.sqrt(np.clip(values, floor, ceiling) - floor)  # So that dim objects count beside bright ones.
     thresholds = np.quantile(values[values >= otsu(values)], [0, 0.25, 0.5, 0.75])
     return sum(_roundness(values > threshold) for threshold in thresholds)
+
+
+def _surrounds(marker: Array, nuclei: Array) -> bool:
+    """Whether a channel is bright in the objects of another, and dimmer but still lit around them.
+
+    A protein that has gone into the nuclei is so, and its objects can be as round as the nuclei themselves.
+    """
+    outer, inner = (values - np.quantile(values, 0.05) for values in (shrink(marker, 2), shrink(nuclei, 2)))
+    cells, inside = outer > otsu(outer), inner > otsu(inner)
+    around = dilate(inside, 3) & ~dilate(inside, 1.5)
+    if not around.any() or cells[inside].mean() < _WITHIN or inside[cells].mean() < _LEAST_NUCLEUS:
+        return False
+    low, high = np.multiply(_AROUND, np.median(outer[inside]))
+    return bool(low < np.median(outer[around]) < high)
 
 
 def _roundness(mask: Array) -> float:

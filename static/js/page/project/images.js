@@ -107,9 +107,8 @@ on("images", ({ order: relisted, rows: changed, current: open }) => {
   if (strip.contains(document.activeElement)) tile.focus({ preventScroll: true });
 });
 
-strip.onclick = (event) => {
-  const id = hit(event, ".tile")?.dataset.id;
-  if (!id) return;
+/** Open an image, or with Shift select as far as it, or with Ctrl add it to the selection or take it out. */
+function choose(id, event) {
   if (event.shiftKey) {
     const ends = [anchor, id].map((each) => Math.max(listed().indexOf(each), 0));
     selected = new Set(listed().slice(Math.min(...ends), Math.max(...ends) + 1));
@@ -120,6 +119,21 @@ strip.onclick = (event) => {
     send("image", { value: id });
   }
   refresh();
+}
+
+strip.onclick = (event) => {
+  const id = hit(event, ".tile")?.dataset.id;
+  if (id) choose(id, event);
+};
+
+// With Shift the arrows extend the selection. With Ctrl they move the focus alone, and the space bar selects there.
+strip.onkeydown = (event) => {
+  const [id, way] = [hit(event, ".tile")?.dataset.id, { ArrowLeft: -1, ArrowRight: 1, " ": 0 }[event.key]];
+  if (!id || way === undefined || !(event.shiftKey || event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  const next = listed()[listed().indexOf(id) + way] ?? id;
+  images.get(next).tile.focus();
+  if (event.shiftKey || !way) choose(next, event);
 };
 strip.addEventListener("wheel", ({ deltaX, deltaY }) => deltaX || (strip.scrollLeft += deltaY), { passive: true });
 

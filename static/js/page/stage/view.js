@@ -183,7 +183,11 @@ export function magnify(factor, point = middle()) {
 function smoothWhenFar(context) {
   const { get, set } = Object.getOwnPropertyDescriptor(CanvasRenderingContext2D.prototype, "imageSmoothingEnabled");
   const isFar = () => zoom * whole.steps.at(-1) * devicePixelRatio * (scene.reduced?.at(-1) ?? 1) < 1.5;
-  Object.defineProperty(context, "imageSmoothingEnabled", { get, set: () => set.call(context, isFar()) });
+  const choose = () => {
+    set.call(context, isFar());
+    context.imageSmoothingQuality = "medium"; // The default still skips pixels below half size.
+  };
+  Object.defineProperty(context, "imageSmoothingEnabled", { get, set: choose });
 }
 
 /** Take in the image's size. Another image, or another size, is fitted afresh. */
