@@ -120,7 +120,8 @@ def test_a_photograph_is_cleaned_into_a_png(desk, guide, as_file, spots):
     assert (clean.dtype, list(desk.saved)) == (np.uint8, ["noisy-denoised.png"])
     assert np.std(clean - 120.0 * mask) < np.std(image - 120.0 * mask) / 2
     desk.add(as_file("other.png", spots(1)[0]))
-    assert {"noisy-denoised.tif", "other-denoised.tif"} <= desk.export_all(everything=True).keys()
+    every = desk.export_all(everything=True).keys()
+    assert {"noisy-denoised.tif", "noisy-denoised.png", "other-denoised.tif"} <= every
 
 
 def test_own_images_after_a_sample_get_the_task_and_nothing_that_was_tuned(desk, guide, as_file, spots):

@@ -87,6 +87,8 @@ class Job:
         for name, format in exports.main_formats(planned).items():
             if self.everything:
                 files += yield from offered[f"{name}.{format}"].write(results)
+                if name == "denoised" and "denoised.png" in offered:
+                    files += yield from offered["denoised.png"].write(results)  # Picture viewers cannot show floats.
             elif planned.recipe.products.outputs[name].kind == "labels":
                 path, content = exports.array_file(planned, name, format)
                 files.append(File(path, (yield from results.steps(content))))

@@ -7,6 +7,7 @@ from typing import Any
 from limner.arrays import InputError
 from limner_app.bridge import Shell
 from limner_app.state.display.headlines import in_brief
+from limner_app.state.display.pictures import number
 from limner_app.state.editing.workbench import Workbench
 from limner_app.state.engine.graph import Results
 from limner_app.state.pipeline.opening import decoders
