@@ -257,6 +257,17 @@ def test_a_project_of_many_images_reopens_whole_and_damage_is_refused(plate):
             project_file.read_project(stream.getvalue())
 
 
+def test_the_page_is_busy_without_a_break_until_a_saved_project_has_opened(seeded, as_file, spots):
+    bench = seeded.bench
+    seeded.do(bench.save_project)
+    saved = File(*seeded.saved.popitem())
+    seeded.open(as_file("other.png", spots(1)[0]))
+    open_when_idle = []
+    bench.param.watch(lambda event: event.new.state == "running" or open_when_idle.append(names(seeded)), "status")
+    seeded.add(saved)
+    assert open_when_idle == [["spots.png"]]
+
+
 def test_files_that_are_kept_elsewhere_are_read_only_when_needed(desk, as_file, spots):
     class Shelved:
         def __init__(self, data):

@@ -11,7 +11,7 @@ from limner_app.state.engine.jobs import Runner, Status, explain
 
 
 class TaskQueue:
-    """Runs tasks in order. `changed` hears of every change of `status`."""
+    """Runs tasks in order. `changed` hears of every change of `status`, which is "running" until the last one ends."""
 
     def __init__(self, host: Host, changed: Callable[[], object]) -> None:
         self.status = Status()
@@ -54,7 +54,8 @@ class TaskQueue:
             await asyncio.wait(self._waiting)
 
     def _report(self, status: Status) -> None:
-        self.status = status
+        goes_on = status.state in ("done", "failed") and sum(not task.done() for task in self._waiting) > 1
+        self.status = Status("running", self.status.text, 1) if goes_on else status
         self._changed()
         if status.state == "failed":
             self._host.tell(status.text, error=True)
