@@ -81,14 +81,8 @@ def grow_objects(
     distance = optional_number(distance, "distance")
     if not seeded.any():
         return labels
-    nearest = nearest_index(seeded, spacing=spacing)
-    there, here = np.unravel_index(nearest, labels.shape), np.indices(labels.shape, sparse=True)
-    away = np.sqrt(sum(np.square((there[axis] - here[axis]) * step) for axis, step in enumerate(spacing)))
-    if distance is not None:
-        room &= away <= distance
-    territories = labels.ravel()[nearest] * room
-    seeded = _joined(territories * (away <= _collar(labels, spacing, smoothing)), seeded)
-    labels, colours = territories * seeded, _colouring(territories) * seeded
+    labels, colours, room = _starts(labels, room, spacing, smoothing, distance)
+    seeded = labels > 0
     yield Progress("Preparing", 0.1)
     if colours.max() == 1:
         return watershed(np.zeros(labels.shape), labels, mask=room)
@@ -113,6 +107,19 @@ def grow_objects(
     np.maximum.at(highest, patches[seeded], labels[seeded])
     grown = np.where(seeded, labels, np.where(lowest == highest, highest, 0)[patches])
     return watershed(result.uncertainty, grown, mask=patches > 0) if (grown == 0)[patches > 0].any() else grown
+
+
+def _starts(
+    labels: Array, room: Array, spacing: tuple[float, ...], smoothing: float, distance: float | None
+) -> tuple[Array, Array, Array]:
+    """The objects with their collars, the same in their colours, and the part of the `room` within `distance`."""
+    nearest = nearest_index(seeded := labels > 0, spacing=spacing)
+    there, here = np.unravel_index(nearest, labels.shape), np.indices(labels.shape, sparse=True)
+    away = np.sqrt(sum(np.square((there[axis] - here[axis]) * step) for axis, step in enumerate(spacing)))
+    room = room if distance is None else room & (away <= distance)
+    territories = labels.ravel()[nearest] * room
+    seeded = _joined(territories * (away <= _collar(labels, spacing, smoothing)), seeded)
+    return territories * seeded, _colouring(territories) * seeded, room
 
 
 def _collar(labels: Array, spacing: tuple[float, ...], smoothing: float) -> float:
