@@ -21,3 +21,8 @@ def test_no_box_round_an_organ_floods_a_slice_of_the_ct(shared_data):
     dice = dice_from_boxes(drawn_boxes(shared_data)["organs in CT, slices"])
     assert min(dice) > 0.6
     assert sum(dice) / len(dice) > 0.86
+
+
+def test_a_dab_inside_an_organ_seldom_floods_a_slice_of_the_ct(shared_data):
+    dice = dice_from_boxes(drawn_boxes(shared_data)["organs in CT, slices, from a dab inside"])
+    assert sum(dice) / len(dice) > 0.7

@@ -8,9 +8,8 @@ from limner.arrays import Array, InputError
 from limner.contour.cells import SEARCH_SIDE, Grid
 from limner.contour.densities import Bins, components, span, without_outliers
 from limner.contour.energy import Energy, bhattacharyya, misclassification, pearson, symmetric_chi2
-from limner.contour.evidence.enclosure import enclosed_object, neighbourhood
+from limner.contour.evidence.enclosure import Wanted, enclosed_object, neighbourhood
 from limner.contour.evidence.saliency import salient_colours
-from limner.contour.evidence.texture import start_texture
 from limner.contour.options import Options
 from limner.contour.prior.eigen import Family
 from limner.contour.prior.model import Model
@@ -27,7 +26,6 @@ PRIOR, PRIOR_OF_PEARSON, CONSTRAINT = 0.3, 0.8, 0.01  # Pearson's term grows wit
 EVIDENCE, EVIDENCE_WITH_PRIOR = 1.0, 2.0
 LEVEL_SET_SIDE = 384  # The level set runs on about this many cells a side.
 SHRINKAGE = 1e-3  # See `Energy`.
-FILLED, RAGGED, STRAYING, OVERLAPPING = 0.8, 1.6, 0.2, 0.55  # See `by_texture`.
 DEEPEST = 1.75  # An object within a start on one slice is at most this many times as deep as the start is wide.
 
 
@@ -62,12 +60,19 @@ class Problem:
     notices: tuple[str, ...] = ()
     enclosed: bool = False
 
+    @property
+    def part(self) -> tuple[slice, ...]:
+        """Where these arrays lie in the image."""
+        return tuple(slice(before, before + n) for (before, _), n in zip(self.margins, self.start.shape, strict=True))
+
 
 def pose(channels: Array, start: Array | None, prior: Prior | None, pixels: Grid, options: Options) -> Steps[Problem]:
     """The problem of segmenting an image whose channels come first: within the start, if that holds an object."""
     prior, local = _heeded(prior, options), None
     if options.has_evidence and (start is not None or not prior):
-        local = _within(_central_box(pixels) if start is None else start, channels, pixels, options, bool(prior))
+        drawn = _central_box(pixels) if start is None else start
+        # Examples need no help with a large start on an object that is plain to see.
+        local = within(drawn, channels, pixels, options, "small or faint" if prior else "any")
     if local and not prior:
         return local
     whole = yield from _everywhere(channels, start, prior, pixels, options)
@@ -106,7 +111,7 @@ def _everywhere(
     if searching:
         start = grid.enlarge(grid.mean(evidence) > 0)
     elif not model:
-        area = _area(evidence, start, grid)
+        area = typical_area(evidence, start, grid)
 
     energy, indices = _over_colours(colours, model, options), [index]
     gain = options.evidence_weight * (EVIDENCE_WITH_PRIOR if model else EVIDENCE) / area * options.has_evidence
@@ -126,29 +131,8 @@ def _everywhere(
     return Problem(values, indices, start, grid, *terms, area, one_object, options, ((0, 0),) * ndim, tuple(notices))
 
 
-def by_texture(problem: Problem, mask: Array, separation: float) -> Problem | None:
-    """`problem` with texture for its evidence, if saliency gave a doubtful `mask` and texture gives another.
-
-    A mask is doubtful if its densities overlap much, or it is ragged and strays from the start, unless it fills the
-    start and not the image.
-    """
-    if not problem.gain or len(problem.indices) > 1 or problem.enclosed:
-        return None
-    start, grid = problem.start, problem.grid
-    found, drawn = grid.sample(mask), grid.sample(start)
-    ragged = outline_length(found & drawn, grid.sides) > RAGGED * outline_length(drawn, grid.sides)
-    ragged &= bool((found & ~drawn).sum() > STRAYING * found.sum())
-    if found[drawn].mean() > FILLED > found.mean() or not (ragged or separation > OVERLAPPING):
-        return None
-    evidence = start_texture(problem.values, start, grid, mask)
-    if evidence is None:
-        return None
-    area = _area(evidence, start, grid)
-    return replace(problem, evidence=evidence, area=area, gain=problem.gain * problem.area / area)
-
-
-def _within(drawn: Array, channels: Array, pixels: Grid, options: Options, taught: bool) -> Problem | None:
-    """The problem in the start's neighbourhood alone, or None unless the start is `drawn` round an object."""
+def within(drawn: Array, channels: Array, pixels: Grid, options: Options, wanted: Wanted) -> Problem | None:
+    """The problem in the start's neighbourhood alone, or None unless it is `drawn` round an object that is `wanted`."""
     start, bounds = thickened(drawn, pixels.steps), thickened(drawn, pixels.steps, DEEPEST)
     part = neighbourhood(bounds)
     margins = tuple((each.start, length - each.stop) for each, length in zip(part, pixels.shape, strict=True))
@@ -156,21 +140,26 @@ def _within(drawn: Array, channels: Array, pixels: Grid, options: Options, taugh
     share, start = np.count_nonzero(start) / start.size, np.ascontiguousarray(start[part])
     pixels = replace(pixels, shape=start.shape)
     grid, values = _first_grid(pixels, start, None, options), components(channels[:, *part], 3 if options.colour else 1)
-    found = enclosed_object(values, start, bounds[part], grid, share=share, contrast=contrast, taught=taught)
+    found = enclosed_object(values, start, bounds[part], grid, share=share, contrast=contrast, wanted=wanted)
     if not found:
         return None
-    area, one_object = _area(found.evidence, start, grid), _in_one_piece(start, grid)
+    area, one_object = typical_area(found.evidence, start, grid), _in_one_piece(start, grid)
     length_cost = LENGTH_IN_START / _typical_length(start, pixels) * _smoothness(options, start.ndim)
     gain = options.evidence_weight * EVIDENCE / area
     terms = _over_colours(found.bins, None, options), length_cost, found.evidence, gain
     return Problem(found.values, [found.index], start, grid, *terms, area, one_object, options, margins, enclosed=True)
 
 
+def begun_at(start: Array, local: Problem) -> Problem:
+    """The `local` problem from another `start` in the whole image, which lies in its neighbourhood."""
+    start = np.ascontiguousarray(start[local.part])
+    return replace(local, start=start, grid=_first_grid(local.grid.sized(1), start, None, local.options))
+
+
 def _taught(local: Problem, whole: Problem) -> Problem:
     """The `local` problem with the prior of the `whole` one: the object is in the start, and like the examples."""
     assert local.evidence is not None and whole.evidence is not None
-    part = tuple(slice(before, before + n) for (before, _), n in zip(local.margins, local.start.shape, strict=True))
-    evidence = np.minimum(local.evidence, whole.evidence[part])
+    evidence = np.minimum(local.evidence, whole.evidence[local.part])
     scale = whole.area / local.area * EVIDENCE / EVIDENCE_WITH_PRIOR  # To the local problem's weight of the evidence.
     energy = replace(whole.energy, spaces=(SPACE, *local.energy.spaces), gain=scale * whole.energy.gain)
     indices = [SPACE.index(evidence[None]), *local.indices]
@@ -183,7 +172,7 @@ def _central_box(pixels: Grid) -> Array:
     return box(pixels.shape, np.outer((0.25, 0.75), pixels.shape).ravel().tolist())
 
 
-def _area(evidence: Array, start: Array, grid: Grid) -> float:
+def typical_area(evidence: Array, start: Array, grid: Grid) -> float:
     """Without examples, a typical object's share of the image is that of the positive evidence."""
     return max(float((grid.mean(evidence) > 0).mean()), min(float(start.mean()), 0.01), 1e-12)
 

@@ -8,16 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limner.arrays import Array, InputError, as_image, as_mask, as_spacing, require_shape
+from limner.contour.attempts import LEAK, by_texture, in_a_box, solve
 from limner.contour.cells import Grid
-from limner.contour.level_set import evolve, signed_distance
+from limner.contour.level_set import signed_distance
 from limner.contour.options import Options
 from limner.contour.prior.training import Prior
-from limner.contour.problem import Problem, by_texture, pose
-from limner.contour.result import ContourResult, Recorder
-from limner.contour.solver.cuts import descend
+from limner.contour.problem import Problem, pose
+from limner.contour.result import ContourResult
 from limner.steps import Steps, part, stepwise
 
-_LEAK = 5  # Growth beyond this many times the start, into a third of the image, is worth a notice.
 _NOTICES = {
     "vanished": "The region vanished. Start closer to the object, or lower the smoothness.",
     "filled": "The region fills the whole image. Start inside the object, or add examples of it.",
@@ -136,28 +135,22 @@ def active_contour(
         if start.all():
             raise InputError("The start covers the whole image; leave some background outside it.")
     problem = yield from part(pose(channels, start, prior, pixels, options), 0, 0.1)
-    record, settled = yield from part(_solve(problem), 0.1, 0.9, lambda frame: frame)
-    mask = record.frames[-1].mask
-    if textured := by_texture(problem, mask, record.frames[-1].energy["separation"]):
-        problem = textured
-        record, settled = yield from part(_solve(problem), 0.9, 1, lambda frame: frame)
-        mask = record.frames[-1].mask
-    last = record.frames[-1]
+    attempt = yield from part(solve(problem), 0.1, 0.8, lambda frame: frame)
+    textured = None
+    if start is not None and (boxed := (yield from part(in_a_box(attempt, channels, start, pixels), 0.8, 0.9))):
+        attempt = boxed
+    elif textured := by_texture(attempt):
+        attempt = yield from part(solve(textured), 0.9, 1, lambda frame: frame)
+    problem, mask, settled = attempt.problem, attempt.mask, attempt.settled
     stopped = (
         "vanished" if not mask.any() else "filled" if mask.all() else "stationary" if settled else "iteration limit"
     )
     start, evidence = np.pad(problem.start, problem.margins), problem.evidence
     if evidence is not None:
         evidence = np.pad(evidence.clip(-0.5, 0.5), problem.margins, constant_values=-0.5)
-    notices = (*problem.notices, *_doubts(problem, stopped, mask, start, last.energy["separation"], bool(textured)))
+    notices = (*problem.notices, *_doubts(problem, stopped, mask, start, attempt.separation, bool(textured)))
     phi = None if options.cuts else signed_distance(mask, pixels.steps)
-    return ContourResult(mask, start, tuple(record.frames), stopped, len(last.weights), phi, evidence, notices)
-
-
-def _solve(problem: Problem) -> Steps[tuple[Recorder, bool]]:
-    """The record of a run, and whether its outline settled."""
-    record = Recorder(problem.energy.spaces, problem.margins)
-    return record, (yield from (descend if problem.options.cuts else evolve)(problem, record))
+    return ContourResult(mask, start, attempt.frames, stopped, len(attempt.frames[-1].weights), phi, evidence, notices)
 
 
 def _doubts(
@@ -172,5 +165,7 @@ def _doubts(
         yield _NOTICES[stopped]
     elif separation > 0.95 and not textured:
         yield "The inside and the outside look almost alike, so this outline may follow nothing but noise."
-    elif mask.mean() > max(_LEAK * start.mean(), 1 / 3):
+    elif not mask[start].any():
+        yield "The outline has left its start for something else. Draw a box round the whole object."
+    elif mask.mean() > max(LEAK * start.mean(), 1 / 3):
         yield "The outline grew far beyond its start. If it has leaked, draw a box round the whole object."

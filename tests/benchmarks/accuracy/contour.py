@@ -12,6 +12,7 @@ import skimage.data
 import limner
 from limner.contour import Prior, box, ellipse, problem
 from limner.contour.solver import cuts
+from limner.grid.edt import distance_to
 from limner.grid.filters import gaussian
 from limner.metrics.overlap import overlap_scores
 from limner.scenes.leaves import leaf_scene
@@ -107,6 +108,14 @@ def box_within(truth, rng):
     return box(truth.shape, (*(centre - reach), *(centre + reach)))
 
 
+def dab_inside(truth, rng):
+    """A disc or a ball wholly inside the object, centred in the deeper half of it."""
+    depth = distance_to(~truth)
+    centre = rng.choice(np.argwhere(depth >= depth.max() / 2))
+    reach = max(depth[*centre] * rng.uniform(0.5, 0.9), 1.5)
+    return ellipse(truth.shape, (*(centre + 0.5 - reach), *(centre + 0.5 + reach)))
+
+
 def drawn_boxes(shared):
     """By name, a list of (image, mask, start)."""
     rng, found = np.random.default_rng(1), {}
@@ -144,6 +153,9 @@ def drawn_boxes(shared):
     for inside, outside in 2 * list(permutations([(each - each.mean()) / each.std() for each in textures], 2)):
         truth = ellipse((256, 256), rng.uniform((30, 30, 160, 160), (96, 96, 226, 226)))
         add("grass, gravel and brick", np.where(truth, inside, outside), truth)
+    for name in ("organs in CT, slices", "organs in CT, volumes"):
+        for image, truth, _ in found.get(name, ()):
+            add(f"{name}, from a dab inside", image, truth, dab_inside)
     return found
 
 
@@ -153,7 +165,7 @@ def dice_from_boxes(cases):
 
 
 def boxes(shared):
-    """Dice of Enhanced with no prior, from a box round the object. The textures have the same mean and variance."""
+    """Dice of Enhanced with no prior, from round the object or inside it. The textures have one mean and variance."""
     for name, cases in drawn_boxes(shared).items():
         dice = dice_from_boxes(cases)
         yield {"data": name, "boxes": len(dice), "mean": np.mean(dice), "median": np.median(dice), "lowest": min(dice)}

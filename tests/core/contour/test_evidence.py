@@ -6,6 +6,7 @@ import pytest
 import limner
 from limner.contour import Prior, box, ellipse
 from limner.grid.filters import gaussian
+from limner.grid.morphology import dilate
 
 SHAPE, AROUND = (96, 128), (31, 20, 66, 52)
 
@@ -38,6 +39,26 @@ def test_a_box_round_an_organ_does_not_flood_the_body(rng, shape, bounds):
     assert result.start[box(shape, bounds)].all()
     assert result.evidence[organ].mean() > 0 > result.evidence[~organ].mean()
     np.testing.assert_array_equal(result.history[-1].mask, result.mask)
+
+
+@pytest.mark.parametrize(
+    ("shape", "bounds", "least"),
+    [
+        (SHAPE, (48, 29, 56, 37), 0.9),
+        ((20, *SHAPE), (7, 46, 31, 13, 54, 39), 0.9),
+        ((20, *SHAPE), (10, 46, 31, 11, 54, 39), 0.7),
+    ],
+    ids=["slice", "volume", "one slice of a volume"],
+)
+def test_a_start_inside_an_organ_grows_to_it_and_no_further(iou, rng, shape, bounds, least):
+    (scan, organ), start = abdomen(shape, rng), box(shape, bounds)
+    muscle = (abs(scan) < 500) & ~dilate(organ, 4)  # It leaves only a rim of fat.
+    image = np.where(muscle, rng.normal(40, 12, shape), np.where(organ | (abs(scan) > 500), scan, -30))
+    result = limner.active_contour(image, start)
+    assert iou(result.mask, organ) > least
+    assert result.start[start].all()
+    assert result.start.sum() < 6 * start.sum()  # It is the user's start, and not the box that was found.
+    assert result.notices == ()
 
 
 def test_the_organ_stays_when_it_is_added_as_an_example(iou, rng):

@@ -5,6 +5,7 @@ an object. `python build.py bench accuracy` scores both kinds.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -34,6 +35,9 @@ _EXTENT, _EXTENT_IF_DISTINCT = 0.5, 0.3  # The least share of each of the start'
 # image would serve worse: for an object in the middle of a small start, and for one that is faint in the whole image.
 _SPILL, _SPILL_IF_SMALL, _SPILL_IF_FAINT = 0.04, 0.2, 0.35
 _SMALL, _CENTRED = 0.1, 0.75  # The start's share of the image, and the object's of the core.
+
+Wanted = Literal["any", "small or faint", "faint"]
+"""Which objects to look for. One is small if its start is, and faint if it has little of the whole image's contrast."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +71,13 @@ class _Zones:
 
 
 def enclosed_object(
-    values: Array, start: Array, bounds: Array, grid: Grid, *, share: float, contrast: float, taught: bool
+    values: Array, start: Array, bounds: Array, grid: Grid, *, share: float, contrast: float, wanted: Wanted
 ) -> Enclosure | None:
     """Evidence for the object within `bounds`, or None if there seems to be none, or it goes on beyond them.
 
     `values` are the components in the `neighbourhood`, and are clipped in place. `bounds` is the start, or more slices
-    of it. The start covers `share` of the whole image, whose brightness has the range `contrast`. If examples are
-    `taught`, they need no help with a large start on an object that is plain to see, so that gives None too.
+    of it. The start covers `share` of the whole image, whose brightness has the range `contrast`. An object that
+    is not of the kind `wanted` gives None too.
     """
     zones, (low, high) = _Zones(start, bounds, grid), span(values)
     if zones.within.mean() > 0.9:
@@ -85,7 +89,7 @@ def enclosed_object(
         low, high = np.maximum(low, window[0]), np.minimum(high, window[1])
         values.clip(*window, out=values)
     small, faint = share < _SMALL, _NARROWING * (high - low).max() < contrast
-    if taught and not (small or faint):
+    if not {"any": True, "small or faint": small or faint, "faint": faint}[wanted]:
         return None
     if faint and np.ptp(np.quantile(grey[grow(zones.within, 1)], (0.05, 0.95))) < _ONLY_NOISE * _noise(grey, zones):
         return None
