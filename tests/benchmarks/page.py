@@ -159,7 +159,7 @@ class Targets:
         yield "12 megapixels of colour: first overlay", first
         yield "12 megapixels of colour: preview, denoising and edges", done
         self.app.choose("Layer", "Denoised")
-        self.app.slide("Noise σ", 0.3)
+        self.app.slide("Noise σ", 0.6)  # About one and a half times the noise that was added.
         yield "12 megapixels of colour: preview and denoising, at another σ", self.seconds()[1]
 
     def seeds(self):
