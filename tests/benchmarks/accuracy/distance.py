@@ -14,6 +14,7 @@ from limner.distance.coverage.images import learned
 from limner.distance.coverage.masks import detail
 from limner.distance.objects import depth, splitting
 from limner.grid.edt import distance_to
+from limner.grid.morphology import dilate
 from limner.metrics.objects import object_f1
 from limner.metrics.overlap import overlap_scores
 from limner.scenes import masks
@@ -166,4 +167,23 @@ def distances(shared):
             yield row(f"without {name}")
 
 
-TABLES = counting, hard_fields, few_photons, splitting_masks, distances
+def ovals(_):
+    """The share of 300 single ellipses that stay whole. They have the sizes and noise of the paper's disc pairs."""
+    rng = np.random.default_rng(0)
+
+    def oval(separation, noise):
+        radius, turn = rng.uniform(np.pi, 2 * np.pi), np.exp(1j * rng.uniform(0, np.pi))
+        rows, cols = np.indices((28, 28)) - 14 + rng.random((2, 1, 1))
+        places = (cols + 1j * rows) * turn
+        mask = np.hypot(places.real / (radius + separation / 2), places.imag / radius) < 1
+        return mask ^ (dilate(mask) & dilate(~mask) & (rng.random(mask.shape) < noise))
+
+    for noise in (0, 0.1, 0.3):
+        cases = [oval(separation, noise) for separation in np.linspace(3, 9.9, 300)]
+        yield {"noise": noise} | {
+            name: np.mean([limner.split_objects(mask, published=published, min_size=6).max() == 1 for mask in cases])
+            for name, published in (("Published", True), ("Enhanced", False))
+        }
+
+
+TABLES = counting, hard_fields, few_photons, splitting_masks, ovals, distances
