@@ -100,8 +100,11 @@ def environment(*locks: str) -> Path:
 
     def make(folder: Path) -> None:
         venv.create(folder, with_pip=True, symlinks=sys.platform != "win32")
+        pip = (folder / python, "-m", "pip")
+        # A lock lists every package. Left to resolve them, pip 23 takes the newest of any that is wanted with an extra.
         for file in files:
-            run(folder / python, "-m", "pip", "install", "--require-hashes", "--only-binary=:all:", "-r", file)
+            run(*pip, "install", "--no-deps", "--require-hashes", "--only-binary=:all:", "-r", file)
+        run(*pip, "check")
 
     name = "_".join(["python", *locks])
     key = digest(sys.version, sys.base_prefix, str(cache_folder()), *files)
