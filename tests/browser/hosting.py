@@ -139,7 +139,8 @@ class Visitor:
     def __init__(self, browser, **options):
         self.context = browser.new_context(**{"viewport": {"width": 1400, "height": 900}} | options)
         self.context.set_default_timeout(60_000)
-        self.problems, self.origins = [], set()
+        self.problems, self.warnings, self.origins = [], [], set()
+        self.context.on("console", lambda line: line.type == "warning" and self.warnings.append(line.text))
         self.context.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
         self.context.on("weberror", lambda event: self.problems.append(f"{event.error.message}\n{event.error.stack}"))
         self.context.on("request", self._check)
@@ -155,7 +156,7 @@ class Visitor:
         page.goto(url, timeout=START_TIMEOUT)
         if wait:
             assert wait_until_started(page) == "ready", "\n".join([page.inner_text("#boot"), *self.problems])
-            assert page.get_attribute("html", "data-start") == start
+            assert page.get_attribute("html", "data-start") == start, "\n".join(self.warnings)
         return page
 
     def __enter__(self):
